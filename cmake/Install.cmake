@@ -1,0 +1,5 @@
+install(TARGETS opsmith opsmith_static DESTINATION lib)
+install(DIRECTORY include/opsmith DESTINATION include)
+if(OPSMITH_COMMAND)
+  install(TARGETS opsmith_command DESTINATION bin)
+endif()

@@ -1,0 +1,16 @@
+# Defines the target system::<name> for a system library, or stops with the line that installs it.
+function(require_library name)
+  cmake_parse_arguments(arg "" "HEADER;DEBIAN;FEDORA" "LIBRARY" ${ARGN})
+  find_path(${name}_INCLUDE_DIR ${arg_HEADER})
+  if(arg_LIBRARY)
+    find_library(${name}_LIBRARY NAMES ${arg_LIBRARY})
+  endif()
+  if(NOT ${name}_INCLUDE_DIR OR (arg_LIBRARY AND NOT ${name}_LIBRARY))
+    message(FATAL_ERROR "Opsmith needs ${name}. Install it with one of:\n"
+                        "  sudo apt-get install ${arg_DEBIAN}\n"
+                        "  sudo dnf install ${arg_FEDORA}\n")
+  endif()
+  add_library(system::${name} INTERFACE IMPORTED GLOBAL)
+  target_include_directories(system::${name} INTERFACE ${${name}_INCLUDE_DIR})
+  target_link_libraries(system::${name} INTERFACE ${${name}_LIBRARY})
+endfunction()

@@ -1,0 +1,28 @@
+file(GLOB sources CONFIGURE_DEPENDS core/*.c engine/*.c ops/*.c kernels/*.c kernels/scalar/*.c)
+
+# Only these files are compiled for more than the baseline, and they run only after the CPU has been checked.
+function(add_isa folder)
+  file(GLOB kernels CONFIGURE_DEPENDS kernels/${folder}/*.c)
+  set_source_files_properties(${kernels} PROPERTIES COMPILE_OPTIONS "${ARGN}")
+  set(sources ${sources} ${kernels} PARENT_SCOPE)
+endfunction()
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  add_isa(avx2 -mavx2 -mfma -mf16c -mbmi -mbmi2 -mpopcnt)
+endif()
+
+add_library(opsmith_objects OBJECT ${sources})
+target_include_directories(opsmith_objects PRIVATE . ../include)
+target_compile_options(opsmith_objects PRIVATE -fno-semantic-interposition)
+
+add_library(opsmith SHARED $<TARGET_OBJECTS:opsmith_objects>)
+add_library(opsmith_static STATIC $<TARGET_OBJECTS:opsmith_objects>)
+foreach(library opsmith opsmith_static)
+  set_target_properties(${library} PROPERTIES OUTPUT_NAME opsmith
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  target_include_directories(${library} PUBLIC
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
+  target_link_libraries(${library} PRIVATE m Threads::Threads)
+endforeach()
+# The pool's threads outlive dlclose, so their code must too.
+target_link_options(opsmith PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions)

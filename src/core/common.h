@@ -1,0 +1,31 @@
+/* Small helpers that every layer uses. */
+#ifndef OSM_CORE_COMMON_H
+#define OSM_CORE_COMMON_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* For generic code whose width or dtype argument is a constant at every call, and must fold away. */
+#define OSM_INLINE static inline __attribute__((always_inline, unused))
+
+#define OSM_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
+
+OSM_INLINE int64_t osm_min(int64_t a, int64_t b) {
+    return a < b ? a : b;
+}
+
+OSM_INLINE int64_t osm_max(int64_t a, int64_t b) {
+    return a > b ? a : b;
+}
+
+OSM_INLINE int64_t osm_abs(int64_t a) {
+    return a < 0 ? -a : a;
+}
+
+/* For a >= 0 and b > 0. */
+OSM_INLINE int64_t osm_ceil_div(int64_t a, int64_t b) {
+    return a / b + (a % b != 0);
+}
+
+#endif

@@ -1,0 +1,46 @@
+/* Facts about dtypes, and sets of them. */
+#ifndef OSM_CORE_DTYPE_H
+#define OSM_CORE_DTYPE_H
+
+#include "core/common.h"
+#include "opsmith/tensor.h"
+
+enum {
+    OSM_DTYPE_SLOTS = OSM_COMPLEX128 + 1,
+    OSM_MAX_WIDTH = 16
+};
+
+typedef enum osm_dtype_set {
+    OSM_SET_BOOL = 1 << OSM_BOOL,
+    OSM_SET_SIGNED = 1 << OSM_INT8 | 1 << OSM_INT16 | 1 << OSM_INT32 | 1 << OSM_INT64,
+    OSM_SET_UNSIGNED = 1 << OSM_UINT8 | 1 << OSM_UINT16 | 1 << OSM_UINT32 | 1 << OSM_UINT64,
+    OSM_SET_FLOAT = 1 << OSM_FP16 | 1 << OSM_BF16 | 1 << OSM_FP32 | 1 << OSM_FP64,
+    OSM_SET_COMPLEX = 1 << OSM_COMPLEX64 | 1 << OSM_COMPLEX128,
+    OSM_SET_INDEX = 1 << OSM_INT32 | 1 << OSM_INT64,
+    OSM_SET_INTEGRAL = OSM_SET_BOOL | OSM_SET_SIGNED | OSM_SET_UNSIGNED,
+    OSM_SET_ALL = OSM_SET_INTEGRAL | OSM_SET_FLOAT | OSM_SET_COMPLEX
+} osm_dtype_set;
+
+/* False for any value that is no dtype. */
+OSM_INLINE bool osm_dtype_in(osm_dtype dtype, uint64_t set) {
+    return (unsigned)dtype < OSM_DTYPE_SLOTS && (set >> dtype & 1) != 0;
+}
+
+/* Bytes per element of a valid dtype. */
+OSM_INLINE int osm_width(osm_dtype dtype) {
+    static const uint8_t widths[OSM_DTYPE_SLOTS] = {
+        [OSM_BOOL] = 1,  [OSM_INT8] = 1,   [OSM_INT16] = 2,  [OSM_INT32] = 4,     [OSM_INT64] = 8,
+        [OSM_UINT8] = 1, [OSM_UINT16] = 2, [OSM_UINT32] = 4, [OSM_UINT64] = 8,    [OSM_FP16] = 2,
+        [OSM_BF16] = 2,  [OSM_FP32] = 4,   [OSM_FP64] = 8,   [OSM_COMPLEX64] = 8, [OSM_COMPLEX128] = 16};
+    return widths[(unsigned)dtype % OSM_DTYPE_SLOTS];
+}
+
+/* The dtype of a complex number's parts; any other dtype is its own. */
+OSM_INLINE osm_dtype osm_part_dtype(osm_dtype dtype) {
+    return dtype == OSM_COMPLEX64 ? OSM_FP32 : dtype == OSM_COMPLEX128 ? OSM_FP64 : dtype;
+}
+
+/* Fails with OSM_ERR_DTYPE, saying what the argument `name` has and what it may have. */
+__attribute__((cold)) osm_status osm_refuse_dtype(const char *name, osm_dtype dtype, uint64_t expected);
+
+#endif

@@ -1,0 +1,53 @@
+/* The engines' operand, and the rearrangements that make it quick to walk.
+ *
+ * Engines address elements by *position*: the row-major count over a view's shape. Operands agree on
+ * positions even after each has merged its own axes, so a dense mask stays one flat run beside a broadcast
+ * input. */
+#ifndef OSM_CORE_VIEW_H
+#define OSM_CORE_VIEW_H
+
+#include "core/tensor.h"
+
+/* Operators split axes, so a view needs more than a tensor has. */
+enum {
+    OSM_MAX_VIEW_RANK = OSM_MAX_RANK + 2
+};
+
+typedef struct osm_view {
+    char *data;
+    osm_dtype dtype;
+    int width; /* bytes per element */
+    int rank;
+    int64_t count;
+    int64_t shape[OSM_MAX_VIEW_RANK];
+    int64_t strides[OSM_MAX_VIEW_RANK]; /* in bytes */
+} osm_view;
+
+/* Views a valid tensor as the shape that it broadcasts to. */
+void osm_view_broadcast(osm_view *view, const osm_tensor *tensor, int rank, const int64_t *shape);
+
+OSM_INLINE void osm_view_of(osm_view *view, const osm_tensor *tensor) {
+    osm_view_broadcast(view, tensor, tensor->rank, tensor->shape);
+}
+
+/* Reads `axis` as two, of which the second has size `inner`. */
+void osm_view_split_axis(osm_view *view, int axis, int64_t inner);
+
+void osm_view_swap_axes(osm_view *view, int a, int b);
+
+/* The rest take a group of non-empty views of one shape, and change them alike. */
+
+/* Drops axes of size 1, and joins neighbours that every view steps through evenly. Positions keep their
+ * meaning. At least one axis is left. */
+void osm_views_merge(osm_view *const *views, int count);
+
+/* Reorders and reverses axes until the first view runs forward through memory, and merges them. This
+ * renumbers the positions, so it is for work whose order does not matter. */
+void osm_views_follow_first(osm_view *const *views, int count);
+
+/* For a merged view. */
+OSM_INLINE bool osm_view_is_flat(const osm_view *view) {
+    return view->rank == 1 && view->strides[0] == view->width;
+}
+
+#endif

@@ -1,0 +1,151 @@
+#include "engine/iterator.h"
+
+enum {
+    LINE_BYTES = 64,
+    MAX_WORKER_BYTES = 960 << 10
+};
+
+/* One side of a copy. Position p is at data + offset + the sum of its indices times the strides. */
+typedef struct side {
+    char *data;
+    const int64_t *strides;
+    int64_t offset;
+} side;
+
+static osm_copy_pattern pattern_of(const osm_box *box, int width) {
+    if (box->to.column != width)
+        return OSM_COPY_ANY;
+    if (box->from.column == width)
+        return OSM_COPY_ROWS;
+    if (box->from.column == 0)
+        return OSM_COPY_SPLAT;
+    return box->from.row == width ? OSM_COPY_TRANSPOSE : OSM_COPY_ANY;
+}
+
+static osm_steps last_steps(const int64_t *strides, int rank) {
+    return (osm_steps){rank > 2 ? strides[rank - 3] : 0, rank > 1 ? strides[rank - 2] : 0, strides[rank - 1]};
+}
+
+/* Sizes `box` as the largest one at `index` with at most n elements, and returns the axis that it advances
+ * on. */
+static int fit_box(osm_box *box, const osm_view *view, const int64_t *index, int64_t n) {
+    int64_t *const sizes[] = {&box->columns, &box->rows, &box->planes};
+    box->planes = box->rows = 1;
+    for (int depth = 0, axis = view->rank - 1;; depth++, axis--) {
+        *sizes[depth] = osm_min(view->shape[axis] - index[axis], n);
+        if (*sizes[depth] < view->shape[axis] || depth == 2 || axis == 0)
+            return axis;
+        n /= view->shape[axis];
+    }
+}
+
+static void copy_positions(const osm_kernels *kernels, const osm_view *view, side src, side dst,
+                           int64_t begin, int64_t n) {
+    int64_t index[OSM_MAX_VIEW_RANK] = {0};
+    for (int axis = view->rank - 1; begin > 0; begin /= view->shape[axis--]) {
+        index[axis] = begin % view->shape[axis];
+        src.offset += index[axis] * src.strides[axis];
+        dst.offset += index[axis] * dst.strides[axis];
+    }
+    osm_box box = {.from = last_steps(src.strides, view->rank), .to = last_steps(dst.strides, view->rank)};
+    osm_copy_fn *const copy = kernels->copy[pattern_of(&box, view->width)];
+    while (n > 0) {
+        int axis = fit_box(&box, view, index, n);
+        box.src = src.data + src.offset;
+        box.dst = dst.data + dst.offset;
+        copy(&box, view->width);
+        n -= box.planes * box.rows * box.columns;
+
+        const int depth = view->rank - 1 - axis;
+        for (int64_t advance = depth == 0   ? box.columns
+                               : depth == 1 ? box.rows
+                                            : box.planes;
+             axis >= 0; axis--) {
+            const bool wraps = index[axis] + advance == view->shape[axis];
+            const int64_t change = wraps ? -index[axis] : advance;
+            index[axis] += change;
+            src.offset += change * src.strides[axis];
+            dst.offset += change * dst.strides[axis];
+            if (!wraps)
+                break;
+            advance = 1;
+        }
+    }
+}
+
+static side side_of(const osm_view *view) {
+    return (side){view->data, view->strides, 0};
+}
+
+/* A buffer that holds the view's positions from `begin` on, in order. */
+static side packed_side(const void *buffer, const osm_view *view, int64_t begin, int64_t *strides) {
+    int64_t stride = view->width;
+    for (int axis = view->rank - 1; axis >= 0; stride *= view->shape[axis--])
+        strides[axis] = stride;
+    return (side){(char *)buffer, strides, -begin * view->width};
+}
+
+void osm_copy_range(const osm_kernels *kernels, const osm_view *src, const osm_view *dst, int64_t begin,
+                    int64_t n) {
+    copy_positions(kernels, dst, side_of(src), side_of(dst), begin, n);
+}
+
+void osm_scatter(const osm_kernels *kernels, const void *packed, const osm_view *dst, int64_t begin,
+                 int64_t n) {
+    int64_t strides[OSM_MAX_VIEW_RANK] = {0};
+    copy_positions(kernels, dst, packed_side(packed, dst, begin, strides), side_of(dst), begin, n);
+}
+
+static void gather(const osm_kernels *kernels, const osm_view *src, int64_t begin, int64_t n, void *packed) {
+    int64_t strides[OSM_MAX_VIEW_RANK] = {0};
+    copy_positions(kernels, src, side_of(src), packed_side(packed, src, begin, strides), begin, n);
+}
+
+/* A transposed view has neighbouring rows in the same cache lines, so it is best read many rows at a time.
+ * This is how many, or 0 if an ordinary block does as well. Scratch holds two more, for spans that start
+ * mid-row. */
+static int64_t rows_per_span(const osm_view *view) {
+    const int last = view->rank - 1;
+    if (last == 0 || view->strides[last - 1] != view->width || osm_abs(view->strides[last]) <= view->width)
+        return 0;
+    const int64_t row_bytes = view->shape[last] * view->width, line_rows = LINE_BYTES / view->width;
+    const int64_t rows =
+        osm_min(osm_min(4 * line_rows, view->shape[last - 1]), MAX_WORKER_BYTES / row_bytes - 2);
+    return rows >= 2 && rows * row_bytes > OSM_BLOCK_BYTES ? rows : 0;
+}
+
+int64_t osm_read_granule(const osm_view *view) {
+    return osm_max(rows_per_span(view) * view->shape[view->rank - 1] / 64 * 64, 64);
+}
+
+osm_status osm_reader_open(osm_reader *reader, const osm_context *context, const osm_kernels *kernels,
+                           const osm_view *view, const osm_split *split) {
+    *reader = (osm_reader){.kernels = kernels, .view = view, .span = INT64_MAX / 64 * 64};
+    if (osm_view_is_flat(view))
+        return OSM_OK;
+    const int64_t rows = rows_per_span(view);
+    reader->span = rows == 0 ? OSM_BLOCK_BYTES / view->width : osm_read_granule(view);
+    if (rows == 0)
+        return OSM_OK;
+    reader->worker_bytes = (size_t)((rows + 2) * view->shape[view->rank - 1] * view->width);
+    return osm_scratch_acquire(context, reader->worker_bytes * (size_t)split->workers, &reader->scratch);
+}
+
+void osm_reader_close(osm_reader *reader, const osm_context *context) {
+    osm_scratch_release(context, &reader->scratch);
+}
+
+const char *osm_read(const osm_reader *reader, int worker, int64_t begin, int64_t n, osm_block *block) {
+    const osm_view *view = reader->view;
+    if (osm_view_is_flat(view))
+        return view->data + begin * view->width;
+    if (!reader->scratch.memory) {
+        gather(reader->kernels, view, begin, n, block->bytes);
+        return block->bytes;
+    }
+    /* Only whole rows transpose in tiles, so this reads a little more than was asked for. */
+    const int64_t row = view->shape[view->rank - 1], lead = begin % row;
+    char *rows = (char *)reader->scratch.memory + (size_t)worker * reader->worker_bytes;
+    gather(reader->kernels, view, begin - lead, osm_ceil_div(lead + n, row) * row, rows);
+    return rows + lead * view->width;
+}

@@ -1,0 +1,48 @@
+/* The one loop over strides. It cuts a range of positions into boxes for the copy kernels, and on that gives
+ * the other engines flat blocks of any operand. Views here are merged. */
+#ifndef OSM_ENGINE_ITERATOR_H
+#define OSM_ENGINE_ITERATOR_H
+
+#include "core/parallel.h"
+#include "core/view.h"
+#include "kernels/kernels.h"
+
+/* A block stays in the first-level cache between its gathering and its use. */
+enum {
+    OSM_BLOCK_BYTES = 8192
+};
+
+typedef struct osm_block {
+    _Alignas(64) char bytes[OSM_BLOCK_BYTES];
+} osm_block;
+
+/* Copies positions [begin, begin + n) between two views that were merged together. */
+void osm_copy_range(const osm_kernels *kernels, const osm_view *src, const osm_view *dst, int64_t begin,
+                    int64_t n);
+
+/* Stores n packed elements from position `begin` on. */
+void osm_scatter(const osm_kernels *kernels, const void *packed, const osm_view *dst, int64_t begin,
+                 int64_t n);
+
+/* An input that threads read as flat spans. */
+typedef struct osm_reader {
+    const osm_kernels *kernels;
+    const osm_view *view;
+    int64_t span;        /* the most positions that one read may cover: a multiple of 64 */
+    size_t worker_bytes; /* of scratch */
+    osm_scratch scratch;
+} osm_reader;
+
+OSM_NODISCARD osm_status osm_reader_open(osm_reader *reader, const osm_context *context,
+                                         const osm_kernels *kernels, const osm_view *view,
+                                         const osm_split *split);
+void osm_reader_close(osm_reader *reader, const osm_context *context);
+
+/* Positions [begin, begin + n), packed: in place if they already are, or else in `block` or the worker's
+ * scratch. */
+const char *osm_read(const osm_reader *reader, int worker, int64_t begin, int64_t n, osm_block *block);
+
+/* What chunks should be a multiple of, for reading the view to be efficient: a multiple of 64. */
+int64_t osm_read_granule(const osm_view *view);
+
+#endif

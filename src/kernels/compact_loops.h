@@ -1,0 +1,224 @@
+/* The compact engine's loops, for every ISA. The including file defines the three steps declared first, each
+ * over the 64 elements of one word of bits, and calls install_compact. */
+#ifndef OSM_KERNELS_COMPACT_LOOPS_H
+#define OSM_KERNELS_COMPACT_LOOPS_H
+
+#include "kernels/element.h"
+#include "kernels/kernels.h"
+
+/* The range test, before negation. Integers come as the unsigned dtype of their width. */
+OSM_INLINE uint64_t test_word(const char *src, const osm_predicate *predicate, osm_dtype dtype);
+
+/* Both may write junk up to 64 elements from dst. */
+OSM_INLINE void compress_word(uint64_t word, const char *src, char *dst, size_t width);
+OSM_INLINE void positions_word(uint64_t word, int64_t first, char *dst, size_t width);
+
+/* Below this many set bits per word on average, visiting them one by one beats compress_word. */
+OSM_INLINE size_t sparse_limit(size_t width);
+
+OSM_INLINE size_t popcount(uint64_t word) {
+    return (size_t)__builtin_popcountll(word);
+}
+
+OSM_INLINE bool test_element(const char *src, const osm_predicate *predicate, osm_dtype dtype) {
+    if (dtype == OSM_FP64) {
+        const double offset = osm_load_fp64(src) - predicate->floating.centre;
+        return (offset >= predicate->floating.low) & (offset <= predicate->floating.high);
+    }
+    if (osm_dtype_in(dtype, OSM_SET_FLOAT)) {
+        const float offset = osm_load_as_fp32(src, dtype) - (float)predicate->floating.centre;
+        return (offset >= (float)predicate->floating.low) & (offset <= (float)predicate->floating.high);
+    }
+    const size_t width = (size_t)osm_width(dtype);
+    const uint64_t all_ones = UINT64_MAX >> (64 - 8 * width);
+    return ((osm_load_bits(src, width) - predicate->integer.low) & all_ones) <= predicate->integer.span;
+}
+
+OSM_INLINE uint64_t test_elements(size_t n, const char *src, const osm_predicate *predicate,
+                                  osm_dtype dtype) {
+    uint64_t word = 0;
+    while (n-- > 0)
+        word = word << 1 | test_element(src + n * (size_t)osm_width(dtype), predicate, dtype);
+    return word;
+}
+
+OSM_INLINE size_t mark(size_t n, const char *src, const osm_predicate *shared, uint64_t *bits,
+                       osm_dtype dtype) {
+    const osm_predicate predicate = *shared; /* a copy that stores to bits cannot alias */
+    const uint64_t flip = predicate.negate ? UINT64_MAX : 0;
+    size_t passed = 0;
+    for (; n >= 64; n -= 64, src += 64 * (size_t)osm_width(dtype)) {
+        const uint64_t word = test_word(src, &predicate, dtype) ^ flip;
+        passed += popcount(word);
+        *bits++ = word;
+    }
+    if (n > 0) {
+        *bits = test_elements(n, src, &predicate, dtype) ^ flip >> (64 - n);
+        passed += popcount(*bits);
+    }
+    return passed;
+}
+
+/* What is being packed: the elements of `data`, or if `counts`, the numbers from `first`. */
+typedef struct source {
+    bool counts;
+    const char *data;
+    int64_t first;
+    size_t width;
+} source;
+
+OSM_INLINE void emit_element(source from, size_t index, char *dst) {
+    if (from.counts)
+        osm_store_bits(dst, (uint64_t)from.first + index, from.width);
+    else
+        memcpy(dst, from.data + index * from.width, from.width);
+}
+
+/* Writes nothing but the selected elements, and reads no others. */
+OSM_INLINE size_t pack_exactly(size_t word, size_t words, const uint64_t *bits, source from, char *dst) {
+    size_t written = 0;
+    for (; word < words; word++)
+        for (uint64_t rest = bits[word]; rest != 0; rest &= rest - 1)
+            emit_element(from, word * 64 + (size_t)__builtin_ctzll(rest), dst + written++ * from.width);
+    return written;
+}
+
+/* A loop over each word's bits would mispredict at every word. So list the indices first, a fixed number per
+ * step whether or not there are that many, and then fetch the elements with all their cache misses in flight.
+ */
+OSM_INLINE size_t pack_sparse(size_t words, const uint64_t *bits, source from, char *dst) {
+    enum {
+        BATCH_WORDS = 64,
+        STEP = 3
+    };
+    uint16_t indices[BATCH_WORDS * 64 + STEP];
+    size_t written = 0;
+    for (size_t batch = 0; batch < words; batch += BATCH_WORDS) {
+        const size_t batch_words = words - batch < BATCH_WORDS ? words - batch : BATCH_WORDS;
+        size_t listed = 0;
+        for (size_t word = 0; word < batch_words; word++) {
+            uint64_t rest = bits[batch + word];
+            uint16_t *next = indices + listed;
+            listed += popcount(rest);
+            do {
+                for (int i = 0; i < STEP; i++, rest &= rest - 1)
+                    *next++ = (uint16_t)(word * 64 + (size_t)__builtin_ctzll(rest | (uint64_t)1 << 63));
+            } while (rest != 0);
+        }
+        for (size_t i = 0; i < listed; i++)
+            emit_element(from, batch * 64 + indices[i],
+                         dst + written++ * from.width); // NOLINT: all are listed
+    }
+    return written;
+}
+
+OSM_INLINE size_t pack(size_t n, const uint64_t *bits, source from, char *dst, size_t room) {
+    const size_t words = (n + 63) / 64;
+    if (room < n / 64 * sparse_limit(from.width))
+        return pack_sparse(words, bits, from, dst);
+    size_t written = 0, word = 0;
+    for (; word < n / 64 && written + 64 <= room; word++) {
+        const uint64_t set = bits[word];
+        char *next = dst + written * from.width;
+        if (set == 0)
+            continue;
+        if (from.counts)
+            positions_word(set, from.first + (int64_t)word * 64, next, from.width);
+        else if (set == UINT64_MAX)
+            memcpy(next, from.data + word * 64 * from.width, 64 * from.width);
+        else
+            compress_word(set, from.data + word * 64 * from.width, next, from.width);
+        written += popcount(set);
+    }
+    return written + pack_exactly(word, words, bits, from, dst + written * from.width);
+}
+
+/* Stores every element and advances by its bit, so there is no branch to mispredict. */
+OSM_INLINE void pack_word_by_element(uint64_t word, source from, char *dst) {
+#pragma GCC unroll 8
+    for (size_t i = 0; i < 64; i++, word >>= 1) {
+        emit_element(from, i, dst);
+        dst += (word & 1) * from.width;
+    }
+}
+
+static size_t mark_x8(size_t n, const void *src, const osm_predicate *predicate, uint64_t *bits) {
+    return mark(n, src, predicate, bits, OSM_UINT8);
+}
+
+static size_t mark_x16(size_t n, const void *src, const osm_predicate *predicate, uint64_t *bits) {
+    return mark(n, src, predicate, bits, OSM_UINT16);
+}
+
+static size_t mark_x32(size_t n, const void *src, const osm_predicate *predicate, uint64_t *bits) {
+    return mark(n, src, predicate, bits, OSM_UINT32);
+}
+
+static size_t mark_x64(size_t n, const void *src, const osm_predicate *predicate, uint64_t *bits) {
+    return mark(n, src, predicate, bits, OSM_UINT64);
+}
+
+static size_t mark_fp16(size_t n, const void *src, const osm_predicate *predicate, uint64_t *bits) {
+    return mark(n, src, predicate, bits, OSM_FP16);
+}
+
+static size_t mark_bf16(size_t n, const void *src, const osm_predicate *predicate, uint64_t *bits) {
+    return mark(n, src, predicate, bits, OSM_BF16);
+}
+
+static size_t mark_fp32(size_t n, const void *src, const osm_predicate *predicate, uint64_t *bits) {
+    return mark(n, src, predicate, bits, OSM_FP32);
+}
+
+static size_t mark_fp64(size_t n, const void *src, const osm_predicate *predicate, uint64_t *bits) {
+    return mark(n, src, predicate, bits, OSM_FP64);
+}
+
+static size_t compress_x8(size_t n, const uint64_t *bits, const void *src, void *dst, size_t room) {
+    return pack(n, bits, (source){.data = src, .width = 1}, dst, room);
+}
+
+static size_t compress_x16(size_t n, const uint64_t *bits, const void *src, void *dst, size_t room) {
+    return pack(n, bits, (source){.data = src, .width = 2}, dst, room);
+}
+
+static size_t compress_x32(size_t n, const uint64_t *bits, const void *src, void *dst, size_t room) {
+    return pack(n, bits, (source){.data = src, .width = 4}, dst, room);
+}
+
+static size_t compress_x64(size_t n, const uint64_t *bits, const void *src, void *dst, size_t room) {
+    return pack(n, bits, (source){.data = src, .width = 8}, dst, room);
+}
+
+static size_t compress_x128(size_t n, const uint64_t *bits, const void *src, void *dst, size_t room) {
+    return pack(n, bits, (source){.data = src, .width = 16}, dst, room);
+}
+
+static size_t positions_x32(size_t n, const uint64_t *bits, int64_t first, void *dst, size_t room) {
+    return pack(n, bits, (source){.counts = true, .first = first, .width = 4}, dst, room);
+}
+
+static size_t positions_x64(size_t n, const uint64_t *bits, int64_t first, void *dst, size_t room) {
+    return pack(n, bits, (source){.counts = true, .first = first, .width = 8}, dst, room);
+}
+
+static void install_compact(osm_kernels *table) {
+    table->mark[OSM_BOOL] = mark_x8;
+    table->mark[OSM_INT8] = table->mark[OSM_UINT8] = mark_x8;
+    table->mark[OSM_INT16] = table->mark[OSM_UINT16] = mark_x16;
+    table->mark[OSM_INT32] = table->mark[OSM_UINT32] = mark_x32;
+    table->mark[OSM_INT64] = table->mark[OSM_UINT64] = mark_x64;
+    table->mark[OSM_FP16] = mark_fp16;
+    table->mark[OSM_BF16] = mark_bf16;
+    table->mark[OSM_FP32] = mark_fp32;
+    table->mark[OSM_FP64] = mark_fp64;
+    table->compress[OSM_X8] = compress_x8;
+    table->compress[OSM_X16] = compress_x16;
+    table->compress[OSM_X32] = compress_x32;
+    table->compress[OSM_X64] = compress_x64;
+    table->compress[OSM_X128] = compress_x128;
+    table->positions[OSM_X32] = positions_x32;
+    table->positions[OSM_X64] = positions_x64;
+}
+
+#endif

@@ -1,0 +1,36 @@
+/* Each table starts as a copy of the one below it, so a missing vector kernel is only slower. */
+#include <pthread.h>
+
+#include "core/cpu.h"
+#include "kernels/kernels.h"
+#include "kernels/shuffles.h"
+
+static osm_kernels tables[OSM_ISA_SLOTS];
+
+static void fill_tables(void) {
+    osm_shuffles_init();
+    osm_kernels table = {0};
+    osm_install_compact_scalar(&table);
+    osm_install_copy_scalar(&table);
+    osm_install_map_scalar(&table);
+    tables[OSM_ISA_SCALAR] = table;
+
+    /* An installer is compiled for its ISA, so it must not run without it either. */
+    const osm_cpu *cpu = osm_cpu_get();
+#if defined(__x86_64__)
+    if (cpu->isa >= OSM_ISA_AVX2) {
+        osm_install_compact_avx2(&table);
+        osm_install_copy_avx2(&table);
+        osm_install_map_avx2(&table);
+        tables[OSM_ISA_AVX2] = table;
+    }
+#else
+    (void)cpu;
+#endif
+}
+
+const osm_kernels *osm_kernels_for(osm_isa isa) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, fill_tables);
+    return &tables[isa];
+}

@@ -1,0 +1,101 @@
+/* The kernels' contracts, and the table that chooses among them.
+ *
+ * A kernel is a flat loop over pointers. It allocates nothing and cannot fail, n may be 0, pointers need only
+ * their dtype's alignment, and no byte outside the stated ranges is read or written. Every ISA's version of a
+ * slot gives the same bits, except that a computed NaN may be any NaN. */
+#ifndef OSM_KERNELS_KERNELS_H
+#define OSM_KERNELS_KERNELS_H
+
+#include "core/dtype.h"
+#include "opsmith/context.h"
+
+/* Every selection is a range test. Element m passes if the following differs from `negate`:
+ *   integer or bool:  m - low <= span, in unsigned arithmetic of m's width;
+ *   floating:         low <= m - centre <= high, in fp64 for fp64 and otherwise in fp32. */
+typedef struct osm_predicate {
+    bool negate;
+    struct {
+        uint64_t low, span;
+    } integer;
+    struct {
+        double centre, low, high;
+    } floating;
+} osm_predicate;
+
+/* Sets bit i % 64 of bits[i / 64] to whether src[i] passes, clears the rest of the last word, and returns how
+ * many passed. Each element is read once. */
+typedef size_t osm_mark_fn(size_t n, const void *src, const osm_predicate *predicate, uint64_t *bits);
+
+/* Packs the elements of src whose bits are set into dst, and returns their number. `room` is at least that;
+ * dst may receive junk between the two. */
+typedef size_t osm_compress_fn(size_t n, const uint64_t *bits, const void *src, void *dst, size_t room);
+
+/* Likewise, as if src[i] were first + i. */
+typedef size_t osm_positions_fn(size_t n, const uint64_t *bits, int64_t first, void *dst, size_t room);
+
+/* dst may be exactly src if their elements are equally wide. */
+typedef void osm_map_fn(size_t n, const void *src, void *dst);
+
+typedef enum osm_function {
+    OSM_FUNCTION_SQRT,      /* gives fp32 for integers and bool */
+    OSM_FUNCTION_TO_FP64,   /* from a real floating dtype */
+    OSM_FUNCTION_FROM_FP64, /* to one, rounding once; its slots go by the result's dtype */
+    OSM_FUNCTION_SLOTS
+} osm_function;
+
+typedef struct osm_steps {
+    int64_t plane, row, column; /* in bytes */
+} osm_steps;
+
+/* Three nested loops of copying, between ranges that do not overlap. No size is 0. */
+typedef struct osm_box {
+    int64_t planes, rows, columns;
+    const char *src;
+    char *dst;
+    osm_steps from, to;
+} osm_box;
+
+typedef void osm_copy_fn(const osm_box *box, int width);
+
+typedef enum osm_copy_pattern {
+    OSM_COPY_ANY,
+    OSM_COPY_ROWS,      /* from.column and to.column are the width */
+    OSM_COPY_SPLAT,     /* from.column is 0, and to.column the width */
+    OSM_COPY_TRANSPOSE, /* from.row and to.column are the width */
+    OSM_COPY_SLOTS
+} osm_copy_pattern;
+
+/* Kernels that only move data go by width: 1, 2, 4, 8 or 16 bytes. */
+enum {
+    OSM_X8,
+    OSM_X16,
+    OSM_X32,
+    OSM_X64,
+    OSM_X128,
+    OSM_WIDTH_SLOTS
+};
+
+OSM_INLINE int osm_width_slot(int width) {
+    return __builtin_ctz((unsigned)width);
+}
+
+typedef struct osm_kernels {
+    osm_mark_fn *mark[OSM_DTYPE_SLOTS]; /* all but complex */
+    osm_compress_fn *compress[OSM_WIDTH_SLOTS];
+    osm_positions_fn *positions[OSM_WIDTH_SLOTS]; /* 32 and 64 bits */
+    osm_map_fn *map[OSM_FUNCTION_SLOTS][OSM_DTYPE_SLOTS];
+    osm_copy_fn *copy[OSM_COPY_SLOTS];
+} osm_kernels;
+
+/* `isa` must be one that the CPU has. */
+const osm_kernels *osm_kernels_for(osm_isa isa);
+
+/* Each overwrites the slots that it has a kernel for. */
+void osm_install_compact_scalar(osm_kernels *table);
+void osm_install_copy_scalar(osm_kernels *table);
+void osm_install_map_scalar(osm_kernels *table);
+void osm_install_compact_avx2(osm_kernels *table);
+void osm_install_copy_avx2(osm_kernels *table);
+void osm_install_map_avx2(osm_kernels *table);
+
+#endif

@@ -1,0 +1,54 @@
+#include "ops/op.h"
+
+enum {
+    CHANNEL_AXIS = 1
+};
+
+static osm_status infer(osm_call *call) {
+    const osm_tensor *self = call->inputs[0];
+    const int64_t groups = call->attributes[0].as.i;
+    if (self->rank < 3)
+        return OSM_FAIL(OSM_ERR_ARGUMENT, "self has shape %s; expected rank 3 or more", OSM_SHAPE_TEXT(self));
+    if (groups <= 0 || self->shape[CHANNEL_AXIS] % groups != 0)
+        return OSM_FAIL(OSM_ERR_ARGUMENT,
+                        "groups is %" PRId64 "; expected a positive divisor of the %" PRId64 " channels",
+                        groups, self->shape[CHANNEL_AXIS]);
+    osm_describe_like(&call->results[0], self->dtype, self);
+    return OSM_OK;
+}
+
+static osm_status run(osm_call *call) {
+    const int64_t groups = call->attributes[0].as.i;
+    osm_view self, out;
+    if (call->input_extents[0].count == 0)
+        return OSM_OK;
+    osm_view_of(&self, call->inputs[0]);
+    osm_view_split_axis(&self, CHANNEL_AXIS, self.shape[CHANNEL_AXIS] / groups);
+    osm_view_swap_axes(&self, CHANNEL_AXIS, CHANNEL_AXIS + 1);
+    osm_view_of(&out, call->outputs[0]);
+    osm_view_split_axis(&out, CHANNEL_AXIS, groups);
+    return call->engines->copy(call->context, &self, &out);
+}
+
+const osm_op osm_op_channel_shuffle = {
+    .name = "channel_shuffle",
+    .summary = "Reads axis 1, of size C, as (groups, C / groups) and swaps the two.",
+    .details =
+        "For C = 6 and groups = 2, out has the channels 0, 3, 1, 4, 2, 5. A planned or provided output keeps "
+        "self's order of axes in memory, so channels-last stays channels-last.",
+    .params =
+        {
+            {OSM_ROLE_INPUT, "self", "Of rank 3 or more.", OSM_SET_ALL},
+            {OSM_ROLE_ATTRIBUTE, "groups", "A positive divisor of C.", .kind = OSM_VALUE_INT},
+            {OSM_ROLE_OUTPUT, "out", "Of self's shape and dtype.", OSM_SET_ALL},
+        },
+    .infer = infer,
+    .run = run,
+};
+
+osm_status osm_channel_shuffle(const osm_context *context, const osm_tensor *self, int64_t groups,
+                               const osm_tensor *out) {
+    const osm_value attribute = {OSM_VALUE_INT, .as.i = groups};
+    osm_tensor *const output = (osm_tensor *)out;
+    return osm_op_call(context, &osm_op_channel_shuffle, &self, 1, &attribute, 1, &output, 1);
+}

@@ -1,0 +1,59 @@
+#include "ops/selection.h"
+
+enum {
+    SELF,
+    MASK
+};
+enum {
+    OUT,
+    COUNT
+};
+
+static osm_status broadcast(const osm_call *call, osm_shape *shape) {
+    return osm_broadcast_shape("self", call->inputs[SELF], "mask", call->inputs[MASK], shape);
+}
+
+static osm_status infer(osm_call *call) {
+    osm_shape shape;
+    OSM_TRY(broadcast(call, &shape));
+    const int64_t most = osm_element_count(shape.rank, shape.sizes);
+    osm_describe_dense(&call->results[OUT], call->inputs[SELF]->dtype, 1, &most);
+    return osm_infer_count(call, COUNT, OSM_INT64, most);
+}
+
+static osm_status run(osm_call *call) {
+    static const osm_predicate not_zero = {.negate = true};
+    osm_shape shape;
+    osm_view self, mask;
+    OSM_TRY(broadcast(call, &shape));
+    osm_view_broadcast(&self, call->inputs[SELF], shape.rank, shape.sizes);
+    osm_view_broadcast(&mask, call->inputs[MASK], shape.rank, shape.sizes);
+    return osm_run_selection(call, &self, &mask, &not_zero, (osm_selection_outputs){OUT, -1, COUNT});
+}
+
+const osm_op osm_op_masked_select = {
+    .name = "masked_select",
+    .summary = "The elements of self where mask is true, as a 1-D tensor.",
+    .details =
+        "self and mask broadcast against each other, in both directions. Elements come in row-major order, "
+        "whatever the strides. Without out, the call only counts. If out is too short it stays untouched, "
+        "the call fails, and count receives the length needed.",
+    .params =
+        {
+            {OSM_ROLE_INPUT, "self", "The values.", OSM_SET_ALL},
+            {OSM_ROLE_INPUT, "mask", "Non-zero is true.", OSM_SET_INTEGRAL},
+            {OSM_ROLE_OUTPUT, "out", "1-D, of self's dtype.", OSM_SET_ALL,
+             OSM_PARAM_VARIABLE_LENGTH | OSM_PARAM_OPTIONAL},
+            {OSM_ROLE_OUTPUT, "count", "How many were selected.", OSM_SET_INDEX,
+             OSM_PARAM_COUNT | OSM_PARAM_CONVERTS},
+        },
+    .infer = infer,
+    .run = run,
+};
+
+osm_status osm_masked_select(const osm_context *context, const osm_tensor *self, const osm_tensor *mask,
+                             const osm_tensor *out, const osm_tensor *count) {
+    const osm_tensor *const inputs[] = {self, mask};
+    osm_tensor *const outputs[] = {(osm_tensor *)out, (osm_tensor *)count};
+    return osm_op_call(context, &osm_op_masked_select, inputs, 2, NULL, 0, outputs, 2);
+}

@@ -1,0 +1,53 @@
+#include "ops/selection.h"
+
+osm_status osm_check_index_range(const char *name, osm_dtype dtype, int64_t largest) {
+    if (dtype == OSM_INT32 && largest > INT32_MAX)
+        return OSM_FAIL(OSM_ERR_ARGUMENT, "%s is int32, which cannot hold %" PRId64 "; expected int64", name,
+                        largest);
+    return OSM_OK;
+}
+
+osm_status osm_infer_count(osm_call *call, int index, osm_dtype dtype, int64_t most) {
+    const osm_tensor *given = osm_given_output(call, index);
+    osm_describe_dense(&call->results[index], dtype, 0, NULL);
+    return osm_check_index_range(call->output_params[index]->name, given ? given->dtype : dtype, most);
+}
+
+static bool is_wanted(const osm_call *call, int index) {
+    return index >= 0 && call->outputs[index];
+}
+
+/* Makes output `index` ready, and views it. Sets *view to NULL if it is not wanted. */
+static osm_status reserve(osm_call *call, int index, int64_t length, osm_view **view) {
+    if (!is_wanted(call, index)) {
+        *view = NULL;
+        return OSM_OK;
+    }
+    OSM_TRY(osm_reserve_output(call, index, length));
+    osm_view_of(*view, call->outputs[index]);
+    return OSM_OK;
+}
+
+static osm_status deliver(osm_call *call, const osm_selection *selection, osm_view *src,
+                          osm_selection_outputs outputs) {
+    osm_view views[2];
+    osm_view *values = &views[0], *positions = &views[1];
+    OSM_TRY(reserve(call, outputs.values, selection->count, &values));
+    OSM_TRY(reserve(call, outputs.positions, selection->count, &positions));
+    return values || positions ? call->engines->emit(call->context, selection, src, values, positions)
+                               : OSM_OK;
+}
+
+osm_status osm_run_selection(osm_call *call, osm_view *src, osm_view *mask, const osm_predicate *predicate,
+                             osm_selection_outputs outputs) {
+    const int output_width =
+        (is_wanted(call, outputs.values) ? src->width : 0) +
+        (is_wanted(call, outputs.positions) ? osm_width(call->results[outputs.positions].dtype) : 0);
+    osm_selection selection;
+    OSM_TRY(call->engines->scan(call->context, mask, predicate, output_width, &selection));
+    const osm_status status = deliver(call, &selection, src, outputs);
+    call->engines->release(call->context, &selection);
+    if (status == OSM_OK || status == OSM_ERR_CAPACITY)
+        OSM_TRY(call->engines->store_count(call->context, selection.count, call->outputs[outputs.count]));
+    return status;
+}

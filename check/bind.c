@@ -1,0 +1,173 @@
+#include "check/bind.h"
+
+#include <string.h>
+#include <strings.h>
+
+#include "check/generate.h"
+
+enum {
+    MAX_PARAMS = 3 * CHK_MAX_OPERANDS
+};
+
+static int param_named(const osm_op *op, const char *name) {
+    for (size_t p = 0; osm_op_param(op, p); p++)
+        if (strcasecmp(osm_param_name(osm_op_param(op, p)), name) == 0)
+            return (int)p;
+    return -1;
+}
+
+static bool binds_by_name(const chk_case *c, const osm_op *op) {
+    for (int a = 0; a < c->arg_count; a++)
+        if (c->args[a].kind != CHK_DROPPED && c->args[a].name && param_named(op, c->args[a].name) < 0)
+            return false;
+    return true;
+}
+
+/* Sets args[p] to the argument of parameter p, or -1. Unnamed arguments fill the places that are left. */
+static bool assign_args(const chk_case *c, const osm_op *op, int *args, chk_text *reason) {
+    const bool by_name = binds_by_name(c, op);
+    for (int p = 0; p < MAX_PARAMS; p++)
+        args[p] = -1;
+    for (int a = 0; by_name && a < c->arg_count; a++) {
+        if (c->args[a].kind == CHK_DROPPED || !c->args[a].name)
+            continue;
+        int *place = &args[param_named(op, c->args[a].name)];
+        if (*place >= 0)
+            return chk_say(reason, "two inputs are named %s", c->args[a].name);
+        *place = a;
+    }
+    size_t p = 0;
+    for (int a = 0; a < c->arg_count; a++) {
+        if (c->args[a].kind == CHK_DROPPED || (by_name && c->args[a].name))
+            continue;
+        while (osm_op_param(op, p) && args[p] >= 0)
+            p++;
+        if (!osm_op_param(op, p))
+            return chk_say(reason, "the case has more arguments than %s takes", osm_op_name(op));
+        args[p] = a;
+    }
+    return true;
+}
+
+static void must_refuse(chk_binding *binding, const char *why) {
+    binding->invalid = binding->invalid ? binding->invalid : why;
+}
+
+static bool allows(const osm_param *param, osm_dtype dtype) {
+    return (osm_param_dtypes(param) >> dtype & 1) != 0;
+}
+
+static osm_value attribute_value(const chk_binding *binding, const osm_param *param, int position) {
+    const chk_arg *arg = position >= 0 ? &binding->c->args[position] : NULL;
+    if (!arg || arg->kind == CHK_ABSENT)
+        return osm_param_default(param);
+    if (arg->kind == CHK_STRING && osm_param_kind(param) == OSM_VALUE_DTYPE)
+        return (osm_value){OSM_VALUE_DTYPE, .as.dtype = chk_dtype_named(arg->string)};
+    if (arg->kind == CHK_STRING)
+        return (osm_value){OSM_VALUE_STRING, .as.string = arg->string};
+    osm_value value = {arg->layout.dtype == OSM_INT64 ? OSM_VALUE_INT : OSM_VALUE_REAL};
+    chk_generate(binding->c, position, binding->seed, 1, &value.as);
+    if (value.kind == OSM_VALUE_INT && osm_param_kind(param) == OSM_VALUE_REAL)
+        return (osm_value){OSM_VALUE_REAL, .as.real = (double)value.as.i};
+    return value;
+}
+
+/* `described` is the call as the reference may see it. */
+static bool bind_param(chk_binding *binding, const osm_param *param, int position, chk_call *described,
+                       chk_text *reason) {
+    chk_call *call = &binding->call;
+    const chk_arg_kind kind = position >= 0 ? binding->c->args[position].kind : CHK_ABSENT;
+    const osm_role role = osm_param_role(param);
+    if (role == OSM_ROLE_ATTRIBUTE ? kind == CHK_TENSOR
+                                   : kind != CHK_TENSOR && (role == OSM_ROLE_INPUT || kind != CHK_ABSENT))
+        return chk_say(reason, "the case gives %s for %s", kind == CHK_TENSOR ? "a tensor" : "no tensor",
+                       osm_param_name(param));
+    if (role == OSM_ROLE_INPUT) {
+        const int index = call->input_count++;
+        binding->input_args[index] = position;
+        described->inputs[index] = call->inputs[index] = binding->c->args[position].layout;
+        if (position == binding->c->changed_arg)
+            binding->in_place_input = index;
+        if (!allows(param, call->inputs[index].dtype))
+            must_refuse(binding, "an input has a dtype that the operator does not take");
+    } else if (role == OSM_ROLE_ATTRIBUTE) {
+        const int index = call->attribute_count++;
+        const osm_value value = call->attributes[index] = attribute_value(binding, param, position);
+        if (value.kind == osm_param_kind(param) &&
+            (value.kind != OSM_VALUE_DTYPE || allows(param, value.as.dtype)))
+            described->attributes[index] = value;
+        else
+            must_refuse(binding, "an attribute is missing or of the wrong kind");
+    } else {
+        const int index = call->output_count++;
+        binding->output_params[index] = param;
+        binding->output_args[index] = kind == CHK_TENSOR ? position : -1;
+        binding->selects |= chk_output_is(binding, index, OSM_PARAM_VARIABLE_LENGTH);
+    }
+    return true;
+}
+
+/* Replaces a described output with the layout that the case gives it. */
+static void adopt_layout(chk_binding *binding, int index) {
+    osm_tensor *output = &binding->call.outputs[index];
+    const osm_tensor *given = &binding->c->args[binding->output_args[index]].layout;
+    const bool converts = chk_output_is(binding, index, OSM_PARAM_CONVERTS) &&
+                          allows(binding->output_params[index], given->dtype) &&
+                          chk_parts(given->dtype) >= chk_parts(output->dtype);
+    if (given->dtype != output->dtype && !converts)
+        must_refuse(binding, "an output has a dtype that cannot receive the result");
+    if (chk_output_is(binding, index, OSM_PARAM_VARIABLE_LENGTH) ? given->rank != 1
+                                                                 : !chk_same_shape(given, output))
+        must_refuse(binding, "an output has the wrong shape");
+    *output = *given;
+}
+
+bool chk_bind(const chk_case *c, uint64_t seed, chk_binding *binding, chk_text *reason) {
+    bool in_place = false;
+    *binding = (chk_binding){.c = c, .seed = seed, .reference = chk_op_matching(c->op_name, &in_place)};
+    binding->in_place_input = in_place ? 0 : -1;
+    if (!binding->reference)
+        return chk_say(reason, "Opsmith has no operator %s", c->op_name);
+    if (c->unsupported)
+        return chk_say(reason, "%s", c->unsupported);
+    const osm_op *op = binding->call.op = osm_op_find(binding->reference->name);
+    int args[MAX_PARAMS];
+    chk_call described = {0};
+    if (!assign_args(c, op, args, reason))
+        return false;
+    for (size_t p = 0; osm_op_param(op, p); p++)
+        if (!bind_param(binding, osm_op_param(op, p), args[p], &described, reason))
+            return false;
+
+    must_refuse(binding, binding->reference->describe(&described));
+    binding->call.domain = described.domain;
+    memcpy(binding->call.outputs, described.outputs, sizeof described.outputs);
+    if (binding->in_place_input >= 0) {
+        binding->output_args[0] = binding->input_args[binding->in_place_input];
+        if (!chk_output_is(binding, 0, OSM_PARAM_IN_PLACE))
+            must_refuse(binding, "the operator does not work in place");
+    }
+    for (int i = 0; i < binding->call.output_count; i++) {
+        if (binding->output_args[i] >= 0 && chk_output_is(binding, i, OSM_PARAM_VIEW))
+            return chk_say(reason, "%s gives a view, and writes to no tensor", osm_op_name(op));
+        if (binding->output_args[i] >= 0)
+            adopt_layout(binding, i);
+    }
+    return true;
+}
+
+const char *chk_op_name(const chk_case *c) {
+    bool in_place = false;
+    const chk_op *op = chk_op_matching(c->op_name, &in_place);
+    return op ? op->name : c->op_name;
+}
+
+int64_t chk_case_elements(const chk_case *c) {
+    chk_binding binding;
+    chk_text reason;
+    int64_t largest = chk_bind(c, 0, &binding, &reason) ? chk_shape_count(&binding.call.domain) : 0;
+    for (int a = 0; a < c->arg_count; a++)
+        if (c->args[a].kind == CHK_TENSOR)
+            largest = chk_max(largest, chk_count(&c->args[a].layout));
+    return largest;
+}

@@ -1,0 +1,19 @@
+/* Deciding whether a finished call did right. Both return false, with the cause in `result`, if it did not.
+ */
+#ifndef CHK_JUDGE_H
+#define CHK_JUDGE_H
+
+#include "check/result.h"
+#include "check/workspace.h"
+
+/* Before anything reads through them: whether the views in `made` have the right shape and lie in the input.
+ */
+bool chk_judge_views(const chk_workspace *workspace, const chk_call *made, chk_result *result);
+
+/* For a valid call that succeeded. `exact` also holds it to the operator's definition. */
+bool chk_judge_outputs(const chk_workspace *workspace, const chk_call *made, bool exact, chk_result *result);
+
+/* For a call that was refused with `status`: whether it wrote nothing. */
+bool chk_judge_refusal(const chk_workspace *workspace, osm_status status, chk_result *result);
+
+#endif

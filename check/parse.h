@@ -1,0 +1,19 @@
+/* From one JSON case to a chk_case. docs/case-format.md is the specification. */
+#ifndef CHK_PARSE_H
+#define CHK_PARSE_H
+
+#include "check/fields.h"
+
+/* Fills in parser->c. */
+bool chk_parse_case(chk_parser *parser, json_object *object);
+
+/* Appends to parser->c. */
+bool chk_parse_input(chk_parser *parser, json_object *object);
+
+/* `range_values`, for numbers of that dtype. */
+bool chk_parse_range(chk_parser *parser, json_object *range, osm_dtype dtype, chk_data *data);
+
+/* The `density` and `bits` of an input's `opsmith` object. */
+bool chk_parse_own_data(chk_parser *parser, json_object *own, osm_dtype dtype, chk_data *data);
+
+#endif

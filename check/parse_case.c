@@ -1,0 +1,99 @@
+#include <strings.h>
+
+#include "check/parse.h"
+
+enum {
+    MAX_INPUTS = 256
+};
+
+static bool parse_standard(chk_parser *parser, json_object *standard) {
+    static const struct {
+        const char *name;
+        chk_standard standard;
+    } known[] = {{"md5", CHK_MD5},
+                 {"equal", CHK_EQUAL},
+                 {"single_bm", CHK_SINGLE_BM},
+                 {"mixed_tolerance_bm", CHK_MIXED_TOLERANCE},
+                 {"default", CHK_MIXED_TOLERANCE},
+                 {"", CHK_MIXED_TOLERANCE}};
+    if (standard && !json_object_is_type(standard, json_type_object))
+        return chk_complain(parser, "standard", standard, "expected an object such as {\"acc\": \"md5\"}");
+    json_object *acc = standard ? chk_field(parser, standard, "acc") : NULL;
+    const char *name = "";
+    if (json_object_is_type(acc, json_type_string)) {
+        name = json_object_get_string(acc);
+    } else if (json_object_is_type(acc, json_type_object) && json_object_object_length(acc) == 1) {
+        const struct json_object_iterator only = json_object_iter_begin(acc);
+        name = json_object_iter_peek_name(&only);
+    } else if (acc) {
+        return chk_complain(parser, "standard.acc", acc, "expected a name, or an object with one key");
+    }
+    for (size_t i = 0; i < CHK_LENGTH(known); i++) {
+        if (strcasecmp(name, known[i].name) == 0) {
+            parser->c->standard = known[i].standard;
+            return true;
+        }
+    }
+    return chk_unsupported(parser, chk_format("the formula of the standard \"%.60s\" is not known", name));
+}
+
+static bool parse_inputs(chk_parser *parser, json_object *inputs) {
+    if (!json_object_is_type(inputs, json_type_array))
+        return chk_complain(parser, "inputs", inputs, inputs ? "expected a list" : "is missing");
+    if (json_object_array_length(inputs) > MAX_INPUTS)
+        return chk_complain(parser, "inputs", NULL, "has more than the limit of 256 entries");
+    for (parser->input = 0; (size_t)parser->input < json_object_array_length(inputs); parser->input++)
+        if (!chk_parse_input(parser, json_object_array_get_idx(inputs, (size_t)parser->input)))
+            return false;
+    parser->input = -1;
+    return true;
+}
+
+static bool parse_outputs(chk_parser *parser, json_object *outputs) {
+    chk_case *c = parser->c;
+    if (json_object_is_type(outputs, json_type_array) && json_object_array_length(outputs) <= 1)
+        outputs = json_object_array_get_idx(outputs, 0);
+    if (!outputs || chk_is_word(outputs, ""))
+        return true;
+    long double index = -1;
+    const bool is_index = chk_as_number(outputs, &index);
+    for (int a = 0; a < c->arg_count; a++) {
+        if ((c->args[a].name && chk_is_word(outputs, c->args[a].name)) || (is_index && index == a)) {
+            c->changed_arg = a;
+            return true;
+        }
+    }
+    if (is_index)
+        return chk_complain(parser, "outputs", outputs, "expected the index of an input, from 0");
+    return chk_unsupported(parser, chk_format("outputs is %.60s, which is not the name of one input",
+                                              json_object_to_json_string(outputs)));
+}
+
+static bool parse_backward(chk_parser *parser, json_object *backward) {
+    long double wanted = 0;
+    if (backward && !chk_as_number(backward, &wanted))
+        return chk_complain(parser, "backward", backward, "expected true or false");
+    return wanted == 0 ||
+           chk_unsupported(parser, chk_format("backward is set, and gradients are not checked"));
+}
+
+bool chk_parse_case(chk_parser *parser, json_object *object) {
+    chk_case *c = parser->c;
+    if (!json_object_is_type(object, json_type_object))
+        return chk_complain(parser, "the case", object,
+                            object ? "expected an object" : "is null; expected an object");
+    json_object *id = chk_field(parser, object, "id");
+    if (id && !chk_integer(parser, "id", id, &c->id))
+        return false;
+    const char *name = chk_string_field(parser, object, "aclnn_name");
+    name = name ? name : chk_string_field(parser, object, "name");
+    if (!name)
+        return chk_complain(parser, "aclnn_name", NULL,
+                            "and name are both missing; one must name the operator");
+    c->op_name = chk_format("%.120s", name);
+    c->expects_error = chk_string_field(parser, object, "expected_error_msg") != NULL;
+    return parse_inputs(parser, chk_field(parser, object, "inputs")) &&
+           parse_standard(parser, chk_field(parser, object, "standard")) &&
+           parse_outputs(parser, chk_field(parser, object, "outputs")) &&
+           parse_backward(parser, chk_field(parser, object, "backward")) && !parser->failed;
+}

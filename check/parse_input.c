@@ -1,0 +1,125 @@
+#include <math.h>
+#include <string.h>
+#include <strings.h>
+
+#include "check/parse.h"
+
+static bool is_one_of(const char *word, const char *const *words, size_t count) {
+    for (size_t i = 0; word && i < count; i++)
+        if (strcasecmp(word, words[i]) == 0)
+            return true;
+    return false;
+}
+
+static bool parse_strides(chk_parser *parser, json_object *own, chk_arg *arg) {
+    json_object *strides = chk_field(parser, own, "strides"), *offset = chk_field(parser, own, "offset");
+    size_t count = 0;
+    if (strides && !chk_integers(parser, "opsmith.strides", strides, arg->layout.strides, &count))
+        return false;
+    if (strides && count != (size_t)arg->layout.rank)
+        return chk_complain(parser, "opsmith.strides", strides, "expected one for each axis of the shape");
+    int64_t lowest = 0, highest = 0;
+    if (chk_count(&arg->layout) > 0 && !chk_reach(&arg->layout, &lowest, &highest))
+        return chk_complain(parser, "opsmith.strides", strides,
+                            "expected them to span fewer than 2^62 elements");
+    arg->offset = -lowest;
+    if (offset && !chk_integer(parser, "opsmith.offset", offset, &arg->offset))
+        return false;
+    if (arg->offset < -lowest || arg->offset >= (int64_t)1 << 62)
+        return chk_complain(parser, "opsmith.offset", offset,
+                            "expected one that puts every element within the storage");
+    return true;
+}
+
+static bool parse_tensor(chk_parser *parser, json_object *object, const char *dtype_name, json_object *range,
+                         chk_arg *arg) {
+    const bool empty = chk_is_word(range, "null");
+    json_object *sizes = chk_field(parser, object, "shape"), *own = chk_field(parser, object, "opsmith");
+    chk_shape shape = {0};
+    size_t rank = 0;
+    if (!dtype_name)
+        return chk_complain(parser, "dtype", NULL, "is missing");
+    if ((sizes || !empty) && !chk_integers(parser, "shape", sizes, shape.sizes, &rank))
+        return false;
+    if (rank > OSM_MAX_RANK)
+        return chk_unsupported(parser, chk_format("inputs[%d] has rank %zu; the limit is %d", parser->input,
+                                                  rank, OSM_MAX_RANK));
+    for (; (size_t)shape.rank < rank; shape.rank++)
+        if (shape.sizes[shape.rank] < 0)
+            return chk_complain(parser, "shape", sizes, "expected no negative size");
+    if (chk_shape_count(&shape) < 0)
+        return chk_complain(parser, "shape", sizes, "expected fewer than 2^62 elements");
+    const osm_dtype dtype = chk_dtype_named(dtype_name);
+    if (dtype == OSM_NO_DTYPE)
+        return chk_unsupported(parser, chk_format("inputs[%d] has the dtype \"%.40s\", which Opsmith lacks",
+                                                  parser->input, dtype_name));
+
+    arg->kind = CHK_TENSOR;
+    arg->layout = chk_dense(dtype, empty && chk_shape_count(&shape) > 0 ? &(chk_shape){1, {0}} : &shape);
+    arg->data = (chk_data){CHK_UNIFORM, .low = -5, .high = 5};
+    if (range && !empty && !chk_parse_range(parser, range, dtype, &arg->data))
+        return false;
+    if (own && !json_object_is_type(own, json_type_object))
+        return chk_complain(parser, "opsmith", own, "expected an object");
+    return !own || (parse_strides(parser, own, arg) && chk_parse_own_data(parser, own, dtype, &arg->data));
+}
+
+static bool is_whole(const chk_data *data) {
+    return data->kind == CHK_UNIFORM && fabsl(data->low) < 0x1p63L && fabsl(data->high) < 0x1p63L &&
+           data->low == truncl(data->low) && data->high == truncl(data->high);
+}
+
+static bool parse_attribute(chk_parser *parser, const char *dtype_name, json_object *range, chk_arg *arg) {
+    static const char *const string_dtypes[] = {"string", "str"};
+    long double number = 0;
+    if (!range || chk_is_word(range, "null"))
+        return true;
+    const bool numeric = dtype_name && (strcasestr(dtype_name, "int") || strcasestr(dtype_name, "bool"));
+    const bool real = dtype_name && chk_dtype_named(dtype_name) != OSM_NO_DTYPE && !numeric;
+    if (json_object_is_type(range, json_type_string) &&
+        (is_one_of(dtype_name, string_dtypes, CHK_LENGTH(string_dtypes)) ||
+         (!numeric && !real && !chk_as_number(range, &number)))) {
+        arg->kind = CHK_STRING;
+        arg->string = chk_format("%s", json_object_get_string(range));
+        return true;
+    }
+    if (!chk_parse_range(parser, range, numeric ? OSM_INT64 : OSM_FP64, &arg->data))
+        return false;
+    /* A constant keeps its value whatever its dtype says: 2.5 groups must be refused, not read as 2. */
+    const bool drawn = arg->data.kind == CHK_NORMAL || arg->data.low < arg->data.high;
+    arg->kind = CHK_NUMBER;
+    arg->layout.dtype =
+        (drawn && numeric) || (!(drawn && real) && is_whole(&arg->data)) ? OSM_INT64 : OSM_FP64;
+    return true;
+}
+
+bool chk_parse_input(chk_parser *parser, json_object *object) {
+    static const char *const lists[] = {"tensors",      "scalars",      "attrs",
+                                        "tensor_tuple", "scalar_tuple", "attr_tuple"};
+    static const char *const single_values[] = {"attr", "scalar"};
+    chk_arg *arg = chk_add_arg(parser->c, CHK_ABSENT);
+    const bool is_object = json_object_is_type(object, json_type_object);
+    const char *type = is_object ? chk_string_field(parser, object, "type") : NULL;
+    if (json_object_is_type(object, json_type_array) || is_one_of(type, lists, CHK_LENGTH(lists)))
+        return chk_unsupported(parser,
+                               chk_format("inputs[%d] is a list, which no operator takes", parser->input));
+    if (!is_object)
+        return !object || chk_complain(parser, "", object, "expected an object");
+
+    const char *name = chk_string_field(parser, object, "name"),
+               *dtype = chk_string_field(parser, object, "dtype");
+    arg->name = name ? chk_format("%s", name) : NULL;
+    json_object *range = chk_field(parser, object, "range_values");
+    if (json_object_is_type(range, json_type_array) && json_object_array_length(range) == 1)
+        range = json_object_array_get_idx(range, 0);
+    if (dtype && strcasecmp(dtype, "non_param") == 0)
+        arg->kind = CHK_DROPPED;
+    if (arg->kind == CHK_DROPPED || chk_is_word(range, "default"))
+        return true;
+    if (type ? strcasecmp(type, "tensor") == 0 : chk_field(parser, object, "shape") != NULL)
+        return parse_tensor(parser, object, dtype, range, arg);
+    if (!type || is_one_of(type, single_values, CHK_LENGTH(single_values)))
+        return parse_attribute(parser, dtype, range, arg);
+    return chk_complain(parser, "type", chk_field(parser, object, "type"),
+                        "expected tensor, scalar or attr, or a list of them");
+}

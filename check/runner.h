@@ -1,0 +1,22 @@
+/* Running one case, from its description to its verdict. */
+#ifndef CHK_RUNNER_H
+#define CHK_RUNNER_H
+
+#include "check/memory.h"
+#include "check/result.h"
+#include "check/target.h"
+
+typedef struct chk_runner {
+    const chk_target *target;
+    uint64_t seed;
+    double (*available_memory)(void); /* NULL asks the system */
+    chk_arena arena;
+} chk_runner;
+
+/* Saves the case's tensors in `save_folder` unless that is NULL. Returns false only if saving failed, with
+ * the cause as the result's message. */
+bool chk_run_case(chk_runner *runner, const chk_case *c, const char *save_folder, chk_result *result);
+
+void chk_close_runner(chk_runner *runner);
+
+#endif

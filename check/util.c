@@ -1,0 +1,101 @@
+#include "check/util.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+static void *or_exit(void *memory) {
+    if (!memory) {
+        fputs("opsmith: out of memory\n", stderr);
+        exit(2);
+    }
+    return memory;
+}
+
+void *chk_allocate(size_t count, size_t size) {
+    return or_exit(calloc(count > 0 ? count : 1, size));
+}
+
+void *chk_resize(void *memory, size_t count, size_t size) {
+    return or_exit(reallocarray(memory, count > 0 ? count : 1, size));
+}
+
+char *chk_format(const char *format, ...) {
+    char *text = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    const int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    return or_exit(length < 0 ? NULL : text);
+}
+
+/* The bytes in the printable UTF-8 character at `text`, or 0. */
+static int printable_length(const unsigned char *text) {
+    if (text[0] < 0x80)
+        return text[0] >= 0x20 && text[0] != 0x7f;
+    const int length = text[0] >= 0xf8   ? 0
+                       : text[0] >= 0xf0 ? 4
+                       : text[0] >= 0xe0 ? 3
+                       : text[0] >= 0xc0 ? 2
+                                         : 0;
+    uint32_t code = text[0] & 0x7fU >> length;
+    for (int i = 1; i < length; i++) {
+        if ((text[i] & 0xc0) != 0x80)
+            return 0;
+        code = code << 6 | (text[i] & 0x3f);
+    }
+    const uint32_t least = length == 2 ? 0xa0 : length == 3 ? 0x800 : 0x10000;
+    return code >= least && code <= 0x10ffff && (code < 0xd800 || code > 0xdfff) ? length : 0;
+}
+
+__attribute__((format(printf, 3, 0))) static void write_at(chk_text *message, size_t start,
+                                                           const char *format, va_list arguments) {
+    vsnprintf(message->text + start, sizeof message->text - start, format, arguments);
+    for (char *next = message->text + start; *next;) {
+        const int length = printable_length((const unsigned char *)next);
+        if (length == 0)
+            *next = '?';
+        next += length > 0 ? length : 1;
+    }
+}
+
+bool chk_say(chk_text *message, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    write_at(message, 0, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+bool chk_append(chk_text *message, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    write_at(message, strlen(message->text), format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+chk_text chk_bytes_text(double bytes) {
+    static const char *const units[] = {"bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+    size_t unit = 0;
+    for (; bytes >= 1024 && unit + 1 < CHK_LENGTH(units); unit++)
+        bytes /= 1024;
+    chk_text result;
+    chk_say(&result, "%.*f %s", unit > 0, bytes, units[unit]);
+    return result;
+}
+
+chk_text chk_list_text(int count, const int64_t *items) {
+    chk_text result = {"["};
+    for (int i = 0; i < count; i++)
+        chk_append(&result, "%s%" PRId64, i > 0 ? "," : "", items[i]);
+    chk_append(&result, "]");
+    return result;
+}
+
+double chk_seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}

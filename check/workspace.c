@@ -1,0 +1,229 @@
+#include "check/workspace.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "check/generate.h"
+#include "check/slabs.h"
+
+enum {
+    GUARD_BYTES = 4096
+};
+
+/* In every floating dtype these bytes make a large negative number: never a NaN, and near no likely result.
+ */
+enum {
+    POISON = 0xeb,
+    OTHER_POISON = 0xf4
+};
+
+/* Sizes are doubles here, because a case may ask for more than 64 bits can count. */
+typedef struct footprint {
+    double input_at[CHK_MAX_OPERANDS], output_at[CHK_MAX_OPERANDS];
+    double span;    /* bytes of address space */
+    double touched; /* bytes that will be used */
+    double prefix;  /* how many of those lie at the start, without a gap */
+} footprint;
+
+static const chk_arg *output_arg(const chk_binding *binding, int index) {
+    return binding->output_args[index] >= 0 ? &binding->c->args[binding->output_args[index]] : NULL;
+}
+
+static int64_t output_storage_count(const chk_binding *binding, int index) {
+    if (chk_output_is(binding, index, OSM_PARAM_VIEW))
+        return 0;
+    return output_arg(binding, index) ? chk_storage_count(output_arg(binding, index))
+                                      : chk_count(&binding->call.outputs[index]);
+}
+
+/* Elements of storage to poison, for a selection of that length. Unused capacity is left alone. */
+static int64_t used_count(const chk_binding *binding, int index, int64_t length) {
+    const int64_t all = output_storage_count(binding, index);
+    const bool trims =
+        chk_output_is(binding, index, OSM_PARAM_VARIABLE_LENGTH) && !output_arg(binding, index);
+    return trims ? chk_min(length, all) : all;
+}
+
+static double place(footprint *f, int64_t count, int64_t used, osm_dtype dtype) {
+    const double width = (double)chk_dtype(dtype)->width, at = f->span + GUARD_BYTES;
+    if (f->prefix == f->span)
+        f->prefix += ceil((double)used * width / 64) * 64 + 2 * GUARD_BYTES;
+    f->touched += (double)used * width + 2 * GUARD_BYTES;
+    f->span += ceil((double)count * width / 64) * 64 + 2 * GUARD_BYTES;
+    return at;
+}
+
+static footprint lay_out(const chk_binding *binding, int64_t length) {
+    footprint f = {0};
+    for (int i = 0; i < binding->call.input_count; i++) {
+        const int64_t count = chk_storage_count(&binding->c->args[binding->input_args[i]]);
+        f.input_at[i] = place(&f, count, count, binding->call.inputs[i].dtype);
+    }
+    for (int i = 0; i < binding->call.output_count; i++)
+        f.output_at[i] = place(&f, output_storage_count(binding, i), used_count(binding, i, length),
+                               binding->call.outputs[i].dtype);
+    return f;
+}
+
+/* A generous guess at a selection's length, from the start of each input's data. */
+static int64_t estimate_length(const chk_binding *binding) {
+    enum {
+        SAMPLE = 32 * CHK_BLOCK
+    };
+    chk_call sample = binding->call;
+    sample.domain = (chk_shape){1, {SAMPLE}};
+    for (int i = 0; i < sample.input_count; i++) {
+        const int64_t width = chk_dtype(sample.inputs[i].dtype)->width;
+        const int64_t count =
+            chk_max(1, chk_min(chk_storage_count(&binding->c->args[binding->input_args[i]]), SAMPLE));
+        char *data = chk_allocate(SAMPLE, (size_t)width);
+        chk_generate(binding->c, binding->input_args[i], binding->seed, count, data);
+        for (int64_t byte = count * width; byte < SAMPLE * width; byte++)
+            data[byte] = data[byte - count * width];
+        sample.inputs[i] = chk_dense(sample.inputs[i].dtype, &sample.domain);
+        sample.inputs[i].data = data;
+    }
+    int64_t kept = 0;
+    for (int64_t begin = 0; begin < SAMPLE; begin += CHK_BLOCK)
+        kept += binding->reference->expect(&sample, begin, CHK_BLOCK, NULL);
+    for (int i = 0; i < sample.input_count; i++)
+        free(sample.inputs[i].data);
+    /* The margin is five standard deviations of such a sample. */
+    return (int64_t)(fmin(1, (double)kept / SAMPLE + 0.01) * (double)chk_shape_count(&binding->call.domain));
+}
+
+static bool make_room(const chk_binding *binding, chk_arena *arena, double (*available)(void),
+                      chk_text *shortage) {
+    const int64_t positions = chk_shape_count(&binding->call.domain);
+    const bool estimates = binding->selects && !binding->invalid && positions > 16 * CHK_SLAB;
+    const footprint f = lay_out(binding, estimates ? estimate_length(binding) : positions);
+    /* Beside the tensors: the operator's scratch, and page tables. */
+    const double need = f.touched + (binding->selects ? (double)positions / 8 : 0) + f.touched / 256;
+    if (need > (double)arena->resident || f.span > (double)arena->resident) {
+        const bool keeps_pages = f.span <= (double)arena->mapped;
+        if (!keeps_pages || need - fmin(f.prefix, (double)arena->resident) > available()) {
+            chk_arena_release(arena);
+            const double free_bytes = available();
+            if (need > free_bytes)
+                return chk_say(shortage, "needs %s of memory, and %s is available", chk_bytes_text(need).text,
+                               chk_bytes_text(free_bytes).text);
+        }
+    }
+    if (f.span > 0x1p52 || !chk_arena_reserve(arena, (size_t)f.span))
+        return chk_say(shortage, "needs %s of address space, which the system refused",
+                       chk_bytes_text(f.span).text);
+    return true;
+}
+
+static void count_slab(void *workspace_pointer, int64_t begin, int64_t n, int worker) {
+    (void)worker;
+    const chk_workspace *workspace = workspace_pointer;
+    int64_t kept = 0;
+    for (int64_t done = 0; done < n; done += CHK_BLOCK)
+        kept += workspace->binding->reference->expect(&workspace->binding->call, begin + done,
+                                                      chk_min(CHK_BLOCK, n - done), NULL);
+    workspace->before[begin / CHK_SLAB + 1] = kept;
+}
+
+static void measure_selection(chk_workspace *workspace) {
+    chk_binding *binding = workspace->binding;
+    const int64_t slabs = (workspace->length + CHK_SLAB - 1) / CHK_SLAB;
+    workspace->before = chk_allocate((size_t)slabs + 1, sizeof(int64_t));
+    chk_for_each_slab(workspace->length, count_slab, workspace);
+    for (int64_t slab = 0; slab < slabs; slab++)
+        workspace->before[slab + 1] += workspace->before[slab];
+    workspace->length = workspace->before[slabs];
+    for (int i = 0; i < binding->call.output_count; i++)
+        if (chk_output_is(binding, i, OSM_PARAM_VARIABLE_LENGTH) &&
+            binding->call.outputs[i].shape[0] < workspace->length)
+            binding->invalid = "an output is too short";
+}
+
+/* A result that happened to be all poison could not be told from none. */
+static uint8_t choose_poison(const chk_binding *binding) {
+    chk_block expected[CHK_MAX_OPERANDS];
+    const int64_t n = binding->invalid ? 0 : chk_min(CHK_BLOCK, chk_shape_count(&binding->call.domain));
+    const bool clashes = n > 0 && binding->reference->expect(&binding->call, 0, n, expected) > 0 &&
+                         (uint8_t)expected[0].bytes[0] == POISON;
+    return clashes ? OTHER_POISON : POISON;
+}
+
+typedef struct fill_job {
+    char *start;
+    uint8_t byte;
+} fill_job;
+
+static void fill_slab(void *job_pointer, int64_t begin, int64_t n, int worker) {
+    (void)worker;
+    const fill_job *job = job_pointer;
+    memset(job->start + begin, job->byte, (size_t)n);
+}
+
+static void prepare_output(chk_workspace *workspace, int index, char *storage) {
+    chk_binding *binding = workspace->binding;
+    osm_tensor *output = &binding->call.outputs[index];
+    const int64_t width = chk_dtype(output->dtype)->width,
+                  used = used_count(binding, index, workspace->length);
+    const chk_region region = {storage - GUARD_BYTES, storage + used * width + GUARD_BYTES};
+    chk_for_each_slab(region.end - region.start, fill_slab, &(fill_job){region.start, workspace->poison});
+    workspace->poisoned[index] = region;
+    output->data =
+        storage + (output_arg(binding, index) && used > 0 ? output_arg(binding, index)->offset * width : 0);
+    /* In place, the target works on a second copy of the input, and the reference keeps the first. */
+    if (index == 0 && binding->in_place_input >= 0)
+        chk_generate(binding->c, binding->output_args[0], binding->seed, used, storage);
+}
+
+bool chk_open_workspace(chk_workspace *workspace, chk_binding *binding, chk_arena *arena,
+                        double (*available)(void), chk_text *shortage) {
+    *workspace = (chk_workspace){.binding = binding, .length = chk_shape_count(&binding->call.domain)};
+    if (!make_room(binding, arena, available, shortage))
+        return false;
+    const footprint f = lay_out(binding, 0);
+    for (int i = 0; i < binding->call.input_count; i++) {
+        const chk_arg *arg = &binding->c->args[binding->input_args[i]];
+        const int64_t count = chk_storage_count(arg), width = chk_dtype(arg->layout.dtype)->width;
+        char *storage = arena->base + (size_t)f.input_at[i];
+        chk_generate(binding->c, binding->input_args[i], binding->seed, count, storage);
+        workspace->storage[i] = (chk_region){storage, storage + count * width};
+        binding->call.inputs[i].data = storage + (count > 0 ? arg->offset * width : 0);
+    }
+    if (binding->selects && !binding->invalid)
+        measure_selection(workspace);
+    workspace->poison = choose_poison(binding);
+    for (int i = 0; i < binding->call.output_count; i++)
+        prepare_output(workspace, i, arena->base + (size_t)f.output_at[i]);
+    arena->resident = (size_t)fmax((double)arena->resident, lay_out(binding, workspace->length).prefix);
+    return true;
+}
+
+void chk_close_workspace(chk_workspace *workspace) {
+    free(workspace->before);
+    workspace->before = NULL;
+}
+
+static const char *first_other_byte(const char *start, const char *end, uint8_t byte) {
+    while (start < end && (uint8_t)*start == byte)
+        start++;
+    return start < end ? start : NULL;
+}
+
+bool chk_find_stray_write(const chk_workspace *workspace, int index, int64_t written, int64_t *offset) {
+    const osm_tensor *output = &workspace->binding->call.outputs[index];
+    const chk_region region = workspace->poisoned[index];
+    const int64_t width = chk_dtype(output->dtype)->width;
+    char *data = output->data;
+    chk_region allowed = {data, data};
+    if (index == 0 && workspace->binding->in_place_input >= 0)
+        allowed = (chk_region){region.start + GUARD_BYTES, region.end - GUARD_BYTES};
+    else if (chk_is_dense(output))
+        allowed.end += written * width;
+    else
+        for (int64_t position = 0; position < written; position++)
+            memset(data + chk_offset(output, position) * width, workspace->poison, (size_t)width);
+    const char *stray = first_other_byte(region.start, allowed.start, workspace->poison);
+    stray = stray ? stray : first_other_byte(allowed.end, region.end, workspace->poison);
+    *offset = stray ? stray - data : 0;
+    return stray != NULL;
+}

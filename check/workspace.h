@@ -1,0 +1,32 @@
+/* A bound case in memory: inputs generated, outputs poisoned, and a record of where the poison is. */
+#ifndef CHK_WORKSPACE_H
+#define CHK_WORKSPACE_H
+
+#include "check/bind.h"
+#include "check/memory.h"
+
+typedef struct chk_region {
+    char *start, *end;
+} chk_region;
+
+typedef struct chk_workspace {
+    chk_binding *binding;
+    chk_region storage[CHK_MAX_OPERANDS]; /* of each input */
+    chk_region
+        poisoned[CHK_MAX_OPERANDS]; /* each output as far as it will be used, and a guard zone on each side */
+    uint8_t poison;
+    int64_t length;  /* of a selection, or else of the domain */
+    int64_t *before; /* for a selection: its length ahead of each slab */
+} chk_workspace;
+
+/* Points the binding's tensors into the arena, and fills them. If `available` memory is too little, it says
+ * what is needed and touches nothing. A selection that exceeds its capacity makes the binding invalid. */
+bool chk_open_workspace(chk_workspace *workspace, chk_binding *binding, chk_arena *arena,
+                        double (*available)(void), chk_text *shortage);
+void chk_close_workspace(chk_workspace *workspace);
+
+/* Finds a write to output `index` that hit anything but its first `written` elements, and gives its distance
+ * in bytes from the output's data pointer. This may poison those elements again. */
+bool chk_find_stray_write(const chk_workspace *workspace, int index, int64_t written, int64_t *offset);
+
+#endif

@@ -1,0 +1,26 @@
+/* The cases that a command was asked for: every file read, and the filters applied. */
+#ifndef CLI_AGENDA_H
+#define CLI_AGENDA_H
+
+#include "check/case.h"
+#include "cli/options.h"
+
+typedef struct cli_item {
+    const char *path;   /* NULL for the built-in suite */
+    const char *source; /* the path, or "built-in" */
+    const chk_case *c;
+    int64_t elements;
+} cli_item;
+
+typedef struct cli_agenda {
+    chk_cases *files;
+    size_t file_count;
+    cli_item *items;
+    size_t count;
+} cli_agenda;
+
+/* Returns the exit status, having named each unreadable file. Free the agenda either way. */
+int cli_load_agenda(const cli_options *options, cli_agenda *agenda);
+void cli_free_agenda(cli_agenda *agenda);
+
+#endif

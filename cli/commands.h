@@ -1,0 +1,19 @@
+/* The subcommands. Each takes the whole command line, with its own name as argv[1], and returns the exit
+ * status. */
+#ifndef CLI_COMMANDS_H
+#define CLI_COMMANDS_H
+
+enum {
+    CLI_SUCCESS = 0,
+    CLI_NOT_ALL_PASSED = 1,
+    CLI_WRONG_CALL = 2
+};
+
+int cli_run(int argc, char **argv);
+int cli_ops(int argc, char **argv);
+int cli_info(int argc, char **argv);
+
+/* Prints "opsmith: ..." on stderr, and returns CLI_WRONG_CALL. */
+__attribute__((format(printf, 1, 2))) int cli_refuse(const char *format, ...);
+
+#endif

@@ -1,0 +1,28 @@
+/* What a run prints. A terminal gets a progress bar and only the cases that need attention; a pipe gets a
+ * line for every case. */
+#ifndef CLI_CONSOLE_H
+#define CLI_CONSOLE_H
+
+#include "check/result.h"
+#include "cli/agenda.h"
+
+typedef struct cli_console {
+    bool shows_bar;
+    size_t cases, finished, verdicts[CHK_VERDICTS];
+    double weight, finished_weight, checked;
+    double started_at, drawn_at;
+    uint64_t max_ulp;
+} cli_console;
+
+void cli_open_console(cli_console *console, const cli_agenda *agenda, bool lists);
+void cli_show_start(cli_console *console, const cli_item *item);
+/* `replay` may be NULL. */
+void cli_show_result(cli_console *console, const cli_item *item, const chk_result *result,
+                     const char *replay);
+void cli_erase_bar(const cli_console *console);
+void cli_show_summary(const cli_console *console, bool lists);
+
+/* "masked_select(fp32[2,3], bool[3])" */
+chk_text cli_call_text(const chk_case *c);
+
+#endif

@@ -1,0 +1,86 @@
+#include <errno.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "check/util.h"
+#include "cli/commands.h"
+#include "opsmith/opsmith.h"
+
+static const char usage[] =
+    "Usage: opsmith COMMAND [OPTION...]\n"
+    "\n"
+    "  run [FILE...]   run ATK case files; with none, the built-in suite\n"
+    "  ops [OP]        list the operators, or show one (--markdown: the reference page)\n"
+    "  info            show the version, instruction set, threads and devices\n"
+    "\n"
+    "Options of run:\n"
+    "  --id LIST          only these ids, such as 3,7,10-19\n"
+    "  --max-elements N   only cases whose largest tensor, after broadcasting, has at most N (or 2^K) "
+    "elements\n"
+    "  --list             read and list the cases, and run nothing\n"
+    "  --json FILE        write a report\n"
+    "  --save DIR         write each case's tensors to DIR/<file stem>/<id>/ as .npy files\n"
+    "  --seed N           other data for the same cases (default 0)\n"
+    "  --target cpu       what to run the cases on\n"
+    "\n"
+    "Exit status: 0 if at least one case ran and all passed, 1 if not, 2 for a wrong call or an unreadable "
+    "file.\n"
+    "OPSMITH_ISA=scalar|avx2|avx512|neon caps the instruction set; OPSMITH_NUM_THREADS sets the threads.\n";
+
+int cli_refuse(const char *format, ...) {
+    chk_text raw, clean;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(raw.text, sizeof raw.text, format, arguments);
+    va_end(arguments);
+    chk_say(&clean, "%s", raw.text);
+    fprintf(stderr, "opsmith: %s\n", clean.text);
+    return CLI_WRONG_CALL;
+}
+
+/* The library ignores a setting that it cannot read. A run that was meant to test another path must not. */
+static int check_environment(void) {
+    const char *isa = getenv("OPSMITH_ISA"), *threads = getenv("OPSMITH_NUM_THREADS");
+    bool known = !isa || !*isa;
+    for (osm_isa each = OSM_ISA_SCALAR; !known && osm_isa_name(each); each++)
+        known = strcasecmp(isa, osm_isa_name(each)) == 0;
+    if (!known)
+        return cli_refuse("OPSMITH_ISA is \"%s\"; expected scalar, avx2, avx512 or neon", isa);
+    if (threads && threads[strspn(threads, "0123456789")] != '\0')
+        return cli_refuse("OPSMITH_NUM_THREADS is \"%s\"; expected a number of threads", threads);
+    return CLI_SUCCESS;
+}
+
+static bool asks_for_help(int argc, char **argv) {
+    for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++)
+        if (strcmp(argv[i], "--help") == 0 || strcmp(argv[i], "-h") == 0)
+            return true;
+    return strcmp(argv[1], "help") == 0;
+}
+
+static int dispatch(int argc, char **argv) {
+    static const struct {
+        const char *name;
+        int (*run)(int argc, char **argv);
+    } commands[] = {{"run", cli_run}, {"ops", cli_ops}, {"info", cli_info}};
+    if (argc < 2 || asks_for_help(argc, argv)) {
+        fputs(usage, argc < 2 ? stderr : stdout);
+        return argc < 2 ? CLI_WRONG_CALL : CLI_SUCCESS;
+    }
+    if (strcmp(argv[1], "--version") == 0) {
+        printf("opsmith %s\n", osm_version());
+        return CLI_SUCCESS;
+    }
+    for (size_t i = 0; i < CHK_LENGTH(commands); i++)
+        if (strcmp(argv[1], commands[i].name) == 0)
+            return check_environment() == CLI_SUCCESS ? commands[i].run(argc, argv) : CLI_WRONG_CALL;
+    return cli_refuse("unknown command \"%s\"; see opsmith --help", argv[1]);
+}
+
+int main(int argc, char **argv) {
+    const int status = dispatch(argc, argv);
+    return fflush(stdout) == 0 && !ferror(stdout) ? status
+                                                  : cli_refuse("standard output: %s", strerror(errno));
+}

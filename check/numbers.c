@@ -54,7 +54,7 @@ typedef union pun64 {
 } pun64;
 
 static inline float decode_fp16(uint32_t bits) {
-    const int32_t exponent = bits >> 10 & 31, fraction = bits & 1023;
+    const int32_t exponent = (int32_t)(bits >> 10 & 31), fraction = (int32_t)(bits & 1023);
     const float unit = (pun32){.bits = (uint32_t)(exponent + (exponent == 0) - 25 + 127) << 23}.value;
     const float finite = (float)(fraction + (exponent == 0 ? 0 : 1024)) * unit;
     const float magnitude = exponent < 31 ? finite : fraction == 0 ? INFINITY : NAN;

@@ -15,7 +15,7 @@ typedef struct osm_arguments {
 
 /* Fills in the call's arguments, and checks each input and attribute by itself. Pointers are not looked at.
  */
-osm_status osm_bind_arguments(osm_call *call, const osm_arguments *arguments);
+osm_status osm_bind_arguments(osm_call *call, const osm_arguments *given);
 
 /* Checks the outputs that the caller described against the inferred results. With `with_data` it also checks
  * every data pointer, and overlap between tensors. */

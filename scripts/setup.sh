@@ -1,0 +1,29 @@
+#!/bin/sh
+# Installs the system packages that a make target needs: setup.sh build|test|lint
+set -eu
+
+packages="gcc libc6-dev make cmake libjson-c-dev"
+case "$1" in
+build) ;;
+test) packages="$packages libcmocka-dev librandom123-dev python3-venv" ;;
+lint) packages="$packages libcmocka-dev librandom123-dev python3-venv clang clang-format clang-tidy git" ;;
+*) echo "usage: $0 build|test|lint" >&2 && exit 2 ;;
+esac
+
+if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
+    echo "This is not Debian or Ubuntu, so nothing is installed. You need your system's equivalents of: $packages"
+    exit 0
+fi
+
+missing=""
+for package in $packages; do
+    dpkg-query -W -f '${Status}\n' "$package" 2>/dev/null | grep -q 'ok installed' || missing="$missing $package"
+done
+[ -n "$missing" ] || exit 0
+
+as_root=""
+[ "$(id -u)" = 0 ] || as_root=sudo
+echo "Installing missing packages with ${as_root:+sudo }apt-get:$missing"
+$as_root apt-get update -qq
+# shellcheck disable=SC2086
+$as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing

@@ -1,0 +1,27 @@
+require_library(cmocka HEADER cmocka.h LIBRARY cmocka DEBIAN libcmocka-dev FEDORA libcmocka-devel)
+require_library(Random123 HEADER Random123/threefry.h DEBIAN librandom123-dev FEDORA Random123-devel)
+
+add_library(test_support STATIC c/support.c)
+target_include_directories(test_support PUBLIC ../src)
+target_link_libraries(test_support PUBLIC opsmith_static m Threads::Threads)
+
+function(add_c_test name)
+  add_executable(test_${name} c/test_${name}.c)
+  target_link_libraries(test_${name} PRIVATE test_support ${ARGN})
+  add_test(NAME ${name} COMMAND test_${name})
+endfunction()
+
+add_c_test(kernels)
+foreach(name calls edge_cases embedding large overlap threads)
+  add_c_test(${name} system::cmocka)
+endforeach()
+foreach(name memory properties reader runner sqrt standards)
+  add_c_test(${name} system::cmocka opsmith_check)
+endforeach()
+add_c_test(generator system::cmocka system::Random123 opsmith_check)
+target_link_options(test_threads PRIVATE LINKER:--wrap=pthread_create)
+
+add_executable(select_and_root ../examples/select_and_root.c)
+target_link_libraries(select_and_root PRIVATE opsmith)
+add_test(NAME example COMMAND select_and_root)
+set_tests_properties(example PROPERTIES PASS_REGULAR_EXPRESSION "^2\n3\n5\n$")

@@ -1,0 +1,273 @@
+/* Holds every kernel of every ISA here to the scalar one, at each length up to 300, with each buffer against
+ * a guard page at its start, at its end, and at an odd offset. It needs no test library, so that it can run
+ * under an emulator. An argument names the ISA that must be the best one, or the test could pass by doing
+ * nothing. */
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "kernels/element.h"
+#include "kernels/kernels.h"
+#include "support.h"
+
+enum {
+    MAX_LENGTH = 300,
+    LONG_LENGTH = 9001,
+    BUFFER_BYTES = 1 << 18,
+    FILLER = 0x5a,
+    MARGIN = 256
+};
+typedef enum placement {
+    AT_START,
+    AT_END,
+    AT_ODD_OFFSET,
+    PLACEMENTS
+} placement;
+
+static guarded src_pages, dst_pages, bit_pages;
+static char expected[BUFFER_BYTES];
+static const osm_kernels *scalar, *tested;
+static struct {
+    const char *isa;
+    size_t n;
+    placement where;
+    long checks;
+} now;
+
+static void check(bool holds, const char *kernel, int variant) {
+    now.checks++;
+    if (!holds) {
+        printf("%s %s (variant %d) is wrong at length %zu, placement %d\n", now.isa, kernel, variant, now.n,
+               now.where);
+        exit(1);
+    }
+}
+
+static char *place(guarded pages, size_t bytes, size_t alignment) {
+    return now.where == AT_START ? pages.start
+           : now.where == AT_END ? pages.end - bytes
+                                 : pages.start + MARGIN + alignment * (now.n % 7 * 2 + 1);
+}
+
+static char *random_source(size_t bytes, size_t alignment) {
+    char *src = place(src_pages, bytes, alignment);
+    random_bytes(src, bytes);
+    return src;
+}
+
+/* A destination, with filler in it and around it. */
+typedef struct target {
+    char *data, *low, *high;
+    size_t bytes;
+} target;
+
+static target new_target(size_t bytes, size_t alignment) {
+    char *data = place(dst_pages, bytes, alignment);
+    const target t = {data, now.where == AT_START ? data : data - MARGIN,
+                      data + bytes + (now.where == AT_END ? 0 : MARGIN), bytes};
+    memset(t.low, FILLER, (size_t)(t.high - t.low));
+    return t;
+}
+
+static bool is_filler(const char *start, const char *end) {
+    while (start < end && *start == FILLER)
+        start++;
+    return start == end;
+}
+
+static bool margins_kept(target t) {
+    return is_filler(t.low, t.data) && is_filler(t.data + t.bytes, t.high);
+}
+
+static size_t alignment_of(osm_dtype dtype) {
+    return (size_t)osm_width(osm_part_dtype(dtype));
+}
+
+/* Random bits seldom hit a zero, an infinity or the edge of a range. */
+static void add_special_values(char *src, size_t n, osm_dtype dtype) {
+    static const float specials[] = {0.0F, -0.0F, 1, -1, 0.5F, 2, INFINITY, -INFINITY, NAN};
+    const osm_dtype part = osm_part_dtype(dtype);
+    const size_t width = (size_t)osm_width(part);
+    for (size_t i = 0; i < n * (size_t)osm_width(dtype) / width; i += (size_t)random_between(1, 24)) {
+        const float special = specials[random_between(0, LENGTH(specials) - 1)];
+        if (part == OSM_FP64)
+            memcpy(src + i * width, &(double){special}, width);
+        else if (osm_dtype_in(part, OSM_SET_FLOAT))
+            osm_store_from_fp32(src + i * width, special, part);
+        else
+            osm_store_bits(src + i * width, (uint64_t)random_between(-2, 2), width);
+    }
+}
+
+static void test_mark(osm_dtype dtype) {
+    const size_t n = now.n, width = (size_t)osm_width(dtype), bit_bytes = (n + 63) / 64 * 8;
+    const uint64_t all_ones = UINT64_MAX >> (64 - 8 * width);
+    const osm_predicate predicates[] = {
+        {true, {0, 0}, {0, -INFINITY, 0}},
+        {false, {UINT64_MAX, 2}, {1, -0.5, 1}},
+        {random_bits() % 2 == 0, {random_bits(), random_bits() & all_ones}, {0, 0.5, INFINITY}},
+    };
+    char *src = random_source(n * width, width);
+    add_special_values(src, n, dtype);
+    for (size_t p = 0; p < LENGTH(predicates); p++) {
+        uint64_t reference[LONG_LENGTH / 64 + 1] = {0};
+        const target bits = new_target(bit_bytes, 8);
+        const size_t passed = scalar->mark[dtype](n, src, &predicates[p], reference);
+        check(tested->mark[dtype](n, src, &predicates[p], (void *)bits.data) == passed &&
+                  memcmp(bits.data, reference, bit_bytes) == 0 && margins_kept(bits),
+              "mark", (int)dtype);
+    }
+}
+
+/* Bits that are set with a chance of percent / 100, in runs of `run`. */
+static size_t random_selection(int percent, size_t run, uint64_t **bits) {
+    const size_t bytes = (now.n + 63) / 64 * 8;
+    size_t count = 0;
+    bool set = false;
+    *bits = memset(place(bit_pages, bytes, 8), 0, bytes);
+    for (size_t i = 0; i < now.n; i++) {
+        if (i % run == 0)
+            set = random_between(0, 99) < percent;
+        (*bits)[i / 64] |= (uint64_t)set << i % 64;
+        count += set;
+    }
+    return count;
+}
+
+/* The scalar kernel shares its outer loop with the others, so both are held to the definition. */
+static void test_packing(int slot, int percent, size_t run) {
+    const size_t n = now.n, width = (size_t)1 << slot, alignment = width < 8 ? width : width / 2;
+    const int64_t first = slot == OSM_X64 ? ((int64_t)1 << 32) - 100 : 1000;
+    uint64_t *bits = NULL;
+    const size_t count = random_selection(percent, run, &bits);
+    const char *src = random_source(n * width, alignment);
+    for (int counts = 0; counts <= (tested->positions[slot] != NULL); counts++) {
+        for (size_t i = 0, kept = 0; i < n; i++)
+            if ((bits[i / 64] >> i % 64 & 1) != 0)
+                memcpy(expected + kept++ * width,
+                       counts ? (const char *)&(int64_t){first + (int64_t)i} : src + i * width, width);
+        for (size_t room = count; room <= count + 100; room += 100) {
+            const target dst = new_target(room * width, alignment);
+            const size_t written = counts ? tested->positions[slot](n, bits, first, dst.data, room)
+                                          : tested->compress[slot](n, bits, src, dst.data, room);
+            check(written == count && memcmp(dst.data, expected, count * width) == 0 && margins_kept(dst),
+                  counts ? "positions" : "compress", slot * 1000 + percent);
+        }
+    }
+}
+
+static bool is_nan(const char *element, osm_dtype dtype) {
+    return dtype == OSM_FP64 ? isnan(osm_load_fp64(element)) : isnan(osm_load_as_fp32(element, dtype));
+}
+
+static bool same_results(const char *a, const char *b, size_t bytes, osm_dtype dtype) {
+    const osm_dtype part = osm_part_dtype(dtype);
+    const size_t width = (size_t)osm_width(part);
+    for (size_t at = 0; at < bytes; at += width)
+        if (memcmp(a + at, b + at, width) != 0 && !(is_nan(a + at, part) && is_nan(b + at, part)))
+            return false;
+    return true;
+}
+
+static void test_map(osm_function function, osm_dtype dtype) {
+    const osm_dtype from = function == OSM_FUNCTION_FROM_FP64 ? OSM_FP64 : dtype;
+    const osm_dtype to = function == OSM_FUNCTION_TO_FP64        ? OSM_FP64
+                         : osm_dtype_in(dtype, OSM_SET_INTEGRAL) ? OSM_FP32
+                                                                 : dtype;
+    const size_t n = now.n, bytes = n * (size_t)osm_width(to);
+    char *src = random_source(n * (size_t)osm_width(from), alignment_of(from));
+    add_special_values(src, n, from);
+    const target dst = new_target(bytes, alignment_of(to));
+    scalar->map[function][dtype](n, src, expected);
+    tested->map[function][dtype](n, src, dst.data);
+    check(same_results(dst.data, expected, bytes, to) && margins_kept(dst), "map",
+          (int)(function * 100 + dtype));
+    if (osm_width(from) == osm_width(to)) {
+        tested->map[function][dtype](n, src, src);
+        check(same_results(src, expected, bytes, to), "map in place", (int)(function * 100 + dtype));
+    }
+}
+
+static size_t span_of(const osm_box *box, osm_steps steps, int64_t width) {
+    return (size_t)((box->planes - 1) * steps.plane + (box->rows - 1) * steps.row +
+                    (box->columns - 1) * steps.column + width);
+}
+
+/* `gap` elements are left between the rows of each side. */
+static void test_copy(osm_copy_pattern pattern, int64_t width, int64_t rows, int64_t columns, int64_t gap) {
+    osm_box box = {.planes = 2, .rows = rows, .columns = columns};
+    box.to.column = pattern == OSM_COPY_ANY ? 2 * width : width;
+    box.to.row = columns * box.to.column + gap * width;
+    box.to.plane = rows * box.to.row;
+    box.from = pattern == OSM_COPY_TRANSPOSE
+                   ? (osm_steps){columns * (rows + gap) * width, width, (rows + gap) * width}
+               : pattern == OSM_COPY_SPLAT
+                   ? (osm_steps){rows * width, width, 0}
+                   : (osm_steps){rows * (columns + gap) * width, (columns + gap) * width, width};
+    const size_t bytes = span_of(&box, box.to, width), alignment = (size_t)(width < 8 ? width : width / 2);
+    if (bytes > BUFFER_BYTES - 4 * MARGIN)
+        return;
+    box.src = random_source(span_of(&box, box.from, width), alignment);
+    box.dst = memset(expected, FILLER, bytes);
+    scalar->copy[OSM_COPY_ANY](&box, (int)width);
+    const target dst = new_target(bytes, alignment);
+    box.dst = dst.data;
+    tested->copy[pattern](&box, (int)width);
+    check(memcmp(dst.data, expected, bytes) == 0 && margins_kept(dst), "copy", (int)(pattern * 100 + width));
+}
+
+static void test_copies(int64_t width) {
+    static const int64_t other_sizes[] = {1, 2, 3, 4, 8, 17};
+    const int64_t n = (int64_t)now.n;
+    for (osm_copy_pattern pattern = OSM_COPY_ANY; pattern < OSM_COPY_TRANSPOSE; pattern++)
+        test_copy(pattern, width, n > MAX_LENGTH ? 1 : 3, n, n % 2);
+    for (size_t i = 0; i < LENGTH(other_sizes); i++)
+        test_copy(OSM_COPY_TRANSPOSE, width, n, other_sizes[i], 0);
+    test_copy(OSM_COPY_TRANSPOSE, width, n, other_sizes[n % 6], 1);
+    test_copy(OSM_COPY_TRANSPOSE, width, 16 + n % 3, n, n % 2);
+}
+
+static void test_all_kernels(void) {
+    static const int percents[] = {0, 2, 15, 50, 97, 100};
+    for (osm_dtype dtype = OSM_BOOL; dtype <= OSM_COMPLEX128; dtype++) {
+        if (scalar->mark[dtype])
+            test_mark(dtype);
+        for (osm_function function = 0; function < OSM_FUNCTION_SLOTS; function++)
+            if (scalar->map[function][dtype])
+                test_map(function, dtype);
+    }
+    for (int slot = 0; slot < OSM_WIDTH_SLOTS; slot++) {
+        for (size_t i = 0; i < LENGTH(percents); i++)
+            test_packing(slot, percents[i], 1);
+        test_packing(slot, 50, 90);
+        if (now.n > 0)
+            test_copies(1 << slot);
+    }
+}
+
+static void test_table(const char *name, const osm_kernels *table) {
+    tested = table;
+    now.isa = name;
+    now.checks = 0;
+    for (size_t n = 0; n <= MAX_LENGTH + 1; n++)
+        for (now.n = n <= MAX_LENGTH ? n : LONG_LENGTH, now.where = 0; now.where < PLACEMENTS; now.where++)
+            test_all_kernels();
+    printf("%s: %ld checks passed\n", name, now.checks);
+}
+
+int main(int argc, char **argv) {
+    const char *best = osm_isa_name(osm_context_isa(NULL));
+    if (argc > 1 && strcmp(argv[1], best) != 0) {
+        printf("the best ISA here is %s; expected %s\n", best, argv[1]);
+        return 1;
+    }
+    src_pages = map_guarded(BUFFER_BYTES);
+    dst_pages = map_guarded(BUFFER_BYTES);
+    bit_pages = map_guarded(BUFFER_BYTES);
+    scalar = osm_kernels_for(OSM_ISA_SCALAR);
+    for (osm_isa isa = OSM_ISA_SCALAR; osm_isa_name(isa); isa++)
+        if (context_for(isa, 1))
+            test_table(osm_isa_name(isa), osm_kernels_for(isa));
+    return 0;
+}

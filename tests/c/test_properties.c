@@ -1,0 +1,186 @@
+/* Random shapes, strides and broadcasts on every ISA and several thread counts, judged by the references. */
+#include "check/runner.h"
+#include "check/suite.h"
+#include "unit.h"
+
+enum {
+    ROUNDS = 1500
+};
+
+static osm_dtype random_dtype(osm_dtype last) {
+    return (osm_dtype)random_between(OSM_BOOL, last);
+}
+
+/* One in 25 is large enough for threads and for reading through scratch. */
+static chk_shape random_shape(int least_rank) {
+    const bool large = random_between(0, 24) == 0;
+    chk_shape shape = {(int)random_between(large ? 3 : least_rank, large ? 3 : 6)};
+    for (int axis = 0; axis < shape.rank; axis++)
+        shape.sizes[axis] = random_between(0, 60) == 0 ? 0 : random_between(1, 5);
+    for (int i = 0; i < 2 && shape.rank > 0; i++)
+        shape.sizes[large ? (shape.rank - 1 - i) : random_between(0, shape.rank - 1)] =
+            large ? random_between(100, 400) : random_between(1, 40);
+    return shape;
+}
+
+/* Permutes the axes in memory, and steps, reverses or (for inputs) expands some. */
+static chk_arg *add_tensor(chk_case *c, osm_dtype dtype, chk_shape shape, bool is_input) {
+    chk_arg *arg = chk_add_arg(c, CHK_TENSOR);
+    arg->layout = chk_dense(dtype, &shape);
+    arg->data.kind = CHK_RANDOM_BITS;
+    const int64_t disorder = random_between(0, 2);
+    int order[OSM_MAX_RANK] = {0};
+    for (int i = 0; i < shape.rank; i++) {
+        const int64_t place = disorder > 0 ? random_between(0, i) : i;
+        order[i] = order[place];
+        order[place] = i;
+    }
+    for (int64_t i = shape.rank - 1, stride = 1; i >= 0; i--) {
+        const int64_t twist = disorder == 2 ? random_between(0, 7) : -1;
+        stride = twist == 0 ? 2 * stride : twist == 1 ? stride + 1 : stride;
+        arg->layout.strides[order[i]] = twist == 2 ? -stride : twist == 3 && is_input ? 0 : stride;
+        stride *= chk_max(shape.sizes[order[i]], 1);
+    }
+    int64_t lowest = 0, highest = 0;
+    if (chk_count(&arg->layout) > 0)
+        chk_reach(&arg->layout, &lowest, &highest);
+    arg->offset = random_between(0, 3) - lowest;
+    return arg;
+}
+
+static void add_number(chk_case *c, int64_t value) {
+    chk_arg *arg = chk_add_arg(c, CHK_NUMBER);
+    arg->layout.dtype = OSM_INT64;
+    arg->data.low = arg->data.high = value;
+}
+
+static chk_shape broadcastable_to(chk_shape shape) {
+    if (random_bits() % 2 == 0)
+        return shape;
+    chk_shape smaller = {(int)random_between(0, shape.rank)};
+    for (int axis = 0; axis < smaller.rank; axis++)
+        smaller.sizes[axis] = random_between(0, 2) == 0 ? 1 : shape.sizes[axis + shape.rank - smaller.rank];
+    return smaller;
+}
+
+static void make_masked_select(chk_case *c, osm_dtype dtype) {
+    static const double densities[] = {0.01, 0.1, 0.5, 0.9, 1};
+    const chk_shape shape = random_shape(0);
+    add_tensor(c, dtype, broadcastable_to(shape), true);
+    chk_thinned(add_tensor(c, random_dtype(OSM_UINT64), broadcastable_to(shape), true),
+                densities[random_between(0, 4)]);
+    chk_shape both;
+    chk_broadcast(&c->args[0].layout, &c->args[1].layout, &both);
+    add_tensor(c, dtype, CHK_SHAPE(chk_shape_count(&both)), false);
+}
+
+static void make_cond_take(chk_case *c, osm_dtype dtype) {
+    static const char *const modes[] = {"EQ", "NEQ", "LT", "LEQ", "GT", "GEQ"};
+    const chk_shape shape = random_shape(0), flat = CHK_SHAPE(chk_shape_count(&shape));
+    const osm_dtype index_dtype = random_bits() % 2 == 0 ? OSM_INT32 : OSM_INT64;
+    add_tensor(c, dtype, shape, true);
+    chk_uniform(add_tensor(c, random_dtype(OSM_FP64), shape, true), -3, 3);
+    chk_add_arg(c, CHK_STRING)->string = chk_format("%s", modes[random_between(0, 5)]);
+    add_number(c, random_between(-3, 3));
+    add_number(c, 1);
+    chk_add_arg(c, CHK_STRING)->string = chk_format("%s", osm_dtype_name(index_dtype));
+    add_tensor(c, dtype, flat, false);
+    add_tensor(c, index_dtype, flat, false);
+}
+
+static void make_select(chk_case *c, osm_dtype dtype) {
+    chk_shape shape = random_shape(1);
+    const int64_t dim = random_between(0, shape.rank - 1);
+    shape.sizes[dim]++;
+    add_tensor(c, dtype, shape, true);
+    add_number(c, dim - random_between(0, 1) * shape.rank);
+    add_number(c, random_between(-shape.sizes[dim], shape.sizes[dim] - 1));
+}
+
+static void make_channel_shuffle(chk_case *c, osm_dtype dtype) {
+    chk_shape shape = random_shape(3);
+    const int64_t groups = random_between(1, 8);
+    shape.sizes[1] = groups * (shape.sizes[1] > 40 ? shape.sizes[1] / groups : shape.sizes[1]);
+    add_tensor(c, dtype, shape, true);
+    add_number(c, groups);
+    add_tensor(c, dtype, shape, false);
+}
+
+static void make_sqrt(chk_case *c, osm_dtype dtype) {
+    const chk_shape shape = random_shape(0);
+    const bool in_place = chk_is_floating(dtype) && random_between(0, 3) == 0;
+    add_tensor(c, dtype, shape, !in_place);
+    if (in_place)
+        c->changed_arg = 0;
+    else
+        add_tensor(c, chk_parts(dtype) == 2 ? dtype : (osm_dtype)random_between(OSM_FP16, OSM_COMPLEX128),
+                   shape, false);
+}
+
+static void assert_all_pass(chk_cases *cases, bool varies_threads) {
+    chk_target target = chk_cpu_target;
+    chk_runner runner = {.target = &target};
+    int64_t checked = 0;
+    for (size_t i = 0; i < cases->count; i++) {
+        for (osm_isa isa = OSM_ISA_SCALAR; osm_isa_name(isa); isa++) {
+            chk_result result;
+            const chk_case *c = &cases->items[i];
+            target.state = context_for(isa, varies_threads ? (int)random_between(1, 5) : 2);
+            if (!target.state)
+                continue;
+            chk_run_case(&runner, c, NULL, &result);
+            if (result.verdict != CHK_PASSED)
+                fail_msg("%s #%zu %s(%s): %s", osm_isa_name(isa), i, c->op_name, chk_arguments_text(c).text,
+                         result.message.text);
+            checked += result.checked;
+        }
+    }
+    assert_true(checked > 100000);
+    chk_close_runner(&runner);
+    chk_free_cases(cases);
+}
+
+static void assert_property(const char *name, void (*make)(chk_case *, osm_dtype)) {
+    chk_cases cases = {0};
+    for (int round = 0; round < ROUNDS; round++) {
+        chk_case *c = chk_add_case(&cases);
+        c->op_name = chk_format("%s", name);
+        make(c, random_dtype(OSM_COMPLEX128));
+    }
+    assert_all_pass(&cases, true);
+}
+
+TEST(masked_select_in_any_layout) {
+    assert_property("masked_select", make_masked_select);
+}
+
+TEST(cond_take_in_any_layout) {
+    assert_property("cond_take", make_cond_take);
+}
+
+TEST(select_in_any_layout) {
+    assert_property("select", make_select);
+}
+
+TEST(channel_shuffle_in_any_layout) {
+    assert_property("channel_shuffle", make_channel_shuffle);
+}
+
+TEST(sqrt_in_any_layout) {
+    assert_property("sqrt", make_sqrt);
+}
+
+TEST(the_built_in_suite_on_every_isa) {
+    chk_cases cases = {0};
+    chk_build_suite(&cases);
+    assert_all_pass(&cases, false);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(masked_select_in_any_layout), cmocka_unit_test(cond_take_in_any_layout),
+        cmocka_unit_test(select_in_any_layout),        cmocka_unit_test(channel_shuffle_in_any_layout),
+        cmocka_unit_test(sqrt_in_any_layout),          cmocka_unit_test(the_built_in_suite_on_every_isa),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

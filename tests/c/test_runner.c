@@ -1,0 +1,148 @@
+/* The runner must fail wrong results. Each fault here tampers with a right one. */
+#include "cases.h"
+#include "check/runner.h"
+
+typedef enum fault {
+    NONE,
+    FLIPS_LAST_BIT,
+    MISCOUNTS,
+    DROPS_NAN,
+    WRITES_NOTHING,
+    OVERRUNS,
+    UNDERRUNS,
+    FILLS_GAP,
+    MOVES_VIEW,
+    ACCEPTS,
+    SCRIBBLES
+} fault;
+
+static osm_status call_with_fault(const chk_target *target, chk_call *call, chk_text *refusal) {
+    const fault kind = *(const fault *)target->state;
+    osm_tensor *out = &call->outputs[0];
+    const chk_call before = *call;
+    static _Alignas(16) char elsewhere[1 << 20];
+    if (kind == WRITES_NOTHING)
+        out->data = elsewhere;
+    const osm_status status = chk_cpu_target.call(&chk_cpu_target, call, refusal);
+    char *data = out->data;
+    if (!data)
+        abort();
+    int64_t *count = call->output_count == 2 ? call->outputs[1].data : NULL;
+    const int64_t width = (int64_t)osm_dtype_size(out->dtype), length = count ? *count : chk_count(out);
+    switch (kind) {
+    case FLIPS_LAST_BIT: data[(length - 1) * width] ^= 1; break;
+    case MISCOUNTS: memcpy(call->outputs[1].data, &(int64_t){length - 1}, 8); break;
+    case DROPS_NAN: memset(data + 5 * width, 0, (size_t)width); break;
+    case WRITES_NOTHING: *call = before; break;
+    case OVERRUNS: data[length * width] = 0; break;
+    case UNDERRUNS: data[-1] = 0; break;
+    case FILLS_GAP: data[width] = 0; break;
+    case MOVES_VIEW: out->data = elsewhere; break;
+    case ACCEPTS: return OSM_OK;
+    case SCRIBBLES: data[0] = 0; break;
+    case NONE: break;
+    }
+    return status;
+}
+
+static chk_result run(const char *text, fault kind, bool is_opsmith) {
+    chk_cases cases = read_cases(text);
+    chk_runner runner = {.target = &(chk_target){"faulty", is_opsmith, call_with_fault, &kind}};
+    chk_result result;
+    assert_true(chk_run_case(&runner, &cases.items[0], NULL, &result));
+    chk_close_runner(&runner), chk_free_cases(&cases);
+    return result;
+}
+
+static chk_result assert_caught(const char *text, fault kind, const char *words) {
+    assert_int_equal(run(text, NONE, true).verdict, CHK_PASSED);
+    const chk_result result = run(text, kind, true);
+    assert_int_equal(result.verdict, CHK_FAILED);
+    assert_contains(result.message.text, words);
+    return result;
+}
+
+static const char selection[] = "[{'name': 'masked_select', 'standard': {'acc': 'single_bm'}, 'inputs': "
+                                "[{'dtype': 'fp32', 'shape': [700001]},"
+                                " {'dtype': 'bool', 'shape': [700001], 'opsmith': {'density': 0.25}}]}]";
+static const char roots[] =
+    "[{'name': 'sqrt', 'inputs': [{'dtype': 'fp32', 'shape': [3, 200001], 'range_values': [4, 4]}]}]";
+static const char nans[] =
+    "[{'name': 'sqrt', 'inputs': [{'dtype': 'fp16', 'shape': [1000], 'range_values': [-5, -1]}]}]";
+static const char refused[] = "[{'name': 'channel_shuffle', 'expected_error_msg': 'any', 'inputs': "
+                              "[{'dtype': 'int8', 'shape': [1, 4, 2]},"
+                              " {'dtype': 'int', 'range_values': 3}]}]";
+
+TEST(one_flipped_bit_in_the_last_element_fails) {
+    chk_result result = assert_caught(roots, FLIPS_LAST_BIT, "1 of 600003 elements");
+    assert_true(result.wrong.index == 600002 && result.max_ulp == 1);
+    assert_string_equal(result.wrong.place.text, "[2,200000]");
+    assert_string_equal(result.wrong.got.text, "2.00000024 (0x40000001)");
+    assert_string_equal(result.wrong.expected.text, "2 (0x40000000)");
+    result = assert_caught(selection, FLIPS_LAST_BIT, "out: 1 of");
+    assert_int_equal(result.wrong.index, result.checked - 1);
+}
+
+TEST(another_target_gets_the_tolerance_unless_it_only_moves_data) {
+    assert_int_equal(run(roots, FLIPS_LAST_BIT, false).verdict, CHK_PASSED);
+    assert_int_equal(run(selection, FLIPS_LAST_BIT, false).verdict, CHK_FAILED);
+}
+
+TEST(a_wrong_count_fails) {
+    assert_caught(selection, MISCOUNTS, "count is");
+}
+
+TEST(a_missing_nan_fails) {
+    const chk_result result = assert_caught(nans, DROPS_NAN, "1 of 1000");
+    assert_int_equal(result.wrong.index, 5);
+    assert_contains(result.wrong.expected.text, "nan");
+    assert_int_equal(run(nans, DROPS_NAN, false).verdict, CHK_FAILED);
+}
+
+TEST(an_unwritten_output_fails) {
+    const chk_result result = assert_caught(nans, WRITES_NOTHING, "1000 of 1000");
+    assert_contains(result.wrong.got.text, "never written");
+    assert_caught(selection, WRITES_NOTHING, "elements are wrong");
+    for (int value = 0; value < 256; value++) {
+        char *text = chk_format("[{'name': 'channel_shuffle', 'inputs': [{'dtype': 'uint8', 'shape': [1, 2, "
+                                "1], 'range_values': %d},"
+                                " {'dtype': 'int', 'range_values': 2}]}]",
+                                value);
+        assert_caught(text, WRITES_NOTHING, "2 of 2");
+        free(text);
+    }
+}
+
+TEST(a_write_outside_the_result_fails) {
+    assert_caught(selection, OVERRUNS, "outside the");
+    assert_caught(roots, OVERRUNS, "at byte 2400012");
+    assert_caught(roots, UNDERRUNS, "at byte -1");
+    assert_caught("[{'name': 'sqrt', 'inputs': [{'dtype': 'fp32', 'shape': [9]}, {'dtype': 'fp32', 'shape': "
+                  "[9], 'opsmith': {'strides': [2]}}]}]",
+                  FILLS_GAP, "at byte 4");
+}
+
+TEST(a_copy_is_no_view) {
+    assert_caught("[{'name': 'select', 'inputs': [{'dtype': 'fp32', 'shape': [2, 3], 'range_values': 0}, "
+                  "{'range_values': 0}, {'range_values': 1}]}]",
+                  MOVES_VIEW, "does not lie within the input");
+}
+
+TEST(an_expected_error_must_come_and_must_write_nothing) {
+    assert_caught(refused, ACCEPTS, "the call succeeded");
+    assert_caught(refused, SCRIBBLES, "in a call that was refused");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(one_flipped_bit_in_the_last_element_fails),
+        cmocka_unit_test(another_target_gets_the_tolerance_unless_it_only_moves_data),
+        cmocka_unit_test(a_wrong_count_fails),
+        cmocka_unit_test(a_missing_nan_fails),
+        cmocka_unit_test(an_unwritten_output_fails),
+        cmocka_unit_test(a_write_outside_the_result_fails),
+        cmocka_unit_test(a_copy_is_no_view),
+        cmocka_unit_test(an_expected_error_must_come_and_must_write_nothing),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

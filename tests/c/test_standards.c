@@ -1,0 +1,73 @@
+/* Each standard just inside and just outside its limits. */
+#include <math.h>
+
+#include "check/compare.h"
+#include "unit.h"
+
+enum {
+    N = 1000
+};
+
+/* N elements of `expected`, of which the last `changed` came out as `got`. */
+static bool passes(chk_rule rule, float expected, float got, int changed) {
+    float a[N], g[N];
+    for (int i = 0; i < N; i++) {
+        g[i] = expected;
+        a[i] = i < N - changed ? expected : got;
+    }
+    chk_tally tally = {0};
+    chk_text why;
+    rule.dtype = OSM_FP32;
+    chk_compare(&rule, 0, N, a, g, &tally);
+    const chk_offenders *offenders = chk_find_fault(&rule, &tally, &why);
+    assert_true(!offenders || offenders->index == N - changed);
+    return !offenders;
+}
+
+TEST(md5_wants_bits_and_equal_wants_values) {
+    assert_false(passes((chk_rule){.standard = CHK_MD5}, 0.0F, -0.0F, 1));
+    assert_true(passes((chk_rule){.standard = CHK_EQUAL}, 0.0F, -0.0F, 1));
+    assert_false(passes((chk_rule){.standard = CHK_EQUAL}, 1, 1 + 0x1p-23F, 1));
+}
+
+TEST(single_bm_limits_the_mean_and_the_largest_error) {
+    const chk_rule rule = {.standard = CHK_SINGLE_BM};
+    assert_true(passes(rule, 1, 1 + 9 * 0x1p-13F, 100));
+    assert_false(passes(rule, 1, 1 + 9 * 0x1p-13F, 120));
+    assert_false(passes(rule, 1, 1 + 11 * 0x1p-13F, 1));
+}
+
+TEST(mixed_tolerance_excuses_one_percent_up_to_a_limit) {
+    const chk_rule rule = {.standard = CHK_MIXED_TOLERANCE};
+    assert_true(passes(rule, 1, 1.0009F, N));
+    assert_true(passes(rule, 1, 1.002F, 10));
+    assert_false(passes(rule, 1, 1.002F, 11));
+    assert_false(passes(rule, 1, 1.011F, 1));
+    assert_true(passes(rule, 0x1p23F, 0x1p23F + 32, 1));
+    assert_false(passes(rule, 0x1p23F, 0x1p23F + 33, 1));
+}
+
+TEST(no_standard_excuses_these) {
+    for (chk_standard standard = CHK_MIXED_TOLERANCE; standard <= CHK_MD5; standard++) {
+        const chk_rule rule = {.standard = standard};
+        assert_true(passes(rule, NAN, -NAN, N));
+        assert_false(passes(rule, NAN, 0, 1) || passes(rule, 0, NAN, 1));
+        assert_false(passes(rule, INFINITY, 0x1.fffffep127F, 1) || passes(rule, INFINITY, -INFINITY, 1));
+        assert_false(passes((chk_rule){.standard = standard, .by_bits = true}, NAN, -NAN, 1));
+        assert_false(passes((chk_rule){.standard = standard, .exact = true}, 1, 1 + 0x1p-23F, 1));
+        assert_false(passes((chk_rule){.standard = standard, .exact = true}, 0.0F, -0.0F, 1));
+        chk_tally tally = {0};
+        chk_compare(&(chk_rule){OSM_INT8, standard}, 0, 1, &(int8_t){100}, &(int8_t){101}, &tally);
+        assert_int_equal(tally.wrong.count, 1);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(md5_wants_bits_and_equal_wants_values),
+        cmocka_unit_test(single_bm_limits_the_mean_and_the_largest_error),
+        cmocka_unit_test(mixed_tolerance_excuses_one_percent_up_to_a_limit),
+        cmocka_unit_test(no_standard_excuses_these),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

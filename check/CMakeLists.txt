@@ -1,4 +1,8 @@
-require_library(json-c HEADER json-c/json.h LIBRARY json-c DEBIAN libjson-c-dev FEDORA json-c-devel)
+# A wheel cannot ask for system libraries, so its command takes json-c in where there is a static one.
+if(SKBUILD)
+  set(static_json libjson-c.a)
+endif()
+require_library(json-c HEADER json-c/json.h LIBRARY ${static_json} json-c DEBIAN libjson-c-dev FEDORA json-c-devel)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c ops/*.c)
 add_library(opsmith_check STATIC ${sources})

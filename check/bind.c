@@ -57,10 +57,19 @@ static bool allows(const osm_param *param, osm_dtype dtype) {
     return (osm_param_dtypes(param) >> dtype & 1) != 0;
 }
 
+/* A dtype attribute that is left out follows a given output that has the same choice of dtypes. */
+static osm_value default_value(const chk_binding *binding, const int *args, const osm_param *attribute) {
+    const osm_param *param = NULL;
+    for (size_t p = 0; (param = osm_op_param(binding->call.op, p)); p++)
+        if (osm_param_role(param) == OSM_ROLE_OUTPUT && (osm_param_flags(param) & OSM_PARAM_CONVERTS) == 0 &&
+            osm_param_dtypes(param) == osm_param_dtypes(attribute) && args[p] >= 0 &&
+            binding->c->args[args[p]].kind == CHK_TENSOR)
+            return (osm_value){OSM_VALUE_DTYPE, .as.dtype = binding->c->args[args[p]].layout.dtype};
+    return osm_param_default(attribute);
+}
+
 static osm_value attribute_value(const chk_binding *binding, const osm_param *param, int position) {
-    const chk_arg *arg = position >= 0 ? &binding->c->args[position] : NULL;
-    if (!arg || arg->kind == CHK_ABSENT)
-        return osm_param_default(param);
+    const chk_arg *arg = &binding->c->args[position];
     if (arg->kind == CHK_STRING && osm_param_kind(param) == OSM_VALUE_DTYPE)
         return (osm_value){OSM_VALUE_DTYPE, .as.dtype = chk_dtype_named(arg->string)};
     if (arg->kind == CHK_STRING)
@@ -73,8 +82,10 @@ static osm_value attribute_value(const chk_binding *binding, const osm_param *pa
 }
 
 /* `described` is the call as the reference may see it. */
-static bool bind_param(chk_binding *binding, const osm_param *param, int position, chk_call *described,
+static bool bind_param(chk_binding *binding, const int *args, size_t p, chk_call *described,
                        chk_text *reason) {
+    const osm_param *param = osm_op_param(binding->call.op, p);
+    const int position = args[p];
     chk_call *call = &binding->call;
     const chk_arg_kind kind = position >= 0 ? binding->c->args[position].kind : CHK_ABSENT;
     const osm_role role = osm_param_role(param);
@@ -92,7 +103,9 @@ static bool bind_param(chk_binding *binding, const osm_param *param, int positio
             must_refuse(binding, "an input has a dtype that the operator does not take");
     } else if (role == OSM_ROLE_ATTRIBUTE) {
         const int index = call->attribute_count++;
-        const osm_value value = call->attributes[index] = attribute_value(binding, param, position);
+        const osm_value value = call->attributes[index] = kind == CHK_ABSENT
+                                                              ? default_value(binding, args, param)
+                                                              : attribute_value(binding, param, position);
         if (value.kind == osm_param_kind(param) &&
             (value.kind != OSM_VALUE_DTYPE || allows(param, value.as.dtype)))
             described->attributes[index] = value;
@@ -130,19 +143,23 @@ bool chk_bind(const chk_case *c, uint64_t seed, chk_binding *binding, chk_text *
         return chk_say(reason, "Opsmith has no operator %s", c->op_name);
     if (c->unsupported)
         return chk_say(reason, "%s", c->unsupported);
+    if (c->changed_arg >= 0 && c->args[c->changed_arg].kind != CHK_TENSOR)
+        return chk_say(reason, "outputs names an argument that is not a tensor");
     const osm_op *op = binding->call.op = osm_op_find(binding->reference->name);
     int args[MAX_PARAMS];
     chk_call described = {0};
     if (!assign_args(c, op, args, reason))
         return false;
     for (size_t p = 0; osm_op_param(op, p); p++)
-        if (!bind_param(binding, osm_op_param(op, p), args[p], &described, reason))
+        if (!bind_param(binding, args, p, &described, reason))
             return false;
 
     must_refuse(binding, binding->reference->describe(&described));
     binding->call.domain = described.domain;
     memcpy(binding->call.outputs, described.outputs, sizeof described.outputs);
     if (binding->in_place_input >= 0) {
+        if (binding->output_args[0] >= 0)
+            return chk_say(reason, "the case works in place, and also gives an output");
         binding->output_args[0] = binding->input_args[binding->in_place_input];
         if (!chk_output_is(binding, 0, OSM_PARAM_IN_PLACE))
             must_refuse(binding, "the operator does not work in place");

@@ -39,7 +39,11 @@ static grade grade_part(const chk_rule *rule, const char *got, const char *expec
         return isnan(a) && isnan(g) && !rule->by_bits ? FINE : WRONG;
     const uint64_t ulp = ulp_distance(got, expected, chk_dtype(dtype)->width);
     tally->max_ulp = ulp > tally->max_ulp ? ulp : tally->max_ulp;
-    /* One step from the rounded reference keeps a complex part within 2 ULP of the exact value. */
+    /* The reference of a computed complex part may itself be one step off. One step from it is still within 2
+     * ULP of the exact value. */
+    if (!rule->by_bits && chk_parts(rule->dtype) == 2 && ulp == 1 &&
+        (rule->standard == CHK_MD5 || rule->standard == CHK_EQUAL))
+        return FINE;
     if (rule->by_bits || (rule->exact && (chk_parts(rule->dtype) == 1 || ulp != 1)))
         return WRONG;
 

@@ -9,7 +9,8 @@
 enum {
     FOR_ELEMENTS,
     FOR_PARAMETERS,
-    FOR_THINNING
+    FOR_THINNING,
+    FOR_LOW_BITS
 };
 enum {
     DRAWS = CHK_BATCH_WORDS / 2,
@@ -49,9 +50,21 @@ static long double within_dtype(long double value, osm_dtype dtype) {
     return fminl(fmaxl(value, chk_dtype(dtype)->least), chk_dtype(dtype)->greatest);
 }
 
+/* Normal values have the precision of fp32, so without this a kernel that narrowed fp64 could pass. */
+static void add_low_bits(const recipe *r, int64_t batch, double *values) {
+    chk_stream stream = r->stream;
+    stream.purpose = FOR_LOW_BITS;
+    uint32_t words[CHK_BATCH_WORDS];
+    chk_random_words(&stream, batch, words);
+    for (int i = 0; i < CHK_BATCH_WORDS; i++)
+        values[i] += (values[i] - r->mean) * ((int32_t)words[i] * 0x1p-55);
+}
+
 static void fill_normal(const recipe *r, int64_t batch, int64_t n, char *dst) {
     double values[CHK_BATCH_WORDS];
     chk_random_normals(&r->stream, batch, r->mean, r->std, values);
+    if (r->item_dtype == OSM_FP64)
+        add_low_bits(r, batch, values);
     chk_store(r->item_dtype, values, n, dst);
 }
 

@@ -9,6 +9,13 @@ static const char *output_name(const chk_workspace *workspace, int index) {
     return osm_param_name(workspace->binding->output_params[index]);
 }
 
+bool chk_judge_inputs(const chk_workspace *workspace, chk_result *result) {
+    for (int i = 0; i < workspace->binding->call.input_count; i++)
+        if (!chk_input_is_intact(workspace, i))
+            return chk_say(&result->message, "input %d, or the memory around it, was changed", i);
+    return true;
+}
+
 static bool lies_within(const osm_tensor *view, chk_region storage) {
     const int64_t width = chk_dtype(view->dtype)->width,
                   first = (int64_t)((uintptr_t)view->data - (uintptr_t)storage.start);

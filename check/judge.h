@@ -1,10 +1,13 @@
-/* Deciding whether a finished call did right. Both return false, with the cause in `result`, if it did not.
+/* Deciding whether a finished call did right. Each returns false, with the cause in `result`, if it did not.
  */
 #ifndef CHK_JUDGE_H
 #define CHK_JUDGE_H
 
 #include "check/result.h"
 #include "check/workspace.h"
+
+/* Whether the inputs, and the memory around them, are as they were. */
+bool chk_judge_inputs(const chk_workspace *workspace, chk_result *result);
 
 /* Before anything reads through them: whether the views in `made` have the right shape and lie in the input.
  */

@@ -6,6 +6,24 @@ enum {
     MAX_INPUTS = 256
 };
 
+/* The key of an object's one member, with null ones left out unless they stand alone. "" if it has none, and
+ * NULL if it has more or is no object. */
+static const char *only_key(json_object *object) {
+    if (!json_object_is_type(object, json_type_object))
+        return NULL;
+    const char *key = "";
+    const struct json_object_iterator end = json_object_iter_end(object);
+    for (struct json_object_iterator at = json_object_iter_begin(object); !json_object_iter_equal(&at, &end);
+         json_object_iter_next(&at)) {
+        if (!json_object_iter_peek_value(&at) && json_object_object_length(object) > 1)
+            continue;
+        if (*key)
+            return NULL;
+        key = json_object_iter_peek_name(&at);
+    }
+    return key;
+}
+
 static bool parse_standard(chk_parser *parser, json_object *standard) {
     static const struct {
         const char *name;
@@ -19,15 +37,11 @@ static bool parse_standard(chk_parser *parser, json_object *standard) {
     if (standard && !json_object_is_type(standard, json_type_object))
         return chk_complain(parser, "standard", standard, "expected an object such as {\"acc\": \"md5\"}");
     json_object *acc = standard ? chk_field(parser, standard, "acc") : NULL;
-    const char *name = "";
-    if (json_object_is_type(acc, json_type_string)) {
-        name = json_object_get_string(acc);
-    } else if (json_object_is_type(acc, json_type_object) && json_object_object_length(acc) == 1) {
-        const struct json_object_iterator only = json_object_iter_begin(acc);
-        name = json_object_iter_peek_name(&only);
-    } else if (acc) {
+    const char *name = !acc                                         ? ""
+                       : json_object_is_type(acc, json_type_string) ? json_object_get_string(acc)
+                                                                    : only_key(acc);
+    if (!name)
         return chk_complain(parser, "standard.acc", acc, "expected a name, or an object with one key");
-    }
     for (size_t i = 0; i < CHK_LENGTH(known); i++) {
         if (strcasecmp(name, known[i].name) == 0) {
             parser->c->standard = known[i].standard;

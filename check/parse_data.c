@@ -38,6 +38,10 @@ static bool parse_bounds(chk_parser *parser, const char *field, json_object *val
         !parse_bound(parser, field, is_list ? json_object_array_get_idx(value, length - 1) : value, dtype,
                      high))
         return false;
+    if (dtype == OSM_BOOL && *low > *high) { /* as in [true, false] */
+        *low = 0;
+        *high = 1;
+    }
     return *low <= *high || (isnan(*low) && isnan(*high)) ||
            chk_complain(parser, field, value, "expected low <= high");
 }

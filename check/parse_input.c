@@ -37,6 +37,8 @@ static bool parse_tensor(chk_parser *parser, json_object *object, const char *dt
     json_object *sizes = chk_field(parser, object, "shape"), *own = chk_field(parser, object, "opsmith");
     chk_shape shape = {0};
     size_t rank = 0;
+    if (!sizes && (!range || (empty && !dtype_name)))
+        return true; /* an optional tensor that is left out */
     if (!dtype_name)
         return chk_complain(parser, "dtype", NULL, "is missing");
     if ((sizes || !empty) && !chk_integers(parser, "shape", sizes, shape.sizes, &rank))
@@ -55,7 +57,11 @@ static bool parse_tensor(chk_parser *parser, json_object *object, const char *dt
                                                   parser->input, dtype_name));
 
     arg->kind = CHK_TENSOR;
-    arg->layout = chk_dense(dtype, empty && chk_shape_count(&shape) > 0 ? &(chk_shape){1, {0}} : &shape);
+    if (empty && chk_shape_count(&shape) > 0) {
+        shape.rank += shape.rank == 0;
+        shape.sizes[0] = 0;
+    }
+    arg->layout = chk_dense(dtype, &shape);
     arg->data = (chk_data){CHK_UNIFORM, .low = -5, .high = 5};
     if (range && !empty && !chk_parse_range(parser, range, dtype, &arg->data))
         return false;
@@ -69,11 +75,24 @@ static bool is_whole(const chk_data *data) {
            data->low == truncl(data->low) && data->high == truncl(data->high);
 }
 
+static bool is_range(json_object *list) {
+    long double low = 0, high = 0;
+    return json_object_array_length(list) == 2 && chk_as_number(json_object_array_get_idx(list, 0), &low) &&
+           chk_as_number(json_object_array_get_idx(list, 1), &high) && low <= high;
+}
+
+static bool refuse_list(chk_parser *parser) {
+    return chk_unsupported(parser,
+                           chk_format("inputs[%d] is a list, which no operator takes", parser->input));
+}
+
 static bool parse_attribute(chk_parser *parser, const char *dtype_name, json_object *range, chk_arg *arg) {
     static const char *const string_dtypes[] = {"string", "str"};
     long double number = 0;
     if (!range || chk_is_word(range, "null"))
         return true;
+    if (json_object_is_type(range, json_type_array) && !is_range(range))
+        return refuse_list(parser);
     const bool numeric = dtype_name && (strcasestr(dtype_name, "int") || strcasestr(dtype_name, "bool"));
     const bool real = dtype_name && chk_dtype_named(dtype_name) != OSM_NO_DTYPE && !numeric;
     if (json_object_is_type(range, json_type_string) &&
@@ -98,14 +117,12 @@ bool chk_parse_input(chk_parser *parser, json_object *object) {
                                         "tensor_tuple", "scalar_tuple", "attr_tuple"};
     static const char *const single_values[] = {"attr", "scalar"};
     chk_arg *arg = chk_add_arg(parser->c, CHK_ABSENT);
-    const bool is_object = json_object_is_type(object, json_type_object);
-    const char *type = is_object ? chk_string_field(parser, object, "type") : NULL;
-    if (json_object_is_type(object, json_type_array) || is_one_of(type, lists, CHK_LENGTH(lists)))
-        return chk_unsupported(parser,
-                               chk_format("inputs[%d] is a list, which no operator takes", parser->input));
-    if (!is_object)
+    if (json_object_is_type(object, json_type_array))
+        return refuse_list(parser);
+    if (!json_object_is_type(object, json_type_object))
         return !object || chk_complain(parser, "", object, "expected an object");
 
+    const char *type = chk_string_field(parser, object, "type");
     const char *name = chk_string_field(parser, object, "name"),
                *dtype = chk_string_field(parser, object, "dtype");
     arg->name = name ? chk_format("%s", name) : NULL;
@@ -116,6 +133,8 @@ bool chk_parse_input(chk_parser *parser, json_object *object) {
         arg->kind = CHK_DROPPED;
     if (arg->kind == CHK_DROPPED || chk_is_word(range, "default"))
         return true;
+    if (is_one_of(type, lists, CHK_LENGTH(lists)))
+        return refuse_list(parser);
     if (type ? strcasecmp(type, "tensor") == 0 : chk_field(parser, object, "shape") != NULL)
         return parse_tensor(parser, object, dtype, range, arg);
     if (!type || is_one_of(type, single_values, CHK_LENGTH(single_values)))

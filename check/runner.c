@@ -63,6 +63,8 @@ static bool call_and_judge(const chk_target *target, const chk_workspace *worksp
     const osm_status status = target->call(target, &made, &refusal);
     result->seconds = chk_seconds() - start;
 
+    if (!chk_judge_inputs(workspace, result))
+        return true;
     if (status != OSM_OK) {
         result->verdict = judge_refused(workspace, status, &refusal, result);
     } else if (binding->invalid || binding->c->expects_error) {

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "check/checksum.h"
 #include "check/generate.h"
 #include "check/slabs.h"
 
@@ -14,8 +15,8 @@ enum {
 /* In every floating dtype these bytes make a large negative number: never a NaN, and near no likely result.
  */
 enum {
-    POISON = 0xeb,
-    OTHER_POISON = 0xf4
+    FIRST_POISON = 0xe0,
+    LAST_POISON = 0xf7
 };
 
 /* Sizes are doubles here, because a case may ask for more than 64 bits can count. */
@@ -140,13 +141,31 @@ static void measure_selection(chk_workspace *workspace) {
             binding->invalid = "an output is too short";
 }
 
-/* A result that happened to be all poison could not be told from none. */
+/* An element that should equal the poison would pass unwritten. So the poison differs from the result at its
+ * start and its end, where kernels drop elements. */
 static uint8_t choose_poison(const chk_binding *binding) {
-    chk_block expected[CHK_MAX_OPERANDS];
-    const int64_t n = binding->invalid ? 0 : chk_min(CHK_BLOCK, chk_shape_count(&binding->call.domain));
-    const bool clashes = n > 0 && binding->reference->expect(&binding->call, 0, n, expected) > 0 &&
-                         (uint8_t)expected[0].bytes[0] == POISON;
-    return clashes ? OTHER_POISON : POISON;
+    const int64_t positions = binding->invalid ? 0 : chk_shape_count(&binding->call.domain);
+    const int64_t n = chk_min(64, positions), width = chk_dtype(binding->call.outputs[0].dtype)->width;
+    bool occurs[UINT8_MAX + 1] = {0};
+    for (int end = 0; end < 2 && n > 0; end++) {
+        chk_block expected[CHK_MAX_OPERANDS];
+        const int64_t count = binding->reference->expect(&binding->call, end * (positions - n), n, expected);
+        for (int64_t i = 0; i < count; i++)
+            occurs[(uint8_t)expected[0].bytes[i * width]] = true;
+    }
+    uint8_t poison = FIRST_POISON;
+    while (poison < LAST_POISON && occurs[poison])
+        poison++;
+    return poison;
+}
+
+static uint64_t input_checksum(const chk_workspace *workspace, int index) {
+    const chk_region storage = workspace->storage[index];
+    return chk_checksum(storage.start - GUARD_BYTES, (storage.end - storage.start + 2 * GUARD_BYTES) / 64);
+}
+
+bool chk_input_is_intact(const chk_workspace *workspace, int index) {
+    return input_checksum(workspace, index) == workspace->checksums[index];
 }
 
 typedef struct fill_job {
@@ -187,6 +206,7 @@ bool chk_open_workspace(chk_workspace *workspace, chk_binding *binding, chk_aren
         char *storage = arena->base + (size_t)f.input_at[i];
         chk_generate(binding->c, binding->input_args[i], binding->seed, count, storage);
         workspace->storage[i] = (chk_region){storage, storage + count * width};
+        workspace->checksums[i] = input_checksum(workspace, i);
         binding->call.inputs[i].data = storage + (count > 0 ? arg->offset * width : 0);
     }
     if (binding->selects && !binding->invalid)
@@ -209,21 +229,41 @@ static const char *first_other_byte(const char *start, const char *end, uint8_t 
     return start < end ? start : NULL;
 }
 
+/* Undoes the writes that an in-place call was meant to make, and then compares with the untouched copy. */
+static const char *first_stray_change(const chk_workspace *workspace, int64_t written, char *storage) {
+    const osm_tensor *output = &workspace->binding->call.outputs[0];
+    const chk_region original = workspace->storage[workspace->binding->in_place_input];
+    const int64_t width = chk_dtype(output->dtype)->width, first = (char *)output->data - storage;
+    if (written * width == original.end - original.start)
+        return NULL;
+    for (int64_t position = 0; position < written; position++) {
+        const int64_t byte = first + chk_offset(output, position) * width;
+        memcpy(storage + byte, original.start + byte, (size_t)width);
+    }
+    for (int64_t byte = 0; byte < original.end - original.start; byte++)
+        if (storage[byte] != original.start[byte])
+            return storage + byte;
+    return NULL;
+}
+
 bool chk_find_stray_write(const chk_workspace *workspace, int index, int64_t written, int64_t *offset) {
     const osm_tensor *output = &workspace->binding->call.outputs[index];
     const chk_region region = workspace->poisoned[index];
     const int64_t width = chk_dtype(output->dtype)->width;
     char *data = output->data;
-    chk_region allowed = {data, data};
-    if (index == 0 && workspace->binding->in_place_input >= 0)
-        allowed = (chk_region){region.start + GUARD_BYTES, region.end - GUARD_BYTES};
-    else if (chk_is_dense(output))
-        allowed.end += written * width;
-    else
+    chk_region unpoisoned = {data, data};
+    const char *stray = NULL;
+    if (index == 0 && workspace->binding->in_place_input >= 0) {
+        unpoisoned = (chk_region){region.start + GUARD_BYTES, region.end - GUARD_BYTES};
+        stray = first_stray_change(workspace, written, unpoisoned.start);
+    } else if (chk_is_dense(output)) {
+        unpoisoned.end += written * width;
+    } else {
         for (int64_t position = 0; position < written; position++)
             memset(data + chk_offset(output, position) * width, workspace->poison, (size_t)width);
-    const char *stray = first_other_byte(region.start, allowed.start, workspace->poison);
-    stray = stray ? stray : first_other_byte(allowed.end, region.end, workspace->poison);
+    }
+    stray = stray ? stray : first_other_byte(region.start, unpoisoned.start, workspace->poison);
+    stray = stray ? stray : first_other_byte(unpoisoned.end, region.end, workspace->poison);
     *offset = stray ? stray - data : 0;
     return stray != NULL;
 }

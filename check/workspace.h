@@ -14,6 +14,7 @@ typedef struct chk_workspace {
     chk_region storage[CHK_MAX_OPERANDS]; /* of each input */
     chk_region
         poisoned[CHK_MAX_OPERANDS]; /* each output as far as it will be used, and a guard zone on each side */
+    uint64_t checksums[CHK_MAX_OPERANDS]; /* of each input and its guard zones, before the call */
     uint8_t poison;
     int64_t length;  /* of a selection, or else of the domain */
     int64_t *before; /* for a selection: its length ahead of each slab */
@@ -25,8 +26,11 @@ bool chk_open_workspace(chk_workspace *workspace, chk_binding *binding, chk_aren
                         double (*available)(void), chk_text *shortage);
 void chk_close_workspace(chk_workspace *workspace);
 
+/* The reference reads the inputs after the call, so it can be trusted only if this holds for each. */
+bool chk_input_is_intact(const chk_workspace *workspace, int index);
+
 /* Finds a write to output `index` that hit anything but its first `written` elements, and gives its distance
- * in bytes from the output's data pointer. This may poison those elements again. */
+ * in bytes from the output's data pointer. This may undo the writes to those elements. */
 bool chk_find_stray_write(const chk_workspace *workspace, int index, int64_t written, int64_t *offset);
 
 #endif

@@ -3,7 +3,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "check/case_file.h"
 #include "check/report_json.h"
 #include "check/runner.h"
 #include "cli/commands.h"
@@ -36,15 +35,18 @@ static int check_save_folders(const cli_options *options, const cli_agenda *agen
     return status;
 }
 
-/* `--json *.json` is an easy slip, and would cost the first file. */
+/* `--json *.json` is an easy slip, and would cost the first file. A case file opens an array before any
+ * object, even if it is broken, and a report does not. */
 static bool is_case_file(const char *path) {
     struct stat status;
-    chk_cases cases = {0};
-    chk_text problem;
-    const bool holds_cases =
-        stat(path, &status) == 0 && S_ISREG(status.st_mode) && chk_read_case_file(path, &cases, &problem);
-    chk_free_cases(&cases);
-    return holds_cases;
+    FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rb") : NULL;
+    if (!file)
+        return false;
+    int first = 0;
+    while (first != EOF && first != '[' && first != '{')
+        first = fgetc(file);
+    fclose(file);
+    return first == '[';
 }
 
 static int run_items(const cli_options *options, const cli_agenda *agenda, chk_json_report *report) {

@@ -65,7 +65,8 @@ static parts wide_root(parts z) {
 
     const double larger = t.high * root_scale;
     const double quotient = fabs(z.imaginary) / (larger + larger);
-    return arrange(z, larger, fma(-quotient, t.low / t.high, quotient));
+    const double remainder = fma(-quotient, larger + larger, fabs(z.imaginary)) / (larger + larger);
+    return arrange(z, larger, quotient + fma(-quotient, t.low / t.high, remainder));
 }
 
 void osm_sqrt_one_complex64(const char *src, char *dst) {

@@ -105,7 +105,7 @@ TEST(the_data_never_change) {
         const char *fields;
         uint64_t hash; /* over every dtype */
     } rows[] = {
-        {"'range_values': {'name': 'nd', 'mean': [-100, 100], 'std': [1, 25]}", 0x85550ab8aa9d6492U},
+        {"'range_values': {'name': 'nd', 'mean': [-100, 100], 'std': [1, 25]}", 0x3fadb29f1152766bU},
         {"'range_values': [-100, 100]", 0x6e6037f594bb516fU},
         {"'range_values': null", 0x28f5961765f57594U},
         {"'range_values': ['nan']", 0x254e2aed26838e58U},
@@ -146,6 +146,12 @@ TEST(half_formats_round_to_nearest_even) {
                 chk_load_one(OSM_FP16, &(uint16_t){1}) == 0x1p-24);
 }
 
+TEST(normal_fp64_values_do_not_fit_in_fp32) {
+    generate("fp64", "'range_values': {'name': 'nd', 'mean': 0, 'std': 1}", 1000);
+    for (int i = 0; i < 1000; i++)
+        assert_true((double)(float)values[i] != values[i]);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(words_are_those_of_random123),
@@ -154,6 +160,7 @@ int main(void) {
         cmocka_unit_test(constants_follow_the_dtype),
         cmocka_unit_test(the_data_never_change),
         cmocka_unit_test(half_formats_round_to_nearest_even),
+        cmocka_unit_test(normal_fp64_values_do_not_fit_in_fp32),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -26,7 +26,7 @@ TEST(broken_json_gets_its_place_and_cause) {
 TEST(a_bad_field_gets_its_case_and_path) {
     static const char *const rows[][2] = {
         {"'type': 'tensor', 'shape': [2]", "case 7: inputs[0].dtype is missing"},
-        {"'type': 'tensor', 'dtype': 'fp32'", "inputs[0].shape is missing"},
+        {"'type': 'tensor', 'dtype': 'fp32', 'range_values': 1", "inputs[0].shape is missing"},
         {"'dtype': 'fp32', 'shape': [2, -1]", "inputs[0].shape is [2,-1]; expected no negative size"},
         {"'dtype': 'fp32', 'shape': [2.5]", "shape is 2.5; expected an integer"},
         {"'dtype': 'fp32', 'shape': [99999999999999999999999]", "too large for 64 bits"},
@@ -107,15 +107,23 @@ TEST(arguments_bind_by_name_or_else_by_position) {
 }
 
 TEST(what_cannot_run_is_still_read) {
-    static const char *const reasons[] = {"fp8e4m3",   "cv_fused_double_benchmark", "backward",
-                                          "is a list", "no operator Conv",          "no tensor for self"};
+    static const char *const reasons[] = {
+        "fp8e4m3",          "cv_fused_double_benchmark", "backward",  "is a list",
+        "no operator Conv", "no tensor for self",        "is a list", "works in place",
+        "not a tensor"};
     chk_cases cases =
         read_cases("[{'name': 'sqrt', 'inputs': [{'dtype': 'fp8e4m3', 'shape': [1]}]},"
                    " {'name': 'sqrt', 'inputs': [], 'standard': {'acc': 'cv_fused_double_benchmark'}},"
                    " {'name': 'sqrt', 'inputs': [], 'backward': true},"
                    " {'name': 'sqrt', 'inputs': [[{'dtype': 'fp32', 'shape': [1]}]]},"
                    " {'name': 'torch.sqrt', 'aclnn_name': 'Conv', 'inputs': []},"
-                   " {'name': 'sqrt', 'inputs': [{'type': 'tensor', 'range_values': 'default'}]}]");
+                   " {'name': 'sqrt', 'inputs': [{'type': 'tensor', 'range_values': 'default'}]},"
+                   " {'name': 'select', 'inputs': [{'type': 'attr', 'range_values': [0, 2, 1]}, {'type': "
+                   "'attr', 'range_values': ['a', 'b']}]},"
+                   " {'name': 'InplaceSqrt', 'inputs': [{'dtype': 'fp32', 'shape': [1]}, {'dtype': 'fp32', "
+                   "'shape': [1]}]},"
+                   " {'name': 'channel_shuffle', 'outputs': 1, 'inputs': [{'dtype': 'fp32', 'shape': [1, 1, "
+                   "1]}, {'range_values': 1}]}]");
     for (size_t i = 0; i < LENGTH(reasons); i++) {
         chk_binding binding;
         chk_text reason;

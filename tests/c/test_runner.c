@@ -13,7 +13,9 @@ typedef enum fault {
     FILLS_GAP,
     MOVES_VIEW,
     ACCEPTS,
-    SCRIBBLES
+    SCRIBBLES,
+    WIPES_INPUT,
+    DROPS_TAIL
 } fault;
 
 static osm_status call_with_fault(const chk_target *target, chk_call *call, chk_text *refusal) {
@@ -23,15 +25,17 @@ static osm_status call_with_fault(const chk_target *target, chk_call *call, chk_
     static _Alignas(16) char elsewhere[1 << 20];
     if (kind == WRITES_NOTHING)
         out->data = elsewhere;
+    if (kind == WIPES_INPUT)
+        memset(call->inputs[0].data, 0,
+               (size_t)chk_count(&call->inputs[0]) * osm_dtype_size(call->inputs[0].dtype));
+    const char poison = kind == DROPS_TAIL ? *(char *)out->data : (char)0;
     const osm_status status = chk_cpu_target.call(&chk_cpu_target, call, refusal);
     char *data = out->data;
-    if (!data)
-        abort();
-    int64_t *count = call->output_count == 2 ? call->outputs[1].data : NULL;
-    const int64_t width = (int64_t)osm_dtype_size(out->dtype), length = count ? *count : chk_count(out);
+    int64_t whole = chk_count(out), *count = call->output_count == 2 ? call->outputs[1].data : &whole;
+    const int64_t width = (int64_t)osm_dtype_size(out->dtype), length = *count;
     switch (kind) {
     case FLIPS_LAST_BIT: data[(length - 1) * width] ^= 1; break;
-    case MISCOUNTS: memcpy(call->outputs[1].data, &(int64_t){length - 1}, 8); break;
+    case MISCOUNTS: --*count; break;
     case DROPS_NAN: memset(data + 5 * width, 0, (size_t)width); break;
     case WRITES_NOTHING: *call = before; break;
     case OVERRUNS: data[length * width] = 0; break;
@@ -40,6 +44,8 @@ static osm_status call_with_fault(const chk_target *target, chk_call *call, chk_
     case MOVES_VIEW: out->data = elsewhere; break;
     case ACCEPTS: return OSM_OK;
     case SCRIBBLES: data[0] = 0; break;
+    case DROPS_TAIL: data[length - 1] = poison; break;
+    case WIPES_INPUT:
     case NONE: break;
     }
     return status;
@@ -133,6 +139,47 @@ TEST(an_expected_error_must_come_and_must_write_nothing) {
     assert_caught(refused, SCRIBBLES, "in a call that was refused");
 }
 
+TEST(a_changed_input_fails) {
+    assert_caught(roots, WIPES_INPUT, "input 0, or the memory around it, was changed");
+    assert_caught(selection, WIPES_INPUT, "was changed");
+    assert_caught(refused, WIPES_INPUT, "was changed");
+    assert_caught("[{'name': 'InplaceSqrt', 'expected_error_msg': 'any', 'inputs': [{'dtype': 'int32', "
+                  "'shape': [9]}]}]",
+                  WIPES_INPUT, "in a call that was refused");
+    assert_caught("[{'name': 'InplaceSqrt', 'inputs': [{'dtype': 'fp32', 'shape': [9], 'range_values': 0.3, "
+                  "'opsmith': {'strides': [2]}}]}]",
+                  FILLS_GAP, "at byte 4");
+}
+
+TEST(a_dropped_tail_never_hides_behind_the_poison) {
+    for (int value = 0; value < 256; value++) {
+        char *text = chk_format(
+            "[{'name': 'channel_shuffle', 'inputs': [{'dtype': 'uint8', 'shape': [1, 2, 2], 'opsmith':"
+            " {'bits': ['0x1', '0x2', '0x3', '0x%x']}}, {'dtype': 'int', 'range_values': 2}]}]",
+            value);
+        assert_caught(text, DROPS_TAIL, "1 of 4");
+        free(text);
+    }
+}
+
+TEST(ordinary_cases_pass_under_md5) {
+    static const char *const texts[] = {
+        "[{'name': 'sqrt', 'standard': {'acc': 'md5'}, 'inputs': [{'dtype': 'complex128', 'shape': "
+        "[50000]}]}]",
+        "[{'name': 'cond_take', 'standard': {'acc': {'md5': {}, 'equal': null}}, 'inputs': [{'dtype': "
+        "'fp32', 'shape': [9]}, {'dtype': 'fp32', 'shape': [9]},"
+        " {'range_values': 'GT'}, {'range_values': 0}, {'name': 'out_index', 'dtype': 'int64', 'shape': "
+        "[9]}]}]",
+        "[{'name': 'channel_shuffle', 'standard': {'acc': {}}, 'inputs': [{'dtype': 'fp32', 'shape': [2, 4, "
+        "3], 'range_values': 'null'},"
+        " {'type': 'attrs', 'dtype': 'non_param'}, {'range_values': 2}]}]",
+        "[{'name': 'sqrt', 'inputs': [{'dtype': 'bool', 'shape': [9], 'range_values': [true, false]}, "
+        "{'type': 'tensor', 'required': false}]}]",
+    };
+    for (size_t i = 0; i < LENGTH(texts); i++)
+        assert_int_equal(run(texts[i], NONE, true).verdict, CHK_PASSED);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(one_flipped_bit_in_the_last_element_fails),
@@ -143,6 +190,9 @@ int main(void) {
         cmocka_unit_test(a_write_outside_the_result_fails),
         cmocka_unit_test(a_copy_is_no_view),
         cmocka_unit_test(an_expected_error_must_come_and_must_write_nothing),
+        cmocka_unit_test(a_changed_input_fails),
+        cmocka_unit_test(a_dropped_tail_never_hides_behind_the_poison),
+        cmocka_unit_test(ordinary_cases_pass_under_md5),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

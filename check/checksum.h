@@ -1,0 +1,10 @@
+/* Noticing that memory has changed, without keeping a copy of it. */
+#ifndef CHK_CHECKSUM_H
+#define CHK_CHECKSUM_H
+
+#include "check/util.h"
+
+/* Of that many 64-byte lines, from an aligned start. It changes if any one word does, or if words move. */
+uint64_t chk_checksum(const void *start, int64_t lines);
+
+#endif

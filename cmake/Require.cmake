@@ -1,3 +1,9 @@
+function(fail_for_lack_of what debian fedora)
+  message(FATAL_ERROR "Opsmith needs ${what}. Install it with one of:\n"
+                      "  sudo apt-get install ${debian}\n"
+                      "  sudo dnf install ${fedora}\n")
+endfunction()
+
 # Defines the target system::<name> for a system library, or stops with the line that installs it.
 function(require_library name)
   cmake_parse_arguments(arg "" "HEADER;DEBIAN;FEDORA" "LIBRARY" ${ARGN})
@@ -6,9 +12,7 @@ function(require_library name)
     find_library(${name}_LIBRARY NAMES ${arg_LIBRARY})
   endif()
   if(NOT ${name}_INCLUDE_DIR OR (arg_LIBRARY AND NOT ${name}_LIBRARY))
-    message(FATAL_ERROR "Opsmith needs ${name}. Install it with one of:\n"
-                        "  sudo apt-get install ${arg_DEBIAN}\n"
-                        "  sudo dnf install ${arg_FEDORA}\n")
+    fail_for_lack_of(${name} ${arg_DEBIAN} ${arg_FEDORA})
   endif()
   add_library(system::${name} INTERFACE IMPORTED GLOBAL)
   target_include_directories(system::${name} INTERFACE ${${name}_INCLUDE_DIR})

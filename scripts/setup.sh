@@ -3,10 +3,11 @@
 set -eu
 
 packages="gcc libc6-dev make cmake libjson-c-dev"
+for_tests="libcmocka-dev librandom123-dev g++ python3-dev python3-venv pkg-config dpkg-dev file"
 case "$1" in
 build) ;;
-test) packages="$packages libcmocka-dev librandom123-dev python3-venv" ;;
-lint) packages="$packages libcmocka-dev librandom123-dev python3-venv clang clang-format clang-tidy git" ;;
+test) packages="$packages $for_tests" ;;
+lint) packages="$packages $for_tests clang clang-format clang-tidy git" ;;
 *) echo "usage: $0 build|test|lint" >&2 && exit 2 ;;
 esac
 

@@ -24,5 +24,7 @@ foreach(library opsmith opsmith_static)
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
   target_link_libraries(${library} PRIVATE m Threads::Threads)
 endforeach()
+set_target_properties(opsmith PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+set_target_properties(opsmith_static PROPERTIES EXPORT_NAME static)
 # The pool's threads outlive dlclose, so their code must too.
 target_link_options(opsmith PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions)

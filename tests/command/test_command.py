@@ -140,6 +140,8 @@ def test_nothing_is_overwritten_by_a_slip(command, tmp_path):
     before = path.read_text()
     assert "would overwrite a case file" in command("run", "--json", path, status=2).stderr
     assert path.read_text() == before
+    (tmp_path / "broken.json").write_text(before[:-1] + ",]")
+    assert "would overwrite" in command("run", "--json", "broken.json", path, status=2).stderr
     assert "same file stem and id" in command("run", path, "--save", "out", status=2).stderr
 
 

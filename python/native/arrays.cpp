@@ -1,0 +1,208 @@
+#include "arrays.h"
+
+#include <cstring>
+
+#include <nanobind/ndarray.h>
+
+#define NPY_NO_DEPRECATED_API NPY_1_7_API_VERSION
+#include <numpy/arrayobject.h>
+
+namespace binding {
+namespace {
+
+using code = nb::dlpack::dtype_code;
+
+struct dtype_row {
+    osm_dtype dtype;
+    const char *name;
+    int number;
+    code dlpack_code;
+};
+
+constexpr dtype_row dtype_rows[] = {
+    {OSM_BOOL, "bool", NPY_BOOL, code::Bool},
+    {OSM_INT8, "int8", NPY_INT8, code::Int},
+    {OSM_INT16, "int16", NPY_INT16, code::Int},
+    {OSM_INT32, "int32", NPY_INT32, code::Int},
+    {OSM_INT64, "int64", NPY_INT64, code::Int},
+    {OSM_UINT8, "uint8", NPY_UINT8, code::UInt},
+    {OSM_UINT16, "uint16", NPY_UINT16, code::UInt},
+    {OSM_UINT32, "uint32", NPY_UINT32, code::UInt},
+    {OSM_UINT64, "uint64", NPY_UINT64, code::UInt},
+    {OSM_FP16, "float16", NPY_FLOAT16, code::Float},
+    {OSM_BF16, "bfloat16", NPY_NOTYPE, code::Bfloat},
+    {OSM_FP32, "float32", NPY_FLOAT32, code::Float},
+    {OSM_FP64, "float64", NPY_FLOAT64, code::Float},
+    {OSM_COMPLEX64, "complex64", NPY_COMPLEX64, code::Complex},
+    {OSM_COMPLEX128, "complex128", NPY_COMPLEX128, code::Complex},
+};
+
+PyArray_Descr *stand_in;
+osm_dtype dtypes_by_number[NPY_HALF + 1];
+
+PyArrayObject *as_array(nb::handle object) {
+    return reinterpret_cast<PyArrayObject *>(object.ptr());
+}
+
+osm_dtype dtype_of(PyArray_Descr *descr) {
+    if (descr->type_num >= 0 && descr->type_num <= NPY_HALF && descr != stand_in)
+        return dtypes_by_number[descr->type_num];
+    const bool is_bfloat16 =
+        descr == stand_in || std::strcmp(descr->typeobj->tp_name, "ml_dtypes.bfloat16") == 0;
+    return is_bfloat16 ? OSM_BF16 : OSM_NO_DTYPE;
+}
+
+// Fills in all but the strides.
+void describe_shape(PyArrayObject *array, const char *name, osm_tensor &tensor) {
+    tensor.data = PyArray_DATA(array);
+    tensor.dtype = dtype_of(PyArray_DESCR(array));
+    tensor.device = {OSM_DEVICE_CPU, 0};
+    tensor.rank = PyArray_NDIM(array);
+    if (tensor.dtype == OSM_NO_DTYPE) {
+        PyErr_Format(
+            PyExc_TypeError,
+            "%s has dtype %S; expected bool, an integer, a float or a complex of at most 64 bits a part",
+            name, PyArray_DESCR(array));
+        throw nb::python_error();
+    }
+    if (tensor.rank > OSM_MAX_RANK) {
+        PyErr_Format(PyExc_ValueError, "%s has rank %d; expected 0 to %d", name, tensor.rank, OSM_MAX_RANK);
+        throw nb::python_error();
+    }
+    for (int axis = 0; axis < tensor.rank; axis++)
+        tensor.shape[axis] = PyArray_DIM(array, axis);
+}
+
+// Returns a new reference.
+PyArray_Descr *descr_for(osm_dtype dtype, PyArray_Descr *bfloat16) {
+    if (dtype != OSM_BF16)
+        return PyArray_DescrFromType(dtype_rows[dtype - OSM_BOOL].number);
+    Py_INCREF(bfloat16);
+    return bfloat16;
+}
+
+// Takes over `descr`. NumPy allocates if `data` is null.
+nb::object make_array(PyArray_Descr *descr, const osm_tensor &layout, int64_t stride_unit, void *data,
+                      bool writeable) {
+    npy_intp shape[OSM_MAX_RANK], strides[OSM_MAX_RANK];
+    for (int axis = 0; axis < layout.rank; axis++) {
+        shape[axis] = layout.shape[axis];
+        strides[axis] = layout.strides[axis] * stride_unit;
+    }
+    return nb::steal(PyArray_NewFromDescr(&PyArray_Type, descr, layout.rank, shape, strides, data,
+                                          data && writeable ? NPY_ARRAY_WRITEABLE : 0, nullptr));
+}
+
+nb::object with_base(nb::object array, nb::handle base) {
+    if (!array || PyArray_SetBaseObject(as_array(array), base.inc_ref().ptr()) < 0)
+        throw nb::python_error();
+    return array;
+}
+
+template <typename Source> nb::object array_over(Source source, bool writeable) {
+    if (source.device_type() != nb::device::cpu::value &&
+        source.device_type() != nb::device::cuda_host::value)
+        throw nb::value_error("the array is not in the CPU's memory; copy it there first");
+    if (source.ndim() > OSM_MAX_RANK)
+        throw nb::value_error("the array has a rank above 16");
+    osm_tensor layout = {source.size() > 0 ? const_cast<void *>(source.data()) : nullptr};
+    if (source.size() > 0 && !layout.data)
+        throw nb::value_error("the array has no memory behind it");
+    for (const dtype_row &row : dtype_rows)
+        if (source.dtype() ==
+            nb::dlpack::dtype{uint8_t(row.dlpack_code), uint8_t(8 * osm_dtype_size(row.dtype)), 1})
+            layout.dtype = row.dtype;
+    if (layout.dtype == OSM_NO_DTYPE)
+        throw nb::type_error("the array has a dtype that Opsmith lacks; convert it first");
+    for (; size_t(layout.rank) < source.ndim(); layout.rank++) {
+        layout.shape[layout.rank] = int64_t(source.shape(size_t(layout.rank)));
+        layout.strides[layout.rank] = source.stride(size_t(layout.rank));
+    }
+    const nb::capsule owner(new Source(std::move(source)),
+                            [](void *held) noexcept { delete static_cast<Source *>(held); });
+    static std::max_align_t nothing;
+    return with_base(make_array(descr_for(layout.dtype, stand_in), layout,
+                                int64_t(osm_dtype_size(layout.dtype)), layout.data ? layout.data : &nothing,
+                                writeable),
+                     owner);
+}
+
+} // namespace
+
+void import_numpy() {
+    if (_import_array() < 0)
+        throw nb::python_error();
+    nb::list fields;
+    fields.append(nb::make_tuple("bfloat16", "u2"));
+    if (!PyArray_DescrAlignConverter(fields.ptr(), &stand_in))
+        throw nb::python_error();
+    for (const dtype_row &row : dtype_rows)
+        if (row.dtype != OSM_BF16)
+            dtypes_by_number[row.number] = row.dtype;
+    dtypes_by_number[NPY_LONGLONG] = OSM_INT64;
+    dtypes_by_number[NPY_ULONGLONG] = OSM_UINT64;
+}
+
+nb::handle bfloat16_stand_in() {
+    return reinterpret_cast<PyObject *>(stand_in);
+}
+
+osm_dtype dtype_named(const char *name) {
+    for (const dtype_row &row : dtype_rows)
+        if (std::strcmp(name, row.name) == 0)
+            return row.dtype;
+    return OSM_NO_DTYPE;
+}
+
+bool describe_plain(nb::handle object, const char *name, bool is_written, osm_tensor &tensor) {
+    if (!PyArray_CheckExact(object.ptr()))
+        return false;
+    PyArrayObject *array = as_array(object);
+    describe_shape(array, name, tensor);
+    if (!(is_written ? PyArray_ISBEHAVED(array) : PyArray_ISBEHAVED_RO(array)))
+        return false;
+    const int shift = __builtin_ctzll(uint64_t(PyArray_ITEMSIZE(array)));
+    for (int axis = 0; axis < tensor.rank; axis++) {
+        const int64_t bytes = PyArray_STRIDE(array, axis);
+        if (tensor.shape[axis] > 1 && (bytes & ((1 << shift) - 1)) != 0)
+            return false;
+        tensor.strides[axis] = bytes >> shift;
+    }
+    return true;
+}
+
+nb::object new_array(const osm_tensor &layout, nb::handle model, void **data) {
+    nb::object array = make_array(descr_for(layout.dtype, PyArray_DESCR(as_array(model))), layout,
+                                  int64_t(osm_dtype_size(layout.dtype)), nullptr, true);
+    *data = array ? PyArray_DATA(as_array(array)) : nullptr;
+    return array;
+}
+
+osm_tensor describe_bytes(nb::handle array) {
+    if (!PyArray_Check(array.ptr()))
+        throw nb::type_error("expected an ndarray");
+    osm_tensor tensor = {};
+    describe_shape(as_array(array), "self", tensor);
+    tensor.dtype = OSM_UINT8;
+    for (int axis = 0; axis < tensor.rank; axis++)
+        tensor.strides[axis] = PyArray_STRIDE(as_array(array), axis);
+    return tensor;
+}
+
+nb::object view_of_bytes(nb::handle array, const osm_tensor &view) {
+    PyArray_Descr *descr = PyArray_DESCR(as_array(array));
+    Py_INCREF(descr);
+    return with_base(make_array(descr, view, 1, view.data, PyArray_ISWRITEABLE(as_array(array))), array);
+}
+
+nb::object array_from_capsule(nb::handle capsule) {
+    nb::ndarray<> writeable;
+    nb::ndarray<nb::ro> read_only;
+    if (nb::try_cast(capsule, writeable, false))
+        return array_over(std::move(writeable), true);
+    if (nb::try_cast(capsule, read_only, false))
+        return array_over(std::move(read_only), false);
+    throw nb::type_error("__dlpack__ did not return a usable capsule");
+}
+
+} // namespace binding

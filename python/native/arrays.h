@@ -1,0 +1,37 @@
+// NumPy arrays as osm_tensors, and back. Every other kind of array becomes a NumPy view first.
+#ifndef OSM_PYTHON_ARRAYS_H
+#define OSM_PYTHON_ARRAYS_H
+
+#include <nanobind/nanobind.h>
+#include <opsmith/opsmith.h>
+
+namespace nb = nanobind;
+
+namespace binding {
+
+void import_numpy();
+
+// NumPy has no bf16, so arrays that came as one through DLPack carry this dtype in its place.
+nb::handle bfloat16_stand_in();
+
+// OSM_NO_DTYPE if there is none of that NumPy name.
+osm_dtype dtype_named(const char *name);
+
+// Describes a *plain* array: exactly an ndarray, in native byte order, aligned, and writeable if it is to be
+// written. False for anything else. Throws if no conversion could help.
+bool describe_plain(nb::handle object, const char *name, bool is_written, osm_tensor &tensor);
+
+// A new array of that layout. A bf16 one takes its NumPy dtype from `model`. Null, with a Python error set,
+// if there is no memory.
+nb::object new_array(const osm_tensor &layout, nb::handle model, void **data);
+
+// A view moves no data, so any ndarray can be described for one as single bytes.
+osm_tensor describe_bytes(nb::handle array);
+nb::object view_of_bytes(nb::handle array, const osm_tensor &view);
+
+// An ndarray over a DLPack capsule's memory, which keeps the producer alive.
+nb::object array_from_capsule(nb::handle capsule);
+
+} // namespace binding
+
+#endif

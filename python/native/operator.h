@@ -1,0 +1,50 @@
+// One operator of the registry, callable with Python objects. Nothing here knows any operator by name.
+#ifndef OSM_PYTHON_OPERATOR_H
+#define OSM_PYTHON_OPERATOR_H
+
+#include <vector>
+
+#include "arrays.h"
+
+namespace binding {
+
+// The context of every call.
+osm_context *context();
+
+// Raises the exception for a status, with the library's message.
+void check(osm_status status);
+
+class Operator {
+  public:
+    explicit Operator(const char *name);
+
+    // The parameters that `call` takes, as (name, role). A count is not among them.
+    nb::list parameters() const;
+
+    // Takes the parameters in signature order, with None for an output to allocate. Returns the output, or a
+    // tuple of them, each cut to the length used. Returns NotImplemented if an array is not plain.
+    nb::object call(PyObject *const *arguments, size_t count) const;
+
+    // For an operator that gives a view: of an ndarray, or as (shape, strides, offset) of any layout.
+    nb::object view(nb::handle array, const nb::tuple &attributes) const;
+    nb::tuple view_layout(const std::vector<int64_t> &shape, const std::vector<int64_t> &strides,
+                          const nb::tuple &attributes) const;
+
+  private:
+    struct Parameter {
+        const char *name;
+        osm_role role;
+        uint32_t flags;
+        osm_value_kind kind;
+    };
+
+    osm_tensor make_view(const osm_tensor &input, const nb::tuple &attributes) const;
+
+    const osm_op *op_;
+    std::vector<Parameter> parameters_;
+    bool has_count_ = false; // which is always the last output
+};
+
+} // namespace binding
+
+#endif

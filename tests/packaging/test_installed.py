@@ -1,0 +1,93 @@
+"""Uses what is installed as an outsider would: in other folders, and in a new virtual environment."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+
+def run(*command, cwd, **settings):
+    result = subprocess.run(command, cwd=cwd, env=os.environ | settings, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+@pytest.fixture(scope="module")
+def prefix(build, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("installed")
+    run("cmake", "--install", build, "--prefix", folder / "first", cwd=folder)
+    return (folder / "first").rename(folder / "moved")
+
+
+@pytest.fixture
+def example(root):
+    return root / "examples" / "select_and_root.c"
+
+
+def test_a_cmake_project_builds_against_the_tree(root, prefix, example, tmp_path):
+    project = root / "tests" / "packaging" / "c_project"
+    run("cmake", project, f"-DCMAKE_PREFIX_PATH={prefix}", f"-DEXAMPLE={example}", cwd=tmp_path)
+    run("cmake", "--build", ".", cwd=tmp_path)
+    for client in ["shared_client", "static_client", "cpp_client"]:
+        assert run(tmp_path / client, cwd=tmp_path) == "2\n3\n5\n"
+    assert "[libopsmith.so.0]" in run("readelf", "-d", "shared_client", cwd=tmp_path)
+
+
+@pytest.mark.parametrize("static", [[], ["--static"]])
+def test_pkg_config_gives_the_flags(prefix, example, tmp_path, static):
+    found_in = {"PKG_CONFIG_PATH": str(prefix / "lib" / "pkgconfig")}
+    flags = run("pkg-config", *static, "--cflags", "--libs", "opsmith", cwd=tmp_path, **found_in).split()
+    run("cc", *static, example, *flags, cwd=tmp_path)
+    assert run("./a.out", cwd=tmp_path, LD_LIBRARY_PATH=str(prefix / "lib")) == "2\n3\n5\n"
+
+
+def test_the_installed_command_runs(prefix, tmp_path):
+    assert run(prefix / "bin" / "opsmith", "run", cwd=tmp_path).endswith(" passed, 0 failed, 0 skipped\n")
+
+
+def test_the_library_exports_the_listed_symbols_and_needs_only_libc(root, prefix):
+    exported = run("nm", "-D", "--defined-only", "--format=posix", "lib/libopsmith.so", cwd=prefix)
+    assert (
+        sorted(line.split()[0] for line in exported.splitlines())
+        == (root / "src" / "exports.txt").read_text().split()
+    )
+    needed = re.findall(r"NEEDED.*\[(.*?)\.so", run("readelf", "-d", "lib/libopsmith.so", cwd=prefix))
+    assert {name for name in needed if not name.startswith("ld-")} <= {"libc", "libm", "libpthread"}
+
+
+@pytest.mark.skipif(not shutil.which("dpkg-shlibdeps"), reason="needs Debian's packaging tools")
+def test_cpack_makes_a_deb(build, tmp_path):
+    run("cpack", "--config", build / "CPackConfig.cmake", "-B", tmp_path, cwd=tmp_path)
+    (deb,) = tmp_path.glob("opsmith_*.deb")
+    assert "libjson-c" in run("dpkg-deb", "--field", deb, "Depends", cwd=tmp_path)
+    run("dpkg-deb", "--extract", deb, "root", cwd=tmp_path)
+    assert (tmp_path / "root/usr/lib/libopsmith.so.0").exists()
+    assert (tmp_path / "root/usr/include/opsmith/opsmith.h").exists()
+    assert "version" in run("root/usr/bin/opsmith", "info", cwd=tmp_path)
+
+
+def test_a_missing_package_gets_the_line_that_installs_it(root, tmp_path):
+    hidden = [f"-DCMAKE_FIND_ROOT_PATH={tmp_path}", "-DCMAKE_FIND_ROOT_PATH_MODE_INCLUDE=ONLY"]
+    result = subprocess.run(["cmake", root, *hidden], cwd=tmp_path, capture_output=True, text=True)
+    assert result.returncode != 0
+    assert "sudo apt-get install libjson-c-dev" in result.stderr
+
+
+def test_the_wheel_works_in_a_new_environment(root, build, tmp_path):
+    (wheel,) = (build / "wheel").glob("opsmith-*.whl")
+    run(sys.executable, "-m", "venv", "env", cwd=tmp_path)
+    run("env/bin/pip", "install", wheel, cwd=tmp_path)
+    installed = {
+        line.split("==")[0].split(" @")[0] for line in run("env/bin/pip", "freeze", cwd=tmp_path).splitlines()
+    }
+    assert installed == {"numpy", "opsmith"}
+    assert list(tmp_path.glob("env/lib/*/site-packages/opsmith/py.typed"))
+
+    example = re.search(r"```python\n(.*?)```", (root / "README.md").read_text(), re.S)[1]
+    promised = re.findall(r"^print\(.*\)  # (.*)", example, re.M)
+    assert promised
+    assert run("env/bin/python", "-c", example, cwd=tmp_path).splitlines() == promised
+    assert run("env/bin/opsmith", "run", cwd=tmp_path).endswith(" passed, 0 failed, 0 skipped\n")

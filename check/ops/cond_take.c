@@ -136,6 +136,11 @@ static void add_cases(chk_suite *suite, osm_dtype dtype) {
     add_call(suite, dtype, OSM_FP32, CHK_SHAPE(3, 0), "LT", 5);
     chk_sample(suite, "on threads");
     add_call(suite, dtype, OSM_FP32, CHK_SHAPE(CHK_THREADED_ROWS, CHK_THREADED_COLUMNS), "GT", 1);
+    chk_sample(suite, "whole rows");
+    chk_column_major(chk_tensor(suite, dtype, CHK_SHAPE(131, 67)));
+    chk_expanded(chk_uniform(chk_tensor(suite, OSM_FP32, CHK_SHAPE(131, 67)), -4, 4), 1);
+    chk_string(suite, "LT");
+    chk_real(suite, 2);
     chk_sample(suite, "other layouts, int64 indices");
     chk_column_major(chk_tensor(suite, dtype, CHK_SHAPE(33, 65)));
     chk_stepped(chk_tensor(suite, OSM_BOOL, CHK_SHAPE(33, 65)), -2);

@@ -55,7 +55,12 @@ static void add_layouts(chk_suite *suite, osm_dtype dtype) {
     chk_sample(suite, "transposed, on threads");
     chk_column_major(chk_tensor(suite, dtype, large));
     chk_column_major(add_mask(suite, large, 0.5));
+    chk_sample(suite, "transposed and sparse, on threads");
+    chk_column_major(chk_tensor(suite, dtype, CHK_SHAPE(3, 301, 307)));
+    add_mask(suite, CHK_SHAPE(3, 301, 307), 0.01);
     add_pair(suite, "on threads", dtype, large, large, 0.5);
+    add_pair(suite, "whole rows, on threads", dtype, large, CHK_SHAPE(CHK_THREADED_ROWS, 1), 0.9);
+    add_pair(suite, "mask of a long row", dtype, CHK_SHAPE(5, 1091), CHK_SHAPE(1091), 0.5);
 }
 
 static void add_errors(chk_suite *suite, osm_dtype dtype) {

@@ -91,6 +91,8 @@ static void add_cases(chk_suite *suite, osm_dtype dtype) {
     chk_tensor(suite, dtype, CHK_SHAPE(CHK_THREADED_ROWS, CHK_THREADED_COLUMNS));
     chk_sample(suite, "transposed");
     chk_column_major(chk_tensor(suite, dtype, CHK_SHAPE(131, 137)));
+    chk_sample(suite, "long rows, repeated");
+    chk_expanded(chk_tensor(suite, dtype, CHK_SHAPE(3, 1091)), 0);
     chk_sample(suite, "expanded and reversed");
     chk_stepped(chk_expanded(chk_tensor(suite, dtype, CHK_SHAPE(5, 7, 9)), 1), -1);
     add_outs(suite, dtype);

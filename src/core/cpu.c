@@ -31,11 +31,17 @@ static osm_isa detect_isa(void) {
     /* The builtin also checks that the system saves the registers. Not every compiler's knows F16C. */
     unsigned eax = 0, ebx = 0, ecx = 0, edx = 0;
     __builtin_cpu_init();
-    if (__get_cpuid(1, &eax, &ebx, &ecx, &edx) && (ecx & bit_F16C) && __builtin_cpu_supports("avx2") &&
-        __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2"))
+    if (!__get_cpuid(1, &eax, &ebx, &ecx, &edx) || !(ecx & bit_F16C) || !__builtin_cpu_supports("avx2") ||
+        !__builtin_cpu_supports("fma") || !__builtin_cpu_supports("bmi") || !__builtin_cpu_supports("bmi2"))
+        return OSM_ISA_SCALAR;
+    if (!__builtin_cpu_supports("avx512f") || !__builtin_cpu_supports("avx512bw") ||
+        !__builtin_cpu_supports("avx512dq") || !__builtin_cpu_supports("avx512vl"))
         return OSM_ISA_AVX2;
+    cpu.has_vbmi2 = __builtin_cpu_supports("avx512vbmi2");
+    return OSM_ISA_AVX512;
+#else
+    return OSM_ISA_NEON; /* every AArch64 has it */
 #endif
-    return OSM_ISA_SCALAR;
 }
 
 static osm_isa allowed_isa(osm_isa detected) {

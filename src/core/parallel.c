@@ -22,16 +22,23 @@ typedef struct shared_work {
     } runs[OSM_MAX_THREADS];
 } shared_work;
 
-osm_split osm_split_work(const osm_context *context, int64_t total, int cost, int64_t granule) {
+osm_split osm_with_cost(const osm_split *split, double cost) {
+    osm_split limited = *split;
+    const double repaid = (double)split->total * cost / WORKER_BYTES;
+    if (repaid < split->workers)
+        limited.workers = repaid < 1 ? 1 : (int)repaid;
+    return limited;
+}
+
+osm_split osm_split_work(const osm_context *context, int64_t total, int64_t cost, int64_t granule) {
     osm_split split = {.total = total, .chunk_size = total, .chunks = total > 0, .workers = 1};
     if (total < 2 * WORKER_BYTES && total * cost < 2 * WORKER_BYTES)
         return split;
     const int64_t size = osm_max(CHUNK_BYTES / cost, osm_ceil_div(total, OSM_MAX_CHUNKS));
     split.chunk_size = osm_ceil_div(size, granule) * granule;
     split.chunks = (int)osm_ceil_div(total, split.chunk_size);
-    split.workers =
-        (int)osm_min(osm_min(osm_context_threads(context), split.chunks), total / (WORKER_BYTES / cost));
-    return split;
+    split.workers = (int)osm_min(osm_context_threads(context), split.chunks);
+    return osm_with_cost(&split, (double)cost);
 }
 
 static void run_chunk(const osm_split *split, osm_chunk_fn *run, void *job, int index, int worker) {

@@ -24,7 +24,10 @@ typedef void osm_chunk_fn(void *job, const osm_chunk *chunk);
 
 /* Plans work that costs about as much as moving `cost` bytes per position. Chunks start at multiples of
  * `granule`. */
-osm_split osm_split_work(const osm_context *context, int64_t total, int cost, int64_t granule);
+osm_split osm_split_work(const osm_context *context, int64_t total, int64_t cost, int64_t granule);
+
+/* The same chunks, with no more workers than work of that cost repays. */
+osm_split osm_with_cost(const osm_split *split, double cost);
 
 /* Calls `run` once for each chunk. Other threads compute in the default floating-point mode. */
 void osm_run_chunks(const osm_context *context, const osm_split *split, osm_chunk_fn *run, void *job);

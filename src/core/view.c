@@ -5,6 +5,7 @@ void osm_view_broadcast(osm_view *view, const osm_tensor *tensor, int rank, cons
     view->dtype = tensor->dtype;
     view->width = osm_width(tensor->dtype);
     view->rank = rank;
+    view->streams = false;
     view->count = osm_element_count(rank, shape);
     for (int axis = 0; axis < rank; axis++) {
         const int own = axis - (rank - tensor->rank);

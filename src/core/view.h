@@ -18,6 +18,7 @@ typedef struct osm_view {
     osm_dtype dtype;
     int width; /* bytes per element */
     int rank;
+    bool streams; /* for an output: whether the engine chose to write it past the caches */
     int64_t count;
     int64_t shape[OSM_MAX_VIEW_RANK];
     int64_t strides[OSM_MAX_VIEW_RANK]; /* in bytes */

@@ -10,6 +10,8 @@ typedef struct copy_job {
 static void copy_chunk(void *job_pointer, const osm_chunk *chunk) {
     const copy_job *job = job_pointer;
     osm_copy_range(job->kernels, job->src, job->dst, chunk->begin, chunk->end - chunk->begin);
+    if (job->dst->streams)
+        osm_finish_streaming();
 }
 
 /* If src runs through memory along another axis than dst's last, makes it the one before, so that the last
@@ -37,6 +39,7 @@ osm_status osm_cpu_copy(const osm_context *context, osm_view *src, osm_view *dst
     if (dst->count == 0)
         return OSM_OK;
     osm_views_follow_first((osm_view *const[]){dst, src}, 2);
+    dst->streams = osm_is_worth_streaming(dst);
     int64_t granule = 64;
     if (pair_fast_axes(src, dst)) {
         const int64_t rows = dst->shape[dst->rank - 2];

@@ -8,10 +8,11 @@
 #include "core/view.h"
 #include "kernels/kernels.h"
 
-/* A mask that has been read once, into one bit per position. Later changes to the mask cannot affect it. */
+/* A mask that has been read once, into bits. Later changes to the mask cannot affect it. */
 typedef struct osm_selection {
     int64_t count; /* positions selected; the rest is the engine's */
-    osm_split split;
+    int64_t run;     /* positions per bit */
+    osm_split split; /* of the bits */
     int64_t before[OSM_MAX_CHUNKS + 1]; /* positions selected ahead of each chunk */
     uint64_t *bits;
     osm_scratch scratch;

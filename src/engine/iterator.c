@@ -1,5 +1,7 @@
 #include "engine/iterator.h"
 
+#include <string.h>
+
 enum {
     LINE_BYTES = 64,
     MAX_WORKER_BYTES = 960 << 10
@@ -10,13 +12,14 @@ typedef struct side {
     char *data;
     const int64_t *strides;
     int64_t offset;
+    bool streams;
 } side;
 
-static osm_copy_pattern pattern_of(const osm_box *box, int width) {
+static osm_copy_pattern pattern_of(const osm_box *box, int width, bool streams) {
     if (box->to.column != width)
         return OSM_COPY_ANY;
     if (box->from.column == width)
-        return OSM_COPY_ROWS;
+        return streams ? OSM_COPY_STREAM : OSM_COPY_ROWS;
     if (box->from.column == 0)
         return OSM_COPY_SPLAT;
     return box->from.row == width ? OSM_COPY_TRANSPOSE : OSM_COPY_ANY;
@@ -48,7 +51,7 @@ static void copy_positions(const osm_kernels *kernels, const osm_view *view, sid
         dst.offset += index[axis] * dst.strides[axis];
     }
     osm_box box = {.from = last_steps(src.strides, view->rank), .to = last_steps(dst.strides, view->rank)};
-    osm_copy_fn *const copy = kernels->copy[pattern_of(&box, view->width)];
+    osm_copy_fn *const copy = kernels->copy[pattern_of(&box, view->width, dst.streams)];
     while (n > 0) {
         int axis = fit_box(&box, view, index, n);
         box.src = src.data + src.offset;
@@ -74,7 +77,7 @@ static void copy_positions(const osm_kernels *kernels, const osm_view *view, sid
 }
 
 static side side_of(const osm_view *view) {
-    return (side){view->data, view->strides, 0};
+    return (side){view->data, view->strides, 0, view->streams};
 }
 
 /* A buffer that holds the view's positions from `begin` on, in order. */
@@ -96,9 +99,38 @@ void osm_scatter(const osm_kernels *kernels, const void *packed, const osm_view 
     copy_positions(kernels, dst, packed_side(packed, dst, begin, strides), side_of(dst), begin, n);
 }
 
-static void gather(const osm_kernels *kernels, const osm_view *src, int64_t begin, int64_t n, void *packed) {
+void osm_gather(const osm_kernels *kernels, const osm_view *src, int64_t begin, int64_t n, void *packed) {
     int64_t strides[OSM_MAX_VIEW_RANK] = {0};
     copy_positions(kernels, src, side_of(src), packed_side(packed, src, begin, strides), begin, n);
+}
+
+OSM_INLINE void gather_at(const osm_view *src, int64_t base, const int32_t *offsets, int64_t n, char *packed, size_t width) {
+    const int last = src->rank - 1;
+    const int64_t row_length = src->shape[last], step = src->strides[last];
+    int64_t row_begin = -row_length;
+    const char *row = NULL;
+    for (int64_t i = 0; i < n; i++) {
+        const int64_t position = base + offsets[i];
+        if (position >= row_begin + row_length) {
+            int64_t rest = position / row_length;
+            row_begin = rest * row_length;
+            row = src->data;
+            for (int axis = last - 1; axis > 0; rest /= src->shape[axis--])
+                row += rest % src->shape[axis] * src->strides[axis];
+            row += rest * src->strides[0];
+        }
+        memcpy(packed + (size_t)i * width, row + (position - row_begin) * step, width); // NOLINT: row is set first
+    }
+}
+
+void osm_gather_at(const osm_view *src, int64_t base, const int32_t *offsets, int64_t n, void *packed) {
+    switch (src->width) {
+    case 1: gather_at(src, base, offsets, n, packed, 1); break;
+    case 2: gather_at(src, base, offsets, n, packed, 2); break;
+    case 4: gather_at(src, base, offsets, n, packed, 4); break;
+    case 8: gather_at(src, base, offsets, n, packed, 8); break;
+    default: gather_at(src, base, offsets, n, packed, 16); break;
+    }
 }
 
 /* A transposed view has neighbouring rows in the same cache lines, so it is best read many rows at a time.
@@ -135,17 +167,38 @@ void osm_reader_close(osm_reader *reader, const osm_context *context) {
     osm_scratch_release(context, &reader->scratch);
 }
 
-const char *osm_read(const osm_reader *reader, int worker, int64_t begin, int64_t n, osm_block *block) {
+/* Where `position` lies, and how many positions from there on are packed already. */
+static const char *locate(const osm_view *view, int64_t position, int64_t *packed) {
+    const int last = view->rank - 1;
+    const char *element = view->data;
+    *packed = view->shape[last] - position % view->shape[last];
+    for (int axis = last; axis > 0; position /= view->shape[axis--])
+        element += position % view->shape[axis] * view->strides[axis];
+    return element + position * view->strides[0];
+}
+
+const char *osm_read(const osm_reader *reader, int worker, int64_t begin, int64_t end, int64_t *length, osm_block *block) {
+    enum { LONG_ROW = 1024 };
     const osm_view *view = reader->view;
+    const int64_t n = *length = osm_min(reader->span, end - begin);
     if (osm_view_is_flat(view))
         return view->data + begin * view->width;
+    if (view->strides[view->rank - 1] == view->width && view->shape[view->rank - 1] >= LONG_ROW) {
+        int64_t packed = 0;
+        const char *in_place = locate(view, begin, &packed);
+        *length = osm_min(osm_max(packed / 64 * 64, 64), end - begin);
+        if (*length <= packed)
+            return in_place;
+        osm_gather(reader->kernels, view, begin, *length, block->bytes); /* across the end of a row */
+        return block->bytes;
+    }
     if (!reader->scratch.memory) {
-        gather(reader->kernels, view, begin, n, block->bytes);
+        osm_gather(reader->kernels, view, begin, n, block->bytes);
         return block->bytes;
     }
     /* Only whole rows transpose in tiles, so this reads a little more than was asked for. */
     const int64_t row = view->shape[view->rank - 1], lead = begin % row;
     char *rows = (char *)reader->scratch.memory + (size_t)worker * reader->worker_bytes;
-    gather(reader->kernels, view, begin - lead, osm_ceil_div(lead + n, row) * row, rows);
+    osm_gather(reader->kernels, view, begin - lead, osm_ceil_div(lead + n, row) * row, rows);
     return rows + lead * view->width;
 }

@@ -16,9 +16,20 @@ typedef struct osm_block {
     _Alignas(64) char bytes[OSM_BLOCK_BYTES];
 } osm_block;
 
+/* An output this large would only push everything else out of the caches, and then itself. */
+OSM_INLINE bool osm_is_worth_streaming(const osm_view *dst) {
+    return dst->count * dst->width >= 24 << 20;
+}
+
 /* Copies positions [begin, begin + n) between two views that were merged together. */
 void osm_copy_range(const osm_kernels *kernels, const osm_view *src, const osm_view *dst, int64_t begin,
                     int64_t n);
+
+/* Packs positions [begin, begin + n). */
+void osm_gather(const osm_kernels *kernels, const osm_view *src, int64_t begin, int64_t n, void *packed);
+
+/* Packs the positions base + offsets[i], which ascend. src has at least two axes. */
+void osm_gather_at(const osm_view *src, int64_t base, const int32_t *offsets, int64_t n, void *packed);
 
 /* Stores n packed elements from position `begin` on. */
 void osm_scatter(const osm_kernels *kernels, const void *packed, const osm_view *dst, int64_t begin,
@@ -28,7 +39,7 @@ void osm_scatter(const osm_kernels *kernels, const void *packed, const osm_view 
 typedef struct osm_reader {
     const osm_kernels *kernels;
     const osm_view *view;
-    int64_t span;        /* the most positions that one read may cover: a multiple of 64 */
+    int64_t span;        /* the most positions that one gathered read covers: a multiple of 64 */
     size_t worker_bytes; /* of scratch */
     osm_scratch scratch;
 } osm_reader;
@@ -38,9 +49,9 @@ OSM_NODISCARD osm_status osm_reader_open(osm_reader *reader, const osm_context *
                                          const osm_split *split);
 void osm_reader_close(osm_reader *reader, const osm_context *context);
 
-/* Positions [begin, begin + n), packed: in place if they already are, or else in `block` or the worker's
- * scratch. */
-const char *osm_read(const osm_reader *reader, int worker, int64_t begin, int64_t n, osm_block *block);
+/* The first *length positions of [begin, end), packed: in place if they already are, or else in `block` or the
+ * worker's scratch. The length is a multiple of 64 unless it reaches `end`. */
+const char *osm_read(const osm_reader *reader, int worker, int64_t begin, int64_t end, int64_t *length, osm_block *block);
 
 /* What chunks should be a multiple of, for reading the view to be efficient: a multiple of 64. */
 int64_t osm_read_granule(const osm_view *view);

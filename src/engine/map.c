@@ -30,7 +30,7 @@ static void convert(const osm_kernels *kernels, int64_t n, osm_dtype from, osm_d
 
 static void map_span(const map_job *job, const char *src, int64_t begin, int64_t end) {
     const osm_view *dst = job->dst;
-    if (dst->dtype == job->result && osm_view_is_flat(dst)) {
+    if (dst->dtype == job->result && osm_view_is_flat(dst) && !dst->streams) {
         job->function((size_t)(end - begin), src, dst->data + begin * dst->width);
         return;
     }
@@ -49,9 +49,11 @@ static void map_chunk(void *job_pointer, const osm_chunk *chunk) {
     const map_job *job = job_pointer;
     osm_block block;
     for (int64_t begin = chunk->begin, n; begin < chunk->end; begin += n) {
-        n = osm_min(job->src.span, chunk->end - begin);
-        map_span(job, osm_read(&job->src, chunk->worker, begin, n, &block), begin, begin + n);
+        const char *src = osm_read(&job->src, chunk->worker, begin, chunk->end, &n, &block);
+        map_span(job, src, begin, begin + n);
     }
+    if (job->dst->streams)
+        osm_finish_streaming();
 }
 
 osm_status osm_cpu_map(const osm_context *context, osm_function function, osm_dtype result, osm_view *src,
@@ -63,6 +65,8 @@ osm_status osm_cpu_map(const osm_context *context, osm_function function, osm_dt
         osm_views_merge(&dst, 1);
         osm_views_merge(&src, 1);
     }
+    /* In place, the lines have been read anyway. */
+    dst->streams = osm_is_worth_streaming(dst) && dst->data != src->data;
     const osm_kernels *kernels = osm_context_kernels(context);
     map_job job = {
         .kernels = kernels, .function = kernels->map[function][src->dtype], .result = result, .dst = dst};

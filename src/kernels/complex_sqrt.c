@@ -64,9 +64,11 @@ static parts wide_root(parts z) {
     const wide t = wide_sqrt((wide){sum.high * 0.5, (sum.low + modulus.low) * 0.5});
 
     const double larger = t.high * root_scale;
-    const double quotient = fabs(z.imaginary) / (larger + larger);
-    const double remainder = fma(-quotient, larger + larger, fabs(z.imaginary)) / (larger + larger);
-    return arrange(z, larger, quotient + fma(-quotient, t.low / t.high, remainder));
+    /* A small dividend is lifted, or the corrections to its quotient would underflow. */
+    const double lift = fabs(z.imaginary) < 0x1p-280 ? 0x1p400 : 1, dividend = fabs(z.imaginary) * lift;
+    const double quotient = dividend / (larger + larger);
+    const double remainder = fma(-quotient, larger + larger, dividend) / (larger + larger);
+    return arrange(z, larger, (quotient + fma(-quotient, t.low / t.high, remainder)) / lift);
 }
 
 void osm_sqrt_one_complex64(const char *src, char *dst) {

@@ -24,8 +24,21 @@ static void fill_tables(void) {
         osm_install_map_avx2(&table);
         tables[OSM_ISA_AVX2] = table;
     }
+if (cpu->isa >= OSM_ISA_AVX512) {
+        osm_install_compact_avx512(&table);
+        osm_install_copy_avx512(&table);
+        osm_install_map_avx512(&table);
+        if (cpu->has_vbmi2)
+            osm_install_compact_avx512vbmi2(&table);
+        tables[OSM_ISA_AVX512] = table;
+    }
 #else
-    (void)cpu;
+    if (cpu->isa == OSM_ISA_NEON) {
+        osm_install_compact_neon(&table);
+        osm_install_copy_neon(&table);
+        osm_install_map_neon(&table);
+        tables[OSM_ISA_NEON] = table;
+    }
 #endif
 }
 

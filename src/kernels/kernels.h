@@ -60,10 +60,18 @@ typedef void osm_copy_fn(const osm_box *box, int width);
 typedef enum osm_copy_pattern {
     OSM_COPY_ANY,
     OSM_COPY_ROWS,      /* from.column and to.column are the width */
+    OSM_COPY_STREAM,    /* the same, past the caches where possible; osm_finish_streaming must follow */
     OSM_COPY_SPLAT,     /* from.column is 0, and to.column the width */
     OSM_COPY_TRANSPOSE, /* from.row and to.column are the width */
     OSM_COPY_SLOTS
 } osm_copy_pattern;
+
+/* Streamed stores are not ordered with others, so a thread must call this before it reports its work done. */
+OSM_INLINE void osm_finish_streaming(void) {
+#if defined(__x86_64__)
+    __builtin_ia32_sfence();
+#endif
+}
 
 /* Kernels that only move data go by width: 1, 2, 4, 8 or 16 bytes. */
 enum {
@@ -97,5 +105,12 @@ void osm_install_map_scalar(osm_kernels *table);
 void osm_install_compact_avx2(osm_kernels *table);
 void osm_install_copy_avx2(osm_kernels *table);
 void osm_install_map_avx2(osm_kernels *table);
+void osm_install_compact_avx512(osm_kernels *table);
+void osm_install_copy_avx512(osm_kernels *table);
+void osm_install_map_avx512(osm_kernels *table);
+void osm_install_compact_neon(osm_kernels *table);
+void osm_install_copy_neon(osm_kernels *table);
+void osm_install_map_neon(osm_kernels *table);
+void osm_install_compact_avx512vbmi2(osm_kernels *table);
 
 #endif

@@ -28,7 +28,7 @@ static osm_status call_with_fault(const chk_target *target, chk_call *call, chk_
     if (kind == WIPES_INPUT)
         memset(call->inputs[0].data, 0,
                (size_t)chk_count(&call->inputs[0]) * osm_dtype_size(call->inputs[0].dtype));
-    const char poison = kind == DROPS_TAIL ? *(char *)out->data : (char)0;
+    const uint8_t poison = kind == DROPS_TAIL ? *(uint8_t *)out->data : 0;
     const osm_status status = chk_cpu_target.call(&chk_cpu_target, call, refusal);
     char *data = out->data;
     int64_t whole = chk_count(out), *count = call->output_count == 2 ? call->outputs[1].data : &whole;
@@ -44,7 +44,7 @@ static osm_status call_with_fault(const chk_target *target, chk_call *call, chk_
     case MOVES_VIEW: out->data = elsewhere; break;
     case ACCEPTS: return OSM_OK;
     case SCRIBBLES: data[0] = 0; break;
-    case DROPS_TAIL: data[length - 1] = poison; break;
+    case DROPS_TAIL: memset(data + length - 1, poison, 1); break;
     case WIPES_INPUT:
     case NONE: break;
     }

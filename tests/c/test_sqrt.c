@@ -86,6 +86,8 @@ TEST(complex_parts_are_within_one_ulp) {
         const int64_t width = chk_dtype(dtype)->width;
         for (int64_t i = 0; i < BATCH; i++)
             random_parts(part, input + i * width);
+        if (dtype == OSM_COMPLEX128) /* a quotient just above the subnormals */
+            memcpy(input, (uint64_t[]){0x3faafe1698f38de5, 0x800f62fd7b2be813}, 16);
         const osm_tensor self = osm_vector(input, dtype, BATCH), out = osm_vector(output, dtype, BATCH);
         assert_ok(osm_sqrt(NULL, &self, &out));
         for (int64_t at = 0; at < BATCH * width; at += width) {
@@ -94,9 +96,11 @@ TEST(complex_parts_are_within_one_ulp) {
                 long double complex number;
             } z = {{chk_load_one(part, input + at), chk_load_one(part, input + at + width / 2)}};
             z.number = csqrtl(z.number);
-            for (int64_t p = 0; p < 2; p++)
-                assert_true(error_in_ulp(chk_load_one(part, output + at + p * width / 2), z.parts[p], part) <=
-                            1.01);
+            for (int64_t p = 0; p < 2; p++) {
+                const long double error = error_in_ulp(chk_load_one(part, output + at + p * width / 2), z.parts[p], part);
+                if (error > 1.01)
+                    fail_msg("the root of %s is %Lg ULP off", chk_element_text(dtype, input + at).text, error);
+            }
         }
     }
 }

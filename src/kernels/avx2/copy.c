@@ -7,8 +7,13 @@ enum {
     VECTOR_BYTES = 32
 };
 
-#include "kernels/row_loops.h"
+#include "kernels/stream_loops.h"
 #include "kernels/transpose_loops.h"
+
+OSM_INLINE void stream_line(const char *src, char *dst) {
+    _mm256_stream_si256((void *)dst, load256(src));
+    _mm256_stream_si256((void *)(dst + 32), load256(src + 32));
+}
 
 OSM_INLINE vector splat(const char *src, int64_t width) {
     switch (width) {
@@ -40,6 +45,7 @@ OSM_INLINE lanes interleave3(const lanes *in, int out, int64_t width) {
 
 void osm_install_copy_avx2(osm_kernels *table) {
     table->copy[OSM_COPY_ROWS] = copy_rows;
+    table->copy[OSM_COPY_STREAM] = stream_rows;
     table->copy[OSM_COPY_SPLAT] = splat_rows;
     table->copy[OSM_COPY_TRANSPOSE] = transpose;
 }

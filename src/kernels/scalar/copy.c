@@ -20,7 +20,7 @@ static void copy_rows(const osm_box *box, int width) {
 
 void osm_install_copy_scalar(osm_kernels *table) {
     table->copy[OSM_COPY_ANY] = osm_copy_any;
-    table->copy[OSM_COPY_ROWS] = copy_rows;
+    table->copy[OSM_COPY_ROWS] = table->copy[OSM_COPY_STREAM] = copy_rows;
     table->copy[OSM_COPY_SPLAT] = osm_copy_any;
     table->copy[OSM_COPY_TRANSPOSE] = osm_copy_any;
 }

@@ -1,0 +1,85 @@
+/* The compact engine's steps for AVX-512, compiled once without VBMI2 and once with.
+ *
+ * Lanes are packed in a register and then stored, because compressing straight to memory is microcoded on Zen 4.
+ * They are merged into their own source, because the zeroing form falsely depends on its destination there. */
+#ifndef OSM_KERNELS_AVX512_COMPACT_STEPS_H
+#define OSM_KERNELS_AVX512_COMPACT_STEPS_H
+
+#include "kernels/avx512/vector.h"
+#include "kernels/compact_loops.h"
+
+OSM_INLINE uint64_t test_step(const char *src, const osm_predicate *predicate, osm_dtype dtype) {
+    const uint64_t low = predicate->integer.low, span = predicate->integer.span;
+    switch (dtype) {
+    case OSM_UINT8: return _mm512_cmple_epu8_mask(_mm512_sub_epi8(load512(src), _mm512_set1_epi8((char)low)), _mm512_set1_epi8((char)span));
+    case OSM_UINT16: return _mm512_cmple_epu16_mask(_mm512_sub_epi16(load512(src), _mm512_set1_epi16((short)low)), _mm512_set1_epi16((short)span));
+    case OSM_UINT32: return _mm512_cmple_epu32_mask(_mm512_sub_epi32(load512(src), _mm512_set1_epi32((int)low)), _mm512_set1_epi32((int)span));
+    case OSM_UINT64: return _mm512_cmple_epu64_mask(_mm512_sub_epi64(load512(src), _mm512_set1_epi64((int64_t)low)), _mm512_set1_epi64((int64_t)span));
+    case OSM_FP64: {
+        const __m512d offset = _mm512_sub_pd(_mm512_castsi512_pd(load512(src)), _mm512_set1_pd(predicate->floating.centre));
+        return _mm512_cmp_pd_mask(offset, _mm512_set1_pd(predicate->floating.low), _CMP_GE_OQ) &
+               _mm512_cmp_pd_mask(offset, _mm512_set1_pd(predicate->floating.high), _CMP_LE_OQ);
+    }
+    default: {
+        const __m512 offset = _mm512_sub_ps(load_as_fp32x16(src, dtype), _mm512_set1_ps((float)predicate->floating.centre));
+        return _mm512_cmp_ps_mask(offset, _mm512_set1_ps((float)predicate->floating.low), _CMP_GE_OQ) &
+               _mm512_cmp_ps_mask(offset, _mm512_set1_ps((float)predicate->floating.high), _CMP_LE_OQ);
+    }
+    }
+}
+
+OSM_INLINE uint64_t test_word(const char *src, const osm_predicate *predicate, osm_dtype dtype) {
+    const size_t width = (size_t)osm_width(dtype), step = dtype == OSM_FP16 || dtype == OSM_BF16 ? 16 : 64 / width;
+    uint64_t word = 0;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < 64; i += step)
+        word |= test_step(src + i * width, predicate, dtype) << i;
+    return word;
+}
+
+OSM_INLINE __m512i compress_lanes(uint64_t set, __m512i lanes, size_t width) {
+#ifdef WITH_VBMI2
+    if (width <= 2)
+        return width == 1 ? _mm512_mask_compress_epi8(lanes, set, lanes) : _mm512_mask_compress_epi16(lanes, (__mmask32)set, lanes);
+#endif
+    return width == 4 ? _mm512_mask_compress_epi32(lanes, (__mmask16)set, lanes) : _mm512_mask_compress_epi64(lanes, (__mmask8)set, lanes);
+}
+
+OSM_INLINE uint64_t step_bits(uint64_t word, size_t first, size_t step) {
+    return word >> first & UINT64_MAX >> (64 - step);
+}
+
+OSM_INLINE void compress_word(uint64_t word, const char *src, char *dst, size_t width) {
+    if (width == 16) {
+        pack_word_by_element(word, (source){.data = src, .width = width}, dst);
+        return;
+    }
+    const size_t step = 64 / width;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < 64; i += step) {
+        const uint64_t set = step_bits(word, i, step);
+        store512(dst, compress_lanes(set, load512(src + i * width), width));
+        dst += popcount(set) * width;
+    }
+}
+
+OSM_INLINE void positions_word(uint64_t word, int64_t first, char *dst, size_t width) {
+    static const int32_t narrow[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    static const int64_t wide[] = {0, 1, 2, 3, 4, 5, 6, 7};
+    const size_t step = 64 / width;
+    __m512i lanes = width == 4 ? _mm512_add_epi32(load512(narrow), _mm512_set1_epi32((int)first))
+                               : _mm512_add_epi64(load512(wide), _mm512_set1_epi64(first));
+#pragma GCC unroll 8
+    for (size_t i = 0; i < 64; i += step) {
+        const uint64_t set = step_bits(word, i, step);
+        store512(dst, compress_lanes(set, lanes, width));
+        dst += popcount(set) * width;
+        lanes = width == 4 ? _mm512_add_epi32(lanes, _mm512_set1_epi32(16)) : _mm512_add_epi64(lanes, _mm512_set1_epi64(8));
+    }
+}
+
+OSM_INLINE size_t sparse_limit(size_t width) {
+    return width <= 2 ? 0 : width / 2;
+}
+
+#endif

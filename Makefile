@@ -8,7 +8,8 @@ MAKEFLAGS += --no-print-directory
 C_FILES = $(shell git ls-files --cached --others --exclude-standard '*.c' '*.h' '*.cpp')
 TOOLS = $(VENV)/installed
 CTEST = ctest --output-on-failure --no-tests=error -j $(JOBS)
-STRICT = -DOPSMITH_TESTS=ON -DOPSMITH_WERROR=ON -DOPSMITH_PYTHON=ON -DPython_EXECUTABLE=$(abspath $(VENV))/bin/python
+STRICT = -DOPSMITH_WERROR=ON -DOPSMITH_TESTS=ON -DOPSMITH_BENCH=ON -DOPSMITH_PYTHON=ON \
+	-DPython_EXECUTABLE=$(abspath $(VENV))/bin/python
 COMMA := ,
 # With address randomisation on, the sanitizers cannot lay out their memory under recent kernels.
 FIXED_ADDRESSES = $(shell setarch -R true 2>/dev/null && echo setarch -R)
@@ -17,7 +18,8 @@ FIXED_ADDRESSES = $(shell setarch -R true 2>/dev/null && echo setarch -R)
 compile = cmake -S . -B $(1) --log-level=WARNING -DCMAKE_TARGET_MESSAGES=OFF --no-warn-unused-cli $(2) \
 	&& cmake --build $(1) -j $(JOBS) $(if $(3),--target $(3))
 
-.PHONY: all run test test-c test-sanitizers test-python test-full wheel lint format docs clean setup-build setup-test setup-lint
+.PHONY: all run test test-c test-sanitizers test-emulated test-python test-full wheel bench lint format docs clean
+.PHONY: setup-build setup-test setup-lint setup-bench
 .NOTPARALLEL:
 
 all: setup-build
@@ -26,17 +28,26 @@ all: setup-build
 run: all
 	$(BUILD)/opsmith run
 
-test: test-c test-sanitizers test-python
+test: test-c test-sanitizers test-emulated test-python
 
 test-c: setup-test
 	$(call compile,$(BUILD),-DOPSMITH_TESTS=ON)
-	cd $(BUILD) && $(CTEST)
+	cd $(BUILD) && $(CTEST) -E 'simde|old_x86'
 
 test-sanitizers: setup-test
 	$(call compile,$(BUILD)/asan,-DOPSMITH_TESTS=ON -DCMAKE_BUILD_TYPE=RelWithDebInfo -DOPSMITH_SANITIZE=address$(COMMA)undefined)
 	cd $(BUILD)/asan && $(FIXED_ADDRESSES) $(CTEST) -E large
 	$(call compile,$(BUILD)/tsan,-DOPSMITH_TESTS=ON -DCMAKE_BUILD_TYPE=RelWithDebInfo -DOPSMITH_SANITIZE=thread,test_threads)
 	cd $(BUILD)/tsan && $(FIXED_ADDRESSES) $(CTEST) -R threads
+
+test-emulated: setup-test
+ifeq ($(shell uname -m),x86_64)
+	$(call compile,$(BUILD),-DOPSMITH_TESTS=ON -DOPSMITH_EMULATED_TESTS=ON)
+	cd $(BUILD) && $(CTEST) -R 'simde|old_x86'
+	$(call compile,$(BUILD)/aarch64,-DCMAKE_TOOLCHAIN_FILE=$(CURDIR)/tests/emulated/aarch64.cmake \
+		-DOPSMITH_COMMAND=OFF -DOPSMITH_TESTS=ON -DOPSMITH_EMULATED_TESTS=ON -DOPSMITH_WERROR=ON)
+	cd $(BUILD)/aarch64 && $(CTEST) -R neon
+endif
 
 wheel: setup-test $(TOOLS)
 	rm -rf $(BUILD)/wheel
@@ -50,6 +61,11 @@ test-full: test-c
 	$(BUILD)/tests/test_sqrt full
 	$(BUILD)/tests/test_large full
 
+bench: setup-bench wheel
+	$(VENV)/bin/pip install -q -r bench/requirements.txt
+	$(call compile,$(BUILD),-DOPSMITH_BENCH=ON,bench_native)
+	OPSMITH_BUILD=$(BUILD) $(VENV)/bin/python -m bench $(BENCH_ARGS)
+
 lint: setup-lint $(TOOLS)
 	@clang-format --dry-run --Werror $(C_FILES)
 	$(VENV)/bin/ruff check .
@@ -59,6 +75,9 @@ lint: setup-lint $(TOOLS)
 	$(call compile,$(BUILD)/clang,$(STRICT) -DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++)
 	run-clang-tidy -quiet -j $(JOBS) -p $(BUILD)/clang '^(?!.*/site-packages/)' >$(BUILD)/tidy.log 2>&1 \
 		|| { cat $(BUILD)/tidy.log; false; }
+ifeq ($(shell uname -m),x86_64)
+	clang-tidy --quiet src/kernels/neon/*.c tests/emulated/suite.c -- --target=aarch64-linux-gnu -std=c11 -I. -Isrc -Iinclude
+endif
 
 format: setup-lint $(TOOLS)
 	@clang-format -i $(C_FILES)
@@ -70,7 +89,7 @@ docs: all
 clean:
 	rm -rf $(BUILD)
 
-setup-build setup-test setup-lint:
+setup-build setup-test setup-lint setup-bench:
 	@scripts/setup.sh $(@:setup-%=%)
 
 $(TOOLS): requirements-dev.txt

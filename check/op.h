@@ -36,6 +36,9 @@ typedef struct chk_op {
 
     /* Adds the samples and error inputs for one dtype of the first input. */
     void (*add_cases)(chk_suite *suite, osm_dtype dtype);
+
+    /* Adds typical calls on `rows` times 2^16 elements, for `opsmith bench`. NULL if it moves no data. */
+    void (*add_timed)(chk_suite *suite, osm_dtype dtype, int64_t rows);
 } chk_op;
 
 #define OSM_OPERATOR(name) extern const chk_op chk_op_##name;

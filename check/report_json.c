@@ -46,6 +46,10 @@ void chk_add_to_json_report(chk_json_report *report, const char *source, const c
         json_object_object_add(entry, "max_ulp", json_object_new_uint64(result->max_ulp));
         json_object_object_add(entry, "seconds", json_object_new_double_s(result->seconds, seconds.text));
     }
+    if (result->bytes > 0) {
+        json_object_object_add(entry, "bytes", json_object_new_int64(result->bytes));
+        json_object_object_add(entry, "copy_seconds", json_object_new_double(result->copy_seconds));
+    }
     if (*result->message.text)
         add_text(entry, "message", result->message.text);
     if (result->wrong.output)

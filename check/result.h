@@ -27,10 +27,12 @@ typedef struct chk_wrong_element {
 
 typedef struct chk_result {
     chk_verdict verdict;
-    chk_text message; /* why it did not pass, or the refusal that a passing case expected */
-    int64_t checked;  /* elements compared */
-    uint64_t max_ulp; /* among the finite floating ones */
-    double seconds;   /* in the target's call */
+    chk_text message;    /* why it did not pass, or the refusal that a passing case expected */
+    int64_t checked;     /* elements compared */
+    uint64_t max_ulp;    /* among the finite floating ones */
+    double seconds;      /* in the target's call */
+    int64_t bytes;       /* if it was timed: read and written by one call */
+    double copy_seconds; /* and what a copy with as much traffic takes */
     chk_wrong_element wrong;
 } chk_result;
 

@@ -2,6 +2,7 @@
 
 #include "check/judge.h"
 #include "check/npy.h"
+#include "check/timing.h"
 
 static double system_memory(void) {
     return chk_available_memory("");
@@ -48,9 +49,10 @@ static chk_verdict judge_refused(const chk_workspace *workspace, osm_status stat
     return chk_judge_refusal(workspace, status, result) ? CHK_PASSED : CHK_FAILED;
 }
 
-static bool call_and_judge(const chk_target *target, const chk_workspace *workspace, const char *save_folder,
+static bool call_and_judge(const chk_runner *runner, const chk_workspace *workspace, const char *save_folder,
                            chk_result *result) {
     const chk_binding *binding = workspace->binding;
+    const chk_target *target = runner->target;
     chk_call made = binding->call;
     if (binding->in_place_input >= 0)
         made.inputs[binding->in_place_input] = made.outputs[0];
@@ -75,6 +77,8 @@ static bool call_and_judge(const chk_target *target, const chk_workspace *worksp
             return false;
         result->verdict =
             chk_judge_outputs(workspace, &made, target->is_opsmith, result) ? CHK_PASSED : CHK_FAILED;
+        if (result->verdict == CHK_PASSED && runner->times_calls)
+            chk_time_call(target, workspace, &made, result);
     }
     return true;
 }
@@ -92,7 +96,7 @@ bool chk_run_case(chk_runner *runner, const chk_case *c, const char *save_folder
         return true;
     result->verdict = CHK_FAILED;
     const bool saved = (!save_folder || save_inputs(&binding.call, save_folder, &result->message)) &&
-                       call_and_judge(runner->target, &workspace, save_folder, result);
+                       call_and_judge(runner, &workspace, save_folder, result);
     chk_close_workspace(&workspace);
     return saved;
 }

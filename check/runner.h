@@ -9,6 +9,7 @@
 typedef struct chk_runner {
     const chk_target *target;
     uint64_t seed;
+    bool times_calls;                 /* repeats those that pass, for a median */
     double (*available_memory)(void); /* NULL asks the system */
     chk_arena arena;
 } chk_runner;

@@ -15,6 +15,16 @@ void chk_build_suite(chk_cases *cases) {
             suite.op->add_cases(&suite, dtype);
 }
 
+void chk_build_timed_suite(chk_cases *cases) {
+    static const osm_dtype dtypes[] = {OSM_UINT8, OSM_FP16, OSM_FP32, OSM_FP64};
+    static const int64_t rows[] = {1, 16, 512};
+    chk_suite suite = {cases};
+    for (size_t i = 0; (suite.op = chk_op_at(i)); i++)
+        for (size_t size = 0; size < CHK_LENGTH(rows) && suite.op->add_timed; size++)
+            for (size_t d = 0; d < CHK_LENGTH(dtypes); d++)
+                suite.op->add_timed(&suite, dtypes[d], rows[size]);
+}
+
 void chk_sample(chk_suite *suite, const char *label) {
     suite->current = chk_add_case(suite->cases);
     suite->current->op_name = chk_format("%s", suite->op->name);

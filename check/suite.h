@@ -7,6 +7,9 @@
 /* Every operator's samples and error inputs, in every dtype. Ids count from 0. */
 void chk_build_suite(chk_cases *cases);
 
+/* Typical calls at three sizes: in the second-level cache, in the third, and in memory. */
+void chk_build_timed_suite(chk_cases *cases);
+
 /* Each starts a case, which the calls below add to. */
 void chk_sample(chk_suite *suite, const char *label);
 void chk_error_input(chk_suite *suite, const char *label, osm_status status);

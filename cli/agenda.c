@@ -35,7 +35,7 @@ int cli_load_agenda(const cli_options *options, cli_agenda *agenda) {
         const char *path = options->file_count > 0 ? options->files[i] : NULL;
         chk_text problem;
         if (!path)
-            chk_build_suite(&agenda->files[i]);
+            (options->benchmarks ? chk_build_timed_suite : chk_build_suite)(&agenda->files[i]);
         else if (!chk_read_case_file(path, &agenda->files[i], &problem))
             status = cli_refuse("%s: %s", path, problem.text);
         add_wanted(options, path, &agenda->files[i], agenda);

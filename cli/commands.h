@@ -9,7 +9,7 @@ enum {
     CLI_WRONG_CALL = 2
 };
 
-int cli_run(int argc, char **argv);
+int cli_run(int argc, char **argv); /* also `bench` */
 int cli_ops(int argc, char **argv);
 int cli_info(int argc, char **argv);
 

@@ -12,10 +12,15 @@ static double weight_of(const cli_item *item) {
     return (double)item->elements + 20000;
 }
 
-void cli_open_console(cli_console *console, const cli_agenda *agenda, bool lists) {
+void cli_open_console(cli_console *console, const cli_agenda *agenda, const cli_options *options) {
     const char *terminal = getenv("TERM");
     *console = (cli_console){.cases = agenda->count, .started_at = chk_seconds()};
-    console->shows_bar = !lists && isatty(STDOUT_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0);
+    console->shows_times = options->benchmarks && !options->list;
+    if (console->shows_times)
+        printf("%12s %8s %8s  case (%s, %d threads)\n", "time/us", "GB/s", "of copy",
+               osm_isa_name(osm_context_isa(NULL)), osm_context_threads(NULL));
+    console->shows_bar =
+        !options->list && isatty(STDOUT_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0);
     for (size_t i = 0; i < agenda->count; i++)
         console->weight += weight_of(&agenda->items[i]);
 }
@@ -55,6 +60,17 @@ void cli_show_start(cli_console *console, const cli_item *item) {
     fflush(stdout);
 }
 
+static chk_text times_text(const chk_result *result) {
+    chk_text text;
+    chk_say(&text, "%12.3f ", result->seconds * 1e6);
+    if (result->copy_seconds > 0)
+        chk_append(&text, "%8.1f %7.0f%% ", (double)result->bytes / result->seconds * 1e-9,
+                   100 * result->copy_seconds / result->seconds);
+    else
+        chk_append(&text, "%8s %8s ", "-", "-");
+    return text;
+}
+
 void cli_show_result(cli_console *console, const cli_item *item, const chk_result *result,
                      const char *replay) {
     console->finished++;
@@ -62,14 +78,16 @@ void cli_show_result(cli_console *console, const cli_item *item, const chk_resul
     console->verdicts[result->verdict]++;
     console->checked += (double)result->checked;
     console->max_ulp = result->max_ulp > console->max_ulp ? result->max_ulp : console->max_ulp;
-    if (console->shows_bar && result->verdict == CHK_PASSED)
+    if (console->shows_bar && result->verdict == CHK_PASSED && !console->shows_times)
         return;
     cli_erase_bar(console);
     console->drawn_at = 0;
 
     chk_text line;
-    chk_say(&line, "%-11s %s #%" PRId64 " %s", chk_verdict_name(result->verdict), item->source, item->c->id,
-            cli_call_text(item->c).text);
+    chk_say(&line, "%-11s %s #%" PRId64 " %s",
+            console->shows_times && result->verdict == CHK_PASSED ? times_text(result).text
+                                                                  : chk_verdict_name(result->verdict),
+            item->source, item->c->id, cli_call_text(item->c).text);
     if (item->c->label)
         chk_append(&line, ": %s", item->c->label);
     puts(line.text);

@@ -7,14 +7,14 @@
 #include "cli/agenda.h"
 
 typedef struct cli_console {
-    bool shows_bar;
+    bool shows_bar, shows_times;
     size_t cases, finished, verdicts[CHK_VERDICTS];
     double weight, finished_weight, checked;
     double started_at, drawn_at;
     uint64_t max_ulp;
 } cli_console;
 
-void cli_open_console(cli_console *console, const cli_agenda *agenda, bool lists);
+void cli_open_console(cli_console *console, const cli_agenda *agenda, const cli_options *options);
 void cli_show_start(cli_console *console, const cli_item *item);
 /* `replay` may be NULL. */
 void cli_show_result(cli_console *console, const cli_item *item, const chk_result *result,

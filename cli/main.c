@@ -12,10 +12,11 @@ static const char usage[] =
     "Usage: opsmith COMMAND [OPTION...]\n"
     "\n"
     "  run [FILE...]   run ATK case files; with none, the built-in suite\n"
+    "  bench [FILE...] check the cases, then time them beside a copy; with none, typical calls\n"
     "  ops [OP]        list the operators, or show one (--markdown: the reference page)\n"
     "  info            show the version, instruction set, threads and devices\n"
     "\n"
-    "Options of run:\n"
+    "Options of run and bench:\n"
     "  --id LIST          only these ids, such as 3,7,10-19\n"
     "  --max-elements N   only cases whose largest tensor, after broadcasting, has at most N (or 2^K) "
     "elements\n"
@@ -64,7 +65,7 @@ static int dispatch(int argc, char **argv) {
     static const struct {
         const char *name;
         int (*run)(int argc, char **argv);
-    } commands[] = {{"run", cli_run}, {"ops", cli_ops}, {"info", cli_info}};
+    } commands[] = {{"run", cli_run}, {"bench", cli_run}, {"ops", cli_ops}, {"info", cli_info}};
     if (argc < 2 || asks_for_help(argc, argv)) {
         fputs(usage, argc < 2 ? stderr : stdout);
         return argc < 2 ? CLI_WRONG_CALL : CLI_SUCCESS;

@@ -98,7 +98,8 @@ int cli_parse_options(int argc, char **argv, cli_options *options) {
         {"list", no_argument, NULL, LIST},           {"json", required_argument, NULL, JSON},
         {"save", required_argument, NULL, SAVE},     {"seed", required_argument, NULL, SEED},
         {"target", required_argument, NULL, TARGET}, {0}};
-    *options = (cli_options){.program = argv[0], .max_elements = INT64_MAX};
+    *options = (cli_options){
+        .program = argv[0], .benchmarks = strcmp(argv[1], "bench") == 0, .max_elements = INT64_MAX};
     options->files = chk_allocate((size_t)argc, sizeof *options->files);
     optind = 2;
     for (int option, which = 0, at = optind; (option = getopt_long(argc, argv, "-:", known, &which)) != -1;
@@ -156,7 +157,7 @@ char *cli_replay_command(const cli_options *options, const char *file, int64_t i
             fprintf(command, "%s=%s ", settings[i], value);
     }
     put_quoted(options->program, command);
-    fprintf(command, " run --id %" PRId64, id);
+    fprintf(command, " %s --id %" PRId64, options->benchmarks ? "bench" : "run", id);
     if (options->seed != 0)
         fprintf(command, " --seed %" PRIu64, options->seed);
     if (file) {

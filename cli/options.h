@@ -10,6 +10,7 @@ typedef struct cli_id_range {
 
 typedef struct cli_options {
     const char *program;
+    bool benchmarks; /* `bench`, not `run` */
     char **files;
     int file_count;
     cli_id_range *ids; /* none means every id */

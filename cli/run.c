@@ -50,9 +50,10 @@ static bool is_case_file(const char *path) {
 }
 
 static int run_items(const cli_options *options, const cli_agenda *agenda, chk_json_report *report) {
-    chk_runner runner = {.target = &chk_cpu_target, .seed = options->seed};
+    chk_runner runner = {
+        .target = &chk_cpu_target, .seed = options->seed, .times_calls = options->benchmarks};
     cli_console console;
-    cli_open_console(&console, agenda, options->list);
+    cli_open_console(&console, agenda, options);
     int status = CLI_SUCCESS;
     for (size_t i = 0; i < agenda->count; i++) {
         const cli_item *item = &agenda->items[i];

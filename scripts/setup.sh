@@ -1,14 +1,16 @@
 #!/bin/sh
-# Installs the system packages that a make target needs: setup.sh build|test|lint
+# Installs the system packages that a make target needs: setup.sh build|test|lint|bench
 set -eu
 
 packages="gcc libc6-dev make cmake libjson-c-dev"
 for_tests="libcmocka-dev librandom123-dev g++ python3-dev python3-venv pkg-config dpkg-dev file"
+[ "$(uname -m)" != x86_64 ] || for_tests="$for_tests libsimde-dev qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross"
 case "$1" in
 build) ;;
 test) packages="$packages $for_tests" ;;
-lint) packages="$packages $for_tests clang clang-format clang-tidy git" ;;
-*) echo "usage: $0 build|test|lint" >&2 && exit 2 ;;
+lint) packages="$packages $for_tests clang clang-format clang-tidy git libhwy-dev" ;;
+bench) packages="$packages libhwy-dev" ;;
+*) echo "usage: $0 build|test|lint|bench" >&2 && exit 2 ;;
 esac
 
 if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then

@@ -1,6 +1,3 @@
-require_library(cmocka HEADER cmocka.h LIBRARY cmocka DEBIAN libcmocka-dev FEDORA libcmocka-devel)
-require_library(Random123 HEADER Random123/threefry.h DEBIAN librandom123-dev FEDORA Random123-devel)
-
 add_library(test_support STATIC c/support.c)
 target_include_directories(test_support PUBLIC ../src)
 target_link_libraries(test_support PUBLIC opsmith_static m Threads::Threads)
@@ -12,6 +9,16 @@ function(add_c_test name)
 endfunction()
 
 add_c_test(kernels)
+if(OPSMITH_EMULATED_TESTS)
+  add_subdirectory(emulated)
+endif()
+if(CMAKE_CROSSCOMPILING)
+  return()
+endif()
+
+require_library(cmocka HEADER cmocka.h LIBRARY cmocka DEBIAN libcmocka-dev FEDORA libcmocka-devel)
+require_library(Random123 HEADER Random123/threefry.h DEBIAN librandom123-dev FEDORA Random123-devel)
+
 foreach(name calls edge_cases embedding large overlap threads)
   add_c_test(${name} system::cmocka)
 endforeach()

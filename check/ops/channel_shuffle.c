@@ -79,4 +79,11 @@ static void add_cases(chk_suite *suite, osm_dtype dtype) {
     chk_in_place(suite);
 }
 
-const chk_op chk_op_channel_shuffle = {"channel_shuffle", .moves_data = true, describe, expect, add_cases};
+static void add_timed(chk_suite *suite, osm_dtype dtype, int64_t rows) {
+    chk_sample(suite, "channels first");
+    add_dense(suite, dtype, CHK_SHAPE(rows, 64, 32, 32), 4);
+    add_channels_last(suite, "channels last", dtype, CHK_SHAPE(rows, 64, 32, 32), 4);
+}
+
+const chk_op chk_op_channel_shuffle = {"channel_shuffle", .moves_data = true, describe, expect,
+                                       add_cases,         add_timed};

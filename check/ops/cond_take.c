@@ -141,6 +141,11 @@ static void add_cases(chk_suite *suite, osm_dtype dtype) {
     chk_expanded(chk_uniform(chk_tensor(suite, OSM_FP32, CHK_SHAPE(131, 67)), -4, 4), 1);
     chk_string(suite, "LT");
     chk_real(suite, 2);
+    chk_sample(suite, "the same few of each row");
+    chk_column_major(chk_tensor(suite, dtype, CHK_SHAPE(5, 331)));
+    chk_expanded(chk_uniform(chk_tensor(suite, OSM_FP32, CHK_SHAPE(5, 331)), 0, 100), 0);
+    chk_string(suite, "LT");
+    chk_real(suite, 3);
     chk_sample(suite, "other layouts, int64 indices");
     chk_column_major(chk_tensor(suite, dtype, CHK_SHAPE(33, 65)));
     chk_stepped(chk_tensor(suite, OSM_BOOL, CHK_SHAPE(33, 65)), -2);
@@ -153,4 +158,9 @@ static void add_cases(chk_suite *suite, osm_dtype dtype) {
     add_errors(suite, dtype);
 }
 
-const chk_op chk_op_cond_take = {"cond_take", .moves_data = true, describe, expect, add_cases};
+static void add_timed(chk_suite *suite, osm_dtype dtype, int64_t rows) {
+    chk_sample(suite, "half taken");
+    add_call(suite, dtype, OSM_FP32, CHK_SHAPE(rows << 16), "GT", 0);
+}
+
+const chk_op chk_op_cond_take = {"cond_take", .moves_data = true, describe, expect, add_cases, add_timed};

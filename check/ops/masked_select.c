@@ -60,6 +60,7 @@ static void add_layouts(chk_suite *suite, osm_dtype dtype) {
     add_mask(suite, CHK_SHAPE(3, 301, 307), 0.01);
     add_pair(suite, "on threads", dtype, large, large, 0.5);
     add_pair(suite, "whole rows, on threads", dtype, large, CHK_SHAPE(CHK_THREADED_ROWS, 1), 0.9);
+    add_pair(suite, "sparse mask of a row, on threads", dtype, large, CHK_SHAPE(CHK_THREADED_COLUMNS), 0.04);
     add_pair(suite, "mask of a long row", dtype, CHK_SHAPE(5, 1091), CHK_SHAPE(1091), 0.5);
 }
 
@@ -100,4 +101,9 @@ static void add_cases(chk_suite *suite, osm_dtype dtype) {
     add_errors(suite, dtype);
 }
 
-const chk_op chk_op_masked_select = {"masked_select", .moves_data = true, describe, expect, add_cases};
+static void add_timed(chk_suite *suite, osm_dtype dtype, int64_t rows) {
+    add_pair(suite, "half true", dtype, CHK_SHAPE(rows << 16), CHK_SHAPE(rows << 16), 0.5);
+}
+
+const chk_op chk_op_masked_select = {"masked_select", .moves_data = true, describe,
+                                     expect,          add_cases,          add_timed};

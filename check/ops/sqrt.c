@@ -98,4 +98,9 @@ static void add_cases(chk_suite *suite, osm_dtype dtype) {
     add_outs(suite, dtype);
 }
 
-const chk_op chk_op_sqrt = {"sqrt", .moves_data = false, describe, expect, add_cases};
+static void add_timed(chk_suite *suite, osm_dtype dtype, int64_t rows) {
+    chk_sample(suite, "positive");
+    chk_uniform(chk_tensor(suite, dtype, CHK_SHAPE(rows << 16)), 0, 100);
+}
+
+const chk_op chk_op_sqrt = {"sqrt", .moves_data = false, describe, expect, add_cases, add_timed};

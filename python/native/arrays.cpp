@@ -4,6 +4,9 @@
 
 #include <nanobind/ndarray.h>
 
+#include "recycling.h"
+
+#define NPY_TARGET_VERSION NPY_1_22_API_VERSION
 #define NPY_NO_DEPRECATED_API NPY_1_7_API_VERSION
 #include <numpy/arrayobject.h>
 
@@ -37,6 +40,14 @@ constexpr dtype_row dtype_rows[] = {
     {OSM_COMPLEX128, "complex128", NPY_COMPLEX128, code::Complex},
 };
 
+PyDataMem_Handler recycler = {"opsmith",
+                              1,
+                              {nullptr, [](void *, size_t bytes) { return take_block(bytes); },
+                               [](void *, size_t count, size_t size) { return std::calloc(count, size); },
+                               [](void *, void *block, size_t bytes) { return std::realloc(block, bytes); },
+                               [](void *, void *block, size_t) { give_block_back(block); }}};
+
+PyObject *recycler_capsule;
 PyArray_Descr *stand_in;
 osm_dtype dtypes_by_number[NPY_HALF + 1];
 
@@ -132,6 +143,7 @@ template <typename Source> nb::object array_over(Source source, bool writeable) 
 void import_numpy() {
     if (_import_array() < 0)
         throw nb::python_error();
+    recycler_capsule = nb::capsule(&recycler, "mem_handler").release().ptr();
     nb::list fields;
     fields.append(nb::make_tuple("bfloat16", "u2"));
     if (!PyArray_DescrAlignConverter(fields.ptr(), &stand_in))
@@ -171,22 +183,27 @@ bool describe_plain(nb::handle object, const char *name, bool is_written, osm_te
     return true;
 }
 
-nb::object new_array(const osm_tensor &layout, nb::handle model, void **data) {
+nb::object new_array(const osm_tensor &layout, size_t bytes, nb::handle model, void **data) {
+    const nb::object usual_handler =
+        nb::steal(bytes >= min_recycled_bytes ? PyDataMem_SetHandler(recycler_capsule) : nullptr);
     nb::object array = make_array(descr_for(layout.dtype, PyArray_DESCR(as_array(model))), layout,
                                   int64_t(osm_dtype_size(layout.dtype)), nullptr, true);
     *data = array ? PyArray_DATA(as_array(array)) : nullptr;
+    if (!array)
+        PyErr_Clear();
+    if (usual_handler)
+        Py_XDECREF(PyDataMem_SetHandler(usual_handler.ptr()));
     return array;
 }
 
-osm_tensor describe_bytes(nb::handle array) {
-    if (!PyArray_Check(array.ptr()))
-        throw nb::type_error("expected an ndarray");
-    osm_tensor tensor = {};
-    describe_shape(as_array(array), "self", tensor);
+bool describe_bytes(nb::handle object, osm_tensor &tensor) {
+    if (!PyArray_CheckExact(object.ptr()))
+        return false;
+    describe_shape(as_array(object), "self", tensor);
     tensor.dtype = OSM_UINT8;
     for (int axis = 0; axis < tensor.rank; axis++)
-        tensor.strides[axis] = PyArray_STRIDE(as_array(array), axis);
-    return tensor;
+        tensor.strides[axis] = PyArray_STRIDE(as_array(object), axis);
+    return true;
 }
 
 nb::object view_of_bytes(nb::handle array, const osm_tensor &view) {

@@ -21,12 +21,12 @@ osm_dtype dtype_named(const char *name);
 // written. False for anything else. Throws if no conversion could help.
 bool describe_plain(nb::handle object, const char *name, bool is_written, osm_tensor &tensor);
 
-// A new array of that layout. A bf16 one takes its NumPy dtype from `model`. Null, with a Python error set,
-// if there is no memory.
-nb::object new_array(const osm_tensor &layout, nb::handle model, void **data);
+// A new array of that layout. A bf16 one takes its NumPy dtype from `model`. Null if there is no memory.
+nb::object new_array(const osm_tensor &layout, size_t bytes, nb::handle model, void **data);
 
-// A view moves no data, so any ndarray can be described for one as single bytes.
-osm_tensor describe_bytes(nb::handle array);
+// A view moves no data, so any exact ndarray can be described for one as single bytes. False for anything
+// else.
+bool describe_bytes(nb::handle object, osm_tensor &tensor);
 nb::object view_of_bytes(nb::handle array, const osm_tensor &view);
 
 // An ndarray over a DLPack capsule's memory, which keeps the producer alive.

@@ -5,6 +5,34 @@
 
 using binding::Operator;
 
+namespace {
+
+// `self` is (operator, fallback). This is a plain builtin because a small call is mostly its own overhead.
+PyObject *call_or_fall_back(PyObject *self, PyObject *const *arguments, Py_ssize_t count) {
+    try {
+        nb::object result = nb::inst_ptr<Operator>(PyTuple_GET_ITEM(self, 0))->call(arguments, size_t(count));
+        if (!result.is(nb::handle(Py_NotImplemented)))
+            return result.release().ptr();
+        return PyObject_Vectorcall(PyTuple_GET_ITEM(self, 1), arguments, size_t(count), nullptr);
+    } catch (nb::python_error &error) {
+        error.restore();
+    } catch (const nb::builtin_exception &error) {
+        PyErr_SetString(PyExc_TypeError, error.what());
+    } catch (const std::bad_alloc &) {
+        PyErr_NoMemory();
+    }
+    return nullptr;
+}
+
+nb::object bind(nb::pointer_and_handle<Operator> op, const nb::callable &fallback) {
+    static PyMethodDef definition = {
+        "call", reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(call_or_fall_back)),
+        METH_FASTCALL};
+    return nb::steal(PyCFunction_New(&definition, nb::make_tuple(op.h, fallback).ptr()));
+}
+
+} // namespace
+
 NB_MODULE(_native, module) { // NOLINT(performance-unnecessary-value-param): nanobind's signature
     binding::import_numpy();
     // Operators are module-level objects that other libraries may keep until after shutdown.
@@ -24,6 +52,6 @@ NB_MODULE(_native, module) { // NOLINT(performance-unnecessary-value-param): nan
              [](const Operator &op, const nb::tuple &arguments) {
                  return op.call(PySequence_Fast_ITEMS(arguments.ptr()), arguments.size());
              })
-        .def("view", &Operator::view)
+        .def("with_fallback", bind)
         .def("view_layout", &Operator::view_layout);
 }

@@ -90,14 +90,12 @@ struct Call {
         return product;
     }
 
-    static void *provide(void *user, size_t index, const osm_tensor *layout, size_t /*bytes*/) {
+    static void *provide(void *user, size_t index, const osm_tensor *layout, size_t bytes) {
         Call &call = *static_cast<Call *>(user);
         void *data = nullptr;
         if (call.released)
             PyEval_RestoreThread(call.released);
-        call.results[index] = new_array(*layout, call.first_input, &data);
-        if (!data)
-            PyErr_Clear();
+        call.results[index] = new_array(*layout, bytes, call.first_input, &data);
         if (call.released)
             call.released = PyEval_SaveThread();
         return data;
@@ -170,6 +168,8 @@ nb::list Operator::parameters() const {
 }
 
 nb::object Operator::call(PyObject *const *arguments, size_t count) const {
+    if (count > 0 && (parameters_.back().flags & OSM_PARAM_VIEW))
+        return call_for_view(arguments, count);
     if (count != parameters_.size())
         throw nb::type_error("expected one argument for each parameter");
     Call call;
@@ -208,29 +208,30 @@ nb::object Operator::call(PyObject *const *arguments, size_t count) const {
     return nb::tuple(all);
 }
 
-osm_tensor Operator::make_view(const osm_tensor &input, const nb::tuple &attributes) const {
-    if (!(parameters_.back().flags & OSM_PARAM_VIEW) || attributes.size() + 2 != parameters_.size())
+void Operator::turn_into_view(osm_tensor &tensor, PyObject *const *attributes, size_t count) const {
+    if (!(parameters_.back().flags & OSM_PARAM_VIEW) || count + 2 != parameters_.size())
         throw nb::type_error("expected an operator that gives a view, and each of its attributes");
     osm_value values[max_operands];
-    for (size_t i = 0; i < attributes.size(); i++)
+    for (size_t i = 0; i < count; i++)
         values[i] = to_value(parameters_[i + 1].name, parameters_[i + 1].kind, attributes[i]);
-    osm_tensor view;
-    const osm_tensor *const inputs[] = {&input};
-    osm_tensor *const outputs[] = {&view};
-    check(osm_op_call(context(), op_, inputs, 1, values, attributes.size(), outputs, 1));
-    return view;
+    osm_tensor *const operands[] = {&tensor};
+    check(osm_op_call(context(), op_, operands, 1, values, count, operands, 1));
 }
 
-nb::object Operator::view(nb::handle array, const nb::tuple &attributes) const {
-    return view_of_bytes(array, make_view(describe_bytes(array), attributes));
+nb::object Operator::call_for_view(PyObject *const *arguments, size_t count) const {
+    osm_tensor tensor;
+    if (!describe_bytes(arguments[0], tensor))
+        return nb::borrow(Py_NotImplemented);
+    turn_into_view(tensor, arguments + 1, count - 1);
+    return view_of_bytes(arguments[0], tensor);
 }
 
 nb::tuple Operator::view_layout(const std::vector<int64_t> &shape, const std::vector<int64_t> &strides,
                                 const nb::tuple &attributes) const {
     static char origin; // never read
-    osm_tensor input = osm_dense(&origin, OSM_UINT8, int32_t(shape.size()), shape.data());
-    std::copy_n(strides.begin(), std::min<size_t>(strides.size(), OSM_MAX_RANK), input.strides);
-    const osm_tensor view = make_view(input, attributes);
+    osm_tensor view = osm_dense(&origin, OSM_UINT8, int32_t(shape.size()), shape.data());
+    std::copy_n(strides.begin(), std::min<size_t>(strides.size(), OSM_MAX_RANK), view.strides);
+    turn_into_view(view, PySequence_Fast_ITEMS(attributes.ptr()), attributes.size());
     return nb::make_tuple(std::vector<int64_t>(view.shape, view.shape + view.rank),
                           std::vector<int64_t>(view.strides, view.strides + view.rank),
                           int64_t(uintptr_t(view.data) - uintptr_t(&origin)));

@@ -23,10 +23,10 @@ class Operator {
 
     // Takes the parameters in signature order, with None for an output to allocate. Returns the output, or a
     // tuple of them, each cut to the length used. Returns NotImplemented if an array is not plain.
+    // A view is not passed.
     nb::object call(PyObject *const *arguments, size_t count) const;
 
-    // For an operator that gives a view: of an ndarray, or as (shape, strides, offset) of any layout.
-    nb::object view(nb::handle array, const nb::tuple &attributes) const;
+    // For an operator that gives a view: its (shape, strides, offset) within any layout.
     nb::tuple view_layout(const std::vector<int64_t> &shape, const std::vector<int64_t> &strides,
                           const nb::tuple &attributes) const;
 
@@ -38,7 +38,8 @@ class Operator {
         osm_value_kind kind;
     };
 
-    osm_tensor make_view(const osm_tensor &input, const nb::tuple &attributes) const;
+    void turn_into_view(osm_tensor &tensor, PyObject *const *attributes, size_t count) const;
+    nb::object call_for_view(PyObject *const *arguments, size_t count) const;
 
     const osm_op *op_;
     std::vector<Parameter> parameters_;

@@ -1,5 +1,7 @@
 """Calls an operator on arrays of any kind: each becomes a NumPy view, and the results are turned back."""
 
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,17 +11,23 @@ from opsmith import _arrays, _torch
 from opsmith._native import Operator
 
 
-def call(op: Operator, arguments: tuple[object, ...]) -> object:
-    """`arguments` are in the order of the operator's parameters, with None for an output to allocate."""
-    result = op.call(arguments)
-    return _call_converting(op, arguments) if result is NotImplemented else result
+def caller(name: str) -> Callable[..., object]:
+    """Takes the operator's parameters in order, with None for an output to allocate. Plain ndarrays stay in C."""
+    op = Operator(name)
+    return op.with_fallback(partial(_call_converting, op, op.parameters()))
 
 
-def _call_converting(op: Operator, arguments: tuple[Any, ...]) -> object:
+def viewer(name: str) -> Callable[..., object]:
+    """The same for an operator that gives a view."""
+    op = Operator(name)
+    return op.with_fallback(partial(_view_converting, op))
+
+
+def _call_converting(op: Operator, parameters: Sequence[tuple[str, str]], *arguments: Any) -> object:
     first = arguments[0]
     converted: list[object] = []
     outs = []
-    for (name, role), argument in zip(op.parameters(), arguments, strict=True):
+    for (name, role), argument in zip(parameters, arguments, strict=True):
         if role == "input":
             converted.append(_readable(argument, name, gives_values=not converted))
         elif role == "output":
@@ -61,10 +69,10 @@ def _finish(result: NDArray[Any], out: Any, first: object) -> object:
     return out if out.shape == result.shape else out[: len(result)]
 
 
-def view(op: Operator, x: object, attributes: tuple[object, ...]) -> object:
+def _view_converting(op: Operator, x: object, *attributes: object) -> object:
     if _torch.is_tensor(x):
         return _torch.view(op, x, attributes)
-    return _arrays.with_public_dtype(op.view(_arrays.view_of(x, "self"), attributes))
+    return _arrays.with_public_dtype(op.call((_arrays.view_of(x, "self"), *attributes)))
 
 
 def dtype_name(dtype: Any) -> str:

@@ -5,8 +5,7 @@
 
 from typing import TYPE_CHECKING, Any, Protocol, SupportsFloat, SupportsIndex, TypeVar, overload
 
-from opsmith._calls import call, dtype_name, view
-from opsmith._native import Operator
+from opsmith._calls import caller, dtype_name, viewer
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -23,11 +22,11 @@ _Tensor = TypeVar("_Tensor", bound=_TorchTensor)
 _Out = TypeVar("_Out")
 _Indices = TypeVar("_Indices")
 
-_MASKED_SELECT = Operator("masked_select")
-_COND_TAKE = Operator("cond_take")
-_SELECT = Operator("select")
-_CHANNEL_SHUFFLE = Operator("channel_shuffle")
-_SQRT = Operator("sqrt")
+_masked_select = caller("masked_select")
+_cond_take = caller("cond_take")
+_select = viewer("select")
+_channel_shuffle = caller("channel_shuffle")
+_sqrt = caller("sqrt")
 
 
 @overload
@@ -43,7 +42,7 @@ def masked_select(x: object, mask: object, *, out: object = None) -> object:
     dtype. `out` is a 1-D buffer of x's dtype; the result is then `out[:count]`, and the rest stays
     untouched.
     """
-    return call(_MASKED_SELECT, (x, mask, out))
+    return _masked_select(x, mask, out)
 
 
 @overload
@@ -101,12 +100,12 @@ def cond_take(
     """
     index_dtype = dtype_name(index_dtype)
     if out is None:
-        return call(_COND_TAKE, (data, mask, mode, val, eps, index_dtype, None, None))
+        return _cond_take(data, mask, mode, val, eps, index_dtype, None, None)
     if not isinstance(out, tuple | list) or len(out) != 2:
         raise TypeError(f"out is a {type(out).__name__}; expected a pair of buffers, (values, indices)")
     if index_dtype == "int32" and dtype_name(getattr(out[1], "dtype", "int32")) == "int64":
         index_dtype = "int64"
-    return call(_COND_TAKE, (data, mask, mode, val, eps, index_dtype, *out))
+    return _cond_take(data, mask, mode, val, eps, index_dtype, *out)
 
 
 @overload
@@ -118,7 +117,7 @@ def select(x: object, dim: SupportsIndex, index: SupportsIndex) -> object:
 
     The view shares x's memory and keeps it alive. A view of a torch tensor takes part in autograd.
     """
-    return view(_SELECT, x, (dim, index))
+    return _select(x, dim, index)
 
 
 @overload
@@ -133,7 +132,7 @@ def channel_shuffle(x: object, groups: SupportsIndex, *, out: object = None) -> 
     `x` has rank 3 or more. A new result keeps x's order of axes in memory, so channels-last stays channels-
     last. `out` has x's shape and dtype, and may not overlap it.
     """
-    return call(_CHANNEL_SHUFFLE, (x, groups, out))
+    return _channel_shuffle(x, groups, out)
 
 
 @overload
@@ -148,4 +147,4 @@ def sqrt(x: object, *, out: object = None) -> object:
     Integers and bool give float32, as in PyTorch. A negative real gives NaN, without a warning. `out` may
     be `x` itself; one of another floating dtype receives the result converted.
     """
-    return call(_SQRT, (x, out))
+    return _sqrt(x, out)

@@ -1,6 +1,6 @@
 #include "core/cpu.h"
+#include "core/once.h"
 
-#include <pthread.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <strings.h>
@@ -69,7 +69,7 @@ static void detect(void) {
 }
 
 const osm_cpu *osm_cpu_get(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, detect);
+    static osm_once once = OSM_ONCE_INIT;
+    osm_run_once(&once, detect);
     return &cpu;
 }

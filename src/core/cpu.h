@@ -10,9 +10,9 @@ enum {
 };
 
 typedef struct osm_cpu {
-    osm_isa isa; /* the best one that the CPU has and OPSMITH_ISA allows */
+    osm_isa isa;    /* the best one that the CPU has and OPSMITH_ISA allows */
     bool has_vbmi2; /* which some AVX-512 CPUs lack */
-    int threads; /* the default count */
+    int threads;    /* the default count */
 } osm_cpu;
 
 const osm_cpu *osm_cpu_get(void);

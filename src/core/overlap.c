@@ -69,22 +69,7 @@ static bool some_sum_within(sums *s, int64_t low, int64_t high) {
     return search(s, 0, low, high);
 }
 
-/* The common case: each axis steps over everything that the later ones span. */
-static bool is_nested(const osm_tensor *tensor) {
-    int64_t span = 1;
-    for (int axis = tensor->rank - 1; axis >= 0; axis--) {
-        if (tensor->shape[axis] == 1)
-            continue;
-        if (osm_abs(tensor->strides[axis]) < span)
-            return false;
-        span += osm_abs(tensor->strides[axis]) * (tensor->shape[axis] - 1);
-    }
-    return true;
-}
-
-bool osm_overlaps_itself(const osm_tensor *tensor, const osm_extent *extent) {
-    if (extent->count == 0 || is_nested(tensor))
-        return false;
+bool osm_search_own_overlap(const osm_tensor *tensor) {
     /* Look for two indices that first differ on `first`. There the difference is 1 + x, and on each later
      * axis it is x - (size - 1). */
     for (int first = 0; first < tensor->rank; first++) {
@@ -114,16 +99,7 @@ static void add_axes(sums *s, const osm_tensor *tensor) {
             add_term(s, osm_abs(tensor->strides[axis]) * osm_width(tensor->dtype), tensor->shape[axis] - 1);
 }
 
-bool osm_tensors_overlap(const osm_tensor *a, const osm_extent *a_extent, const osm_tensor *b,
-                         const osm_extent *b_extent) {
-    if (a_extent->count == 0 || b_extent->count == 0)
-        return false;
-    /* From a's first byte to b's last. A shared byte is as far above the one as the rest is below the other.
-     */
-    const int64_t distance = (int64_t)((uintptr_t)b->data + (uintptr_t)(b_extent->high - 1) -
-                                       ((uintptr_t)a->data + (uintptr_t)a_extent->low));
-    if (distance < 0 || distance > a_extent->high - a_extent->low + b_extent->high - b_extent->low - 2)
-        return false;
+bool osm_search_overlap(const osm_tensor *a, const osm_tensor *b, int64_t distance) {
     sums s = {0};
     add_axes(&s, a);
     add_axes(&s, b);

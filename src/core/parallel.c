@@ -6,7 +6,7 @@
 #include "core/fpmode.h"
 
 enum {
-    WORKER_BYTES = 256 << 10, /* less work than this does not repay another thread */
+    WORKER_BYTES = 128 << 10, /* less work than this does not repay another thread */
     CHUNK_BYTES = 64 << 10
 };
 

@@ -24,7 +24,7 @@ static bool product_overflows(int rank, const int64_t *shape) {
     return false;
 }
 
-osm_status osm_tensor_measure(const char *name, const osm_tensor *tensor, osm_extent *extent) {
+osm_status osm_tensor_measure_any(const char *name, const osm_tensor *tensor, osm_extent *extent) {
     const int rank = tensor->rank;
     if (rank < 0 || rank > OSM_MAX_RANK)
         return OSM_FAIL(OSM_ERR_ARGUMENT, "%s has rank %d; expected 0 to %d", name, rank, OSM_MAX_RANK);
@@ -55,18 +55,13 @@ osm_status osm_tensor_measure(const char *name, const osm_tensor *tensor, osm_ex
     return OSM_OK;
 }
 
-osm_status osm_tensor_check_data(const char *name, const osm_tensor *tensor, const osm_extent *extent) {
-    if (extent->count == 0)
-        return OSM_OK;
+osm_status osm_refuse_data(const char *name, const osm_tensor *tensor) {
     if (!tensor->data)
         return OSM_FAIL(OSM_ERR_ARGUMENT, "%s has NULL data; expected memory for shape %s", name,
                         OSM_SHAPE_TEXT(tensor));
-    const int alignment = osm_width(osm_part_dtype(tensor->dtype));
-    if (((uintptr_t)tensor->data & (uintptr_t)(alignment - 1)) != 0)
-        return OSM_FAIL(OSM_ERR_ARGUMENT,
-                        "%s has misaligned data at %p; expected a multiple of %d bytes for %s", name,
-                        tensor->data, alignment, osm_dtype_name(tensor->dtype));
-    return OSM_OK;
+    return OSM_FAIL(OSM_ERR_ARGUMENT, "%s has misaligned data at %p; expected a multiple of %d bytes for %s",
+                    name, tensor->data, osm_width(osm_part_dtype(tensor->dtype)),
+                    osm_dtype_name(tensor->dtype));
 }
 
 void osm_tensor_assign(osm_tensor *to, const osm_tensor *from) {

@@ -14,10 +14,32 @@ typedef struct osm_extent {
 } osm_extent;
 
 /* Checks the rank, shape and strides of a tensor whose dtype is valid. */
-osm_status osm_tensor_measure(const char *name, const osm_tensor *tensor, osm_extent *extent);
+osm_status osm_tensor_measure_any(const char *name, const osm_tensor *tensor, osm_extent *extent);
+
+/* The same, and quicker for a row-major tensor that is too small for anything to overflow. */
+OSM_INLINE osm_status osm_tensor_measure(const char *name, const osm_tensor *tensor, osm_extent *extent) {
+    int64_t count = 1;
+    if ((unsigned)tensor->rank > OSM_MAX_RANK)
+        return osm_tensor_measure_any(name, tensor, extent);
+    for (int axis = tensor->rank - 1; axis >= 0; count *= tensor->shape[axis--])
+        if (tensor->strides[axis] != count ||
+            (((uint64_t)tensor->shape[axis] - 1) | (uint64_t)count) >> 24 != 0)
+            return osm_tensor_measure_any(name, tensor, extent);
+    *extent = (osm_extent){count, 0, count * osm_width(tensor->dtype)};
+    return OSM_OK;
+}
+
+__attribute__((cold)) osm_status osm_refuse_data(const char *name, const osm_tensor *tensor);
 
 /* Checks the data pointer of a measured tensor. */
-osm_status osm_tensor_check_data(const char *name, const osm_tensor *tensor, const osm_extent *extent);
+OSM_INLINE osm_status osm_tensor_check_data(const char *name, const osm_tensor *tensor,
+                                            const osm_extent *extent) {
+    const uintptr_t address = (uintptr_t)tensor->data,
+                    alignment = (uintptr_t)osm_width(osm_part_dtype(tensor->dtype));
+    return (address != 0 && (address & (alignment - 1)) == 0) || extent->count == 0
+               ? OSM_OK
+               : osm_refuse_data(name, tensor);
+}
 
 OSM_INLINE int64_t osm_element_count(int rank, const int64_t *shape) {
     int64_t count = 1;

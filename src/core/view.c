@@ -45,6 +45,8 @@ static bool continues(osm_view *const *views, int count, int outer, int inner) {
 }
 
 void osm_views_merge(osm_view *const *views, int count) {
+    if (views[0]->rank == 1 && views[0]->count > 1)
+        return;
     int kept = 0;
     for (int axis = 0; axis < views[0]->rank; axis++) {
         const int64_t size = views[0]->shape[axis];

@@ -1,6 +1,5 @@
-/* The compact engine's second step. From the scan's counts each chunk knows its own part of the output, so the
- * threads need no coordination. */
-#include <string.h>
+/* The compact engine's second step. From the scan's counts each chunk knows its own part of the output, so
+ * the threads need no coordination. */
 
 #include "core/error.h"
 #include "engine/cpu.h"
@@ -19,7 +18,8 @@ typedef struct sink {
     int64_t next, end;
 } sink;
 
-/* Positions [begin, begin + n), with the bits that select among them. With no src, they are their own values. */
+/* Positions [begin, begin + n), with the bits that select among them. With no src, they are their own values.
+ */
 typedef struct span {
     int64_t begin, n;
     const uint64_t *bits;
@@ -28,8 +28,10 @@ typedef struct span {
 
 static int64_t pack(const osm_kernels *kernels, span from, int width, void *dst, int64_t room) {
     const int slot = osm_width_slot(width);
-    return (int64_t)(from.src ? kernels->compress[slot]((size_t)from.n, from.bits, from.src, dst, (size_t)room)
-                              : kernels->positions[slot]((size_t)from.n, from.bits, from.begin, dst, (size_t)room));
+    return (
+        int64_t)(from.src
+                     ? kernels->compress[slot]((size_t)from.n, from.bits, from.src, dst, (size_t)room)
+                     : kernels->positions[slot]((size_t)from.n, from.bits, from.begin, dst, (size_t)room));
 }
 
 /* Where to pack an output's next entries: straight into it if it is flat. Then `commit` them. */
@@ -52,9 +54,11 @@ static void emit_span(const osm_kernels *kernels, span from, sink *out) {
     osm_block block;
     for (int64_t done = 0, n; done < from.n && out->next < out->end; done += n) {
         n = osm_min(most_staged(out), from.n - done);
-        const span part = {from.begin + done, n, from.bits + done / 64, from.src ? from.src + done * width : NULL};
+        const span part = {from.begin + done, n, from.bits + done / 64,
+                           from.src ? from.src + done * width : NULL};
         char *staged = staging(out, &block);
-        commit(kernels, out, staged, pack(kernels, part, width, staged, osm_min(most_staged(out), out->end - out->next)));
+        commit(kernels, out, staged,
+               pack(kernels, part, width, staged, osm_min(most_staged(out), out->end - out->next)));
     }
 }
 
@@ -66,30 +70,52 @@ static void emit_by_spans(const emit_job *job, const osm_chunk *chunk, sink *out
     }
 }
 
+static void emit_at(const osm_kernels *kernels, const osm_view *src, int64_t base, const int32_t *offsets,
+                    int64_t count, sink *out) {
+    osm_block block;
+    for (int64_t done = 0, n; done < count; done += n) {
+        char *staged = staging(out, &block);
+        n = osm_min(most_staged(out), count - done);
+        osm_gather_at(src, base, offsets + done, n, staged);
+        commit(kernels, out, staged, n);
+    }
+}
+
 /* Fetches only the selected elements, where gathering them all would cost more. */
 static void emit_one_by_one(const emit_job *job, const osm_chunk *chunk, sink *out) {
-    enum { BATCH = 4096 };
-    int32_t offsets[BATCH];
-    osm_block block;
-    for (int64_t begin = chunk->begin; out->next < out->end; begin += BATCH) {
-        const span batch = {0, osm_min(BATCH, chunk->end - begin), job->selection->bits + begin / 64};
-        const int64_t found = pack(job->kernels, batch, sizeof *offsets, offsets, osm_min(BATCH, out->end - out->next));
-        for (int64_t done = 0, n; done < found; done += n) {
-            char *staged = staging(out, &block);
-            n = osm_min(most_staged(out), found - done);
-            osm_gather_at(job->src.view, begin, offsets + done, n, staged);
-            commit(job->kernels, out, staged, n);
-        }
+    int32_t offsets[OSM_MAX_LISTED];
+    for (int64_t begin = chunk->begin; out->next < out->end; begin += OSM_MAX_LISTED) {
+        const span batch = {0, osm_min(OSM_MAX_LISTED, chunk->end - begin),
+                            job->selection->bits + begin / 64};
+        const int64_t found = pack(job->kernels, batch, sizeof *offsets, offsets,
+                                   osm_min(OSM_MAX_LISTED, out->end - out->next));
+        emit_at(job->kernels, job->src.view, begin, offsets, found, out);
+    }
+}
+
+/* For bits that describe one row, and hold for each. */
+static void emit_repeats(const emit_job *job, const osm_chunk *chunk, sink *values, sink *positions) {
+    const osm_selection *selection = job->selection;
+    const int64_t per_row = selection->count / selection->split.total;
+    int32_t offsets[OSM_MAX_LISTED];
+    pack(job->kernels, (span){0, selection->period, selection->bits}, sizeof *offsets, offsets, per_row);
+    for (int64_t row = chunk->begin; row < chunk->end; row++) {
+        if (values->view)
+            emit_at(job->kernels, job->src.view, row * selection->period, offsets, per_row, values);
+        if (positions->view)
+            emit_span(job->kernels, (span){row * selection->period, selection->period, selection->bits},
+                      positions);
     }
 }
 
 static bool is_sparse_for(const osm_view *src, int64_t selected, int64_t positions) {
     const int64_t step = src->strides[src->rank - 1];
-    return step != src->width && step != 0 && src->rank > 1 && selected < positions / 64 * src->width;
+    return step != src->width && step != 0 && selected < positions / 64 * src->width;
 }
 
 /* Takes all of positions [begin, end): their elements in src, or with no src, the positions themselves. */
-static void emit_whole(const osm_kernels *kernels, const osm_view *src, int64_t begin, int64_t end, sink *out) {
+static void emit_whole(const osm_kernels *kernels, const osm_view *src, int64_t begin, int64_t end,
+                       sink *out) {
     osm_block block;
     for (int64_t n; begin < end; begin += n) {
         char *staged = staging(out, &block);
@@ -97,7 +123,9 @@ static void emit_whole(const osm_kernels *kernels, const osm_view *src, int64_t 
         if (!src)
             pack(kernels, (span){begin, n, &(uint64_t){UINT64_MAX >> (64 - n)}}, out->view->width, staged, n);
         else if (osm_view_is_flat(src))
-            memcpy(staged, src->data + begin * src->width, (size_t)(n * src->width));
+            kernels->copy[OSM_COPY_ROWS](&(osm_box){1, 1, n, src->data + begin * src->width, staged,
+                                                    .from.column = src->width, .to.column = src->width},
+                                         src->width);
         else
             osm_gather(kernels, src, begin, n, staged);
         commit(kernels, out, staged, n);
@@ -109,8 +137,10 @@ static void emit_runs(const emit_job *job, const osm_view *src, const osm_chunk 
     const int64_t run = job->selection->run;
     for (int64_t first = chunk->begin; first < chunk->end; first += 64) {
         for (uint64_t rest = job->selection->bits[first / 64]; rest != 0;) {
-            const uint64_t past = rest + (rest & -rest); /* the carry runs through the lowest stretch of ones */
-            const int64_t begin = first + __builtin_ctzll(rest), end = first + (past == 0 ? 64 : __builtin_ctzll(past));
+            const uint64_t past =
+                rest + (rest & -rest); /* the carry runs through the lowest stretch of ones */
+            const int64_t begin = first + __builtin_ctzll(rest),
+                          end = first + (past == 0 ? 64 : __builtin_ctzll(past));
             emit_whole(job->kernels, src, begin * run, end * run, out);
             rest &= past;
         }
@@ -121,6 +151,10 @@ static void emit_chunk(void *job_pointer, const osm_chunk *chunk) {
     const emit_job *job = job_pointer;
     const int64_t *before = job->selection->before + chunk->index, n = chunk->end - chunk->begin;
     sink values = {job->values, before[0], before[1]}, positions = {job->positions, before[0], before[1]};
+    if (job->selection->period > 0) {
+        emit_repeats(job, chunk, &values, &positions);
+        return;
+    }
     if (job->values && job->selection->run > 1)
         emit_runs(job, job->src.view, chunk, &values);
     else if (job->values && is_sparse_for(job->src.view, before[1] - before[0], n))
@@ -131,20 +165,36 @@ static void emit_chunk(void *job_pointer, const osm_chunk *chunk) {
     if (job->positions && job->selection->run > 1)
         emit_runs(job, NULL, chunk, &positions);
     else if (job->positions)
-        emit_span(job->kernels, (span){chunk->begin, n, job->selection->bits + chunk->begin / 64}, &positions);
+        emit_span(job->kernels, (span){chunk->begin, n, job->selection->bits + chunk->begin / 64},
+                  &positions);
 }
 
-osm_status osm_cpu_emit(const osm_context *context, const osm_selection *selection, osm_view *src, osm_view *values, osm_view *positions) {
+static bool is_flat_or_absent(const osm_view *view) {
+    return !view || osm_view_is_flat(view);
+}
+
+osm_status osm_cpu_emit(const osm_context *context, const osm_selection *selection, osm_view *src,
+                        osm_view *values, osm_view *positions) {
     if (selection->count == 0)
         return OSM_OK;
-    emit_job job = {.kernels = osm_context_kernels(context), .selection = selection, .values = values, .positions = positions};
+    const osm_kernels *kernels = osm_context_kernels(context);
+    if (selection->split.chunks == 1 && selection->run == 1 && selection->period == 0 &&
+        osm_view_is_flat(src) && is_flat_or_absent(values) && is_flat_or_absent(positions)) {
+        /* Most of a small call's time would go to the layers below. */
+        if (values)
+            pack(kernels, (span){0, src->count, selection->bits, src->data}, src->width, values->data,
+                 selection->count);
+        if (positions)
+            pack(kernels, (span){0, src->count, selection->bits}, positions->width, positions->data,
+                 selection->count);
+        return OSM_OK;
+    }
+    emit_job job = {.kernels = kernels, .selection = selection, .values = values, .positions = positions};
     osm_split split = selection->split;
     if (selection->run > 1) /* rows that are not selected cost nothing */
         split = osm_with_cost(&split, 2.0 * src->width * (double)selection->count / (double)split.total);
-    if (values) {
-        osm_views_merge(&src, 1);
+    if (values)
         OSM_TRY(osm_reader_open(&job.src, context, job.kernels, src, &split));
-    }
     osm_run_chunks(context, &split, emit_chunk, &job);
     osm_reader_close(&job.src, context);
     return OSM_OK;

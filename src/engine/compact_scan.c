@@ -45,10 +45,14 @@ static osm_status find_room_for_bits(const osm_context *context, osm_selection *
     return OSM_OK;
 }
 
-/* A mask that is constant along its last axis selects whole rows, and needs only a bit for each. Drops that axis
- * and returns its length, unless rows are too short to copy one by one, or too few to share among threads. */
+/* A mask that is constant along its last axis selects whole rows, and needs only a bit for each. Drops that
+ * axis and returns its length, unless rows are too short to copy one by one, or too few to share among
+ * threads. */
 static int64_t take_run(osm_view *mask) {
-    enum { MIN_RUN = 64, MIN_ROWS = 128 };
+    enum {
+        MIN_RUN = 64,
+        MIN_ROWS = 128
+    };
     const int64_t run = mask->shape[mask->rank - 1];
     if (mask->strides[mask->rank - 1] != 0 || run < MIN_RUN || mask->count / run < MIN_ROWS)
         return 1;
@@ -57,20 +61,60 @@ static int64_t take_run(osm_view *mask) {
     return run;
 }
 
-osm_status osm_cpu_scan(const osm_context *context, osm_view *mask, const osm_predicate *predicate,
-                        int output_width, osm_selection *selection) {
+/* A sparse mask that is the same for every row needs scanning only once. False if the mask is not like that.
+ */
+static bool scan_first_row(const osm_context *context, const osm_view *mask, const osm_predicate *predicate,
+                           osm_selection *selection) {
+    enum {
+        SHORTEST = 64,
+        LONGEST = 8 * sizeof selection->small_bits,
+        ROW_COST = 256,
+        ELEMENT_COST = 32
+    };
+    if (mask->rank != 2 || mask->strides[0] != 0 || mask->strides[1] != mask->width ||
+        mask->shape[1] < SHORTEST || mask->shape[1] > LONGEST)
+        return false;
+    const int64_t rows = mask->shape[0], period = mask->shape[1];
+    const int64_t per_row = (int64_t)osm_context_kernels(context)->mark[mask->dtype](
+        (size_t)period, mask->data, predicate, selection->small_bits);
+    if (per_row > OSM_MAX_LISTED || per_row > period / 16)
+        return false;
+    selection->bits = selection->small_bits;
+    selection->period = period;
+    selection->count = rows * per_row;
+    selection->split = osm_split_work(context, rows, ROW_COST + ELEMENT_COST * per_row, 1);
+    for (int chunk = 1; chunk <= selection->split.chunks; chunk++)
+        selection->before[chunk] = osm_min(chunk * selection->split.chunk_size, rows) * per_row;
+    return true;
+}
+
+osm_status osm_cpu_scan(const osm_context *context, osm_view *src, osm_view *mask,
+                        const osm_predicate *predicate, int output_width, osm_selection *selection) {
     selection->count = selection->before[0] = 0;
     selection->bits = NULL;
     selection->scratch.memory = NULL;
     if (mask->count == 0)
         return OSM_OK;
     osm_views_merge(&mask, 1);
+    osm_views_merge(&src, 1);
     selection->run = take_run(mask);
-    selection->split = osm_split_work(context, mask->count, mask->width + output_width * osm_min(selection->run, 1 << 20), osm_read_granule(mask));
+    selection->period = 0;
+    if (selection->run == 1 && scan_first_row(context, mask, predicate, selection))
+        return OSM_OK;
+    const int64_t granule = osm_max(osm_read_granule(mask), selection->run == 1 ? osm_read_granule(src) : 0);
+    selection->split = osm_split_work(context, mask->count,
+                                      mask->width + output_width * osm_min(selection->run, 1 << 20), granule);
     if (output_width > 0)
         OSM_TRY(find_room_for_bits(context, selection));
 
     const osm_kernels *kernels = osm_context_kernels(context);
+    if (selection->split.chunks == 1 && selection->bits && osm_view_is_flat(mask)) {
+        /* Most of a small call's time would go to the layers below. */
+        const size_t passed =
+            kernels->mark[mask->dtype]((size_t)mask->count, mask->data, predicate, selection->bits);
+        selection->count = selection->before[1] = (int64_t)passed * selection->run;
+        return OSM_OK;
+    }
     scan_job job = {.mark = kernels->mark[mask->dtype], .predicate = predicate, .selection = selection};
     const osm_status status = osm_reader_open(&job.mask, context, kernels, mask, &selection->split);
     if (status != OSM_OK) {

@@ -7,8 +7,8 @@
 osm_status osm_cpu_map(const osm_context *context, osm_function function, osm_dtype result, osm_view *src,
                        osm_view *dst);
 osm_status osm_cpu_copy(const osm_context *context, osm_view *src, osm_view *dst);
-osm_status osm_cpu_scan(const osm_context *context, osm_view *mask, const osm_predicate *predicate,
-                        int output_width, osm_selection *selection);
+osm_status osm_cpu_scan(const osm_context *context, osm_view *src, osm_view *mask,
+                        const osm_predicate *predicate, int output_width, osm_selection *selection);
 osm_status osm_cpu_emit(const osm_context *context, const osm_selection *selection, osm_view *src,
                         osm_view *values, osm_view *positions);
 void osm_cpu_release(const osm_context *context, osm_selection *selection);

@@ -8,9 +8,15 @@
 #include "core/view.h"
 #include "kernels/kernels.h"
 
+/* The most positions that are listed at a time, to be fetched one by one. */
+enum {
+    OSM_MAX_LISTED = 4096
+};
+
 /* A mask that has been read once, into bits. Later changes to the mask cannot affect it. */
 typedef struct osm_selection {
-    int64_t count; /* positions selected; the rest is the engine's */
+    int64_t count;   /* positions selected; the rest is the engine's */
+    int64_t period;  /* if not 0, the bits cover one row of this length, and the split is of rows */
     int64_t run;     /* positions per bit */
     osm_split split; /* of the bits */
     int64_t before[OSM_MAX_CHUNKS + 1]; /* positions selected ahead of each chunk */
@@ -27,9 +33,10 @@ typedef struct osm_engines {
     osm_status (*copy)(const osm_context *context, osm_view *src, osm_view *dst);
 
     /* Compaction has two steps, so that outputs can be sized between them. `output_width` is the bytes that
-     * emit will write per selected position; with 0, scan only counts. Release whatever scan succeeds in. */
-    osm_status (*scan)(const osm_context *context, osm_view *mask, const osm_predicate *predicate,
-                       int output_width, osm_selection *selection);
+     * emit will write per selected position; with 0, scan only counts. Pass both the same src. Release
+     * whatever scan succeeds in. */
+    osm_status (*scan)(const osm_context *context, osm_view *src, osm_view *mask,
+                       const osm_predicate *predicate, int output_width, osm_selection *selection);
     /* Writes the selected elements of src to the 1-D `values`, and their positions to `positions`. Either may
      * be NULL. Only the first selection->count entries are touched. */
     osm_status (*emit)(const osm_context *context, const osm_selection *selection, osm_view *src,

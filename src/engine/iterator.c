@@ -104,9 +104,16 @@ void osm_gather(const osm_kernels *kernels, const osm_view *src, int64_t begin, 
     copy_positions(kernels, src, side_of(src), packed_side(packed, src, begin, strides), begin, n);
 }
 
-OSM_INLINE void gather_at(const osm_view *src, int64_t base, const int32_t *offsets, int64_t n, char *packed, size_t width) {
+OSM_INLINE void gather_at(const osm_view *src, int64_t base, const int32_t *offsets, int64_t n, char *packed,
+                          size_t width) {
     const int last = src->rank - 1;
     const int64_t row_length = src->shape[last], step = src->strides[last];
+    if (last == 0) {
+        const char *first = src->data + base * step;
+        for (int64_t i = 0; i < n; i++)
+            memcpy(packed + (size_t)i * width, first + offsets[i] * step, width);
+        return;
+    }
     int64_t row_begin = -row_length;
     const char *row = NULL;
     for (int64_t i = 0; i < n; i++) {
@@ -119,7 +126,8 @@ OSM_INLINE void gather_at(const osm_view *src, int64_t base, const int32_t *offs
                 row += rest % src->shape[axis] * src->strides[axis];
             row += rest * src->strides[0];
         }
-        memcpy(packed + (size_t)i * width, row + (position - row_begin) * step, width); // NOLINT: row is set first
+        memcpy(packed + (size_t)i * width, row + (position - row_begin) * step,
+               width); // NOLINT: row is set first
     }
 }
 
@@ -147,6 +155,8 @@ static int64_t rows_per_span(const osm_view *view) {
 }
 
 int64_t osm_read_granule(const osm_view *view) {
+    if (view->rank == 1)
+        return 64;
     return osm_max(rows_per_span(view) * view->shape[view->rank - 1] / 64 * 64, 64);
 }
 
@@ -177,8 +187,11 @@ static const char *locate(const osm_view *view, int64_t position, int64_t *packe
     return element + position * view->strides[0];
 }
 
-const char *osm_read(const osm_reader *reader, int worker, int64_t begin, int64_t end, int64_t *length, osm_block *block) {
-    enum { LONG_ROW = 1024 };
+const char *osm_read(const osm_reader *reader, int worker, int64_t begin, int64_t end, int64_t *length,
+                     osm_block *block) {
+    enum {
+        LONG_ROW = 1024
+    };
     const osm_view *view = reader->view;
     const int64_t n = *length = osm_min(reader->span, end - begin);
     if (osm_view_is_flat(view))

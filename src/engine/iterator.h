@@ -28,7 +28,7 @@ void osm_copy_range(const osm_kernels *kernels, const osm_view *src, const osm_v
 /* Packs positions [begin, begin + n). */
 void osm_gather(const osm_kernels *kernels, const osm_view *src, int64_t begin, int64_t n, void *packed);
 
-/* Packs the positions base + offsets[i], which ascend. src has at least two axes. */
+/* Packs the positions base + offsets[i], which ascend.  */
 void osm_gather_at(const osm_view *src, int64_t base, const int32_t *offsets, int64_t n, void *packed);
 
 /* Stores n packed elements from position `begin` on. */
@@ -49,9 +49,10 @@ OSM_NODISCARD osm_status osm_reader_open(osm_reader *reader, const osm_context *
                                          const osm_split *split);
 void osm_reader_close(osm_reader *reader, const osm_context *context);
 
-/* The first *length positions of [begin, end), packed: in place if they already are, or else in `block` or the
- * worker's scratch. The length is a multiple of 64 unless it reaches `end`. */
-const char *osm_read(const osm_reader *reader, int worker, int64_t begin, int64_t end, int64_t *length, osm_block *block);
+/* The first *length positions of [begin, end), packed: in place if they already are, or else in `block` or
+ * the worker's scratch. The length is a multiple of 64 unless it reaches `end`. */
+const char *osm_read(const osm_reader *reader, int worker, int64_t begin, int64_t end, int64_t *length,
+                     osm_block *block);
 
 /* What chunks should be a multiple of, for reading the view to be efficient: a multiple of 64. */
 int64_t osm_read_granule(const osm_view *view);

@@ -19,26 +19,27 @@ static int64_t parts_of(osm_dtype dtype) {
 /* Converts a block of floating elements in place. fp64 holds them all exactly, so there is one rounding. */
 static void convert(const osm_kernels *kernels, int64_t n, osm_dtype from, osm_dtype to, osm_block *block) {
     double wide[OSM_BLOCK_BYTES / sizeof(double)];
-    kernels->map[OSM_FUNCTION_TO_FP64][osm_part_dtype(from)]((size_t)(n * parts_of(from)), block->bytes,
-                                                             wide);
+    kernels->map[OSM_FUNCTION_TO_FP64][osm_part_dtype(from)]((size_t)(n * parts_of(from)), block->bytes, wide,
+                                                             false);
     for (int64_t i = n - 1; parts_of(to) > parts_of(from) && i >= 0; i--) {
         wide[2 * i] = wide[i];
         wide[2 * i + 1] = 0;
     }
-    kernels->map[OSM_FUNCTION_FROM_FP64][osm_part_dtype(to)]((size_t)(n * parts_of(to)), wide, block->bytes);
+    kernels->map[OSM_FUNCTION_FROM_FP64][osm_part_dtype(to)]((size_t)(n * parts_of(to)), wide, block->bytes,
+                                                             false);
 }
 
 static void map_span(const map_job *job, const char *src, int64_t begin, int64_t end) {
     const osm_view *dst = job->dst;
-    if (dst->dtype == job->result && osm_view_is_flat(dst) && !dst->streams) {
-        job->function((size_t)(end - begin), src, dst->data + begin * dst->width);
+    if (dst->dtype == job->result && osm_view_is_flat(dst)) {
+        job->function((size_t)(end - begin), src, dst->data + begin * dst->width, dst->streams);
         return;
     }
     const int64_t most = OSM_BLOCK_BYTES / OSM_MAX_WIDTH;
     osm_block results;
     for (int64_t n; begin < end; begin += n, src += n * job->src.view->width) {
         n = osm_min(most, end - begin);
-        job->function((size_t)n, src, results.bytes);
+        job->function((size_t)n, src, results.bytes, false);
         if (dst->dtype != job->result)
             convert(job->kernels, n, job->result, dst->dtype, &results);
         osm_scatter(job->kernels, results.bytes, dst, begin, n);

@@ -74,6 +74,14 @@ OSM_INLINE void emit_element(source from, size_t index, char *dst) {
         memcpy(dst, from.data + index * from.width, from.width);
 }
 
+OSM_INLINE source skipping(source from, size_t n) {
+    if (from.counts)
+        from.first += (int64_t)n;
+    else
+        from.data += n * from.width;
+    return from;
+}
+
 /* Writes nothing but the selected elements, and reads no others. */
 OSM_INLINE size_t pack_exactly(size_t word, size_t words, const uint64_t *bits, source from, char *dst) {
     size_t written = 0;
@@ -88,15 +96,16 @@ OSM_INLINE size_t pack_exactly(size_t word, size_t words, const uint64_t *bits, 
  */
 OSM_INLINE size_t pack_sparse(size_t words, const uint64_t *bits, source from, char *dst) {
     enum {
-        BATCH_WORDS = 64,
+        BATCH = 1024,
+        BATCH_WORDS = 1024,
         STEP = 3
     };
-    uint16_t indices[BATCH_WORDS * 64 + STEP];
+    uint16_t indices[BATCH + 64 + STEP];
     size_t written = 0;
-    for (size_t batch = 0; batch < words; batch += BATCH_WORDS) {
+    for (size_t batch = 0, word; batch < words; batch += word) {
         const size_t batch_words = words - batch < BATCH_WORDS ? words - batch : BATCH_WORDS;
         size_t listed = 0;
-        for (size_t word = 0; word < batch_words; word++) {
+        for (word = 0; word < batch_words && listed < BATCH; word++) {
             uint64_t rest = bits[batch + word];
             uint16_t *next = indices + listed;
             listed += popcount(rest);
@@ -112,24 +121,44 @@ OSM_INLINE size_t pack_sparse(size_t words, const uint64_t *bits, source from, c
     return written;
 }
 
+OSM_INLINE size_t pack_word(const uint64_t *bits, size_t word, source from, char *dst) {
+    const uint64_t set = bits[word];
+    if (from.counts) {
+        positions_word(set, from.first + (int64_t)word * 64, dst, from.width);
+    } else {
+        compress_word(set, from.data + word * 64 * from.width, dst, from.width);
+    }
+    return popcount(set);
+}
+
+/* Empty and full stretches take shortcuts four words at a time. Single such words are too common in random
+ * masks: at 1% or 99% the branch would be a coin toss. */
 OSM_INLINE size_t pack(size_t n, const uint64_t *bits, source from, char *dst, size_t room) {
+    enum {
+        GROUP_WORDS = 4,
+        GROUP = 64 * GROUP_WORDS
+    };
     const size_t words = (n + 63) / 64;
     if (room < n / 64 * sparse_limit(from.width))
         return pack_sparse(words, bits, from, dst);
     size_t written = 0, word = 0;
-    for (; word < n / 64 && written + 64 <= room; word++) {
-        const uint64_t set = bits[word];
-        char *next = dst + written * from.width;
-        if (set == 0)
+    for (; word + GROUP_WORDS <= n / 64 && written + GROUP <= room; word += GROUP_WORDS) {
+        const uint64_t *set = bits + word;
+        if ((set[0] | set[1] | set[2] | set[3]) == 0)
             continue;
-        if (from.counts)
-            positions_word(set, from.first + (int64_t)word * 64, next, from.width);
-        else if (set == UINT64_MAX)
-            memcpy(next, from.data + word * 64 * from.width, 64 * from.width);
-        else
-            compress_word(set, from.data + word * 64 * from.width, next, from.width);
-        written += popcount(set);
+        if (!from.counts && (set[0] & set[1] & set[2] & set[3]) == UINT64_MAX) {
+            memcpy(dst + written * from.width, from.data + word * 64 * from.width, GROUP * from.width);
+            written += GROUP;
+            continue;
+        }
+        for (size_t i = 0; i < GROUP_WORDS; i++)
+            written += pack_word(bits, word + i, from, dst + written * from.width);
     }
+    for (; word < n / 64 && written + 64 <= room; word++)
+        written += pack_word(bits, word, from, dst + written * from.width);
+    if (word + GROUP_WORDS < words)
+        return written +
+               pack_sparse(words - word, bits + word, skipping(from, word * 64), dst + written * from.width);
     return written + pack_exactly(word, words, bits, from, dst + written * from.width);
 }
 

@@ -61,7 +61,8 @@ OSM_INLINE int64_t pulled_back(int64_t start, int64_t step, int64_t total) {
     return osm_min(start, total - step);
 }
 
-/* The scalar OSM_COPY_ANY kernel, which the others fall back on. */
+/* The kernels that others fall back on. */
 void osm_copy_any(const osm_box *box, int width);
+void osm_transpose_avx2(const osm_box *box, int width);
 
 #endif

@@ -1,7 +1,6 @@
 /* Each table starts as a copy of the one below it, so a missing vector kernel is only slower. */
-#include <pthread.h>
-
 #include "core/cpu.h"
+#include "core/once.h"
 #include "kernels/kernels.h"
 #include "kernels/shuffles.h"
 
@@ -24,7 +23,7 @@ static void fill_tables(void) {
         osm_install_map_avx2(&table);
         tables[OSM_ISA_AVX2] = table;
     }
-if (cpu->isa >= OSM_ISA_AVX512) {
+    if (cpu->isa >= OSM_ISA_AVX512) {
         osm_install_compact_avx512(&table);
         osm_install_copy_avx512(&table);
         osm_install_map_avx512(&table);
@@ -43,7 +42,7 @@ if (cpu->isa >= OSM_ISA_AVX512) {
 }
 
 const osm_kernels *osm_kernels_for(osm_isa isa) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, fill_tables);
+    static osm_once once = OSM_ONCE_INIT;
+    osm_run_once(&once, fill_tables);
     return &tables[isa];
 }

@@ -33,8 +33,9 @@ typedef size_t osm_compress_fn(size_t n, const uint64_t *bits, const void *src, 
 /* Likewise, as if src[i] were first + i. */
 typedef size_t osm_positions_fn(size_t n, const uint64_t *bits, int64_t first, void *dst, size_t room);
 
-/* dst may be exactly src if their elements are equally wide. */
-typedef void osm_map_fn(size_t n, const void *src, void *dst);
+/* dst may be exactly src if their elements are equally wide. With `streams` the kernel may write past the
+ * caches, and osm_finish_streaming must follow. */
+typedef void osm_map_fn(size_t n, const void *src, void *dst, bool streams);
 
 typedef enum osm_function {
     OSM_FUNCTION_SQRT,      /* gives fp32 for integers and bool */

@@ -8,9 +8,10 @@
 /* The element at src in every lane. */
 OSM_INLINE vector splat(const char *src, int64_t width);
 
-/* Past this, the C library's choice of instructions wins. */
+/* Past this, the C library's choice of instructions wins. Below it, that is often a string move, which took
+ * twice as long as these loops on Zen 4. */
 enum {
-    LONG_ROW_BYTES = 2048
+    LONG_ROW_BYTES = 1 << 20
 };
 
 OSM_INLINE int64_t row_bytes(const osm_box *box) {
@@ -24,10 +25,13 @@ OSM_INLINE void copy_short_row(const osm_box *box, const char *src, char *dst, i
     memcpy(dst + last, src + last, (size_t)size);
 }
 
+/* All stores but the first and the last are aligned, so that none of them straddles two cache lines. */
 OSM_INLINE void copy_vector_row(const osm_box *box, const char *src, char *dst, int64_t size) {
     const int64_t last = row_bytes(box) - size;
     vector moved;
-    for (int64_t byte = 0; byte < last; byte += size) {
+    memcpy(&moved, src, sizeof moved);
+    memcpy(dst, &moved, sizeof moved);
+    for (int64_t byte = size - (int64_t)((uintptr_t)dst % (uintptr_t)size); byte < last; byte += size) {
         memcpy(&moved, src + byte, sizeof moved);
         __asm__("" : "+r"(byte)); /* or the compiler makes this loop a call to memcpy */
         memcpy(dst + byte, &moved, sizeof moved);

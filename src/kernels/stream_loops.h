@@ -1,5 +1,5 @@
-/* Copying rows with non-temporal stores, which do not first read the lines that they overwrite. The including file
- * defines the step declared first. */
+/* Copying rows with non-temporal stores, which do not first read the lines that they overwrite. The including
+ * file defines the step declared first. */
 #ifndef OSM_KERNELS_STREAM_LOOPS_H
 #define OSM_KERNELS_STREAM_LOOPS_H
 
@@ -9,7 +9,9 @@
 OSM_INLINE void stream_line(const char *src, char *dst);
 
 /* In shorter rows, the partial lines at the ends outweigh the gain. */
-enum { MIN_STREAMED_BYTES = 512 };
+enum {
+    MIN_STREAMED_BYTES = 512
+};
 
 OSM_INLINE void stream_row(const osm_box *box, const char *src, char *dst, int64_t line) {
     const int64_t bytes = row_bytes(box);

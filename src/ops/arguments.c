@@ -45,8 +45,23 @@ static osm_value coerce(osm_value value, osm_value_kind kind) {
     return value;
 }
 
+/* By its members: the caller has just stored them one by one, and a wider load would have to wait for that.
+ */
+static void copy_value(osm_value *to, const osm_value *from) {
+    to->kind = from->kind;
+    if (from->kind == OSM_VALUE_DTYPE)
+        to->as.dtype = from->as.dtype;
+    else if (from->kind == OSM_VALUE_COMPLEX || from->kind == OSM_VALUE_INTS)
+        to->as = from->as;
+    else
+        to->as.u = from->as.u;
+}
+
 static osm_status bind_attribute(const osm_param *param, const osm_value *given, osm_value *value) {
-    *value = given && given->kind != OSM_VALUE_NONE ? coerce(*given, param->kind) : param->fallback;
+    if (given && given->kind == param->kind)
+        copy_value(value, given);
+    else
+        *value = given && given->kind != OSM_VALUE_NONE ? coerce(*given, param->kind) : param->fallback;
     if (value->kind != param->kind)
         return OSM_FAIL(OSM_ERR_ARGUMENT, "%s is %s; expected %s", param->name, kind_name(value->kind),
                         kind_name(param->kind));

@@ -15,8 +15,11 @@ static osm_status broadcast(const osm_call *call, osm_shape *shape) {
 
 static osm_status infer(osm_call *call) {
     osm_shape shape;
-    OSM_TRY(broadcast(call, &shape));
-    const int64_t most = osm_element_count(shape.rank, shape.sizes);
+    int64_t most = call->input_extents[SELF].count;
+    if (!osm_same_shape(call->inputs[SELF], call->inputs[MASK])) {
+        OSM_TRY(broadcast(call, &shape));
+        most = osm_element_count(shape.rank, shape.sizes);
+    }
     osm_describe_dense(&call->results[OUT], call->inputs[SELF]->dtype, 1, &most);
     return osm_infer_count(call, COUNT, OSM_INT64, most);
 }
@@ -25,9 +28,14 @@ static osm_status run(osm_call *call) {
     static const osm_predicate not_zero = {.negate = true};
     osm_shape shape;
     osm_view self, mask;
-    OSM_TRY(broadcast(call, &shape));
-    osm_view_broadcast(&self, call->inputs[SELF], shape.rank, shape.sizes);
-    osm_view_broadcast(&mask, call->inputs[MASK], shape.rank, shape.sizes);
+    if (osm_same_shape(call->inputs[SELF], call->inputs[MASK])) {
+        osm_view_of(&self, call->inputs[SELF]);
+        osm_view_of(&mask, call->inputs[MASK]);
+    } else {
+        OSM_TRY(broadcast(call, &shape));
+        osm_view_broadcast(&self, call->inputs[SELF], shape.rank, shape.sizes);
+        osm_view_broadcast(&mask, call->inputs[MASK], shape.rank, shape.sizes);
+    }
     return osm_run_selection(call, &self, &mask, &not_zero, (osm_selection_outputs){OUT, -1, COUNT});
 }
 

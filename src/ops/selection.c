@@ -44,7 +44,7 @@ osm_status osm_run_selection(osm_call *call, osm_view *src, osm_view *mask, cons
         (is_wanted(call, outputs.values) ? src->width : 0) +
         (is_wanted(call, outputs.positions) ? osm_width(call->results[outputs.positions].dtype) : 0);
     osm_selection selection;
-    OSM_TRY(call->engines->scan(call->context, mask, predicate, output_width, &selection));
+    OSM_TRY(call->engines->scan(call->context, src, mask, predicate, output_width, &selection));
     const osm_status status = deliver(call, &selection, src, outputs);
     call->engines->release(call->context, &selection);
     if (status == OSM_OK || status == OSM_ERR_CAPACITY)

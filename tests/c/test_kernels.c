@@ -170,7 +170,7 @@ static bool same_results(const char *a, const char *b, size_t bytes, osm_dtype d
     return true;
 }
 
-static void test_map(osm_function function, osm_dtype dtype) {
+static void test_map(osm_function function, osm_dtype dtype, bool streams) {
     const osm_dtype from = function == OSM_FUNCTION_FROM_FP64 ? OSM_FP64 : dtype;
     const osm_dtype to = function == OSM_FUNCTION_TO_FP64        ? OSM_FP64
                          : osm_dtype_in(dtype, OSM_SET_INTEGRAL) ? OSM_FP32
@@ -179,12 +179,13 @@ static void test_map(osm_function function, osm_dtype dtype) {
     char *src = random_source(n * (size_t)osm_width(from), alignment_of(from));
     add_special_values(src, n, from);
     const target dst = new_target(bytes, alignment_of(to));
-    scalar->map[function][dtype](n, src, expected);
-    tested->map[function][dtype](n, src, dst.data);
+    scalar->map[function][dtype](n, src, expected, false);
+    tested->map[function][dtype](n, src, dst.data, streams);
+    osm_finish_streaming();
     check(same_results(dst.data, expected, bytes, to) && margins_kept(dst), "map",
           (int)(function * 100 + dtype));
     if (osm_width(from) == osm_width(to)) {
-        tested->map[function][dtype](n, src, src);
+        tested->map[function][dtype](n, src, src, false);
         check(same_results(src, expected, bytes, to), "map in place", (int)(function * 100 + dtype));
     }
 }
@@ -214,6 +215,7 @@ static void test_copy(osm_copy_pattern pattern, int64_t width, int64_t rows, int
     const target dst = new_target(bytes, alignment);
     box.dst = dst.data;
     tested->copy[pattern](&box, (int)width);
+    osm_finish_streaming();
     check(memcmp(dst.data, expected, bytes) == 0 && margins_kept(dst), "copy", (int)(pattern * 100 + width));
 }
 
@@ -234,8 +236,8 @@ static void test_all_kernels(void) {
         if (scalar->mark[dtype])
             test_mark(dtype);
         for (osm_function function = 0; function < OSM_FUNCTION_SLOTS; function++)
-            if (scalar->map[function][dtype])
-                test_map(function, dtype);
+            for (int streams = 0; streams < 2 && scalar->map[function][dtype]; streams++)
+                test_map(function, dtype, streams);
     }
     for (int slot = 0; slot < OSM_WIDTH_SLOTS; slot++) {
         for (size_t i = 0; i < LENGTH(percents); i++)
@@ -256,6 +258,29 @@ static void test_table(const char *name, const osm_kernels *table) {
     printf("%s: %ld checks passed\n", name, now.checks);
 }
 
+#if defined(__x86_64__)
+/* The table for CPUs without VBMI2, which no setting selects. When the AVX-512 kernels are compiled through
+ * SIMDe, this is also how they are reached. */
+static void test_avx512_parts(void) {
+#ifdef THROUGH_SIMDE
+    const bool emulated = true;
+#else
+    const bool emulated = false;
+#endif
+    if (!context_for(emulated ? OSM_ISA_AVX2 : OSM_ISA_AVX512, 1))
+        return;
+    osm_kernels table = *osm_kernels_for(OSM_ISA_AVX2);
+    osm_install_compact_avx512(&table);
+    osm_install_copy_avx512(&table);
+    osm_install_map_avx512(&table);
+    test_table(emulated ? "avx512 without vbmi2, through SIMDe" : "avx512 without vbmi2", &table);
+    if (emulated) {
+        osm_install_compact_avx512vbmi2(&table);
+        test_table("avx512, through SIMDe", &table);
+    }
+}
+#endif
+
 int main(int argc, char **argv) {
     const char *best = osm_isa_name(osm_context_isa(NULL));
     if (argc > 1 && strcmp(argv[1], best) != 0) {
@@ -269,5 +294,8 @@ int main(int argc, char **argv) {
     for (osm_isa isa = OSM_ISA_SCALAR; osm_isa_name(isa); isa++)
         if (context_for(isa, 1))
             test_table(osm_isa_name(isa), osm_kernels_for(isa));
+#if defined(__x86_64__)
+    test_avx512_parts();
+#endif
     return 0;
 }

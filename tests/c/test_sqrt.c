@@ -97,9 +97,11 @@ TEST(complex_parts_are_within_one_ulp) {
             } z = {{chk_load_one(part, input + at), chk_load_one(part, input + at + width / 2)}};
             z.number = csqrtl(z.number);
             for (int64_t p = 0; p < 2; p++) {
-                const long double error = error_in_ulp(chk_load_one(part, output + at + p * width / 2), z.parts[p], part);
+                const long double error =
+                    error_in_ulp(chk_load_one(part, output + at + p * width / 2), z.parts[p], part);
                 if (error > 1.01)
-                    fail_msg("the root of %s is %Lg ULP off", chk_element_text(dtype, input + at).text, error);
+                    fail_msg("the root of %s is %Lg ULP off", chk_element_text(dtype, input + at).text,
+                             error);
             }
         }
     }

@@ -182,3 +182,15 @@ def test_data_depend_on_the_seed_and_not_on_threads(command, tmp_path):
     first = data("a", OPSMITH_NUM_THREADS="1", OPSMITH_ISA="scalar")
     assert first == data("b", OPSMITH_NUM_THREADS="3")
     assert first != data("c", "--seed", "1")
+
+
+def test_bench_reports_time_and_bandwidth(command, tmp_path, example):
+    lines = command("bench", example, "--json", "report.json").stdout.splitlines()
+    cases = json.loads((tmp_path / "report.json").read_text())["cases"]
+    assert lines[0].split()[:4] == ["time/us", "GB/s", "of", "copy"]
+    assert [case.get("bytes") for case in cases[::2]] == [2 * 64 * 33 * 2, 2 * 420 * 4, None]
+    microseconds, rate, share = (float(word.rstrip("%")) for word in lines[1].split()[:3])
+    assert microseconds == pytest.approx(cases[0]["seconds"] * 1e6, abs=0.002)
+    assert rate == pytest.approx(cases[0]["bytes"] / cases[0]["seconds"] / 1e9, rel=0.01, abs=0.06)
+    assert share == pytest.approx(100 * cases[0]["copy_seconds"] / cases[0]["seconds"], rel=0.01, abs=0.6)
+    assert "channel_shuffle" in command("bench", "--max-elements", "2^16").stdout

@@ -26,8 +26,8 @@ OSM_INLINE void sqrt_complex64x4(const char *src, char *dst) {
     const __m128 real = _mm256_cvtpd_ps(_mm256_blendv_pd(larger, smaller, negative));
     const __m128 imaginary =
         _mm256_cvtpd_ps(_mm256_or_pd(_mm256_blendv_pd(smaller, larger, negative), _mm256_and_pd(sign, y)));
-    store128(dst, _mm_castps_si128(_mm_unpacklo_ps(real, imaginary)));
-    store128(dst + 16, _mm_castps_si128(_mm_unpackhi_ps(real, imaginary)));
+    store256(dst, _mm256_castps_si256(
+                      _mm256_set_m128(_mm_unpackhi_ps(real, imaginary), _mm_unpacklo_ps(real, imaginary))));
 }
 
 #endif

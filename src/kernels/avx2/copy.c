@@ -43,9 +43,13 @@ OSM_INLINE lanes interleave3(const lanes *in, int out, int64_t width) {
     return result;
 }
 
+void osm_transpose_avx2(const osm_box *box, int width) {
+    with_constant_width(box, width, transpose_box);
+}
+
 void osm_install_copy_avx2(osm_kernels *table) {
     table->copy[OSM_COPY_ROWS] = copy_rows;
     table->copy[OSM_COPY_STREAM] = stream_rows;
     table->copy[OSM_COPY_SPLAT] = splat_rows;
-    table->copy[OSM_COPY_TRANSPOSE] = transpose;
+    table->copy[OSM_COPY_TRANSPOSE] = osm_transpose_avx2;
 }

@@ -14,6 +14,13 @@ OSM_INLINE __m128i roots_to_bf16(__m256 roots) {
     return _mm_packus_epi32(_mm256_castsi256_si128(rounded), _mm256_extracti128_si256(rounded, 1));
 }
 
+OSM_INLINE void stream_step(const char *results, char *dst, size_t bytes) {
+    if (bytes == 16)
+        _mm_stream_si128((void *)dst, load128(results));
+    else
+        _mm256_stream_si256((void *)dst, load256(results));
+}
+
 OSM_INLINE void sqrt_step(const char *src, char *dst, osm_dtype dtype) {
     switch (dtype) {
     case OSM_COMPLEX64: sqrt_complex64x4(src, dst); break;

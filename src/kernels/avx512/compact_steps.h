@@ -1,7 +1,8 @@
 /* The compact engine's steps for AVX-512, compiled once without VBMI2 and once with.
  *
- * Lanes are packed in a register and then stored, because compressing straight to memory is microcoded on Zen 4.
- * They are merged into their own source, because the zeroing form falsely depends on its destination there. */
+ * Lanes are packed in a register and then stored, because compressing straight to memory is microcoded on
+ * Zen 4. They are merged into their own source, because the zeroing form falsely depends on its destination
+ * there. */
 #ifndef OSM_KERNELS_AVX512_COMPACT_STEPS_H
 #define OSM_KERNELS_AVX512_COMPACT_STEPS_H
 
@@ -11,17 +12,27 @@
 OSM_INLINE uint64_t test_step(const char *src, const osm_predicate *predicate, osm_dtype dtype) {
     const uint64_t low = predicate->integer.low, span = predicate->integer.span;
     switch (dtype) {
-    case OSM_UINT8: return _mm512_cmple_epu8_mask(_mm512_sub_epi8(load512(src), _mm512_set1_epi8((char)low)), _mm512_set1_epi8((char)span));
-    case OSM_UINT16: return _mm512_cmple_epu16_mask(_mm512_sub_epi16(load512(src), _mm512_set1_epi16((short)low)), _mm512_set1_epi16((short)span));
-    case OSM_UINT32: return _mm512_cmple_epu32_mask(_mm512_sub_epi32(load512(src), _mm512_set1_epi32((int)low)), _mm512_set1_epi32((int)span));
-    case OSM_UINT64: return _mm512_cmple_epu64_mask(_mm512_sub_epi64(load512(src), _mm512_set1_epi64((int64_t)low)), _mm512_set1_epi64((int64_t)span));
+    case OSM_UINT8:
+        return _mm512_cmple_epu8_mask(_mm512_sub_epi8(load512(src), _mm512_set1_epi8((char)low)),
+                                      _mm512_set1_epi8((char)span));
+    case OSM_UINT16:
+        return _mm512_cmple_epu16_mask(_mm512_sub_epi16(load512(src), _mm512_set1_epi16((short)low)),
+                                       _mm512_set1_epi16((short)span));
+    case OSM_UINT32:
+        return _mm512_cmple_epu32_mask(_mm512_sub_epi32(load512(src), _mm512_set1_epi32((int)low)),
+                                       _mm512_set1_epi32((int)span));
+    case OSM_UINT64:
+        return _mm512_cmple_epu64_mask(_mm512_sub_epi64(load512(src), _mm512_set1_epi64((int64_t)low)),
+                                       _mm512_set1_epi64((int64_t)span));
     case OSM_FP64: {
-        const __m512d offset = _mm512_sub_pd(_mm512_castsi512_pd(load512(src)), _mm512_set1_pd(predicate->floating.centre));
+        const __m512d offset =
+            _mm512_sub_pd(_mm512_castsi512_pd(load512(src)), _mm512_set1_pd(predicate->floating.centre));
         return _mm512_cmp_pd_mask(offset, _mm512_set1_pd(predicate->floating.low), _CMP_GE_OQ) &
                _mm512_cmp_pd_mask(offset, _mm512_set1_pd(predicate->floating.high), _CMP_LE_OQ);
     }
     default: {
-        const __m512 offset = _mm512_sub_ps(load_as_fp32x16(src, dtype), _mm512_set1_ps((float)predicate->floating.centre));
+        const __m512 offset =
+            _mm512_sub_ps(load_as_fp32x16(src, dtype), _mm512_set1_ps((float)predicate->floating.centre));
         return _mm512_cmp_ps_mask(offset, _mm512_set1_ps((float)predicate->floating.low), _CMP_GE_OQ) &
                _mm512_cmp_ps_mask(offset, _mm512_set1_ps((float)predicate->floating.high), _CMP_LE_OQ);
     }
@@ -29,7 +40,8 @@ OSM_INLINE uint64_t test_step(const char *src, const osm_predicate *predicate, o
 }
 
 OSM_INLINE uint64_t test_word(const char *src, const osm_predicate *predicate, osm_dtype dtype) {
-    const size_t width = (size_t)osm_width(dtype), step = dtype == OSM_FP16 || dtype == OSM_BF16 ? 16 : 64 / width;
+    const size_t width = (size_t)osm_width(dtype),
+                 step = dtype == OSM_FP16 || dtype == OSM_BF16 ? 16 : 64 / width;
     uint64_t word = 0;
 #pragma GCC unroll 8
     for (size_t i = 0; i < 64; i += step)
@@ -40,9 +52,11 @@ OSM_INLINE uint64_t test_word(const char *src, const osm_predicate *predicate, o
 OSM_INLINE __m512i compress_lanes(uint64_t set, __m512i lanes, size_t width) {
 #ifdef WITH_VBMI2
     if (width <= 2)
-        return width == 1 ? _mm512_mask_compress_epi8(lanes, set, lanes) : _mm512_mask_compress_epi16(lanes, (__mmask32)set, lanes);
+        return width == 1 ? _mm512_mask_compress_epi8(lanes, set, lanes)
+                          : _mm512_mask_compress_epi16(lanes, (__mmask32)set, lanes);
 #endif
-    return width == 4 ? _mm512_mask_compress_epi32(lanes, (__mmask16)set, lanes) : _mm512_mask_compress_epi64(lanes, (__mmask8)set, lanes);
+    return width == 4 ? _mm512_mask_compress_epi32(lanes, (__mmask16)set, lanes)
+                      : _mm512_mask_compress_epi64(lanes, (__mmask8)set, lanes);
 }
 
 OSM_INLINE uint64_t step_bits(uint64_t word, size_t first, size_t step) {
@@ -74,7 +88,8 @@ OSM_INLINE void positions_word(uint64_t word, int64_t first, char *dst, size_t w
         const uint64_t set = step_bits(word, i, step);
         store512(dst, compress_lanes(set, lanes, width));
         dst += popcount(set) * width;
-        lanes = width == 4 ? _mm512_add_epi32(lanes, _mm512_set1_epi32(16)) : _mm512_add_epi64(lanes, _mm512_set1_epi64(8));
+        lanes = width == 4 ? _mm512_add_epi32(lanes, _mm512_set1_epi32(16))
+                           : _mm512_add_epi64(lanes, _mm512_set1_epi64(8));
     }
 }
 

@@ -2,14 +2,17 @@
 #include "kernels/neon/vector.h"
 #include "kernels/shuffles.h"
 
-/* Each test gives all ones or all zeros in a lane per element. Wider lanes are narrowed by keeping every other. */
+/* Each test gives all ones or all zeros in a lane per element. Wider lanes are narrowed by keeping every
+ * other. */
 
 OSM_INLINE uint32x4_t test_2_wide(const char *src, const osm_predicate *predicate, osm_dtype dtype) {
     if (dtype == OSM_UINT64) {
-        const uint64x2_t offset = vsubq_u64(vreinterpretq_u64_u8(load128(src)), vdupq_n_u64(predicate->integer.low));
+        const uint64x2_t offset =
+            vsubq_u64(vreinterpretq_u64_u8(load128(src)), vdupq_n_u64(predicate->integer.low));
         return vreinterpretq_u32_u64(vcleq_u64(offset, vdupq_n_u64(predicate->integer.span)));
     }
-    const float64x2_t offset = vsubq_f64(vreinterpretq_f64_u8(load128(src)), vdupq_n_f64(predicate->floating.centre));
+    const float64x2_t offset =
+        vsubq_f64(vreinterpretq_f64_u8(load128(src)), vdupq_n_f64(predicate->floating.centre));
     return vreinterpretq_u32_u64(vandq_u64(vcgeq_f64(offset, vdupq_n_f64(predicate->floating.low)),
                                            vcleq_f64(offset, vdupq_n_f64(predicate->floating.high))));
 }
@@ -18,29 +21,34 @@ OSM_INLINE uint32x4_t test_4(const char *src, const osm_predicate *predicate, os
     if (osm_width(dtype) == 8)
         return vuzp1q_u32(test_2_wide(src, predicate, dtype), test_2_wide(src + 16, predicate, dtype));
     if (dtype == OSM_UINT32)
-        return vcleq_u32(vsubq_u32(vreinterpretq_u32_u8(load128(src)), vdupq_n_u32((uint32_t)predicate->integer.low)),
-                         vdupq_n_u32((uint32_t)predicate->integer.span));
-    const float32x4_t offset = vsubq_f32(load_as_fp32x4(src, dtype), vdupq_n_f32((float)predicate->floating.centre));
+        return vcleq_u32(
+            vsubq_u32(vreinterpretq_u32_u8(load128(src)), vdupq_n_u32((uint32_t)predicate->integer.low)),
+            vdupq_n_u32((uint32_t)predicate->integer.span));
+    const float32x4_t offset =
+        vsubq_f32(load_as_fp32x4(src, dtype), vdupq_n_f32((float)predicate->floating.centre));
     return vandq_u32(vcgeq_f32(offset, vdupq_n_f32((float)predicate->floating.low)),
                      vcleq_f32(offset, vdupq_n_f32((float)predicate->floating.high)));
 }
 
 OSM_INLINE uint16x8_t test_8(const char *src, const osm_predicate *predicate, osm_dtype dtype) {
     if (dtype == OSM_UINT16)
-        return vcleq_u16(vsubq_u16(vreinterpretq_u16_u8(load128(src)), vdupq_n_u16((uint16_t)predicate->integer.low)),
-                         vdupq_n_u16((uint16_t)predicate->integer.span));
+        return vcleq_u16(
+            vsubq_u16(vreinterpretq_u16_u8(load128(src)), vdupq_n_u16((uint16_t)predicate->integer.low)),
+            vdupq_n_u16((uint16_t)predicate->integer.span));
     return vuzp1q_u16(vreinterpretq_u16_u32(test_4(src, predicate, dtype)),
                       vreinterpretq_u16_u32(test_4(src + 4 * osm_width(dtype), predicate, dtype)));
 }
 
 OSM_INLINE uint8x16_t test_16(const char *src, const osm_predicate *predicate, osm_dtype dtype) {
     if (dtype == OSM_UINT8)
-        return vcleq_u8(vsubq_u8(load128(src), vdupq_n_u8((uint8_t)predicate->integer.low)), vdupq_n_u8((uint8_t)predicate->integer.span));
+        return vcleq_u8(vsubq_u8(load128(src), vdupq_n_u8((uint8_t)predicate->integer.low)),
+                        vdupq_n_u8((uint8_t)predicate->integer.span));
     return vuzp1q_u8(vreinterpretq_u8_u16(test_8(src, predicate, dtype)),
                      vreinterpretq_u8_u16(test_8(src + 8 * osm_width(dtype), predicate, dtype)));
 }
 
-/* NEON has no movemask. Each lane keeps the bit of its place, and three rounds of pairwise sums gather them. */
+/* NEON has no movemask. Each lane keeps the bit of its place, and three rounds of pairwise sums gather them.
+ */
 OSM_INLINE uint64_t test_word(const char *src, const osm_predicate *predicate, osm_dtype dtype) {
     const uint8x16_t places = vreinterpretq_u8_u64(vdupq_n_u64(0x8040201008040201U));
     uint8x16_t bits[4];

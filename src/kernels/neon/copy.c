@@ -3,7 +3,9 @@
 
 typedef uint8x16_t vector;
 typedef uint8x16_t lanes;
-enum { VECTOR_BYTES = 16 };
+enum {
+    VECTOR_BYTES = 16
+};
 
 #include "kernels/row_loops.h"
 #include "kernels/transpose_loops.h"
@@ -33,8 +35,13 @@ OSM_INLINE lanes zip(lanes a, lanes b, int64_t width, bool high) {
 OSM_INLINE lanes interleave3(const lanes *in, int out, int64_t width) {
     lanes result = vdupq_n_u8(0);
     for (int i = 0; i < 3; i++)
-        result = vqtbx1q_u8(result, in[i], load128(osm_shuffles.interleave3[osm_width_slot((int)width)][out][i]));
+        result =
+            vqtbx1q_u8(result, in[i], load128(osm_shuffles.interleave3[osm_width_slot((int)width)][out][i]));
     return result;
+}
+
+static void transpose(const osm_box *box, int width) {
+    with_constant_width(box, width, transpose_box);
 }
 
 void osm_install_copy_neon(osm_kernels *table) {

@@ -5,6 +5,10 @@ OSM_INLINE size_t step_length(osm_dtype dtype) {
     return 1;
 }
 
+OSM_INLINE void stream_step(const char *results, char *dst, size_t bytes) {
+    memcpy(dst, results, bytes);
+}
+
 OSM_INLINE void sqrt_step(const char *src, char *dst, osm_dtype dtype) {
     if (dtype == OSM_COMPLEX64) {
         osm_sqrt_one_complex64(src, dst);
@@ -16,7 +20,8 @@ OSM_INLINE void sqrt_step(const char *src, char *dst, osm_dtype dtype) {
     }
 }
 
-static void sqrt_complex128(size_t n, const void *src, void *dst) {
+static void sqrt_complex128(size_t n, const void *src, void *dst, bool streams) {
+    (void)streams;
     for (size_t i = 0; i < n; i++)
         osm_sqrt_one_complex128((const char *)src + 16 * i, (char *)dst + 16 * i);
 }
@@ -45,31 +50,38 @@ OSM_INLINE void from_fp64(size_t n, const char *src, char *dst, osm_dtype dtype)
     }
 }
 
-static void fp16_to_fp64(size_t n, const void *src, void *dst) {
+static void fp16_to_fp64(size_t n, const void *src, void *dst, bool streams) {
+    (void)streams;
     to_fp64(n, src, dst, OSM_FP16);
 }
 
-static void bf16_to_fp64(size_t n, const void *src, void *dst) {
+static void bf16_to_fp64(size_t n, const void *src, void *dst, bool streams) {
+    (void)streams;
     to_fp64(n, src, dst, OSM_BF16);
 }
 
-static void fp32_to_fp64(size_t n, const void *src, void *dst) {
+static void fp32_to_fp64(size_t n, const void *src, void *dst, bool streams) {
+    (void)streams;
     to_fp64(n, src, dst, OSM_FP32);
 }
 
-static void fp16_from_fp64(size_t n, const void *src, void *dst) {
+static void fp16_from_fp64(size_t n, const void *src, void *dst, bool streams) {
+    (void)streams;
     from_fp64(n, src, dst, OSM_FP16);
 }
 
-static void bf16_from_fp64(size_t n, const void *src, void *dst) {
+static void bf16_from_fp64(size_t n, const void *src, void *dst, bool streams) {
+    (void)streams;
     from_fp64(n, src, dst, OSM_BF16);
 }
 
-static void fp32_from_fp64(size_t n, const void *src, void *dst) {
+static void fp32_from_fp64(size_t n, const void *src, void *dst, bool streams) {
+    (void)streams;
     from_fp64(n, src, dst, OSM_FP32);
 }
 
-static void keep_fp64(size_t n, const void *src, void *dst) {
+static void keep_fp64(size_t n, const void *src, void *dst, bool streams) {
+    (void)streams;
     memmove(dst, src, 8 * n);
 }
 

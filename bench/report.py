@@ -1,0 +1,168 @@
+"""The figures beside their targets, as Markdown and as a chart."""
+
+import os
+from collections.abc import Callable, Iterator
+from importlib.metadata import version
+from pathlib import Path
+from statistics import geometric_mean
+
+from bench import THREADS
+from bench.native import library
+from bench.timing import Cell
+
+LAYOUTS = ["random", "clustered", "row", "column", "transposed"]
+
+# title, least geometric mean, least cell
+TARGETS: dict[str, tuple[str, float | None, float | None]] = {
+    "random": ("masked_select, random masks", 2.5, 0.9),
+    "clustered": ("masked_select, clustered masks", None, 1),
+    "row": ("masked_select, a row as the mask", None, 1),
+    "column": ("masked_select, a column as the mask", None, 1),
+    "transposed": ("masked_select, transposed values", None, 1),
+    "highway": ("masked_select, one thread, against Highway", 1.1, None),
+    "cond_take": ("cond_take, against NumPy", 4, None),
+    "sqrt": ("sqrt", 1.8, 0.9),
+    "channels_first": ("channel_shuffle, channels first", None, None),
+    "channels_last": ("channel_shuffle, channels last, against torch", None, 3),
+    "shuffle_cases": ("channel_shuffle, the case file, against torch", None, 1),
+}
+
+
+def duration(seconds: float) -> str:
+    unit, scale = ("ms", 1e3) if seconds >= 1e-3 else ("µs", 1e6) if seconds >= 1e-6 else ("ns", 1e9)
+    return f"{seconds * scale:.3g} {unit}"
+
+
+def table(header: list[str], rows: list[list[str]]) -> str:
+    return "\n".join("| " + " | ".join(line) + " |" for line in [header, ["---"] * len(header), *rows])
+
+
+def grid(cells: list[Cell], show: Callable[[Cell], str]) -> str:
+    columns = list(dict.fromkeys(cell.column for cell in cells))
+    shown = {(cell.row, cell.column): show(cell) for cell in cells}
+    rows = dict.fromkeys(cell.row for cell in cells)
+    return table(
+        ["", *columns], [[row, *(shown.get((row, column), "") for column in columns)] for row in rows]
+    )
+
+
+def copy_share(cell: Cell) -> float:
+    return (cell.copy_seconds or 0) / cell.seconds["opsmith"]
+
+
+def show_cell(cell: Cell) -> str:
+    if not cell.peers:
+        return duration(cell.seconds["opsmith"])
+    ratio = f"{cell.speedup():.2f}x" if cell.speedup() >= 1 else f"**{cell.speedup():.2f}x**"
+    share = f", {copy_share(cell):.0%}" if cell.copy_seconds else ""
+    return f"{ratio} {cell.peers[0].split()[0]}, {duration(cell.seconds['opsmith'])}{share}"
+
+
+def line(work: str, target: str, measured: str, is_met: bool) -> list[str]:
+    return [work, target, measured, "yes" if is_met else "**no**"]
+
+
+def speedup_lines(group: str, cells: list[Cell]) -> Iterator[list[str]]:
+    title, least_mean, least_cell = TARGETS[group]
+    ratios = [cell.speedup() for cell in cells]
+    mean = geometric_mean(ratios)
+    if least_mean:
+        yield line(title, f"mean >= {least_mean}x", f"{mean:.2f}x", mean >= least_mean)
+    if least_cell:
+        below = sum(ratio < least_cell for ratio in ratios)
+        measured = f"worst {min(ratios):.2f}x, mean {mean:.2f}x; {below} of {len(ratios)} below"
+        yield line(title, f"every cell >= {least_cell}x", measured, not below)
+    if group == "random":
+        over_torch = geometric_mean(cell.speedup("torch") for cell in cells)
+        yield line(title, "mean >= 25x torch", f"{over_torch:.0f}x", over_torch >= 25)
+    if group == "highway":
+        over_store = geometric_mean(cell.speedup("CompressStore") for cell in cells)
+        yield line(title, "mean >= 1.1x CompressStore alone", f"{over_store:.2f}x", over_store >= 1.1)
+    if group == "channels_first":
+        shares = [copy_share(cell) for cell in cells]
+        yield line(
+            title,
+            "every cell >= 85% of memcpy",
+            f"{min(shares):.0%} to {max(shares):.0%}",
+            min(shares) >= 0.85,
+        )
+
+
+def target_lines(group: str, cells: list[Cell]) -> Iterator[list[str]]:
+    if group == "small_calls":
+        in_c = [cell.seconds["opsmith"] for cell in cells if not cell.peers]
+        slowdowns = [1 / cell.speedup() for cell in cells if cell.peers]
+        yield line(
+            "8 elements, in C",
+            "<= 150 ns",
+            f"{duration(min(in_c))} to {duration(max(in_c))}",
+            max(in_c) <= 150e-9,
+        )
+        yield line(
+            "8 elements, in Python",
+            "<= 2x NumPy's time",
+            f"{min(slowdowns):.2f}x to {max(slowdowns):.2f}x",
+            max(slowdowns) <= 2,
+        )
+    elif group == "large_calls":
+        for cell in cells:
+            yield line(
+                f"{cell.row}, 2^28 against 2^25",
+                "<= 1.25x the time per element",
+                f"{1 / cell.speedup():.2f}x",
+                cell.speedup() >= 0.8,
+            )
+    else:
+        yield from speedup_lines(group, cells)
+
+
+def machine() -> str:
+    facts = dict(
+        text.replace("\t", "").partition(": ")[::2] for text in Path("/proc/cpuinfo").read_text().splitlines()
+    )
+    versions = ", ".join(
+        f"{name} {version(name)}" for name in ("opsmith", "numpy", "torch", "polars", "pyarrow")
+    )
+    return (
+        f"{facts.get('model name', 'An unnamed CPU')} (family {facts.get('cpu family')}, model {facts.get('model')}), "
+        f"{os.cpu_count()} CPUs, {THREADS} threads each, {library.isa_name().decode()}; {versions}."
+    )
+
+
+def markdown(groups: dict[str, list[Cell]]) -> str:
+    lines = [each for group, cells in groups.items() for each in target_lines(group, cells)]
+    parts = [machine(), table(["Work", "Target", "Measured", "Met"], lines)]
+    for group, cells in groups.items():
+        if group == "shuffle_cases":  # too many to show, so only those that lose
+            cells = [cell for cell in cells if cell.speedup() < 1]
+        if cells and group != "large_calls":
+            parts += [
+                f"### {TARGETS[group][0] if group in TARGETS else 'Calls on 8 elements'}",
+                grid(cells, show_cell),
+            ]
+    return "\n\n".join(parts)
+
+
+def draw_chart(groups: dict[str, list[Cell]], path: Path) -> None:
+    from matplotlib.figure import Figure
+
+    shown = {
+        TARGETS[group][0]: [cell.speedup() for cell in cells]
+        for group, cells in groups.items()
+        if group in TARGETS
+    }
+    figure = Figure(figsize=(9, 1.2 + 0.36 * len(shown)), layout="constrained")
+    axes = figure.subplots()
+    for place, ratios in enumerate(shown.values()):
+        heights = [place + (i * 0.618 % 1 - 0.5) * 0.5 for i in range(len(ratios))]
+        axes.scatter(
+            ratios, heights, s=10, c=["#1f77b4" if ratio >= 1 else "#d62728" for ratio in ratios], alpha=0.7
+        )
+        axes.scatter([geometric_mean(ratios)], [place], marker="|", s=350, c="black")
+    axes.axvline(1, color="gray", linewidth=1)
+    axes.set_xscale("log", base=2)
+    axes.xaxis.set_major_formatter("{x:g}x")
+    axes.set_yticks(range(len(shown)), list(shown))
+    axes.invert_yaxis()
+    axes.set_xlabel("Speed-up over the fastest peer: a dot per cell, a bar at the geometric mean")
+    figure.savefig(path, dpi=110)

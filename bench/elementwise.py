@@ -8,9 +8,9 @@ from typing import Any
 
 import ml_dtypes
 import numpy as np
+import opsmith
 import torch
 
-import opsmith
 from bench.native import copy_seconds
 from bench.timing import Cell, Contender, as_numpy, race
 
@@ -56,7 +56,7 @@ def sqrt() -> Iterator[Cell]:
 
 
 def race_shuffle(x: Any, groups: int, *, into_out: bool) -> dict[str, float]:
-    """torch.channel_shuffle has no `out`. So either both allocate, or torch copies a permuted view into one."""
+    """torch.channel_shuffle has no `out`. So both allocate, or torch copies a permuted view into one."""
     tensor = torch.from_numpy(x)
     expected = torch.channel_shuffle(tensor, groups).numpy()
     if not into_out:

@@ -124,7 +124,8 @@ def machine() -> str:
         f"{name} {version(name)}" for name in ("opsmith", "numpy", "torch", "polars", "pyarrow")
     )
     return (
-        f"{facts.get('model name', 'An unnamed CPU')} (family {facts.get('cpu family')}, model {facts.get('model')}), "
+        f"{facts.get('model name', 'An unnamed CPU')} "
+        f"(family {facts.get('cpu family')}, model {facts.get('model')}), "
         f"{os.cpu_count()} CPUs, {THREADS} threads each, {library.isa_name().decode()}; {versions}."
     )
 

@@ -6,8 +6,8 @@ from timeit import Timer
 from typing import Any
 
 import numpy as np
-
 import opsmith
+
 from bench.native import library
 from bench.selection import random_mask, values
 from bench.timing import Cell, race
@@ -45,10 +45,11 @@ def small_calls() -> Iterator[Cell]:
 
 def race_sizes(name: str, run: Callable[[int], Any], expected: Callable[[int], Any]) -> Cell:
     """Seconds per element, with the smaller size as the peer."""
-    sizes = {"opsmith": 1 << 28, "2^25": 1 << 25}
-    seconds = {
-        key: race({"opsmith": lambda _, n=n: run(n)}, expected(n))["opsmith"] / n for key, n in sizes.items()
-    }  # type: ignore[misc]
+
+    def per_element(n: int) -> float:
+        return race({"opsmith": lambda _: run(n)}, expected(n))["opsmith"] / n
+
+    seconds = {"opsmith": per_element(1 << 28), "2^25": per_element(1 << 25)}
     return Cell("large_calls", name, "2^28", seconds)
 
 

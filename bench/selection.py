@@ -6,12 +6,12 @@ from itertools import product
 from typing import Any
 
 import numpy as np
+import opsmith
 import polars as pl
 import pyarrow as pa
 import torch
 from numpy.typing import NDArray
 
-import opsmith
 from bench.native import copy_seconds, library
 from bench.timing import Cell, Contender, race
 

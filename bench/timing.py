@@ -11,8 +11,6 @@ import torch
 
 ROUNDS = 5
 TURN_SECONDS = 0.004
-# Pool threads keep spinning after a call, for up to about this long, and would take a core from the next library.
-SETTLE_SECONDS = 0.004
 # A peer this many times slower than another cannot be the fastest, and is timed in one round only.
 HOPELESS = 3
 
@@ -38,6 +36,15 @@ class Cell:
 
     def speedup(self, peer: str | None = None) -> float:
         return self.seconds[peer or self.peers[0]] / self.seconds["opsmith"]
+
+
+def settle() -> None:
+    """Waits until no pool's threads spin. torch's do for 8 ms, which would cost the next library a core."""
+    for _ in range(100):
+        busy_before = time.process_time()
+        time.sleep(0.005)  # longer than a scheduler tick, which is when other threads' time is counted
+        if time.process_time() - busy_before < 0.0005:
+            return
 
 
 def as_numpy(result: Any) -> Any:
@@ -76,7 +83,7 @@ def race(
     for _ in range(ROUNDS):
         for name in racing:
             run, taken = contenders[name], times[name]
-            time.sleep(SETTLE_SECONDS)
+            settle()
             if first_call[name] < 0.1:
                 run((len(taken) - 1) % inputs)  # wakes its threads
             end_of_turn = time.perf_counter() + TURN_SECONDS

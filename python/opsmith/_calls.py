@@ -12,7 +12,7 @@ from opsmith._native import Operator
 
 
 def caller(name: str) -> Callable[..., object]:
-    """Takes the operator's parameters in order, with None for an output to allocate. Plain ndarrays stay in C."""
+    """Takes the parameters in order, with None for an output to allocate. Plain ndarrays stay in C."""
     op = Operator(name)
     return op.with_fallback(partial(_call_converting, op, op.parameters()))
 

@@ -76,6 +76,11 @@ def speedup_lines(group: str, cells: list[Cell]) -> Iterator[list[str]]:
         over_torch = geometric_mean(cell.speedup("torch") for cell in cells)
         yield line(title, "mean >= 25x torch", f"{over_torch:.0f}x", over_torch >= 25)
     if group == "highway":
+        narrow = [cell.speedup("Compress") for cell in cells if not cell.row.startswith("float64")]
+        over_register = geometric_mean(narrow)
+        yield line(
+            title, "the same, against Compress up to 4 bytes", f"{over_register:.2f}x", over_register >= 1.1
+        )
         over_store = geometric_mean(cell.speedup("CompressStore") for cell in cells)
         yield line(title, "mean >= 1.1x CompressStore alone", f"{over_store:.2f}x", over_store >= 1.1)
     if group == "channels_first":

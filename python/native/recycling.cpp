@@ -13,6 +13,8 @@ namespace {
 
 constexpr size_t max_kept_bytes = size_t{512} << 20;
 
+constexpr size_t max_firmly_kept_bytes = size_t{32} << 20; // malloc may hold on to as much
+
 std::array<void *, 2> kept; // the latest first
 
 // Advises on the whole huge pages within a block.
@@ -47,7 +49,8 @@ void give_block_back(void *block) {
         std::free(block);
         return;
     }
-    advise(block, size, MADV_FREE); // the system may take the pages if it runs short
+    if (size > max_firmly_kept_bytes)
+        advise(block, size, MADV_FREE); // the system may take the pages if it runs short
     if (kept[0])
         std::free(std::exchange(kept[1], kept[0]));
     kept[0] = block;

@@ -8,7 +8,7 @@
 namespace binding {
 
 // Below this, malloc recycles by itself.
-constexpr size_t min_recycled_bytes = size_t{4} << 20;
+constexpr size_t min_recycled_bytes = size_t{1} << 20;
 
 // These need the GIL. Blocks are malloc's, so realloc works on them.
 void *take_block(size_t bytes);

@@ -7,7 +7,7 @@
 
 enum {
     WORKER_BYTES = 128 << 10, /* less work than this does not repay another thread */
-    CHUNK_BYTES = 64 << 10
+    CHUNK_BYTES = 512 << 10   /* longer chunks keep the prefetchers going; shorter ones balance the threads */
 };
 
 /* Each worker starts on a run of chunks of its own, and then helps with the others'. That keeps threads off
@@ -34,10 +34,12 @@ osm_split osm_split_work(const osm_context *context, int64_t total, int64_t cost
     osm_split split = {.total = total, .chunk_size = total, .chunks = total > 0, .workers = 1};
     if (total < 2 * WORKER_BYTES && total * cost < 2 * WORKER_BYTES)
         return split;
-    const int64_t size = osm_max(CHUNK_BYTES / cost, osm_ceil_div(total, OSM_MAX_CHUNKS));
+    const int threads = osm_context_threads(context);
+    const int64_t size =
+        osm_max(osm_min(CHUNK_BYTES / cost, total / (2 * threads)), osm_ceil_div(total, OSM_MAX_CHUNKS));
     split.chunk_size = osm_ceil_div(size, granule) * granule;
     split.chunks = (int)osm_ceil_div(total, split.chunk_size);
-    split.workers = (int)osm_min(osm_context_threads(context), split.chunks);
+    split.workers = (int)osm_min(threads, split.chunks);
     return osm_with_cost(&split, (double)cost);
 }
 

@@ -96,16 +96,20 @@ static void emit_one_by_one(const emit_job *job, const osm_chunk *chunk, sink *o
 /* For bits that describe one row, and hold for each. */
 static void emit_repeats(const emit_job *job, const osm_chunk *chunk, sink *values, sink *positions) {
     const osm_selection *selection = job->selection;
-    const int64_t per_row = selection->count / selection->split.total;
+    const int64_t period = selection->period, per_row = selection->count / selection->split.total;
+    for (int64_t row = chunk->begin; positions->view && row < chunk->end; row++)
+        emit_span(job->kernels, (span){row * period, period, selection->bits}, positions);
+    if (!values->view)
+        return;
+    /* One list serves several rows at a time, since a row may have only an element or two. */
+    const int64_t listed_rows = osm_min(osm_max(256 / per_row, 1), chunk->end - chunk->begin);
     int32_t offsets[OSM_MAX_LISTED];
-    pack(job->kernels, (span){0, selection->period, selection->bits}, sizeof *offsets, offsets, per_row);
-    for (int64_t row = chunk->begin; row < chunk->end; row++) {
-        if (values->view)
-            emit_at(job->kernels, job->src.view, row * selection->period, offsets, per_row, values);
-        if (positions->view)
-            emit_span(job->kernels, (span){row * selection->period, selection->period, selection->bits},
-                      positions);
-    }
+    pack(job->kernels, (span){0, period, selection->bits}, sizeof *offsets, offsets, per_row);
+    for (int64_t i = per_row; i < listed_rows * per_row; i++)
+        offsets[i] = offsets[i - per_row] + (int32_t)period; // NOLINT: pack has listed the first row
+    for (int64_t row = chunk->begin; row < chunk->end; row += listed_rows)
+        emit_at(job->kernels, job->src.view, row * period, offsets,
+                osm_min(listed_rows, chunk->end - row) * per_row, values);
 }
 
 static bool is_sparse_for(const osm_view *src, int64_t selected, int64_t positions) {

@@ -68,7 +68,7 @@ static bool scan_first_row(const osm_context *context, const osm_view *mask, con
     enum {
         SHORTEST = 64,
         LONGEST = 8 * sizeof selection->small_bits,
-        ROW_COST = 256,
+        ROW_COST = 16,
         ELEMENT_COST = 32
     };
     if (mask->rank != 2 || mask->strides[0] != 0 || mask->strides[1] != mask->width ||

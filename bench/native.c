@@ -8,7 +8,7 @@
 
 #include "opsmith/opsmith.h"
 
-double copy_seconds(char *dst, const char *src, size_t bytes, int repeats);
+double copy_seconds(void *dst, const char *src, size_t bytes, int repeats);
 size_t opsmith_select(const void *values, const uint8_t *mask, size_t n, size_t width, void *out);
 double small_call_seconds(const char *name, int repeats);
 const char *isa_name(void);
@@ -42,10 +42,10 @@ static void *copy_half(void *half_pointer) {
 }
 
 /* One memcpy on two threads. Starting and joining them is left out, so no threaded copy can do better. */
-double copy_seconds(char *dst, const char *src, size_t bytes, int repeats) {
+double copy_seconds(void *dst, const char *src, size_t bytes, int repeats) {
     atomic_int ready = 0;
     half first = {dst, src, bytes / 2, repeats, &ready};
-    half second = {dst + bytes / 2, src + bytes / 2, bytes - bytes / 2, repeats, &ready};
+    half second = {(char *)dst + bytes / 2, src + bytes / 2, bytes - bytes / 2, repeats, &ready};
     pthread_t thread;
     if (pthread_create(&thread, NULL, copy_half, &second) != 0)
         abort();

@@ -166,6 +166,10 @@ osm_dtype dtype_named(const char *name) {
     return OSM_NO_DTYPE;
 }
 
+bool is_complex(nb::handle object) {
+    return PyComplex_Check(object.ptr()) || PyArray_IsScalar(object.ptr(), ComplexFloating);
+}
+
 bool describe_plain(nb::handle object, const char *name, bool is_written, osm_tensor &tensor) {
     if (!PyArray_CheckExact(object.ptr()))
         return false;

@@ -17,6 +17,9 @@ nb::handle bfloat16_stand_in();
 // OSM_NO_DTYPE if there is none of that NumPy name.
 osm_dtype dtype_named(const char *name);
 
+// Python's or NumPy's complex scalar.
+bool is_complex(nb::handle object);
+
 // Describes a *plain* array: exactly an ndarray, in native byte order, aligned, and writeable if it is to be
 // written. False for anything else. Throws if no conversion could help.
 bool describe_plain(nb::handle object, const char *name, bool is_written, osm_tensor &tensor);

@@ -53,5 +53,5 @@ NB_MODULE(_native, module) { // NOLINT(performance-unnecessary-value-param): nan
                  return op.call(PySequence_Fast_ITEMS(arguments.ptr()), arguments.size());
              })
         .def("with_fallback", bind)
-        .def("view_layout", &Operator::view_layout);
+        .def("check_view", &Operator::check_view);
 }

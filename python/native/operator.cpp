@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include <nanobind/stl/vector.h>
-
 namespace binding {
 namespace {
 
@@ -29,8 +27,8 @@ int64_t to_integer(const char *name, nb::handle object) {
 }
 
 double to_real(const char *name, nb::handle object) {
-    const double real = PyComplex_Check(object.ptr()) ? -1 : PyFloat_AsDouble(object.ptr());
-    if (real == -1 && (PyErr_Occurred() || PyComplex_Check(object.ptr()))) {
+    const double real = is_complex(object) ? -1 : PyFloat_AsDouble(object.ptr());
+    if (real == -1 && (PyErr_Occurred() || is_complex(object))) {
         PyErr_Clear();
         refuse_type(name, object, "a real number");
     }
@@ -226,15 +224,11 @@ nb::object Operator::call_for_view(PyObject *const *arguments, size_t count) con
     return view_of_bytes(arguments[0], tensor);
 }
 
-nb::tuple Operator::view_layout(const std::vector<int64_t> &shape, const std::vector<int64_t> &strides,
-                                const nb::tuple &attributes) const {
+void Operator::check_view(const std::vector<int64_t> &shape, const nb::tuple &attributes) const {
     static char origin; // never read
     osm_tensor view = osm_dense(&origin, OSM_UINT8, int32_t(shape.size()), shape.data());
-    std::copy_n(strides.begin(), std::min<size_t>(strides.size(), OSM_MAX_RANK), view.strides);
+    std::fill_n(view.strides, OSM_MAX_RANK, 0);
     turn_into_view(view, PySequence_Fast_ITEMS(attributes.ptr()), attributes.size());
-    return nb::make_tuple(std::vector<int64_t>(view.shape, view.shape + view.rank),
-                          std::vector<int64_t>(view.strides, view.strides + view.rank),
-                          int64_t(uintptr_t(view.data) - uintptr_t(&origin)));
 }
 
 } // namespace binding

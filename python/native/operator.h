@@ -26,9 +26,8 @@ class Operator {
     // A view is not passed.
     nb::object call(PyObject *const *arguments, size_t count) const;
 
-    // For an operator that gives a view: its (shape, strides, offset) within any layout.
-    nb::tuple view_layout(const std::vector<int64_t> &shape, const std::vector<int64_t> &strides,
-                          const nb::tuple &attributes) const;
+    // For an operator that gives a view: raises what a call on an array of that shape would.
+    void check_view(const std::vector<int64_t> &shape, const nb::tuple &attributes) const;
 
   private:
     struct Parameter {

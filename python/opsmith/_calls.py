@@ -20,7 +20,7 @@ def caller(name: str) -> Callable[..., object]:
 def viewer(name: str) -> Callable[..., object]:
     """The same for an operator that gives a view."""
     op = Operator(name)
-    return op.with_fallback(partial(_view_converting, op))
+    return op.with_fallback(partial(_view_converting, op, name))
 
 
 def _call_converting(op: Operator, parameters: Sequence[tuple[str, str]], *arguments: Any) -> object:
@@ -69,9 +69,9 @@ def _finish(result: NDArray[Any], out: Any, first: object) -> object:
     return out if out.shape == result.shape else out[: len(result)]
 
 
-def _view_converting(op: Operator, x: object, *attributes: object) -> object:
+def _view_converting(op: Operator, name: str, x: object, *attributes: object) -> object:
     if _torch.is_tensor(x):
-        return _torch.view(op, x, attributes)
+        return _torch.view(op, name, x, attributes)
     return _arrays.with_public_dtype(op.call((_arrays.view_of(x, "self"), *attributes)))
 
 

@@ -1,5 +1,6 @@
 """Torch tensors as NumPy views, and back. Whoever has a tensor has imported torch, so this need not."""
 
+import operator
 import sys
 from typing import TYPE_CHECKING, Any, TypeGuard
 
@@ -27,10 +28,7 @@ def _refuse_gradient(tensor: "Tensor", name: str) -> None:
     torch = sys.modules["torch"]
     tracked = tensor.requires_grad and torch.is_grad_enabled()
     if tracked or torch.autograd.forward_ad.unpack_dual(tensor).tangent is not None:
-        raise ValueError(
-            f"{name} requires a gradient, which Opsmith does not compute; pass its .detach(), or call under "
-            "torch.no_grad()"
-        )
+        raise ValueError(f"{name} requires a gradient, which Opsmith does not compute; pass its .detach()")
 
 
 def _array_over(tensor: "Tensor", name: str) -> NDArray[Any]:
@@ -75,11 +73,14 @@ def tensor_over(array: NDArray[Any]) -> "Tensor":
         if is_bfloat16
         else torch.from_numpy(array)
     )
-    return tensor
+    # NumPy gives an empty array strides of 0, which torch refuses in places.
+    return tensor if array.size else tensor.new_empty(array.shape)
 
 
-def view(op: _native.Operator, tensor: "Tensor", attributes: tuple[object, ...]) -> "Tensor":
-    """torch makes the view itself, so that it tracks gradients, versions and lazy signs."""
+def view(op: _native.Operator, name: str, tensor: "Tensor", attributes: tuple[Any, ...]) -> "Tensor":
+    """The library checks the call, and torch's method of the same name makes the view. as_strided would not
+    do: its gradient is wrong where elements share memory."""
     _require_strided(tensor, "self")
-    shape, strides, offset = op.view_layout(tensor.shape, tensor.stride(), attributes)
-    return tensor.as_strided(shape, strides, tensor.storage_offset() + offset)
+    op.check_view(tensor.shape, attributes)
+    made: Tensor = getattr(tensor, name)(*map(operator.index, attributes))
+    return made

@@ -115,7 +115,7 @@ OSM_INLINE void gather_at(const osm_view *src, int64_t base, const int32_t *offs
         return;
     }
     int64_t row_begin = -row_length;
-    const char *row = NULL;
+    const char *row = src->data;
     for (int64_t i = 0; i < n; i++) {
         const int64_t position = base + offsets[i];
         if (position >= row_begin + row_length) {
@@ -126,8 +126,7 @@ OSM_INLINE void gather_at(const osm_view *src, int64_t base, const int32_t *offs
                 row += rest % src->shape[axis] * src->strides[axis];
             row += rest * src->strides[0];
         }
-        memcpy(packed + (size_t)i * width, row + (position - row_begin) * step,
-               width); // NOLINT: row is set first
+        memcpy(packed + (size_t)i * width, row + (position - row_begin) * step, width);
     }
 }
 

@@ -171,7 +171,7 @@ static osm_status check_output_data(const osm_call *call, int index, const osm_e
 }
 
 osm_status osm_check_outputs(const osm_call *call, bool with_data) {
-    osm_extent extents[OSM_MAX_OUTPUTS];
+    osm_extent extents[OSM_MAX_OUTPUTS] = {0};
     for (int i = 0; with_data && i < call->input_count; i++)
         OSM_TRY(osm_tensor_check_data(call->input_params[i]->name, call->inputs[i], &call->input_extents[i]));
     for (int i = 0; i < call->output_count; i++) {

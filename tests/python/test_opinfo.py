@@ -1,5 +1,7 @@
 """PyTorch's own OpInfo entries, taken from the installed torch."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import opsmith
 import pytest
@@ -38,6 +40,13 @@ def assert_is_root(got, x):
             torch.testing.assert_close(got, exact, rtol=0, atol=0, equal_nan=True)
 
 
+def assert_view_is_the_librarys_too(sample, expected):
+    """torch makes the view of a tensor itself, so the sample also goes in as a plain DLPack producer."""
+    view = opsmith.select(SimpleNamespace(__dlpack__=sample.input.__dlpack__), *sample.args)
+    assert (view.ctypes.data, view.shape) == (expected.data_ptr(), expected.shape)
+    assert view.strides == tuple(stride * expected.itemsize for stride in expected.stride())
+
+
 @pytest.mark.parametrize(("name", "dtype"), PAIRS, ids=str)
 def test_samples_and_reference_inputs(name, dtype):
     info = INFOS[name]
@@ -53,7 +62,7 @@ def test_samples_and_reference_inputs(name, dtype):
         else:
             assert torch.equal(bits(got), bits(expected))
         if name == "select":
-            assert (got.data_ptr(), got.stride()) == (expected.data_ptr(), expected.stride())
+            assert_view_is_the_librarys_too(sample, expected)
 
 
 def test_error_inputs():

@@ -75,3 +75,15 @@ def test_channels_last_is_kept(dtype):
 def test_other_tensors_are_refused(make, error, words):
     with pytest.raises(error, match=words):
         opsmith.sqrt(make())
+
+
+def test_select_has_the_right_gradient_where_elements_share_memory():
+    x = torch.ones(3).expand(2, 3).requires_grad_()
+    opsmith.select(x, 0, 0).sum().backward()
+    assert x.grad.tolist() == [[1, 1, 1], [0, 0, 0]]
+    with pytest.raises(IndexError, match="select: index is 2"):
+        opsmith.select(x, 0, 2)
+
+
+def test_an_empty_result_has_ordinary_strides():
+    assert opsmith.masked_select(torch.ones(3), False).view(torch.uint8).shape == (0,)

@@ -104,29 +104,31 @@ void osm_gather(const osm_kernels *kernels, const osm_view *src, int64_t begin, 
     copy_positions(kernels, src, side_of(src), packed_side(packed, src, begin, strides), begin, n);
 }
 
+/* Where `position` lies, and how many positions its row has from there on. */
+static const char *locate(const osm_view *view, int64_t position, int64_t *rest_of_row) {
+    const int last = view->rank - 1;
+    const char *element = view->data;
+    *rest_of_row = view->shape[last] - position % view->shape[last];
+    for (int axis = last; axis > 0; position /= view->shape[axis--])
+        element += position % view->shape[axis] * view->strides[axis];
+    return element + position * view->strides[0];
+}
+
 OSM_INLINE void gather_at(const osm_view *src, int64_t base, const int32_t *offsets, int64_t n, char *packed,
                           size_t width) {
-    const int last = src->rank - 1;
-    const int64_t row_length = src->shape[last], step = src->strides[last];
-    if (last == 0) {
+    const int64_t step = src->strides[src->rank - 1];
+    if (src->rank == 1) {
         const char *first = src->data + base * step;
         for (int64_t i = 0; i < n; i++)
             memcpy(packed + (size_t)i * width, first + offsets[i] * step, width);
         return;
     }
-    int64_t row_begin = -row_length;
-    const char *row = src->data;
-    for (int64_t i = 0; i < n; i++) {
-        const int64_t position = base + offsets[i];
-        if (position >= row_begin + row_length) {
-            int64_t rest = position / row_length;
-            row_begin = rest * row_length;
-            row = src->data;
-            for (int axis = last - 1; axis > 0; rest /= src->shape[axis--])
-                row += rest % src->shape[axis] * src->strides[axis];
-            row += rest * src->strides[0];
-        }
-        memcpy(packed + (size_t)i * width, row + (position - row_begin) * step, width);
+    for (int64_t i = 0; i < n;) {
+        int64_t rest_of_row = 0;
+        const int64_t first = offsets[i];
+        const char *element = locate(src, base + first, &rest_of_row);
+        for (; i < n && offsets[i] - first < rest_of_row; i++)
+            memcpy(packed + (size_t)i * width, element + (offsets[i] - first) * step, width);
     }
 }
 
@@ -174,16 +176,6 @@ osm_status osm_reader_open(osm_reader *reader, const osm_context *context, const
 
 void osm_reader_close(osm_reader *reader, const osm_context *context) {
     osm_scratch_release(context, &reader->scratch);
-}
-
-/* Where `position` lies, and how many positions from there on are packed already. */
-static const char *locate(const osm_view *view, int64_t position, int64_t *packed) {
-    const int last = view->rank - 1;
-    const char *element = view->data;
-    *packed = view->shape[last] - position % view->shape[last];
-    for (int axis = last; axis > 0; position /= view->shape[axis--])
-        element += position % view->shape[axis] * view->strides[axis];
-    return element + position * view->strides[0];
 }
 
 const char *osm_read(const osm_reader *reader, int worker, int64_t begin, int64_t end, int64_t *length,

@@ -1,12 +1,15 @@
-# A wheel cannot ask for system libraries, so its command takes json-c in where there is a static one.
+# A wheel cannot ask for system libraries, so its command takes them in where there are static ones.
 if(SKBUILD)
   set(static_json libjson-c.a)
+  set(static_ffi libffi_pic.a)
 endif()
 require_library(json-c HEADER json-c/json.h LIBRARY ${static_json} json-c DEBIAN libjson-c-dev FEDORA json-c-devel)
 
+require_library(libffi HEADER ffi.h LIBRARY ${static_ffi} ffi DEBIAN libffi-dev FEDORA libffi-devel)
+
 file(GLOB sources CONFIGURE_DEPENDS *.c ops/*.c)
 add_library(opsmith_check STATIC ${sources})
-target_include_directories(opsmith_check PUBLIC ${PROJECT_SOURCE_DIR})
+target_include_directories(opsmith_check PUBLIC ${PROJECT_SOURCE_DIR} PRIVATE ${PROJECT_SOURCE_DIR}/aclnn/include)
 # References read one buffer as many types, and nothing here looks at floating-point exception flags.
 target_compile_options(opsmith_check PRIVATE -fno-strict-aliasing -fno-trapping-math)
-target_link_libraries(opsmith_check PUBLIC opsmith_static system::json-c m Threads::Threads)
+target_link_libraries(opsmith_check PUBLIC opsmith_static system::json-c system::libffi ${CMAKE_DL_LIBS} m Threads::Threads)

@@ -98,7 +98,7 @@ static bool bind_param(chk_binding *binding, const int *args, size_t p, chk_call
         binding->input_args[index] = position;
         described->inputs[index] = call->inputs[index] = binding->c->args[position].layout;
         if (position == binding->c->changed_arg)
-            binding->in_place_input = index;
+            binding->call.in_place_input = index;
         if (!allows(param, call->inputs[index].dtype))
             must_refuse(binding, "an input has a dtype that the operator does not take");
     } else if (role == OSM_ROLE_ATTRIBUTE) {
@@ -137,15 +137,15 @@ static void adopt_layout(chk_binding *binding, int index) {
 
 bool chk_bind(const chk_case *c, uint64_t seed, chk_binding *binding, chk_text *reason) {
     bool in_place = false;
-    *binding = (chk_binding){.c = c, .seed = seed, .reference = chk_op_matching(c->op_name, &in_place)};
-    binding->in_place_input = in_place ? 0 : -1;
-    if (!binding->reference)
+    *binding = (chk_binding){.c = c, .seed = seed, .call.reference = chk_op_matching(c->op_name, &in_place)};
+    binding->call.in_place_input = in_place ? 0 : -1;
+    if (!binding->call.reference)
         return chk_say(reason, "Opsmith has no operator %s", c->op_name);
     if (c->unsupported)
         return chk_say(reason, "%s", c->unsupported);
     if (c->changed_arg >= 0 && c->args[c->changed_arg].kind != CHK_TENSOR)
         return chk_say(reason, "outputs names an argument that is not a tensor");
-    const osm_op *op = binding->call.op = osm_op_find(binding->reference->name);
+    const osm_op *op = binding->call.op = osm_op_find(binding->call.reference->name);
     int args[MAX_PARAMS];
     chk_call described = {0};
     if (!assign_args(c, op, args, reason))
@@ -154,13 +154,13 @@ bool chk_bind(const chk_case *c, uint64_t seed, chk_binding *binding, chk_text *
         if (!bind_param(binding, args, p, &described, reason))
             return false;
 
-    must_refuse(binding, binding->reference->describe(&described));
+    must_refuse(binding, binding->call.reference->describe(&described));
     binding->call.domain = described.domain;
     memcpy(binding->call.outputs, described.outputs, sizeof described.outputs);
-    if (binding->in_place_input >= 0) {
+    if (binding->call.in_place_input >= 0) {
         if (binding->output_args[0] >= 0)
             return chk_say(reason, "the case works in place, and also gives an output");
-        binding->output_args[0] = binding->input_args[binding->in_place_input];
+        binding->output_args[0] = binding->input_args[binding->call.in_place_input];
         if (!chk_output_is(binding, 0, OSM_PARAM_IN_PLACE))
             must_refuse(binding, "the operator does not work in place");
     }

@@ -7,14 +7,14 @@
 typedef struct chk_binding {
     const chk_case *c;
     uint64_t seed;
-    const chk_op *reference; /* NULL if no operator has the case's name */
+
     chk_call call;
     const osm_param *output_params[CHK_MAX_OPERANDS];
     int input_args[CHK_MAX_OPERANDS];  /* which of the case's arguments each is */
     int output_args[CHK_MAX_OPERANDS]; /* -1 where the case leaves the layout open */
-    int in_place_input;                /* the input that output 0 lies on, or -1 */
-    bool selects;                      /* whether the data decide the outputs' length */
-    const char *invalid;               /* why the call must be refused, or NULL */
+
+    bool selects;        /* whether the data decide the outputs' length */
+    const char *invalid; /* why the call must be refused, or NULL */
 } chk_binding;
 
 /* False, with the reason, if the case cannot be run at all. */

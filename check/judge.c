@@ -32,7 +32,7 @@ bool chk_judge_views(const chk_workspace *workspace, const chk_call *made, chk_r
         if (view->dtype != wanted->dtype || !chk_same_shape(wanted, view))
             return chk_say(&result->message, "%s is not of dtype %s and shape %s", output_name(workspace, i),
                            osm_dtype_name(wanted->dtype), chk_list_text(wanted->rank, wanted->shape).text);
-        if (chk_count(view) > 0 && !lies_within(view, workspace->storage[0]))
+        if (chk_count(view) > 0 && !lies_within(view, workspace->binding->call.input_places[0].storage))
             return chk_say(&result->message, "%s does not lie within the input", output_name(workspace, i));
     }
     return true;
@@ -51,8 +51,8 @@ static void compare_slab(void *job_pointer, int64_t begin, int64_t n, int worker
     int64_t next = binding->selects ? job->workspace->before[begin / CHK_SLAB] : begin;
     chk_block expected[CHK_MAX_OPERANDS], block;
     for (int64_t done = 0; done < n; done += CHK_BLOCK) {
-        const int64_t count =
-            binding->reference->expect(&binding->call, begin + done, chk_min(CHK_BLOCK, n - done), expected);
+        const int64_t count = binding->call.reference->expect(&binding->call, begin + done,
+                                                              chk_min(CHK_BLOCK, n - done), expected);
         for (int i = 0; i < job->made->output_count && count > 0; i++) {
             if (chk_output_is(binding, i, OSM_PARAM_COUNT))
                 continue;
@@ -86,8 +86,8 @@ static bool judge_elements(const chk_workspace *workspace, const chk_call *made,
     const chk_binding *binding = workspace->binding;
     compare_job job = {workspace, made};
     for (int i = 0; i < made->output_count; i++)
-        job.rules[i] =
-            (chk_rule){made->outputs[i].dtype, binding->c->standard, binding->reference->moves_data, exact};
+        job.rules[i] = (chk_rule){made->outputs[i].dtype, binding->c->standard,
+                                  binding->call.reference->moves_data, exact};
     chk_for_each_slab(chk_shape_count(&binding->call.domain), compare_slab, &job);
     for (int i = 0; i < made->output_count; i++) {
         chk_tally total = {0};

@@ -11,13 +11,27 @@ enum {
     CHK_MAX_OPERANDS = 4
 };
 
+typedef struct chk_region {
+    char *start, *end;
+} chk_region;
+
+/* The memory behind a tensor, for a target that moves it elsewhere. */
+typedef struct chk_place {
+    chk_region storage;
+    chk_region live; /* as much of that as will be used, and a guard zone on each side */
+} chk_place;
+
 typedef struct chk_call {
     const osm_op *op;
+    const struct chk_op *reference;
+    int in_place_input; /* the input that output 0 lies on, or -1 */
     int input_count, attribute_count, output_count;
     osm_tensor inputs[CHK_MAX_OPERANDS];
     osm_value attributes[CHK_MAX_OPERANDS];
     osm_tensor outputs[CHK_MAX_OPERANDS];
     chk_shape domain; /* the positions that the reference walks: one per element of a fixed-length output */
+    chk_place input_places[CHK_MAX_OPERANDS], output_places[CHK_MAX_OPERANDS];
+    double seconds; /* set by a target that can tell the work from the moving of data */
 } chk_call;
 
 typedef struct chk_suite chk_suite;
@@ -39,6 +53,12 @@ typedef struct chk_op {
 
     /* Adds typical calls on `rows` times 2^16 elements, for `opsmith bench`. NULL if it moves no data. */
     void (*add_timed)(chk_suite *suite, osm_dtype dtype, int64_t rows);
+
+    /* Its aclnn entry point, if one is known. */
+    struct {
+        const char *name; /* without "aclnn" or "Inplace" */
+        int max_rank;     /* 0 for the usual 8 */
+    } aclnn;
 } chk_op;
 
 #define OSM_OPERATOR(name) extern const chk_op chk_op_##name;

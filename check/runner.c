@@ -29,19 +29,20 @@ static bool save_outputs(const chk_workspace *workspace, const chk_call *made, c
     return true;
 }
 
-static chk_verdict judge_refused(const chk_workspace *workspace, osm_status status, const chk_text *refusal,
-                                 chk_result *result) {
+static chk_verdict judge_refused(const chk_target *target, const chk_workspace *workspace, osm_status status,
+                                 const chk_text *refusal, chk_result *result) {
     const chk_case *c = workspace->binding->c;
     result->message = *refusal;
     if (status == OSM_ERR_NO_MEMORY)
         return CHK_SKIPPED;
     if (status == OSM_ERR_UNSUPPORTED)
         return CHK_UNSUPPORTED;
-    if (!c->expects_error) {
-        chk_say(&result->message, "the call was refused: %s", refusal->text);
+    if (!c->expects_error || status == OSM_ERR_DEVICE) {
+        chk_say(&result->message, "the call %s: %s", status == OSM_ERR_DEVICE ? "went wrong" : "was refused",
+                refusal->text);
         return CHK_FAILED;
     }
-    if (c->expected_status != OSM_OK && status != c->expected_status) {
+    if (target->is_opsmith && c->expected_status != OSM_OK && status != c->expected_status) {
         chk_say(&result->message, "the status is \"%s\"; expected \"%s\": %s", osm_status_name(status),
                 osm_status_name(c->expected_status), refusal->text);
         return CHK_FAILED;
@@ -54,8 +55,10 @@ static bool call_and_judge(const chk_runner *runner, const chk_workspace *worksp
     const chk_binding *binding = workspace->binding;
     const chk_target *target = runner->target;
     chk_call made = binding->call;
-    if (binding->in_place_input >= 0)
-        made.inputs[binding->in_place_input] = made.outputs[0];
+    if (made.in_place_input >= 0) {
+        made.inputs[made.in_place_input] = made.outputs[0];
+        made.input_places[made.in_place_input] = made.output_places[0];
+    }
     for (int i = 0; i < made.output_count; i++)
         if (chk_output_is(binding, i, OSM_PARAM_VIEW))
             made.outputs[i] = (osm_tensor){0};
@@ -63,12 +66,12 @@ static bool call_and_judge(const chk_runner *runner, const chk_workspace *worksp
     chk_text refusal = {""};
     const double start = chk_seconds();
     const osm_status status = target->call(target, &made, &refusal);
-    result->seconds = chk_seconds() - start;
+    result->seconds = made.seconds > 0 ? made.seconds : chk_seconds() - start;
 
     if (!chk_judge_inputs(workspace, result))
         return true;
     if (status != OSM_OK) {
-        result->verdict = judge_refused(workspace, status, &refusal, result);
+        result->verdict = judge_refused(target, workspace, status, &refusal, result);
     } else if (binding->invalid || binding->c->expects_error) {
         chk_say(&result->message, "the call succeeded, although %s",
                 binding->invalid ? binding->invalid : "the case expects an error");
@@ -87,12 +90,13 @@ bool chk_run_case(chk_runner *runner, const chk_case *c, const char *save_folder
     chk_binding binding;
     chk_workspace workspace;
     *result = (chk_result){.verdict = CHK_UNSUPPORTED};
-    if (!chk_bind(c, runner->seed, &binding, &result->message))
+    if (!chk_bind(c, runner->seed, &binding, &result->message) ||
+        (runner->target->offers && !runner->target->offers(runner->target, &binding, &result->message)))
         return true;
     result->verdict = CHK_SKIPPED;
     if (!chk_open_workspace(&workspace, &binding, &runner->arena,
                             runner->available_memory ? runner->available_memory : system_memory,
-                            &result->message))
+                            1 + runner->target->copies_on_host, &result->message))
         return true;
     result->verdict = CHK_FAILED;
     const bool saved = (!save_folder || save_inputs(&binding.call, save_folder, &result->message)) &&

@@ -2,7 +2,7 @@
 #ifndef CHK_TARGET_H
 #define CHK_TARGET_H
 
-#include "check/op.h"
+#include "check/bind.h"
 
 typedef struct chk_target {
     const char *name;
@@ -11,9 +11,16 @@ typedef struct chk_target {
     /* Makes the call on host memory, and explains any other status than OSM_OK in `refusal`. */
     osm_status (*call)(const struct chk_target *target, chk_call *call, chk_text *refusal);
     void *state;
+
+    /* Whether its interface has such a call at all. NULL if it has them all. */
+    bool (*offers)(const struct chk_target *target, const chk_binding *binding, chk_text *reason);
+    void (*close)(struct chk_target *target); /* may be NULL */
+    bool copies_on_host;                      /* whether it needs the tensors' memory a second time */
 } chk_target;
 
 /* The library on the CPU. Its state is an osm_context, or NULL. */
 extern const chk_target chk_cpu_target;
+
+bool chk_open_aclnn_target(chk_target *target, const char *path, int32_t device, chk_text *problem);
 
 #endif

@@ -36,9 +36,12 @@ static double sample_call(void *job_pointer) {
     const call_job *job = job_pointer;
     chk_text refusal;
     const double start = chk_seconds();
-    for (int64_t i = 0; i < job->repeats; i++)
+    double reported = 0;
+    for (int64_t i = 0; i < job->repeats; i++) {
         job->target->call(job->target, job->call, &refusal);
-    return (chk_seconds() - start) / (double)job->repeats;
+        reported += job->call->seconds;
+    }
+    return (reported > 0 ? reported : chk_seconds() - start) / (double)job->repeats;
 }
 
 typedef struct copy_job {
@@ -74,7 +77,8 @@ static int64_t bytes_moved(const chk_workspace *workspace) {
     const chk_binding *binding = workspace->binding;
     int64_t bytes = 0;
     for (int i = 0; i < binding->call.input_count; i++)
-        bytes += workspace->storage[i].end - workspace->storage[i].start;
+        bytes += workspace->binding->call.input_places[i].storage.end -
+                 workspace->binding->call.input_places[i].storage.start;
     for (int i = 0; i < binding->call.output_count; i++) {
         if (chk_output_is(binding, i, OSM_PARAM_VIEW))
             return 0;
@@ -91,8 +95,9 @@ void chk_time_call(const chk_target *target, const chk_workspace *workspace, chk
     result->seconds = median_seconds(sample_call, &(call_job){target, call, 1 + SAMPLE_BYTES / work});
 
     /* The copy works in the case's own memory, as far as that is all in use, so that it needs none more. */
-    char *start = workspace->storage[0].start;
-    const int64_t bytes = chk_min(result->bytes, workspace->poisoned[0].end - start) / 2;
+    char *start = workspace->binding->call.input_places[0].storage.start;
+    const int64_t bytes =
+        chk_min(result->bytes, workspace->binding->call.output_places[0].live.end - start) / 2;
     if (bytes == 0)
         return;
     const int64_t slices = bytes < SAMPLE_BYTES / 2 ? 1 : chk_min(osm_context_threads(NULL), CHK_MAX_WORKERS);

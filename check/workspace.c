@@ -87,21 +87,22 @@ static int64_t estimate_length(const chk_binding *binding) {
     }
     int64_t kept = 0;
     for (int64_t begin = 0; begin < SAMPLE; begin += CHK_BLOCK)
-        kept += binding->reference->expect(&sample, begin, CHK_BLOCK, NULL);
+        kept += binding->call.reference->expect(&sample, begin, CHK_BLOCK, NULL);
     for (int i = 0; i < sample.input_count; i++)
         free(sample.inputs[i].data);
     /* The margin is five standard deviations of such a sample. */
     return (int64_t)(fmin(1, (double)kept / SAMPLE + 0.01) * (double)chk_shape_count(&binding->call.domain));
 }
 
-static bool make_room(const chk_binding *binding, chk_arena *arena, double (*available)(void),
+static bool make_room(const chk_binding *binding, chk_arena *arena, double (*available)(void), int copies,
                       chk_text *shortage) {
     const int64_t positions = chk_shape_count(&binding->call.domain);
     const bool estimates = binding->selects && !binding->invalid && positions > 16 * CHK_SLAB;
     const footprint f = lay_out(binding, estimates ? estimate_length(binding) : positions);
     /* Beside the tensors: the operator's scratch, and page tables. */
-    const double need = f.touched + (binding->selects ? (double)positions / 8 : 0) + f.touched / 256;
-    if (need > (double)arena->resident || f.span > (double)arena->resident) {
+    const double need =
+        copies * (f.touched + f.touched / 256) + (binding->selects ? (double)positions / 8 : 0);
+    if (copies > 1 || need > (double)arena->resident || f.span > (double)arena->resident) {
         const bool keeps_pages = f.span <= (double)arena->mapped;
         if (!keeps_pages || need - fmin(f.prefix, (double)arena->resident) > available()) {
             chk_arena_release(arena);
@@ -122,8 +123,8 @@ static void count_slab(void *workspace_pointer, int64_t begin, int64_t n, int wo
     const chk_workspace *workspace = workspace_pointer;
     int64_t kept = 0;
     for (int64_t done = 0; done < n; done += CHK_BLOCK)
-        kept += workspace->binding->reference->expect(&workspace->binding->call, begin + done,
-                                                      chk_min(CHK_BLOCK, n - done), NULL);
+        kept += workspace->binding->call.reference->expect(&workspace->binding->call, begin + done,
+                                                           chk_min(CHK_BLOCK, n - done), NULL);
     workspace->before[begin / CHK_SLAB + 1] = kept;
 }
 
@@ -149,7 +150,8 @@ static uint8_t choose_poison(const chk_binding *binding) {
     bool occurs[UINT8_MAX + 1] = {0};
     for (int end = 0; end < 2 && n > 0; end++) {
         chk_block expected[CHK_MAX_OPERANDS];
-        const int64_t count = binding->reference->expect(&binding->call, end * (positions - n), n, expected);
+        const int64_t count =
+            binding->call.reference->expect(&binding->call, end * (positions - n), n, expected);
         for (int64_t i = 0; i < count; i++)
             occurs[(uint8_t)expected[0].bytes[i * width]] = true;
     }
@@ -160,8 +162,8 @@ static uint8_t choose_poison(const chk_binding *binding) {
 }
 
 static uint64_t input_checksum(const chk_workspace *workspace, int index) {
-    const chk_region storage = workspace->storage[index];
-    return chk_checksum(storage.start - GUARD_BYTES, (storage.end - storage.start + 2 * GUARD_BYTES) / 64);
+    const chk_region live = workspace->binding->call.input_places[index].live;
+    return chk_checksum(live.start, (live.end - live.start) / 64);
 }
 
 bool chk_input_is_intact(const chk_workspace *workspace, int index) {
@@ -186,18 +188,19 @@ static void prepare_output(chk_workspace *workspace, int index, char *storage) {
                   used = used_count(binding, index, workspace->length);
     const chk_region region = {storage - GUARD_BYTES, storage + used * width + GUARD_BYTES};
     chk_for_each_slab(region.end - region.start, fill_slab, &(fill_job){region.start, workspace->poison});
-    workspace->poisoned[index] = region;
+    binding->call.output_places[index] =
+        (chk_place){{storage, storage + output_storage_count(binding, index) * width}, region};
     output->data =
         storage + (output_arg(binding, index) && used > 0 ? output_arg(binding, index)->offset * width : 0);
     /* In place, the target works on a second copy of the input, and the reference keeps the first. */
-    if (index == 0 && binding->in_place_input >= 0)
+    if (index == 0 && binding->call.in_place_input >= 0)
         chk_generate(binding->c, binding->output_args[0], binding->seed, used, storage);
 }
 
 bool chk_open_workspace(chk_workspace *workspace, chk_binding *binding, chk_arena *arena,
-                        double (*available)(void), chk_text *shortage) {
+                        double (*available)(void), int copies, chk_text *shortage) {
     *workspace = (chk_workspace){.binding = binding, .length = chk_shape_count(&binding->call.domain)};
-    if (!make_room(binding, arena, available, shortage))
+    if (!make_room(binding, arena, available, copies, shortage))
         return false;
     const footprint f = lay_out(binding, 0);
     for (int i = 0; i < binding->call.input_count; i++) {
@@ -205,7 +208,9 @@ bool chk_open_workspace(chk_workspace *workspace, chk_binding *binding, chk_aren
         const int64_t count = chk_storage_count(arg), width = chk_dtype(arg->layout.dtype)->width;
         char *storage = arena->base + (size_t)f.input_at[i];
         chk_generate(binding->c, binding->input_args[i], binding->seed, count, storage);
-        workspace->storage[i] = (chk_region){storage, storage + count * width};
+        char *end = storage + count * width;
+        binding->call.input_places[i] =
+            (chk_place){{storage, end}, {storage - GUARD_BYTES, end + GUARD_BYTES}};
         workspace->checksums[i] = input_checksum(workspace, i);
         binding->call.inputs[i].data = storage + (count > 0 ? arg->offset * width : 0);
     }
@@ -232,7 +237,8 @@ static const char *first_other_byte(const char *start, const char *end, uint8_t 
 /* Undoes the writes that an in-place call was meant to make, and then compares with the untouched copy. */
 static const char *first_stray_change(const chk_workspace *workspace, int64_t written, char *storage) {
     const osm_tensor *output = &workspace->binding->call.outputs[0];
-    const chk_region original = workspace->storage[workspace->binding->in_place_input];
+    const chk_region original =
+        workspace->binding->call.input_places[workspace->binding->call.in_place_input].storage;
     const int64_t width = chk_dtype(output->dtype)->width, first = (char *)output->data - storage;
     if (written * width == original.end - original.start)
         return NULL;
@@ -248,12 +254,12 @@ static const char *first_stray_change(const chk_workspace *workspace, int64_t wr
 
 bool chk_find_stray_write(const chk_workspace *workspace, int index, int64_t written, int64_t *offset) {
     const osm_tensor *output = &workspace->binding->call.outputs[index];
-    const chk_region region = workspace->poisoned[index];
+    const chk_region region = workspace->binding->call.output_places[index].live;
     const int64_t width = chk_dtype(output->dtype)->width;
     char *data = output->data;
     chk_region unpoisoned = {data, data};
     const char *stray = NULL;
-    if (index == 0 && workspace->binding->in_place_input >= 0) {
+    if (index == 0 && workspace->binding->call.in_place_input >= 0) {
         unpoisoned = (chk_region){region.start + GUARD_BYTES, region.end - GUARD_BYTES};
         stray = first_stray_change(workspace, written, unpoisoned.start);
     } else if (chk_is_dense(output)) {

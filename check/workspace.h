@@ -5,15 +5,8 @@
 #include "check/bind.h"
 #include "check/memory.h"
 
-typedef struct chk_region {
-    char *start, *end;
-} chk_region;
-
 typedef struct chk_workspace {
     chk_binding *binding;
-    chk_region storage[CHK_MAX_OPERANDS]; /* of each input */
-    chk_region
-        poisoned[CHK_MAX_OPERANDS]; /* each output as far as it will be used, and a guard zone on each side */
     uint64_t checksums[CHK_MAX_OPERANDS]; /* of each input and its guard zones, before the call */
     uint8_t poison;
     int64_t length;  /* of a selection, or else of the domain */
@@ -21,9 +14,10 @@ typedef struct chk_workspace {
 } chk_workspace;
 
 /* Points the binding's tensors into the arena, and fills them. If `available` memory is too little, it says
- * what is needed and touches nothing. A selection that exceeds its capacity makes the binding invalid. */
+ * what is needed, for that many `copies` of them, and touches nothing. A selection that exceeds its capacity
+ * makes the binding invalid. */
 bool chk_open_workspace(chk_workspace *workspace, chk_binding *binding, chk_arena *arena,
-                        double (*available)(void), chk_text *shortage);
+                        double (*available)(void), int copies, chk_text *shortage);
 void chk_close_workspace(chk_workspace *workspace);
 
 /* The reference reads the inputs after the call, so it can be trusted only if this holds for each. */

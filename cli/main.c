@@ -24,7 +24,7 @@ static const char usage[] =
     "  --json FILE        write a report\n"
     "  --save DIR         write each case's tensors to DIR/<file stem>/<id>/ as .npy files\n"
     "  --seed N           other data for the same cases (default 0)\n"
-    "  --target cpu       what to run the cases on\n"
+    "  --target TARGET    cpu, or aclnn:PATH for any library with that interface\n"
     "\n"
     "Exit status: 0 if at least one case ran and all passed, 1 if not, 2 for a wrong call or an unreadable "
     "file.\n"

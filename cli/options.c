@@ -77,8 +77,10 @@ static int apply(int option, const char *value, cli_options *options) {
         options->seed = (uint64_t)seed;
         return CLI_SUCCESS;
     case TARGET:
-        return strcmp(value, "cpu") == 0 ? CLI_SUCCESS
-                                         : cli_refuse("--target is \"%s\"; this build has only cpu", value);
+        options->target = value;
+        return strcmp(value, "cpu") == 0 || (strncmp(value, "aclnn:", 6) == 0 && value[6])
+                   ? CLI_SUCCESS
+                   : cli_refuse("--target is \"%s\"; expected cpu or aclnn:PATH", value);
     case JSON: options->json = value; return CLI_SUCCESS;
     case SAVE:
         options->save = value;
@@ -98,8 +100,10 @@ int cli_parse_options(int argc, char **argv, cli_options *options) {
         {"list", no_argument, NULL, LIST},           {"json", required_argument, NULL, JSON},
         {"save", required_argument, NULL, SAVE},     {"seed", required_argument, NULL, SEED},
         {"target", required_argument, NULL, TARGET}, {0}};
-    *options = (cli_options){
-        .program = argv[0], .benchmarks = strcmp(argv[1], "bench") == 0, .max_elements = INT64_MAX};
+    *options = (cli_options){.program = argv[0],
+                             .benchmarks = strcmp(argv[1], "bench") == 0,
+                             .max_elements = INT64_MAX,
+                             .target = "cpu"};
     options->files = chk_allocate((size_t)argc, sizeof *options->files);
     optind = 2;
     for (int option, which = 0, at = optind; (option = getopt_long(argc, argv, "-:", known, &which)) != -1;
@@ -160,6 +164,10 @@ char *cli_replay_command(const cli_options *options, const char *file, int64_t i
     fprintf(command, " %s --id %" PRId64, options->benchmarks ? "bench" : "run", id);
     if (options->seed != 0)
         fprintf(command, " --seed %" PRIu64, options->seed);
+    if (strcmp(options->target, "cpu") != 0) {
+        fputs(" --target ", command);
+        put_quoted(options->target, command);
+    }
     if (file) {
         fputs(*file == '-' ? " -- " : " ", command);
         put_quoted(file, command);

@@ -18,7 +18,7 @@ typedef struct cli_options {
     int64_t max_elements;
     uint64_t seed;
     bool list;
-    const char *json, *save;
+    const char *json, *save, *target;
 } cli_options;
 
 /* Returns the exit status, having explained any but CLI_SUCCESS. Free the options either way. */

@@ -50,8 +50,12 @@ static bool is_case_file(const char *path) {
 }
 
 static int run_items(const cli_options *options, const cli_agenda *agenda, chk_json_report *report) {
-    chk_runner runner = {
-        .target = &chk_cpu_target, .seed = options->seed, .times_calls = options->benchmarks};
+    chk_target target = chk_cpu_target;
+    chk_text problem;
+    if (!options->list && strcmp(options->target, "cpu") != 0 &&
+        !chk_open_aclnn_target(&target, strchr(options->target, ':') + 1, 0, &problem))
+        return cli_refuse("%s", problem.text);
+    chk_runner runner = {.target = &target, .seed = options->seed, .times_calls = options->benchmarks};
     cli_console console;
     cli_open_console(&console, agenda, options);
     int status = CLI_SUCCESS;
@@ -75,6 +79,8 @@ static int run_items(const cli_options *options, const cli_agenda *agenda, chk_j
         free(replay);
     }
     chk_close_runner(&runner);
+    if (target.close)
+        target.close(&target);
     if (status != CLI_SUCCESS)
         return status;
     cli_show_summary(&console, options->list);
@@ -89,7 +95,7 @@ static int run_with_report(const cli_options *options, const cli_agenda *agenda)
     if (!file)
         return cli_refuse("%s: %s", options->json, strerror(errno));
     chk_json_report report;
-    chk_begin_json_report(&report, file, chk_cpu_target.name, options->seed);
+    chk_begin_json_report(&report, file, options->target, options->seed);
     const int status = run_items(options, agenda, &report);
     chk_end_json_report(&report);
     const bool failed = ferror(file) != 0;

@@ -18,3 +18,12 @@ function(require_library name)
   target_include_directories(system::${name} INTERFACE ${${name}_INCLUDE_DIR})
   target_link_libraries(system::${name} INTERFACE ${${name}_LIBRARY})
 endfunction()
+
+# enable_language(CXX) may follow.
+function(require_cxx)
+  include(CheckLanguage)
+  check_language(CXX)
+  if(NOT CMAKE_CXX_COMPILER)
+    fail_for_lack_of("a C++ compiler" g++ gcc-c++)
+  endif()
+endfunction()

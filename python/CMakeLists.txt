@@ -1,8 +1,4 @@
-include(CheckLanguage)
-check_language(CXX)
-if(NOT CMAKE_CXX_COMPILER)
-  fail_for_lack_of("a C++ compiler" g++ gcc-c++)
-endif()
+require_cxx()
 enable_language(CXX)
 set(CMAKE_CXX_STANDARD 17)
 

@@ -2,8 +2,8 @@
 # Installs the system packages that a make target needs: setup.sh build|test|lint|bench
 set -eu
 
-packages="gcc libc6-dev make cmake libjson-c-dev"
-for_tests="libcmocka-dev librandom123-dev g++ python3-dev python3-venv pkg-config dpkg-dev file"
+packages="gcc g++ libc6-dev make cmake libjson-c-dev libffi-dev"
+for_tests="libcmocka-dev librandom123-dev python3-dev python3-venv pkg-config dpkg-dev file"
 [ "$(uname -m)" != x86_64 ] || for_tests="$for_tests libsimde-dev qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross"
 case "$1" in
 build) ;;

@@ -32,3 +32,7 @@ add_executable(select_and_root ../examples/select_and_root.c)
 target_link_libraries(select_and_root PRIVATE opsmith)
 add_test(NAME example COMMAND select_and_root)
 set_tests_properties(example PROPERTIES PASS_REGULAR_EXPRESSION "^2\n3\n5\n$")
+
+if(OPSMITH_ACLNN)
+  add_subdirectory(aclnn)
+endif()

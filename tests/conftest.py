@@ -31,3 +31,16 @@ def command(build, tmp_path):
         return result
 
     return run
+
+
+def run(*command, cwd, **settings):
+    result = subprocess.run(command, cwd=cwd, env=os.environ | settings, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+@pytest.fixture(scope="session")
+def prefix(build, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("installed")
+    run("cmake", "--install", build, "--prefix", folder / "first", cwd=folder)
+    return (folder / "first").rename(folder / "moved")

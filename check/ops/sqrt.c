@@ -103,4 +103,5 @@ static void add_timed(chk_suite *suite, osm_dtype dtype, int64_t rows) {
     chk_uniform(chk_tensor(suite, dtype, CHK_SHAPE(rows << 16)), 0, 100);
 }
 
-const chk_op chk_op_sqrt = {"sqrt", .moves_data = false, describe, expect, add_cases, add_timed};
+const chk_op chk_op_sqrt = {"sqrt",    .moves_data = false, describe,         expect,
+                            add_cases, add_timed,           .aclnn = {"Sqrt"}};

@@ -1,25 +1,12 @@
 """Uses what is installed as an outsider would: in other folders, and in a new virtual environment."""
 
-import os
 import re
 import shutil
 import subprocess
 import sys
 
 import pytest
-
-
-def run(*command, cwd, **settings):
-    result = subprocess.run(command, cwd=cwd, env=os.environ | settings, capture_output=True, text=True)
-    assert result.returncode == 0, result.stdout + result.stderr
-    return result.stdout
-
-
-@pytest.fixture(scope="module")
-def prefix(build, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("installed")
-    run("cmake", "--install", build, "--prefix", folder / "first", cwd=folder)
-    return (folder / "first").rename(folder / "moved")
+from conftest import run
 
 
 @pytest.fixture

@@ -1,0 +1,194 @@
+#include "meta/descriptors.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "meta/dims.h"
+
+enum {
+    MAX_LIST = 1 << 20
+};
+
+aclnnStatus aclnnInit(const char *configPath) {
+    (void)configPath;
+    return ACLNN_SUCCESS;
+}
+
+aclnnStatus aclnnFinalize(void) {
+    return ACLNN_SUCCESS;
+}
+
+static bool is_list(const char *call, const char *name, const int64_t *values, uint64_t count) {
+    if (count > MAX_LIST)
+        return OSM_ACL_FAIL(false, call, "%s has %" PRIu64 " entries; the limit is %d", name, count,
+                            MAX_LIST);
+    return values || count == 0 ||
+           OSM_ACL_FAIL(false, call, "%s is NULL, and should have %" PRIu64 " entries", name, count);
+}
+
+static void copy_list(int64_t *to, const int64_t *from, uint64_t count) {
+    for (uint64_t i = 0; i < count; i++)
+        to[i] = from[i];
+}
+
+aclTensor *aclCreateTensor(const int64_t *viewDims, uint64_t viewDimsNum, aclDataType dataType,
+                           const int64_t *stride, int64_t offset, aclFormat format,
+                           const int64_t *storageDims, uint64_t storageDimsNum, void *data) {
+    if (!is_list(__func__, "viewDims", viewDims, viewDimsNum) ||
+        !is_list(__func__, "storageDims", storageDims, storageDimsNum))
+        return NULL;
+    aclTensor *tensor = osm_acl_create(__func__, OSM_ACL_TENSOR,
+                                       sizeof *tensor + (2 * viewDimsNum + storageDimsNum) * sizeof(int64_t));
+    if (!tensor)
+        return NULL;
+    *tensor = (aclTensor){1,
+                          dataType,
+                          format,
+                          offset,
+                          data,
+                          .length = viewDimsNum > 0 ? viewDims[0] : 0,
+                          .rank = viewDimsNum,
+                          .storage_rank = storageDimsNum,
+                          .strides = tensor->dims + viewDimsNum,
+                          .storage_dims = tensor->dims + 2 * viewDimsNum};
+    copy_list(tensor->dims, viewDims, viewDimsNum);
+    copy_list(tensor->storage_dims, storageDims, storageDimsNum);
+    uint64_t dense = 1; /* a shape that makes it wrap is refused when it is used */
+    for (uint64_t axis = viewDimsNum; axis-- > 0; dense *= viewDims[axis] > 0 ? (uint64_t)viewDims[axis] : 1)
+        tensor->strides[axis] = stride ? stride[axis] : (int64_t)dense;
+    return tensor;
+}
+
+aclScalar *aclCreateScalar(void *value, aclDataType dataType) {
+    if (osm_aclnn_require(__func__, "value", value) != ACLNN_SUCCESS)
+        return NULL;
+    if (aclDataTypeSize(dataType) == 0)
+        return OSM_ACL_FAIL(NULL, __func__, "dataType is %d, which no scalar can have", (int)dataType);
+    aclScalar *scalar = osm_acl_create(__func__, OSM_ACL_SCALAR, sizeof *scalar);
+    if (scalar) {
+        scalar->dtype = dataType;
+        memcpy(scalar->bytes, value, aclDataTypeSize(dataType));
+    }
+    return scalar;
+}
+
+aclIntArray *aclCreateIntArray(const int64_t *values, uint64_t count) {
+    if (!is_list(__func__, "values", values, count))
+        return NULL;
+    aclIntArray *array = osm_acl_create(__func__, OSM_ACL_INT_ARRAY, sizeof *array + count * sizeof(int64_t));
+    if (array) {
+        array->count = count;
+        copy_list(array->values, values, count);
+    }
+    return array;
+}
+
+aclTensor *osm_acl_retain(const aclTensor *tensor) {
+    aclTensor *shared = (aclTensor *)tensor;
+    shared->references++;
+    return shared;
+}
+
+void osm_acl_release(aclTensor *tensor) {
+    if (--tensor->references == 0)
+        free(tensor);
+}
+
+static aclnnStatus destroy(const char *call, const char *name, osm_acl_kind kind, const void *object) {
+    if (!object)
+        return ACLNN_SUCCESS;
+    if (!osm_acl_strike_out(call, name, kind, object))
+        return ACLNN_ERR_PARAM_INVALID;
+    if (kind == OSM_ACL_TENSOR)
+        osm_acl_release((aclTensor *)object);
+    else
+        free((void *)object);
+    return ACLNN_SUCCESS;
+}
+
+aclnnStatus aclDestroyTensor(const aclTensor *tensor) {
+    return destroy(__func__, "tensor", OSM_ACL_TENSOR, tensor);
+}
+
+aclnnStatus aclDestroyScalar(const aclScalar *scalar) {
+    return destroy(__func__, "scalar", OSM_ACL_SCALAR, scalar);
+}
+
+aclnnStatus aclDestroyIntArray(const aclIntArray *array) {
+    return destroy(__func__, "array", OSM_ACL_INT_ARRAY, array);
+}
+
+static aclnnStatus check_query(const char *call, const aclTensor *tensor, const void *answer) {
+    OSM_ACL_TRY(osm_aclnn_require_live(call, "tensor", OSM_ACL_TENSOR, tensor));
+    return osm_aclnn_require(call, "the pointer to the answer", answer);
+}
+
+static aclnnStatus give_list(const char *call, const int64_t *list, uint64_t length, int64_t **values,
+                             uint64_t *count) {
+    OSM_ACL_TRY(osm_aclnn_require(call, "count", count));
+    *values = osm_acl_new_dims(length);
+    if (!*values)
+        return OSM_ACL_FAIL(ACLNN_ERR_RUNTIME_ERROR, call, "no memory");
+    copy_list(*values, list, length);
+    *count = length;
+    return ACLNN_SUCCESS;
+}
+
+aclnnStatus aclGetViewShape(const aclTensor *tensor, int64_t **values, uint64_t *count) {
+    OSM_ACL_TRY(check_query(__func__, tensor, values));
+    OSM_ACL_TRY(give_list(__func__, tensor->dims, tensor->rank, values, count));
+    if (tensor->rank > 0)
+        **values = tensor->length;
+    return ACLNN_SUCCESS;
+}
+
+aclnnStatus aclGetViewStrides(const aclTensor *tensor, int64_t **values, uint64_t *count) {
+    OSM_ACL_TRY(check_query(__func__, tensor, values));
+    return give_list(__func__, tensor->strides, tensor->rank, values, count);
+}
+
+aclnnStatus aclGetStorageShape(const aclTensor *tensor, int64_t **values, uint64_t *count) {
+    OSM_ACL_TRY(check_query(__func__, tensor, values));
+    return give_list(__func__, tensor->storage_dims, tensor->storage_rank, values, count);
+}
+
+aclnnStatus aclGetViewOffset(const aclTensor *tensor, int64_t *offset) {
+    OSM_ACL_TRY(check_query(__func__, tensor, offset));
+    *offset = tensor->offset;
+    return ACLNN_SUCCESS;
+}
+
+aclnnStatus aclGetFormat(const aclTensor *tensor, aclFormat *format) {
+    OSM_ACL_TRY(check_query(__func__, tensor, format));
+    *format = tensor->format;
+    return ACLNN_SUCCESS;
+}
+
+aclnnStatus aclGetDataType(const aclTensor *tensor, aclDataType *dataType) {
+    OSM_ACL_TRY(check_query(__func__, tensor, dataType));
+    *dataType = tensor->dtype;
+    return ACLNN_SUCCESS;
+}
+
+aclnnStatus aclGetRawTensorAddr(const aclTensor *tensor, void **data) {
+    OSM_ACL_TRY(check_query(__func__, tensor, data));
+    *data = tensor->data;
+    return ACLNN_SUCCESS;
+}
+
+aclnnStatus aclGetIntArraySize(const aclIntArray *array, uint64_t *count) {
+    OSM_ACL_TRY(osm_aclnn_require_live(__func__, "array", OSM_ACL_INT_ARRAY, array));
+    OSM_ACL_TRY(osm_aclnn_require(__func__, "count", count));
+    *count = array->count;
+    return ACLNN_SUCCESS;
+}
+
+aclnnStatus osmAclSetLength(aclTensor *tensor, int64_t length) {
+    OSM_ACL_TRY(osm_aclnn_require_live(__func__, "tensor", OSM_ACL_TENSOR, tensor));
+    if (tensor->rank == 0 || length < 0 || length > tensor->dims[0])
+        return OSM_ACL_FAIL(ACLNN_ERR_PARAM_INVALID, __func__,
+                            "length is %" PRId64 "; expected 0 to the tensor's first dim", length);
+    tensor->length = length;
+    return ACLNN_SUCCESS;
+}

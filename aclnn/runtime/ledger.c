@@ -1,0 +1,151 @@
+/* Every live object, in a tree by address. */
+#include <inttypes.h>
+#include <pthread.h>
+#include <search.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+#include "runtime/support.h"
+
+typedef struct record {
+    uintptr_t start;
+    size_t bytes;
+    osm_acl_kind kind;
+} record;
+
+static const char *const kind_names[OSM_ACL_KINDS] = {
+    "aclrtMalloc block", "aclrtMallocHost block", "context",      "stream", "event", "aclTensor",
+    "aclScalar",         "aclIntArray",           "aclOpExecutor"};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static void *tree;
+static size_t live[OSM_ACL_KINDS];
+
+/* Ranges that share an address are equal. Each includes the address just past its end, which belongs to no
+ * other object, so that a pointer that has run off a block is still known by it. */
+static int compare(const void *a_pointer, const void *b_pointer) {
+    const record *a = a_pointer, *b = b_pointer;
+    return (a->start > b->start + b->bytes) - (b->start > a->start + a->bytes);
+}
+
+static void *allocate_data(size_t bytes) {
+    enum {
+        ALIGNMENT = 512,
+        HUGE_PAGE = 2 << 20
+    };
+    const bool large = bytes >= 2 * HUGE_PAGE;
+    void *memory = NULL;
+    if (posix_memalign(&memory, large ? HUGE_PAGE : ALIGNMENT, bytes + 1) != 0)
+        return NULL;
+    if (large)
+        madvise(memory, bytes, MADV_HUGEPAGE);
+    return memory;
+}
+
+static bool holds_data(osm_acl_kind kind) {
+    return kind == OSM_ACL_DEVICE_MEMORY || kind == OSM_ACL_HOST_MEMORY;
+}
+
+static bool enter(record *made) {
+    pthread_mutex_lock(&lock);
+    /* Something is in the way only if the client gave it to free() and not to the runtime. */
+    record **place = NULL;
+    while ((place = tsearch(made, &tree, compare)) && *place != made) {
+        record *stale = *place;
+        tdelete(stale, &tree, compare);
+        live[stale->kind]--;
+        free(stale);
+    }
+    live[made->kind] += place != NULL;
+    pthread_mutex_unlock(&lock);
+    return place != NULL;
+}
+
+void *osm_acl_create(const char *call, osm_acl_kind kind, size_t bytes) {
+    void *object = bytes >> 47 != 0 ? NULL : holds_data(kind) ? allocate_data(bytes) : calloc(bytes + 1, 1);
+    record *made = object ? malloc(sizeof *made) : NULL;
+    if (made) {
+        *made = (record){(uintptr_t)object, bytes, kind};
+        if (enter(made))
+            return object;
+    }
+    free(made);
+    free(object);
+    return OSM_ACL_FAIL(NULL, call, "no memory for %zu bytes", bytes);
+}
+
+/* The record that holds an address, or one that starts at 0. It is removed if it is exactly a `removed`. */
+static record look_up(const void *address, osm_acl_kind removed) {
+    const record key = {(uintptr_t)address};
+    record found = {0, 0, OSM_ACL_KINDS};
+    pthread_mutex_lock(&lock);
+    record **place = tfind(&key, &tree, compare);
+    if (place) {
+        record *held = *place;
+        found = *held;
+        if (found.start == key.start && found.kind == removed && removed != OSM_ACL_KINDS) {
+            tdelete(&key, &tree, compare);
+            live[removed]--;
+            free(held);
+        }
+    }
+    pthread_mutex_unlock(&lock);
+    return found;
+}
+
+static bool is_exactly(const char *call, const char *name, osm_acl_kind kind, const void *object,
+                       record found) {
+    if (!object)
+        return OSM_ACL_FAIL(false, call, "%s is NULL", name);
+    if (found.start == 0)
+        return OSM_ACL_FAIL(false, call, "%s (%p) is no live %s: it was already freed, or never was one%s",
+                            name, object, kind_names[kind],
+                            kind == OSM_ACL_EXECUTOR ? "; a launch frees an executor that is not repeatable"
+                                                     : "");
+    if (found.kind != kind)
+        return OSM_ACL_FAIL(false, call, "%s (%p) is of the kind \"%s\"; expected \"%s\"", name, object,
+                            kind_names[found.kind], kind_names[kind]);
+    return found.start == (uintptr_t)object ||
+           OSM_ACL_FAIL(false, call, "%s (%p) points %zu bytes into its %s; expected its start", name, object,
+                        (size_t)((uintptr_t)object - found.start), kind_names[kind]);
+}
+
+bool osm_acl_is_live(const char *call, const char *name, osm_acl_kind kind, const void *object) {
+    return is_exactly(call, name, kind, object, look_up(object, OSM_ACL_KINDS));
+}
+
+bool osm_acl_strike_out(const char *call, const char *name, osm_acl_kind kind, const void *object) {
+    return is_exactly(call, name, kind, object, look_up(object, kind));
+}
+
+bool osm_acl_is_usable(const char *call, const char *name, osm_acl_side side, const void *base, int64_t low,
+                       int64_t high) {
+    const record block = look_up(base, OSM_ACL_KINDS);
+    const bool on_device = block.kind == OSM_ACL_DEVICE_MEMORY;
+    if (side != OSM_ACL_ON_EITHER && on_device != (side == OSM_ACL_ON_DEVICE) && osm_acl_is_strict())
+        return OSM_ACL_FAIL(false, call, "%s (%p) is %s", name, base,
+                            on_device ? "device memory; expected host memory"
+                                      : "host memory, or was freed; expected device memory from aclrtMalloc");
+    if (block.start == 0)
+        return true;
+    if (!holds_data(block.kind))
+        return OSM_ACL_FAIL(false, call, "%s (%p) is of the kind \"%s\"; expected memory for data", name,
+                            base, kind_names[block.kind]);
+    const int64_t first = (int64_t)((uintptr_t)base - block.start);
+    return (first + low >= 0 && first + high <= (int64_t)block.bytes) ||
+           OSM_ACL_FAIL(false, call,
+                        "%s covers bytes %" PRId64 " to %" PRId64 " of its %s, which has only %zu bytes",
+                        name, first + low, first + high, kind_names[block.kind], block.bytes);
+}
+
+bool osm_acl_list_leaks(char *text, size_t size) {
+    size_t used = 0;
+    pthread_mutex_lock(&lock);
+    for (int kind = 0; kind < OSM_ACL_KINDS && used < size; kind++)
+        if (live[kind] > 0)
+            used += (size_t)snprintf(text + used, size - used, "%s%zu %s%s", used > 0 ? ", " : "", live[kind],
+                                     kind_names[kind], live[kind] > 1 ? "s" : "");
+    pthread_mutex_unlock(&lock);
+    return used > 0;
+}

@@ -1,0 +1,75 @@
+/* What libascendcl shares with the libraries above it. None of this is for clients. */
+#ifndef OSM_ACL_SUPPORT_H
+#define OSM_ACL_SUPPORT_H
+
+#include "acl/acl.h"
+
+#pragma GCC visibility push(default)
+
+/* Sets the recent message to "<call>: ...". */
+__attribute__((format(printf, 2, 3))) void osm_acl_explain(const char *call, const char *format, ...);
+
+/* Explains a failure of `call`, and yields its code. */
+#define OSM_ACL_FAIL(code, call, ...) (osm_acl_explain(call, __VA_ARGS__), (code))
+
+#define OSM_ACL_TRY(expression)                                                                              \
+    do {                                                                                                     \
+        const aclError tried_ = (expression);                                                                \
+        if (tried_ != ACL_SUCCESS)                                                                           \
+            return tried_;                                                                                   \
+    } while (0)
+
+static inline aclError osm_acl_require(const char *call, const char *name, const void *pointer) {
+    return pointer ? ACL_SUCCESS : OSM_ACL_FAIL(ACL_ERROR_INVALID_PARAM, call, "%s is NULL", name);
+}
+
+/* Whether OPSMITH_ACL_STRICT asks for the checks that only a device would make. */
+bool osm_acl_is_strict(void);
+
+/* Everything that a client holds is entered in one ledger, so that a stale or mistaken pointer is refused
+ * before it is followed. */
+typedef enum osm_acl_kind {
+    OSM_ACL_DEVICE_MEMORY,
+    OSM_ACL_HOST_MEMORY,
+    OSM_ACL_CONTEXT,
+    OSM_ACL_STREAM,
+    OSM_ACL_EVENT,
+    OSM_ACL_TENSOR,
+    OSM_ACL_SCALAR,
+    OSM_ACL_INT_ARRAY,
+    OSM_ACL_EXECUTOR,
+    OSM_ACL_KINDS
+} osm_acl_kind;
+
+/* Allocates and enters an object, zeroed unless it is memory for data. Explains a NULL result. */
+void *osm_acl_create(const char *call, osm_acl_kind kind, size_t bytes);
+
+/* Both explain a false result. After striking an object out, the caller frees it. */
+bool osm_acl_is_live(const char *call, const char *name, osm_acl_kind kind, const void *object);
+bool osm_acl_strike_out(const char *call, const char *name, osm_acl_kind kind, const void *object);
+
+/* Explains a false result. NULL is the default stream. */
+static inline bool osm_acl_is_stream(const char *call, aclrtStream stream) {
+    return !stream || osm_acl_is_live(call, "stream", OSM_ACL_STREAM, stream);
+}
+
+typedef enum osm_acl_side {
+    OSM_ACL_ON_HOST,
+    OSM_ACL_ON_DEVICE,
+    OSM_ACL_ON_EITHER
+} osm_acl_side;
+
+/* Whether the bytes [low, high) from `base` stay inside base's block, if that is one of the runtime's, and
+ * when strict, whether base is on that side. Explains a false result. */
+bool osm_acl_is_usable(const char *call, const char *name, osm_acl_side side, const void *base, int64_t low,
+                       int64_t high);
+
+#pragma GCC visibility pop
+
+/* False if the ledger is empty. Otherwise lists what it holds. */
+bool osm_acl_list_leaks(char *text, size_t size);
+
+/* When strict, refuses a call that comes before any device is set. */
+aclError osm_acl_require_device(const char *call);
+
+#endif

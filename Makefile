@@ -18,7 +18,7 @@ FIXED_ADDRESSES = $(shell setarch -R true 2>/dev/null && echo setarch -R)
 compile = cmake -S . -B $(1) --log-level=WARNING -DCMAKE_TARGET_MESSAGES=OFF --no-warn-unused-cli $(2) \
 	&& cmake --build $(1) -j $(JOBS) $(if $(3),--target $(3))
 
-.PHONY: all run test test-c test-sanitizers test-emulated test-python test-full wheel bench lint format docs clean
+.PHONY: all run test test-c test-sanitizers test-emulated test-python test-full fuzz wheel bench lint format docs clean
 .PHONY: setup-build setup-test setup-lint setup-bench
 .NOTPARALLEL:
 
@@ -60,6 +60,15 @@ test-python: all wheel
 test-full: test-c
 	$(BUILD)/tests/test_sqrt full
 	$(BUILD)/tests/test_large full
+
+FUZZ_SECONDS ?= 600
+fuzz: setup-lint all
+	$(call compile,$(BUILD)/fuzz,-DCMAKE_C_COMPILER=clang -DOPSMITH_TESTS=ON -DOPSMITH_ACLNN=OFF -DCMAKE_BUILD_TYPE=RelWithDebInfo \
+		-DOPSMITH_SANITIZE=address$(COMMA)undefined$(COMMA)fuzzer-no-link,fuzz_case_reader)
+	mkdir -p $(BUILD)/fuzz/corpus && cp examples/cases.json $(BUILD)/fuzz/corpus
+	for op in $$($(BUILD)/opsmith ops | grep -o '^[a-z_]*'); do $(BUILD)/opsmith gen $$op --cases 3 >$(BUILD)/fuzz/corpus/$$op; done
+	cd $(BUILD)/fuzz && $(FIXED_ADDRESSES) tests/fuzz_case_reader -max_total_time=$(FUZZ_SECONDS) -max_len=4096 -timeout=5 \
+		-dict=$(CURDIR)/tests/fuzz/words.dict corpus
 
 bench: setup-bench wheel
 	$(VENV)/bin/pip install -q -r bench/requirements.txt

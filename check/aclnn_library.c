@@ -21,8 +21,11 @@ bool chk_aclnn_succeeded(const chk_aclnn_library *library, const char *call, int
     if (code == 0)
         return true;
     const char *message = library->recent_message ? library->recent_message() : NULL;
-    return chk_say(problem, "%s returned %d%s%s", call, code, message && *message ? ": " : "",
-                   message ? message : "");
+    /* Nothing need clear the message, so one about another call is left over from earlier. */
+    const bool stale =
+        message && strncmp(message, "acl", strlen("acl")) == 0 && strncmp(message, call, strlen(call)) != 0;
+    chk_say(problem, "%s returned %d", call, code);
+    return message && *message && !stale && chk_append(problem, ": %s", message);
 }
 
 static void look_up_calls(chk_aclnn_library *library) {

@@ -5,10 +5,6 @@
 
 #include "check/generate.h"
 
-enum {
-    MAX_PARAMS = 3 * CHK_MAX_OPERANDS
-};
-
 static int param_named(const osm_op *op, const char *name) {
     for (size_t p = 0; osm_op_param(op, p); p++)
         if (strcasecmp(osm_param_name(osm_op_param(op, p)), name) == 0)
@@ -18,7 +14,7 @@ static int param_named(const osm_op *op, const char *name) {
 
 static bool binds_by_name(const chk_case *c, const osm_op *op) {
     for (int a = 0; a < c->arg_count; a++)
-        if (c->args[a].kind != CHK_DROPPED && c->args[a].name && param_named(op, c->args[a].name) < 0)
+        if (chk_is_passed(&c->args[a]) && c->args[a].name && param_named(op, c->args[a].name) < 0)
             return false;
     return true;
 }
@@ -26,10 +22,10 @@ static bool binds_by_name(const chk_case *c, const osm_op *op) {
 /* Sets args[p] to the argument of parameter p, or -1. Unnamed arguments fill the places that are left. */
 static bool assign_args(const chk_case *c, const osm_op *op, int *args, chk_text *reason) {
     const bool by_name = binds_by_name(c, op);
-    for (int p = 0; p < MAX_PARAMS; p++)
+    for (int p = 0; p < CHK_MAX_PARAMS; p++)
         args[p] = -1;
     for (int a = 0; by_name && a < c->arg_count; a++) {
-        if (c->args[a].kind == CHK_DROPPED || !c->args[a].name)
+        if (!chk_is_passed(&c->args[a]) || !c->args[a].name)
             continue;
         int *place = &args[param_named(op, c->args[a].name)];
         if (*place >= 0)
@@ -38,7 +34,7 @@ static bool assign_args(const chk_case *c, const osm_op *op, int *args, chk_text
     }
     size_t p = 0;
     for (int a = 0; a < c->arg_count; a++) {
-        if (c->args[a].kind == CHK_DROPPED || (by_name && c->args[a].name))
+        if (!chk_is_passed(&c->args[a]) || (by_name && c->args[a].name))
             continue;
         while (osm_op_param(op, p) && args[p] >= 0)
             p++;
@@ -70,6 +66,7 @@ static osm_value default_value(const chk_binding *binding, const int *args, cons
 
 static osm_value attribute_value(const chk_binding *binding, const osm_param *param, int position) {
     const chk_arg *arg = &binding->c->args[position];
+
     if (arg->kind == CHK_STRING && osm_param_kind(param) == OSM_VALUE_DTYPE)
         return (osm_value){OSM_VALUE_DTYPE, .as.dtype = chk_dtype_named(arg->string)};
     if (arg->kind == CHK_STRING)
@@ -89,6 +86,8 @@ static bool bind_param(chk_binding *binding, const int *args, size_t p, chk_call
     chk_call *call = &binding->call;
     const chk_arg_kind kind = position >= 0 ? binding->c->args[position].kind : CHK_ABSENT;
     const osm_role role = osm_param_role(param);
+    if (kind == CHK_LIST && osm_param_kind(param) != OSM_VALUE_INTS)
+        return chk_say(reason, "inputs[%d] is a list, which %s cannot be", position, osm_param_name(param));
     if (role == OSM_ROLE_ATTRIBUTE ? kind == CHK_TENSOR
                                    : kind != CHK_TENSOR && (role == OSM_ROLE_INPUT || kind != CHK_ABSENT))
         return chk_say(reason, "the case gives %s for %s", kind == CHK_TENSOR ? "a tensor" : "no tensor",
@@ -96,6 +95,7 @@ static bool bind_param(chk_binding *binding, const int *args, size_t p, chk_call
     if (role == OSM_ROLE_INPUT) {
         const int index = call->input_count++;
         binding->input_args[index] = position;
+        binding->input_params[index] = param;
         described->inputs[index] = call->inputs[index] = binding->c->args[position].layout;
         if (position == binding->c->changed_arg)
             binding->call.in_place_input = index;
@@ -114,6 +114,7 @@ static bool bind_param(chk_binding *binding, const int *args, size_t p, chk_call
     } else {
         const int index = call->output_count++;
         binding->output_params[index] = param;
+        binding->output_flags[index] = osm_param_flags(param);
         binding->output_args[index] = kind == CHK_TENSOR ? position : -1;
         binding->selects |= chk_output_is(binding, index, OSM_PARAM_VARIABLE_LENGTH);
     }
@@ -143,10 +144,14 @@ bool chk_bind(const chk_case *c, uint64_t seed, chk_binding *binding, chk_text *
         return chk_say(reason, "Opsmith has no operator %s", c->op_name);
     if (c->unsupported)
         return chk_say(reason, "%s", c->unsupported);
+    if (c->unknown_standard)
+        return chk_say(reason,
+                       "the formula of the standard \"%s\" is not known; name another with --standard",
+                       c->unknown_standard);
     if (c->changed_arg >= 0 && c->args[c->changed_arg].kind != CHK_TENSOR)
         return chk_say(reason, "outputs names an argument that is not a tensor");
     const osm_op *op = binding->call.op = osm_op_find(binding->call.reference->name);
-    int args[MAX_PARAMS];
+    int *args = binding->param_args;
     chk_call described = {0};
     if (!assign_args(c, op, args, reason))
         return false;
@@ -187,4 +192,24 @@ int64_t chk_case_elements(const chk_case *c) {
         if (c->args[a].kind == CHK_TENSOR)
             largest = chk_max(largest, chk_count(&c->args[a].layout));
     return largest;
+}
+
+chk_use chk_use_of(const osm_param *input) {
+    const char *name = osm_param_name(input);
+    return strcmp(name, "mask") == 0 || strcmp(name, "condition") == 0 ? CHK_MASK
+           : strcmp(name, "index") == 0                                ? CHK_INDICES
+                                                                       : CHK_VALUES;
+}
+
+const osm_tensor *chk_main_tensor(const chk_case *c) {
+    chk_binding binding;
+    chk_text reason;
+    const bool bound = chk_bind(c, 0, &binding, &reason);
+    for (int i = 0; bound && i < binding.call.input_count; i++)
+        if (chk_use_of(binding.input_params[i]) == CHK_VALUES)
+            return &c->args[binding.input_args[i]].layout;
+    for (int a = 0; a < c->arg_count; a++)
+        if (c->args[a].kind == CHK_TENSOR)
+            return &c->args[a].layout;
+    return NULL;
 }

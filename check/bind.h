@@ -4,12 +4,19 @@
 
 #include "check/op.h"
 
+enum {
+    CHK_MAX_PARAMS = 3 * CHK_MAX_OPERANDS
+};
+
 typedef struct chk_binding {
     const chk_case *c;
     uint64_t seed;
 
     chk_call call;
     const osm_param *output_params[CHK_MAX_OPERANDS];
+    uint32_t output_flags[CHK_MAX_OPERANDS];
+    const osm_param *input_params[CHK_MAX_OPERANDS];
+    int param_args[CHK_MAX_PARAMS];    /* the argument of each parameter, or -1 */
     int input_args[CHK_MAX_OPERANDS];  /* which of the case's arguments each is */
     int output_args[CHK_MAX_OPERANDS]; /* -1 where the case leaves the layout open */
 
@@ -26,8 +33,20 @@ const char *chk_op_name(const chk_case *c);
 /* The elements of the case's largest tensor, after broadcasting. */
 int64_t chk_case_elements(const chk_case *c);
 
+/* What an input is for, which decides the data that are worth trying in it. */
+typedef enum chk_use {
+    CHK_VALUES,
+    CHK_MASK,
+    CHK_INDICES
+} chk_use;
+
+chk_use chk_use_of(const osm_param *input);
+
+/* The tensor whose dtype and rank stand for the case: the first that holds values. NULL if it has none. */
+const osm_tensor *chk_main_tensor(const chk_case *c);
+
 static inline bool chk_output_is(const chk_binding *binding, int index, osm_param_flag flag) {
-    return (osm_param_flags(binding->output_params[index]) & flag) != 0;
+    return (binding->output_flags[index] & flag) != 0;
 }
 
 #endif

@@ -1,6 +1,8 @@
 #include "check/case.h"
 
 #include <stdlib.h>
+#include <string.h>
+#include <strings.h>
 
 chk_case *chk_add_case(chk_cases *cases) {
     if (cases->count == cases->capacity) {
@@ -13,24 +15,94 @@ chk_case *chk_add_case(chk_cases *cases) {
 
 chk_arg *chk_add_arg(chk_case *c, chk_arg_kind kind) {
     c->args = chk_resize(c->args, (size_t)c->arg_count + 1, sizeof *c->args);
-    c->args[c->arg_count] = (chk_arg){.kind = kind};
+    c->args[c->arg_count] = (chk_arg){.kind = kind, .owner = -1};
     return &c->args[c->arg_count++];
 }
 
-void chk_free_cases(chk_cases *cases) {
-    for (size_t i = 0; i < cases->count; i++) {
-        chk_case *c = &cases->items[i];
-        for (int a = 0; a < c->arg_count; a++) {
-            free(c->args[a].name);
-            free(c->args[a].string);
-            free(c->args[a].data.listed);
-        }
-        free(c->args);
-        free(c->op_name);
-        free(c->unsupported);
+static void *copy_of(const void *memory, size_t bytes) {
+    return memory ? memcpy(chk_resize(NULL, bytes, 1), memory, bytes) : NULL;
+}
+
+static char *copy_string(const char *string) {
+    return string ? chk_format("%s", string) : NULL;
+}
+
+chk_case chk_copy_case(const chk_case *c) {
+    chk_case copy = *c;
+    copy.op_name = copy_string(c->op_name);
+    copy.unsupported = copy_string(c->unsupported);
+    copy.unknown_standard = copy_string(c->unknown_standard);
+    copy.args = chk_allocate((size_t)c->arg_count, sizeof *c->args);
+    for (int a = 0; a < c->arg_count; a++) {
+        chk_arg *arg = &copy.args[a];
+        *arg = c->args[a];
+        arg->name = copy_string(arg->name);
+        arg->string = copy_string(arg->string);
+        arg->data.listed =
+            copy_of(arg->data.listed, (size_t)(arg->data.listed_count * chk_dtype(arg->layout.dtype)->width));
     }
+    return copy;
+}
+
+void chk_free_case(chk_case *c) {
+    for (int a = 0; a < c->arg_count; a++) {
+        free(c->args[a].name);
+        free(c->args[a].string);
+        free(c->args[a].data.listed);
+    }
+    free(c->args);
+    free(c->op_name);
+    free(c->unsupported);
+    free(c->unknown_standard);
+    *c = (chk_case){0};
+}
+
+void chk_free_cases(chk_cases *cases) {
+    for (size_t i = 0; i < cases->count; i++)
+        chk_free_case(&cases->items[i]);
     free(cases->items);
     *cases = (chk_cases){0};
+}
+
+static const struct {
+    const char *name;
+    chk_standard standard;
+} standards[] = {{"md5", CHK_MD5},
+                 {"bits", CHK_MD5},
+                 {"equal", CHK_EQUAL},
+                 {"single_bm", CHK_SINGLE_BM},
+                 {"mixed_tolerance_bm", CHK_MIXED_TOLERANCE},
+                 {"default", CHK_MIXED_TOLERANCE}};
+
+bool chk_standard_named(const char *name, chk_standard *standard, uint64_t *ulps) {
+    for (size_t i = 0; i < CHK_LENGTH(standards); i++) {
+        if (strcasecmp(name, standards[i].name) == 0) {
+            *standard = standards[i].standard;
+            return true;
+        }
+    }
+    const char *count = strncasecmp(name, "ulp:", strlen("ulp:")) == 0 ? name + strlen("ulp:") : "";
+    if (!*count || count[strspn(count, "0123456789")] != '\0')
+        return false;
+    *standard = CHK_ULP;
+    *ulps = strtoull(count, NULL, 10);
+    return true;
+}
+
+chk_text chk_standard_text(chk_standard standard, uint64_t ulps) {
+    chk_text text;
+    chk_say(&text, "ulp:%" PRIu64, ulps);
+    for (size_t i = CHK_LENGTH(standards); i-- > 0;)
+        if (standards[i].standard == standard)
+            chk_say(&text, "%s", standards[i].name);
+    return text;
+}
+
+void chk_set_standard(chk_case *c, chk_standard standard, uint64_t ulps) {
+    free(c->unknown_standard);
+    c->unknown_standard = NULL;
+    c->standard = standard;
+    c->ulps = ulps;
 }
 
 int64_t chk_storage_count(const chk_arg *tensor) {
@@ -41,11 +113,23 @@ int64_t chk_storage_count(const chk_arg *tensor) {
     return tensor->offset + highest + 1;
 }
 
-static void describe_arg(const chk_arg *arg, chk_text *text) {
-    if (arg->kind == CHK_TENSOR)
+static void describe_arg(const chk_case *c, int position, chk_text *text) {
+    const chk_arg *arg = &c->args[position];
+    if (arg->kind == CHK_LIST) {
+        chk_append(text, "[");
+        for (int a = position + 1, shown = 0; a < c->arg_count && shown < OSM_MAX_RANK; a++) {
+            if (c->args[a].owner == position) {
+                chk_append(text, "%s", shown++ > 0 ? "," : "");
+                describe_arg(c, a, text);
+            }
+        }
+        chk_append(text, "]");
+    } else if (arg->kind == CHK_TENSOR) {
         chk_append(text, "%s%s", osm_dtype_name(arg->layout.dtype),
                    chk_list_text(arg->layout.rank, arg->layout.shape).text);
-    else if (arg->kind == CHK_STRING)
+        if (chk_count(&arg->layout) > 0 && !chk_is_dense(&arg->layout))
+            chk_append(text, " strides %s", chk_list_text(arg->layout.rank, arg->layout.strides).text);
+    } else if (arg->kind == CHK_STRING)
         chk_append(text, "\"%.24s\"", arg->string);
     else if (arg->kind == CHK_ABSENT)
         chk_append(text, "default");
@@ -61,11 +145,11 @@ chk_text chk_arguments_text(const chk_case *c) {
     };
     chk_text text = {""};
     for (int a = 0, shown = 0; a < c->arg_count && shown <= MOST_SHOWN; a++) {
-        if (c->args[a].kind == CHK_DROPPED)
+        if (!chk_is_passed(&c->args[a]))
             continue;
         chk_append(&text, "%s", shown > 0 ? ", " : "");
         if (shown++ < MOST_SHOWN)
-            describe_arg(&c->args[a], &text);
+            describe_arg(c, a, &text);
         else
             chk_append(&text, "...");
     }

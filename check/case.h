@@ -25,6 +25,7 @@ typedef enum chk_arg_kind {
     CHK_TENSOR,
     CHK_NUMBER,
     CHK_STRING,
+    CHK_LIST,   /* of the arguments that name it as their owner */
     CHK_ABSENT, /* takes the default */
     CHK_DROPPED /* is no argument at all */
 } chk_arg_kind;
@@ -35,27 +36,41 @@ typedef struct chk_arg {
     osm_tensor layout; /* a tensor's, without data. A number has the dtype int64 or fp64 */
     int64_t offset;    /* of the tensor's first element in its storage */
     chk_data data;     /* of the storage, or of the number */
-    char *string;
+    char *string;      /* also what a dropped argument held, as text */
+    int owner; /* for an item of a list: the list's position, or else -1. Items come after all others */
 } chk_arg;
 
 typedef enum chk_standard {
     CHK_MIXED_TOLERANCE,
     CHK_SINGLE_BM,
     CHK_EQUAL,
-    CHK_MD5
+    CHK_MD5,
+    CHK_ULP
 } chk_standard;
+
+/* Takes ATK's names, "bits" and "ulp:N". `ulps` receives the N. */
+bool chk_standard_named(const char *name, chk_standard *standard, uint64_t *ulps);
+chk_text chk_standard_text(chk_standard standard, uint64_t ulps);
 
 typedef struct chk_case {
     int64_t id;
-    char *op_name;     /* as the file spells it */
-    const char *label; /* what a built-in sample is for, or NULL */
-    char *unsupported; /* why no operator could run it, or NULL */
+    char *op_name;          /* as the file spells it */
+    const char *label;      /* what a built-in sample is for, or NULL */
+    char *unsupported;      /* why no operator could run it, or NULL */
+    char *unknown_standard; /* its name, if the formula is not known */
     chk_standard standard;
+    uint64_t ulps;
     chk_arg *args;
     int arg_count;
     int changed_arg; /* the argument that receives the result, or -1 */
     bool expects_error;
     osm_status expected_status; /* OSM_OK if any refusal will do */
+    bool has_seed;              /* if so, `seed` replaces the run's */
+    uint64_t seed;
+    bool repeats;  /* run again over another poison, and out of place, for the same bits */
+    bool own_only; /* tests a rule of Opsmith's that other interfaces do not promise */
+    bool optional; /* left out, and not held against a target, if it is invalid or the target has no such call
+                    */
 } chk_case;
 
 typedef struct chk_cases {
@@ -67,7 +82,17 @@ typedef struct chk_cases {
 chk_case *chk_add_case(chk_cases *cases);
 chk_arg *chk_add_arg(chk_case *c, chk_arg_kind kind);
 
+chk_case chk_copy_case(const chk_case *c);
+void chk_free_case(chk_case *c);
 void chk_free_cases(chk_cases *cases);
+
+/* Replaces the file's standard, known or not. */
+void chk_set_standard(chk_case *c, chk_standard standard, uint64_t ulps);
+
+/* Whether it is an argument of the call by itself. */
+static inline bool chk_is_passed(const chk_arg *arg) {
+    return arg->kind != CHK_DROPPED && arg->owner < 0;
+}
 
 /* Elements from the start of a tensor's storage to its last. */
 int64_t chk_storage_count(const chk_arg *tensor);

@@ -2,10 +2,8 @@
  * time. */
 #include "check/case_file.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "check/parse.h"
 
@@ -85,7 +83,7 @@ static bool read_array(cursor *text, json_tokener *tokener, chk_cases *cases) {
 }
 
 bool chk_read_case_text(const char *text, size_t length, chk_cases *cases, chk_text *problem) {
-    const char *start = strncmp(text, "\xef\xbb\xbf", 3) == 0 ? text + 3 : text;
+    const char *start = chk_past_bom(text);
     json_tokener *tokener = json_tokener_new_ex(CHK_MAX_NESTING);
     if (!tokener)
         return chk_say(problem, "out of memory");
@@ -97,33 +95,10 @@ bool chk_read_case_text(const char *text, size_t length, chk_cases *cases, chk_t
     return read;
 }
 
-/* Stops just past the limit, since a pipe has no size to ask for. */
-static char *read_text(FILE *file, size_t *length) {
-    char *text = NULL;
-    size_t capacity = 0;
-    for (*length = 0; *length == capacity && capacity <= CHK_MAX_FILE_BYTES;) {
-        capacity = (size_t)chk_min(2 * (int64_t)capacity + 65536, CHK_MAX_FILE_BYTES + 1);
-        text = chk_resize(text, capacity + 1, 1);
-        *length += fread(text + *length, 1, capacity - *length, file);
-    }
-    text[*length] = '\0';
-    return text;
-}
-
 bool chk_read_case_file(const char *path, chk_cases *cases, chk_text *problem) {
-    static const char too_large[] = "the file is larger than the limit of 256 MiB";
-    struct stat status;
-    if (stat(path, &status) == 0 && status.st_size > CHK_MAX_FILE_BYTES)
-        return chk_say(problem, too_large);
-    FILE *file = fopen(path, "rb");
-    if (!file)
-        return chk_say(problem, "%s", strerror(errno));
     size_t length = 0;
-    char *text = read_text(file, &length);
-    const bool read = ferror(file)                  ? chk_say(problem, "%s", strerror(errno))
-                      : length > CHK_MAX_FILE_BYTES ? chk_say(problem, too_large)
-                                                    : chk_read_case_text(text, length, cases, problem);
-    fclose(file);
+    char *text = chk_read_text_file(path, &length, problem);
+    const bool read = text && chk_read_case_text(text, length, cases, problem);
     free(text);
     return read;
 }

@@ -3,9 +3,10 @@
 #define CHK_CASE_FILE_H
 
 #include "check/case.h"
+#include "check/files.h"
 
 enum {
-    CHK_MAX_FILE_BYTES = 256 << 20,
+
     CHK_MAX_CASE_BYTES = 16 << 20,
     CHK_MAX_NESTING = 64
 };

@@ -1,5 +1,7 @@
 #include "check/checksum.h"
 
+#include <string.h>
+
 #include <stdatomic.h>
 
 #include "check/slabs.h"
@@ -34,4 +36,14 @@ uint64_t chk_checksum(const void *start, int64_t lines) {
     checksum_job job = {start};
     chk_for_each_slab(lines * LANES, add_slab, &job);
     return job.total;
+}
+
+uint64_t chk_digest(uint64_t hash, const void *bytes, size_t count) {
+    for (size_t done = 0; done < count; done += sizeof hash) {
+        uint64_t word = 0;
+        memcpy(&word, (const char *)bytes + done, count - done < sizeof word ? count - done : sizeof word);
+        hash = (hash + word + 1) * 0x9e3779b97f4a7c15U;
+        hash ^= hash >> 29;
+    }
+    return hash;
 }

@@ -51,6 +51,7 @@ static grade grade_part(const chk_rule *rule, const char *got, const char *expec
     const double error = fabs(a - g), relative = error / (fabs(g) + 1e-7);
     switch (rule->standard) {
     case CHK_MD5: return WRONG;
+    case CHK_ULP: return ulp <= rule->ulps || (chk_parts(rule->dtype) == 2 && ulp == 1) ? FINE : WRONG;
     case CHK_EQUAL: return a == g ? FINE : WRONG;
     case CHK_SINGLE_BM:
         tally->relative_error_sum += relative;
@@ -102,6 +103,7 @@ void chk_compare(const chk_rule *rule, int64_t first, int64_t n, const void *got
 
 void chk_merge_tally(chk_tally *total, const chk_tally *part) {
     total->elements += part->elements;
+    total->digest += part->digest;
     merge_offenders(&total->wrong, &part->wrong);
     merge_offenders(&total->loose, &part->loose);
     total->relative_error_sum += part->relative_error_sum;

@@ -7,8 +7,9 @@
 typedef struct chk_rule {
     osm_dtype dtype;
     chk_standard standard;
-    bool by_bits; /* for data that is only moved */
-    bool exact;   /* for Opsmith's own results, which must also meet the operator's definition */
+    bool by_bits;  /* for data that is only moved */
+    bool exact;    /* for Opsmith's own results, which must also meet the operator's definition */
+    uint64_t ulps; /* for CHK_ULP */
 } chk_rule;
 
 /* The elements that broke a limit: how many, and the first. */
@@ -25,6 +26,7 @@ typedef struct chk_tally {
     chk_offenders loose; /* past one that only the whole must keep */
     double relative_error_sum;
     uint64_t max_ulp;
+    uint64_t digest; /* the sum of chk_digest over blocks, if anyone takes it */
 } chk_tally;
 
 /* Compares n elements, the first of which has the flat index `first`. */

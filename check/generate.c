@@ -1,6 +1,7 @@
 #include "check/generate.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "check/random.h"
@@ -33,6 +34,7 @@ struct recipe {
     batch_fn *fill;
     double mean, std;
     char *storage;
+    int64_t first; /* the element that `storage` starts at */
 };
 
 static uint64_t draw(const uint32_t *words, int64_t i) {
@@ -144,7 +146,7 @@ static void thin(const recipe *r, int64_t begin, int64_t n) {
         chk_random_words(&stream, first / CHK_BATCH_WORDS, words);
         for (int64_t i = 0; i < chk_min(CHK_BATCH_WORDS, begin + n - first); i++)
             if (words[i] >= r->data->density * 0x1p32)
-                memset(r->storage + (first + i) * width, 0, (size_t)width);
+                memset(r->storage + (first + i - r->first) * width, 0, (size_t)width);
     }
 }
 
@@ -154,7 +156,7 @@ static void generate_slab(void *recipe_pointer, int64_t begin, int64_t n, int wo
     const int64_t end = (begin + n) * chk_parts(r->dtype);
     for (int64_t item = begin * chk_parts(r->dtype); item < end; item += r->batch_items)
         r->fill(r, item / r->batch_items, chk_min(r->batch_items, end - item),
-                r->storage + item * r->item_width);
+                r->storage + (item - r->first * chk_parts(r->dtype)) * r->item_width);
     if (r->data->thinned)
         thin(r, begin, n);
 }
@@ -173,11 +175,11 @@ static void draw_parameters(recipe *r) {
     r->std = between(r->data->std[0], r->data->std[1], draw(words, 1));
 }
 
-void chk_generate(const chk_case *c, int position, uint64_t seed, int64_t count, void *storage) {
+static recipe recipe_for(const chk_case *c, int position, uint64_t seed, void *storage) {
     const chk_data *data = &c->args[position].data;
     const osm_dtype dtype = c->args[position].layout.dtype, part = chk_dtype(dtype)->part;
     recipe r = {.data = data,
-                .stream = {seed, c->id, (uint32_t)position, FOR_ELEMENTS},
+                .stream = {c->has_seed ? c->seed : seed, c->id, (uint32_t)position, FOR_ELEMENTS},
                 .dtype = dtype,
                 .item_dtype = part,
                 .item_width = chk_dtype(part)->width,
@@ -198,5 +200,19 @@ void chk_generate(const chk_case *c, int position, uint64_t seed, int64_t count,
         choose(&r, chk_is_floating(dtype) ? fill_uniform_floats : fill_uniform_integers, DRAWS);
     if (data->kind == CHK_NORMAL)
         draw_parameters(&r);
+    return r;
+}
+
+void chk_generate(const chk_case *c, int position, uint64_t seed, int64_t count, void *storage) {
+    recipe r = recipe_for(c, position, seed, storage);
     chk_for_each_slab(count, generate_slab, &r);
+}
+
+void chk_generate_one(const chk_case *c, int position, uint64_t seed, int64_t index, void *element) {
+    const size_t width = (size_t)chk_dtype(c->args[position].layout.dtype)->width;
+    recipe r = recipe_for(c, position, seed, chk_allocate(CHK_SLAB, width));
+    r.first = index / CHK_SLAB * CHK_SLAB;
+    generate_slab(&r, r.first, index - r.first + 1, 0);
+    memcpy(element, r.storage + (size_t)(index - r.first) * width, width);
+    free(r.storage);
 }

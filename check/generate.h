@@ -8,4 +8,7 @@
 /* Writes the first `count` elements of the storage of argument `position`. */
 void chk_generate(const chk_case *c, int position, uint64_t seed, int64_t count, void *storage);
 
+/* Writes element `index` of that storage, without making all that come before. */
+void chk_generate_one(const chk_case *c, int position, uint64_t seed, int64_t index, void *element);
+
 #endif

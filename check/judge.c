@@ -1,7 +1,8 @@
 #include "check/judge.h"
 
-#include <stdlib.h>
+#include <string.h>
 
+#include "check/checksum.h"
 #include "check/compare.h"
 #include "check/slabs.h"
 
@@ -10,9 +11,11 @@ static const char *output_name(const chk_workspace *workspace, int index) {
 }
 
 bool chk_judge_inputs(const chk_workspace *workspace, chk_result *result) {
+    result->fault = CHK_CHANGED_INPUT;
     for (int i = 0; i < workspace->binding->call.input_count; i++)
         if (!chk_input_is_intact(workspace, i))
             return chk_say(&result->message, "input %d, or the memory around it, was changed", i);
+    result->fault = CHK_WRONG_VALUE;
     return true;
 }
 
@@ -59,6 +62,9 @@ static void compare_slab(void *job_pointer, int64_t begin, int64_t n, int worker
             const chk_shape shape = chk_shape_of(&job->made->outputs[i]);
             const void *got = chk_read(&job->made->outputs[i], &shape, next, count, &block);
             chk_compare(&job->rules[i], next, count, got, expected[i].bytes, &job->tallies[worker][i]);
+            if (binding->c->repeats)
+                job->tallies[worker][i].digest +=
+                    chk_digest((uint64_t)next, got, (size_t)(count * chk_dtype(job->rules[i].dtype)->width));
         }
         next += count;
     }
@@ -74,6 +80,7 @@ static void show_element(const chk_workspace *workspace, int index, const chk_of
                                  chk_list_text(output->rank, place),
                                  chk_element_text(output->dtype, offenders->got),
                                  chk_element_text(output->dtype, offenders->expected)};
+    memcpy(wrong->expected_bytes, offenders->expected, sizeof wrong->expected_bytes);
     bool all_poison = true;
     for (int64_t byte = 0; byte < chk_dtype(output->dtype)->width; byte++)
         all_poison &= (uint8_t)offenders->got[byte] == workspace->poison;
@@ -87,13 +94,14 @@ static bool judge_elements(const chk_workspace *workspace, const chk_call *made,
     compare_job job = {workspace, made};
     for (int i = 0; i < made->output_count; i++)
         job.rules[i] = (chk_rule){made->outputs[i].dtype, binding->c->standard,
-                                  binding->call.reference->moves_data, exact};
+                                  binding->call.reference->moves_data, exact, binding->c->ulps};
     chk_for_each_slab(chk_shape_count(&binding->call.domain), compare_slab, &job);
     for (int i = 0; i < made->output_count; i++) {
         chk_tally total = {0};
         for (int worker = 0; worker < CHK_MAX_WORKERS; worker++)
             chk_merge_tally(&total, &job.tallies[worker][i]);
         result->checked += total.elements;
+        result->digest += total.digest;
         result->max_ulp = total.max_ulp > result->max_ulp ? total.max_ulp : result->max_ulp;
         chk_text why;
         const chk_offenders *offenders = chk_find_fault(&job.rules[i], &total, &why);
@@ -114,8 +122,10 @@ static bool judge_count(const chk_workspace *workspace, int index, chk_result *r
 
 static bool judge_poison(const chk_workspace *workspace, int index, int64_t written, chk_result *result) {
     int64_t offset = 0;
-    return !chk_find_stray_write(workspace, index, written, &offset) ||
-           chk_say(&result->message,
+    if (!chk_find_stray_write(workspace, index, written, &offset))
+        return true;
+    result->fault = CHK_STRAY_WRITE;
+    return chk_say(&result->message,
                    "%s was written at byte %" PRId64 ", outside the %" PRId64 " elements of the result",
                    output_name(workspace, index), offset, written);
 }
@@ -127,11 +137,14 @@ bool chk_judge_outputs(const chk_workspace *workspace, const chk_call *made, boo
             return false;
     if (!judge_elements(workspace, made, exact, result))
         return false;
-    for (int i = 0; i < made->output_count; i++)
+    for (int i = 0; i < made->output_count; i++) {
+        /* Only Opsmith promises to leave spare capacity alone. */
+        const bool stops_short = exact && chk_output_is(binding, i, OSM_PARAM_VARIABLE_LENGTH);
         if (!chk_output_is(binding, i, OSM_PARAM_VIEW) &&
-            !judge_poison(workspace, i, chk_output_is(binding, i, OSM_PARAM_COUNT) ? 1 : workspace->length,
+            !judge_poison(workspace, i, stops_short ? workspace->length : chk_count(&made->outputs[i]),
                           result))
             return false;
+    }
     return true;
 }
 

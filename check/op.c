@@ -39,3 +39,14 @@ const chk_op *chk_op_matching(const char *name, bool *in_place) {
     }
     return NULL;
 }
+
+osm_tensor chk_result_of(const chk_call *call, int index) {
+    osm_tensor result = call->outputs[index];
+    const osm_tensor *count = &call->outputs[call->output_count - 1];
+    const osm_param *param = NULL;
+    for (size_t p = 0; (param = osm_op_param(call->op, p)); p++)
+        if (osm_param_role(param) == OSM_ROLE_OUTPUT && index-- == 0 &&
+            (osm_param_flags(param) & OSM_PARAM_VARIABLE_LENGTH))
+            result.shape[0] = (int64_t)chk_load_one(count->dtype, count->data);
+    return result;
+}

@@ -31,7 +31,9 @@ typedef struct chk_call {
     osm_tensor outputs[CHK_MAX_OPERANDS];
     chk_shape domain; /* the positions that the reference walks: one per element of a fixed-length output */
     chk_place input_places[CHK_MAX_OPERANDS], output_places[CHK_MAX_OPERANDS];
-    double seconds; /* set by a target that can tell the work from the moving of data */
+    double seconds;       /* set by a target that can tell the work from the moving of data */
+    bool overran_scratch; /* set by one that lends scratch memory, and guards it */
+    const char *folder;   /* where a recorded target finds this case */
 } chk_call;
 
 typedef struct chk_suite chk_suite;
@@ -54,6 +56,8 @@ typedef struct chk_op {
     /* Adds typical calls on `rows` times 2^16 elements, for `opsmith bench`. NULL if it moves no data. */
     void (*add_timed)(chk_suite *suite, osm_dtype dtype, int64_t rows);
 
+    int min_rank; /* of a valid first input */
+
     /* Its aclnn entry point, if one is known. */
     struct {
         const char *name; /* without "aclnn" or "Inplace" */
@@ -64,6 +68,9 @@ typedef struct chk_op {
 #define OSM_OPERATOR(name) extern const chk_op chk_op_##name;
 #include "src/ops/operators.def"
 #undef OSM_OPERATOR
+
+/* Output `index` of a call that has been made, cut to the length that its count gives. */
+osm_tensor chk_result_of(const chk_call *call, int index);
 
 /* NULL past the last. */
 const chk_op *chk_op_at(size_t index);

@@ -4,11 +4,19 @@
 
 #include "check/fields.h"
 
+enum {
+    CHK_MAX_INPUTS = 256,
+    CHK_MAX_ARGS = 4096 /* with the items of lists */
+};
+
 /* Fills in parser->c. */
 bool chk_parse_case(chk_parser *parser, json_object *object);
 
 /* Appends to parser->c. */
 bool chk_parse_input(chk_parser *parser, json_object *object);
+
+/* Appends the items of the list that input `parser->input` is. */
+bool chk_parse_items(chk_parser *parser, json_object *list);
 
 /* `range_values`, for numbers of that dtype. */
 bool chk_parse_range(chk_parser *parser, json_object *range, osm_dtype dtype, chk_data *data);

@@ -2,10 +2,6 @@
 
 #include "check/parse.h"
 
-enum {
-    MAX_INPUTS = 256
-};
-
 /* The key of an object's one member, with null ones left out unless they stand alone. "" if it has none, and
  * NULL if it has more or is no object. */
 static const char *only_key(json_object *object) {
@@ -25,15 +21,6 @@ static const char *only_key(json_object *object) {
 }
 
 static bool parse_standard(chk_parser *parser, json_object *standard) {
-    static const struct {
-        const char *name;
-        chk_standard standard;
-    } known[] = {{"md5", CHK_MD5},
-                 {"equal", CHK_EQUAL},
-                 {"single_bm", CHK_SINGLE_BM},
-                 {"mixed_tolerance_bm", CHK_MIXED_TOLERANCE},
-                 {"default", CHK_MIXED_TOLERANCE},
-                 {"", CHK_MIXED_TOLERANCE}};
     if (standard && !json_object_is_type(standard, json_type_object))
         return chk_complain(parser, "standard", standard, "expected an object such as {\"acc\": \"md5\"}");
     json_object *acc = standard ? chk_field(parser, standard, "acc") : NULL;
@@ -42,22 +29,22 @@ static bool parse_standard(chk_parser *parser, json_object *standard) {
                                                                     : only_key(acc);
     if (!name)
         return chk_complain(parser, "standard.acc", acc, "expected a name, or an object with one key");
-    for (size_t i = 0; i < CHK_LENGTH(known); i++) {
-        if (strcasecmp(name, known[i].name) == 0) {
-            parser->c->standard = known[i].standard;
-            return true;
-        }
-    }
-    return chk_unsupported(parser, chk_format("the formula of the standard \"%.60s\" is not known", name));
+    if (*name && !chk_standard_named(name, &parser->c->standard, &parser->c->ulps))
+        parser->c->unknown_standard = chk_format("%.60s", name);
+    return true;
 }
 
 static bool parse_inputs(chk_parser *parser, json_object *inputs) {
     if (!json_object_is_type(inputs, json_type_array))
         return chk_complain(parser, "inputs", inputs, inputs ? "expected a list" : "is missing");
-    if (json_object_array_length(inputs) > MAX_INPUTS)
+    if (json_object_array_length(inputs) > CHK_MAX_INPUTS)
         return chk_complain(parser, "inputs", NULL, "has more than the limit of 256 entries");
     for (parser->input = 0; (size_t)parser->input < json_object_array_length(inputs); parser->input++)
         if (!chk_parse_input(parser, json_object_array_get_idx(inputs, (size_t)parser->input)))
+            return false;
+    for (parser->input = 0; (size_t)parser->input < json_object_array_length(inputs); parser->input++)
+        if (parser->c->args[parser->input].kind == CHK_LIST &&
+            !chk_parse_items(parser, json_object_array_get_idx(inputs, (size_t)parser->input)))
             return false;
     parser->input = -1;
     return true;
@@ -71,7 +58,7 @@ static bool parse_outputs(chk_parser *parser, json_object *outputs) {
         return true;
     long double index = -1;
     const bool is_index = chk_as_number(outputs, &index);
-    for (int a = 0; a < c->arg_count; a++) {
+    for (int a = 0; a < c->arg_count && c->args[a].owner < 0; a++) {
         if ((c->args[a].name && chk_is_word(outputs, c->args[a].name)) || (is_index && index == a)) {
             c->changed_arg = a;
             return true;
@@ -81,6 +68,22 @@ static bool parse_outputs(chk_parser *parser, json_object *outputs) {
         return chk_complain(parser, "outputs", outputs, "expected the index of an input, from 0");
     return chk_unsupported(parser, chk_format("outputs is %.60s, which is not the name of one input",
                                               json_object_to_json_string(outputs)));
+}
+
+static bool parse_own(chk_parser *parser, json_object *own) {
+    if (!json_object_is_type(own, json_type_object))
+        return !own || chk_complain(parser, "opsmith", own, "expected an object");
+    json_object *seed = chk_field(parser, own, "seed"), *repeat = chk_field(parser, own, "repeat");
+    int64_t number = 0;
+    long double repeats = 0;
+    if (seed && !chk_integer(parser, "opsmith.seed", seed, &number))
+        return false;
+    if (repeat && !chk_as_number(repeat, &repeats))
+        return chk_complain(parser, "opsmith.repeat", repeat, "expected true or false");
+    parser->c->has_seed = seed != NULL;
+    parser->c->seed = (uint64_t)number;
+    parser->c->repeats = repeats != 0;
+    return true;
 }
 
 static bool parse_backward(chk_parser *parser, json_object *backward) {
@@ -109,5 +112,6 @@ bool chk_parse_case(chk_parser *parser, json_object *object) {
     return parse_inputs(parser, chk_field(parser, object, "inputs")) &&
            parse_standard(parser, chk_field(parser, object, "standard")) &&
            parse_outputs(parser, chk_field(parser, object, "outputs")) &&
-           parse_backward(parser, chk_field(parser, object, "backward")) && !parser->failed;
+           parse_backward(parser, chk_field(parser, object, "backward")) &&
+           parse_own(parser, chk_field(parser, object, "opsmith")) && !parser->failed;
 }

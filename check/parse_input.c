@@ -81,18 +81,15 @@ static bool is_range(json_object *list) {
            chk_as_number(json_object_array_get_idx(list, 1), &high) && low <= high;
 }
 
-static bool refuse_list(chk_parser *parser) {
-    return chk_unsupported(parser,
-                           chk_format("inputs[%d] is a list, which no operator takes", parser->input));
-}
-
 static bool parse_attribute(chk_parser *parser, const char *dtype_name, json_object *range, chk_arg *arg) {
     static const char *const string_dtypes[] = {"string", "str"};
     long double number = 0;
     if (!range || chk_is_word(range, "null"))
         return true;
-    if (json_object_is_type(range, json_type_array) && !is_range(range))
-        return refuse_list(parser);
+    if (json_object_is_type(range, json_type_array) && !is_range(range)) {
+        arg->kind = CHK_LIST;
+        return true;
+    }
     const bool numeric = dtype_name && (strcasestr(dtype_name, "int") || strcasestr(dtype_name, "bool"));
     const bool real = dtype_name && chk_dtype_named(dtype_name) != OSM_NO_DTYPE && !numeric;
     if (json_object_is_type(range, json_type_string) &&
@@ -112,33 +109,84 @@ static bool parse_attribute(chk_parser *parser, const char *dtype_name, json_obj
     return true;
 }
 
-bool chk_parse_input(chk_parser *parser, json_object *object) {
-    static const char *const lists[] = {"tensors",      "scalars",      "attrs",
-                                        "tensor_tuple", "scalar_tuple", "attr_tuple"};
-    static const char *const single_values[] = {"attr", "scalar"};
+/* A list is a nested array of inputs, which may each have the list's type. Or else one input stands for it:
+ * with values, or with the shape of a single tensor. */
+static bool parse_argument(chk_parser *parser, json_object *object, int owner) {
+    static const char *const tensors[] = {"tensor", "tensors", "tensor_tuple"};
+    static const char *const values[] = {"attr", "scalar", "scalars", "attrs", "scalar_tuple", "attr_tuple"};
     chk_arg *arg = chk_add_arg(parser->c, CHK_ABSENT);
-    if (json_object_is_type(object, json_type_array))
-        return refuse_list(parser);
+    arg->owner = owner;
+    if (json_object_is_type(object, json_type_array)) {
+        json_object *first = json_object_array_get_idx(object, 0);
+        const char *name =
+            json_object_is_type(first, json_type_object) ? chk_string_field(parser, first, "name") : NULL;
+        arg->kind = CHK_LIST;
+        arg->name = name ? chk_format("%s", name) : NULL;
+        return true;
+    }
     if (!json_object_is_type(object, json_type_object))
         return !object || chk_complain(parser, "", object, "expected an object");
 
     const char *type = chk_string_field(parser, object, "type");
     const char *name = chk_string_field(parser, object, "name"),
                *dtype = chk_string_field(parser, object, "dtype");
+    const bool is_tensor =
+        type ? is_one_of(type, tensors, CHK_LENGTH(tensors)) : chk_field(parser, object, "shape") != NULL;
     arg->name = name ? chk_format("%s", name) : NULL;
     json_object *range = chk_field(parser, object, "range_values");
     if (json_object_is_type(range, json_type_array) && json_object_array_length(range) == 1)
         range = json_object_array_get_idx(range, 0);
-    if (dtype && strcasecmp(dtype, "non_param") == 0)
+    if (dtype && strcasecmp(dtype, "non_param") == 0) {
         arg->kind = CHK_DROPPED;
+        arg->string = range ? chk_format("%s", json_object_get_string(range)) : NULL;
+    }
     if (arg->kind == CHK_DROPPED || chk_is_word(range, "default"))
         return true;
-    if (is_one_of(type, lists, CHK_LENGTH(lists)))
-        return refuse_list(parser);
-    if (type ? strcasecmp(type, "tensor") == 0 : chk_field(parser, object, "shape") != NULL)
-        return parse_tensor(parser, object, dtype, range, arg);
-    if (!type || is_one_of(type, single_values, CHK_LENGTH(single_values)))
-        return parse_attribute(parser, dtype, range, arg);
-    return chk_complain(parser, "type", chk_field(parser, object, "type"),
-                        "expected tensor, scalar or attr, or a list of them");
+    if (type && !is_tensor && !is_one_of(type, values, CHK_LENGTH(values)))
+        return chk_complain(parser, "type", chk_field(parser, object, "type"),
+                            "expected tensor, scalar or attr, or a list of them");
+    if (owner < 0 && type && !is_one_of(type, tensors, 1) && !is_one_of(type, values, 2)) {
+        arg->kind = is_tensor || (range && !chk_is_word(range, "null")) ? CHK_LIST : CHK_ABSENT;
+        return true;
+    }
+    return is_tensor ? parse_tensor(parser, object, dtype, range, arg)
+                     : parse_attribute(parser, dtype, range, arg);
+}
+
+bool chk_parse_input(chk_parser *parser, json_object *object) {
+    return parse_argument(parser, object, -1);
+}
+
+static bool parse_item(chk_parser *parser, json_object *item, const char *dtype) {
+    if (parser->c->arg_count >= CHK_MAX_ARGS)
+        return chk_complain(parser, "", NULL, "brings the case past the limit of 4096 inputs and list items");
+    bool parsed = false;
+    if (json_object_is_type(item, json_type_object)) {
+        parsed = parse_argument(parser, item, parser->input);
+    } else {
+        chk_arg *arg =
+            chk_add_arg(parser->c, json_object_is_type(item, json_type_array) ? CHK_LIST : CHK_ABSENT);
+        arg->owner = parser->input;
+        parsed = arg->kind == CHK_LIST || parse_attribute(parser, dtype, item, arg);
+    }
+    return parsed && (parser->c->args[parser->c->arg_count - 1].kind != CHK_LIST ||
+                      chk_unsupported(parser, chk_format("inputs[%d] is a list of lists", parser->input)));
+}
+
+bool chk_parse_items(chk_parser *parser, json_object *list) {
+    const char *dtype = NULL;
+    if (json_object_is_type(list, json_type_object)) {
+        const char *type = chk_string_field(parser, list, "type");
+        json_object *values = chk_field(parser, list, "range_values");
+        if ((type && strcasestr(type, "tensor")) || !json_object_is_type(values, json_type_array))
+            return parse_item(parser, list, NULL);
+        json_object *first = json_object_array_get_idx(values, 0);
+        dtype = chk_string_field(parser, list, "dtype");
+        list = json_object_array_length(values) == 1 && json_object_is_type(first, json_type_array) ? first
+                                                                                                    : values;
+    }
+    for (size_t i = 0; i < json_object_array_length(list); i++)
+        if (!parse_item(parser, json_object_array_get_idx(list, i), dtype))
+            return false;
+    return true;
 }

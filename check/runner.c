@@ -1,45 +1,29 @@
 #include "check/runner.h"
 
 #include "check/judge.h"
-#include "check/npy.h"
+#include "check/save.h"
 #include "check/timing.h"
 
 static double system_memory(void) {
     return chk_available_memory("");
 }
 
-static bool save_inputs(const chk_call *call, const char *folder, chk_text *problem) {
-    for (int i = 0; i < call->input_count; i++)
-        if (!chk_save_npy(folder, "input", i, &call->inputs[i], problem))
-            return false;
-    return true;
-}
-
-static bool save_outputs(const chk_workspace *workspace, const chk_call *made, const char *folder,
-                         chk_text *problem) {
-    for (int i = 0; i < made->output_count; i++) {
-        osm_tensor output = made->outputs[i];
-        if (chk_output_is(workspace->binding, i, OSM_PARAM_VARIABLE_LENGTH))
-            output.shape[0] = workspace->length;
-        /* A selection's count is the length of what is saved. */
-        if (!chk_output_is(workspace->binding, i, OSM_PARAM_COUNT) &&
-            !chk_save_npy(folder, "output", i, &output, problem))
-            return false;
-    }
-    return true;
-}
-
 static chk_verdict judge_refused(const chk_target *target, const chk_workspace *workspace, osm_status status,
                                  const chk_text *refusal, chk_result *result) {
     const chk_case *c = workspace->binding->c;
     result->message = *refusal;
+    result->fault = CHK_REFUSED;
     if (status == OSM_ERR_NO_MEMORY)
         return CHK_SKIPPED;
     if (status == OSM_ERR_UNSUPPORTED)
         return CHK_UNSUPPORTED;
-    if (!c->expects_error || status == OSM_ERR_DEVICE) {
-        chk_say(&result->message, "the call %s: %s", status == OSM_ERR_DEVICE ? "went wrong" : "was refused",
-                refusal->text);
+    if (status == OSM_ERR_DEVICE) { /* which is no way to refuse anything */
+        result->fault = CHK_WRONG_VALUE;
+        return CHK_FAILED;
+    }
+    if (!c->expects_error) {
+        if (!target->is_recorded)
+            chk_say(&result->message, "the call was refused: %s", refusal->text);
         return CHK_FAILED;
     }
     if (target->is_opsmith && c->expected_status != OSM_OK && status != c->expected_status) {
@@ -47,14 +31,13 @@ static chk_verdict judge_refused(const chk_target *target, const chk_workspace *
                 osm_status_name(c->expected_status), refusal->text);
         return CHK_FAILED;
     }
-    return chk_judge_refusal(workspace, status, result) ? CHK_PASSED : CHK_FAILED;
+    return chk_judge_refusal(workspace, target->is_opsmith ? status : OSM_ERR_ARGUMENT, result) ? CHK_PASSED
+                                                                                                : CHK_FAILED;
 }
 
-static bool call_and_judge(const chk_runner *runner, const chk_workspace *workspace, const char *save_folder,
-                           chk_result *result) {
-    const chk_binding *binding = workspace->binding;
-    const chk_target *target = runner->target;
+static chk_call call_to_make(const chk_binding *binding, const char *folder) {
     chk_call made = binding->call;
+    made.folder = folder;
     if (made.in_place_input >= 0) {
         made.inputs[made.in_place_input] = made.outputs[0];
         made.input_places[made.in_place_input] = made.output_places[0];
@@ -62,49 +45,131 @@ static bool call_and_judge(const chk_runner *runner, const chk_workspace *worksp
     for (int i = 0; i < made.output_count; i++)
         if (chk_output_is(binding, i, OSM_PARAM_VIEW))
             made.outputs[i] = (osm_tensor){0};
+    return made;
+}
 
+static void call_and_judge(const chk_runner *runner, const chk_workspace *workspace, const char *save_folder,
+                           chk_result *result) {
+    const chk_binding *binding = workspace->binding;
+    const chk_target *target = runner->target;
+    chk_call made = call_to_make(binding, runner->folder);
     chk_text refusal = {""};
     const double start = chk_seconds();
     const osm_status status = target->call(target, &made, &refusal);
     result->seconds = made.seconds > 0 ? made.seconds : chk_seconds() - start;
 
+    result->verdict = CHK_FAILED;
     if (!chk_judge_inputs(workspace, result))
-        return true;
-    if (status != OSM_OK) {
+        return;
+    if (made.overran_scratch) {
+        result->fault = CHK_STRAY_WRITE;
+        chk_say(&result->message, "memory just outside the workspace was written");
+    } else if (status != OSM_OK) {
         result->verdict = judge_refused(target, workspace, status, &refusal, result);
     } else if (binding->invalid || binding->c->expects_error) {
+        result->fault = CHK_ACCEPTED;
         chk_say(&result->message, "the call succeeded, although %s",
                 binding->invalid ? binding->invalid : "the case expects an error");
     } else if (chk_judge_views(workspace, &made, result)) {
-        if (save_folder && !save_outputs(workspace, &made, save_folder, &result->message))
-            return false;
-        result->verdict =
-            chk_judge_outputs(workspace, &made, target->is_opsmith, result) ? CHK_PASSED : CHK_FAILED;
-        if (result->verdict == CHK_PASSED && runner->times_calls)
+        result->stops_run = save_folder && !target->is_recorded &&
+                            !chk_save_outputs(workspace, &made, save_folder, &result->message);
+        if (result->stops_run || !chk_judge_outputs(workspace, &made, target->is_opsmith, result))
+            return;
+        result->verdict = CHK_PASSED;
+        if (runner->times_calls)
             chk_time_call(target, workspace, &made, result);
     }
+}
+
+static bool is_offered(const chk_target *target, const chk_binding *binding, chk_text *reason) {
+    const bool overlaps = binding->call.in_place_input >= 0 && !chk_output_is(binding, 0, OSM_PARAM_IN_PLACE);
+    if (!target->is_opsmith && (binding->c->own_only || (binding->c->optional && overlaps)))
+        return chk_say(reason, "the case tests a rule that only Opsmith promises");
+    return !target->offers || target->offers(target, binding, reason);
+}
+
+/* A case that was derived from another may turn out not to be a valid call. */
+static bool is_invalid_by_accident(const chk_binding *binding, chk_text *reason) {
+    const bool derived = binding->c->optional && binding->c->has_seed;
+    if (!derived || !binding->invalid || binding->c->expects_error)
+        return false;
+    chk_say(reason, "%s", binding->invalid);
     return true;
 }
 
-bool chk_run_case(chk_runner *runner, const chk_case *c, const char *save_folder, chk_result *result) {
+static void run_once(chk_runner *runner, const chk_case *c, bool other_poison, const char *save_folder,
+                     chk_result *result) {
+    const chk_target *target = runner->target;
     chk_binding binding;
     chk_workspace workspace;
     *result = (chk_result){.verdict = CHK_UNSUPPORTED};
-    if (!chk_bind(c, runner->seed, &binding, &result->message) ||
-        (runner->target->offers && !runner->target->offers(runner->target, &binding, &result->message)))
-        return true;
-    result->verdict = CHK_SKIPPED;
-    if (!chk_open_workspace(&workspace, &binding, &runner->arena,
-                            runner->available_memory ? runner->available_memory : system_memory,
-                            1 + runner->target->copies_on_host, &result->message))
-        return true;
-    result->verdict = CHK_FAILED;
-    const bool saved = (!save_folder || save_inputs(&binding.call, save_folder, &result->message)) &&
-                       call_and_judge(runner, &workspace, save_folder, result);
+    if (!chk_bind(c, runner->seed, &binding, &result->message))
+        return;
+    if (target->copies_views)
+        binding.output_flags[0] &= ~(uint32_t)OSM_PARAM_VIEW;
+    result->left_out = c->optional;
+    if (!is_offered(target, &binding, &result->message))
+        return;
+    const chk_setting setting = {&runner->arena,
+                                 runner->available_memory ? runner->available_memory : system_memory,
+                                 1 + target->copies_on_host, other_poison};
+    result->left_out = false;
+    if (!chk_open_workspace(&workspace, &binding, &setting, &result->message)) {
+        result->verdict = CHK_SKIPPED;
+        return;
+    }
+    result->left_out = is_invalid_by_accident(&binding, &result->message);
+    if (!result->left_out)
+        call_and_judge(runner, &workspace, save_folder, result);
     chk_close_workspace(&workspace);
-    return saved;
+}
+
+/* `result` is that of a first run, which passed. */
+static void run_again(chk_runner *runner, const chk_case *c, bool other_poison, const char *how,
+                      chk_result *result) {
+    chk_result again;
+    run_once(runner, c, other_poison, NULL, &again);
+    if (again.verdict == CHK_FAILED) {
+        chk_append(&again.message, ", %s", how);
+        again.fault = again.fault == CHK_WRONG_VALUE ? CHK_UNREPEATABLE : again.fault;
+        *result = again;
+    } else if (again.verdict == CHK_PASSED && again.digest != result->digest) {
+        result->verdict = CHK_FAILED;
+        result->fault = CHK_UNREPEATABLE;
+        chk_say(&result->message, "the result has other bits %s", how);
+    }
+}
+
+static void check_repeatability(chk_runner *runner, const chk_case *c, chk_result *result) {
+    run_again(runner, c, false, "when the call is repeated", result);
+    if (result->verdict == CHK_PASSED)
+        run_again(runner, c, true, "when the call is repeated over another poison", result);
+    bool named_in_place = false;
+    chk_case apart = *c;
+    apart.op_name = (char *)chk_op_matching(c->op_name, &named_in_place)->name;
+    apart.changed_arg = -1;
+    if (result->verdict == CHK_PASSED && (named_in_place || c->changed_arg >= 0))
+        run_again(runner, &apart, false, "when the call is made out of place", result);
+}
+
+bool chk_run_case(chk_runner *runner, const chk_case *c, const char *save_folder, chk_result *result) {
+    *result = (chk_result){0};
+    if (save_folder && !chk_save_inputs(c, runner->seed, save_folder, result))
+        return !result->stops_run;
+    run_once(runner, c, false, save_folder, result);
+    if (c->repeats && !c->expects_error && result->verdict == CHK_PASSED)
+        check_repeatability(runner, c, result);
+    return !result->stops_run;
 }
 
 void chk_close_runner(chk_runner *runner) {
     chk_arena_release(&runner->arena);
+}
+
+static bool run_in_process(void *runner, const chk_case *c, chk_result *result) {
+    return chk_run_case(runner, c, NULL, result);
+}
+
+chk_trier chk_in_process(chk_runner *runner) {
+    return (chk_trier){run_in_process, runner};
 }

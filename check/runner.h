@@ -11,6 +11,7 @@ typedef struct chk_runner {
     uint64_t seed;
     bool times_calls;                 /* repeats those that pass, for a median */
     double (*available_memory)(void); /* NULL asks the system */
+    const char *folder;               /* of the case at hand, for a recorded target */
     chk_arena arena;
 } chk_runner;
 
@@ -19,5 +20,13 @@ typedef struct chk_runner {
 bool chk_run_case(chk_runner *runner, const chk_case *c, const char *save_folder, chk_result *result);
 
 void chk_close_runner(chk_runner *runner);
+
+/* Any way of running a case: in this process, or in another. False ends whatever it is part of. */
+typedef struct chk_trier {
+    bool (*run)(void *state, const chk_case *c, chk_result *result);
+    void *state;
+} chk_trier;
+
+chk_trier chk_in_process(chk_runner *runner);
 
 #endif

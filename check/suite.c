@@ -1,6 +1,8 @@
 #include "check/suite.h"
 
-#include <math.h>
+#include <string.h>
+
+#include "check/bind.h"
 
 struct chk_suite {
     chk_cases *cases;
@@ -8,11 +10,39 @@ struct chk_suite {
     chk_case *current;
 };
 
+/* The operator's first plain sample, with one input in each dtype that it does not declare. */
+static void add_undeclared_dtypes(chk_cases *cases, size_t sample, int64_t *next_id) {
+    chk_binding binding;
+    chk_text reason;
+    while (cases->items[sample].expects_error || !chk_bind(&cases->items[sample], 0, &binding, &reason))
+        sample++;
+    for (int i = 0; i < binding.call.input_count; i++) {
+        for (osm_dtype dtype = OSM_BOOL; dtype <= OSM_COMPLEX128; dtype++) {
+            if (osm_param_dtypes(binding.input_params[i]) >> dtype & 1)
+                continue;
+            chk_case *c = chk_add_case(cases);
+            *c = chk_copy_case(&cases->items[sample]);
+            c->id = (*next_id)++;
+            c->label = "a dtype that is not declared";
+            c->expects_error = true;
+            c->expected_status = OSM_ERR_DTYPE;
+            chk_uniform(&c->args[binding.input_args[i]], 0, 0)->layout.dtype = dtype;
+        }
+    }
+}
+
+void chk_add_samples(chk_cases *cases, const chk_op *op, osm_dtype dtype) {
+    op->add_cases(&(chk_suite){cases, op}, dtype);
+}
+
 void chk_build_suite(chk_cases *cases) {
-    chk_suite suite = {cases};
-    for (size_t i = 0; (suite.op = chk_op_at(i)); i++)
+    for (size_t i = 0; chk_op_at(i); i++)
         for (osm_dtype dtype = OSM_BOOL; dtype <= OSM_COMPLEX128; dtype++)
-            suite.op->add_cases(&suite, dtype);
+            chk_add_samples(cases, chk_op_at(i), dtype);
+    int64_t next_id = 1000000;
+    for (size_t i = 0, samples = cases->count; i < samples; i++)
+        if (i == 0 || strcmp(cases->items[i].op_name, cases->items[i - 1].op_name) != 0)
+            add_undeclared_dtypes(cases, i, &next_id);
 }
 
 void chk_build_timed_suite(chk_cases *cases) {
@@ -29,6 +59,8 @@ void chk_sample(chk_suite *suite, const char *label) {
     suite->current = chk_add_case(suite->cases);
     suite->current->op_name = chk_format("%s", suite->op->name);
     suite->current->label = label;
+    suite->current->optional = true;
+    suite->current->standard = CHK_SINGLE_BM;
 }
 
 void chk_error_input(chk_suite *suite, const char *label, osm_status status) {
@@ -66,78 +98,10 @@ void chk_default(chk_suite *suite) {
     chk_add_arg(suite->current, CHK_ABSENT);
 }
 
+void chk_own_only(chk_suite *suite) {
+    suite->current->own_only = true;
+}
+
 void chk_in_place(chk_suite *suite) {
     suite->current->changed_arg = 0;
-}
-
-chk_arg *chk_uniform(chk_arg *tensor, double low, double high) {
-    tensor->data = (chk_data){CHK_UNIFORM, .low = low, .high = high};
-    return tensor;
-}
-
-chk_arg *chk_thinned(chk_arg *tensor, double density) {
-    tensor->data.thinned = true;
-    tensor->data.density = density;
-    return tensor;
-}
-
-chk_arg *chk_special(chk_arg *tensor) {
-    const chk_dtype_facts *facts = chk_dtype(tensor->layout.dtype);
-    const long double tiniest = facts->part == OSM_FP16   ? 0x1p-24
-                                : facts->part == OSM_BF16 ? 0x1p-133
-                                : facts->part == OSM_FP32 ? 0x1p-149
-                                                          : 0x1p-1074;
-    /* An odd number of them, so that each meets every vector lane. */
-    const long double values[] = {0,
-                                  -0.0,
-                                  1,
-                                  -1,
-                                  2,
-                                  -4,
-                                  0.3,
-                                  INFINITY,
-                                  -INFINITY,
-                                  NAN,
-                                  tiniest,
-                                  -tiniest,
-                                  facts->least,
-                                  facts->greatest,
-                                  facts->greatest - 1};
-    const int64_t count = CHK_LENGTH(values), parts = chk_parts(tensor->layout.dtype);
-    chk_data *data = &tensor->data;
-    *data = (chk_data){CHK_LISTED, .listed_count = parts == 2 ? count * count : count};
-    data->listed = chk_allocate((size_t)data->listed_count, (size_t)facts->width);
-    for (int64_t i = 0; i < data->listed_count; i++)
-        for (int64_t part = 0; part < parts; part++)
-            chk_store_one(facts->part, values[part == 0 ? i % count : i / count],
-                          data->listed + i * facts->width + part * facts->width / 2);
-    return tensor;
-}
-
-chk_arg *chk_column_major(chk_arg *tensor) {
-    int64_t stride = 1;
-    for (int axis = 0; axis < tensor->layout.rank; stride *= tensor->layout.shape[axis++])
-        tensor->layout.strides[axis] = stride;
-    return tensor;
-}
-
-chk_arg *chk_channels_last(chk_arg *tensor) {
-    for (int axis = 2; axis < tensor->layout.rank; axis++)
-        tensor->layout.strides[axis] *= tensor->layout.shape[1];
-    tensor->layout.strides[1] = 1;
-    return tensor;
-}
-
-chk_arg *chk_stepped(chk_arg *tensor, int64_t step) {
-    for (int axis = 0; axis < tensor->layout.rank; axis++)
-        tensor->layout.strides[axis] *= step;
-    int64_t lowest = 0, highest = 0;
-    chk_reach(&tensor->layout, &lowest, &highest);
-    tensor->offset = 1 - lowest;
-    return tensor;
-}
-
-chk_arg *chk_expanded(chk_arg *tensor, int axis) {
-    tensor->layout.strides[axis] = 0;
-    return tensor;
 }

@@ -3,9 +3,14 @@
 #define CHK_SUITE_H
 
 #include "check/op.h"
+#include "check/styles.h"
 
-/* Every operator's samples and error inputs, in every dtype. Ids count from 0. */
+/* Every operator's samples and error inputs, in every dtype, with ids from 0. Then, with ids from 1000000, a
+ * refusal of each dtype that an input does not declare. */
 void chk_build_suite(chk_cases *cases);
+
+/* One operator's, for one dtype. */
+void chk_add_samples(chk_cases *cases, const chk_op *op, osm_dtype dtype);
 
 /* Typical calls at three sizes: in the second-level cache, in the third, and in memory. */
 void chk_build_timed_suite(chk_cases *cases);
@@ -33,16 +38,7 @@ void chk_default(chk_suite *suite);
 /* Makes the first argument receive the result. */
 void chk_in_place(chk_suite *suite);
 
-/* These change a tensor's data or layout, and return it. */
-chk_arg *chk_uniform(chk_arg *tensor, double low, double high);
-chk_arg *chk_thinned(chk_arg *tensor, double density);
-/* Zeros, infinities, NaN and the ends of the dtype's range; for complex, every pair of them. */
-chk_arg *chk_special(chk_arg *tensor);
-chk_arg *chk_column_major(chk_arg *tensor);
-chk_arg *chk_channels_last(chk_arg *tensor);
-/* Multiplies every stride by `step`, which may be negative. */
-chk_arg *chk_stepped(chk_arg *tensor, int64_t step);
-/* Gives an axis a stride of 0. */
-chk_arg *chk_expanded(chk_arg *tensor, int axis);
+/* Keeps the case from targets that do not promise what it tests. */
+void chk_own_only(chk_suite *suite);
 
 #endif

@@ -16,11 +16,23 @@ typedef struct chk_target {
     bool (*offers)(const struct chk_target *target, const chk_binding *binding, chk_text *reason);
     void (*close)(struct chk_target *target); /* may be NULL */
     bool copies_on_host;                      /* whether it needs the tensors' memory a second time */
+    bool copies_views;                        /* whether it writes a view's elements to an output */
+    bool is_recorded;                         /* whether it only reads what was computed elsewhere */
 } chk_target;
 
 /* The library on the CPU. Its state is an osm_context, or NULL. */
 extern const chk_target chk_cpu_target;
 
+/* Outputs in .npy files, as --save lays them out. */
+extern const chk_target chk_files_target;
+
 bool chk_open_aclnn_target(chk_target *target, const char *path, int32_t device, chk_text *problem);
+
+/* By the name that --target takes. */
+bool chk_is_target_name(const char *name);
+bool chk_open_target(chk_target *target, const char *name, int32_t device, chk_text *problem);
+
+/* What follows `prefix` in a target's name, or NULL. */
+const char *chk_target_path(const char *name, const char *prefix);
 
 #endif

@@ -11,7 +11,9 @@
 
 enum {
     MAX_ARGUMENTS = 3 * CHK_MAX_OPERANDS + 2,
-    USUAL_MAX_RANK = 8
+    USUAL_MAX_RANK = 8,
+    WORKSPACE_GUARD = 4096,
+    WORKSPACE_POISON = 0xe5
 };
 
 typedef aclnnStatus launch_fn(void *workspace, uint64_t bytes, aclOpExecutor *executor, aclrtStream stream);
@@ -36,7 +38,8 @@ typedef struct visit {
     } values[MAX_ARGUMENTS];
     ffi_type *types[MAX_ARGUMENTS];
     unsigned argument_count;
-    void *workspace;
+    char *workspace; /* with a guard zone on each side */
+    uint64_t workspace_bytes;
 } visit;
 
 /* "aclnnInplaceSqrt", and then the suffix. */
@@ -147,12 +150,44 @@ static bool add_arguments(visit *v, const chk_call *call) {
     return v->status == OSM_OK;
 }
 
+static bool copy_guard(visit *v, int side, char *guard, aclrtMemcpyKind kind) {
+    char *there = v->workspace + (side == 0 ? 0 : WORKSPACE_GUARD + v->workspace_bytes);
+    const bool sends = kind == ACL_MEMCPY_HOST_TO_DEVICE;
+    return succeeded(v, "aclrtMemcpy",
+                     v->library->copy(sends ? there : guard, WORKSPACE_GUARD, sends ? guard : there,
+                                      WORKSPACE_GUARD, kind),
+                     OSM_ERR_DEVICE);
+}
+
+static bool make_workspace(visit *v) {
+    char guard[WORKSPACE_GUARD];
+    void *block = NULL;
+    memset(guard, WORKSPACE_POISON, sizeof guard);
+    if (!succeeded(v, "aclrtMalloc",
+                   v->workspace_bytes >> 62 != 0
+                       ? -1
+                       : v->library->allocate(&block, v->workspace_bytes + 2 * sizeof guard,
+                                              ACL_MEM_MALLOC_HUGE_FIRST),
+                   OSM_ERR_NO_MEMORY))
+        return false;
+    v->workspace = block;
+    return copy_guard(v, 0, guard, ACL_MEMCPY_HOST_TO_DEVICE) &&
+           copy_guard(v, 1, guard, ACL_MEMCPY_HOST_TO_DEVICE);
+}
+
+static bool overran_workspace(visit *v) {
+    char guard[WORKSPACE_GUARD];
+    for (int side = 0; side < 2 && copy_guard(v, side, guard, ACL_MEMCPY_DEVICE_TO_HOST); side++)
+        if ((uint8_t)guard[0] != WORKSPACE_POISON || memcmp(guard, guard + 1, sizeof guard - 1) != 0)
+            return true;
+    return false;
+}
+
 static bool run_phases(visit *v, chk_call *call) {
     const chk_aclnn_library *library = v->library;
     const chk_text first = entry_name(call, "GetWorkspaceSize"), second = entry_name(call, "");
-    uint64_t bytes = 0;
     aclOpExecutor *executor = NULL;
-    add_pointer(v, &bytes);
+    add_pointer(v, &v->workspace_bytes);
     add_pointer(v, &executor);
     void *arguments[MAX_ARGUMENTS];
     for (unsigned i = 0; i < v->argument_count; i++)
@@ -166,15 +201,17 @@ static bool run_phases(visit *v, chk_call *call) {
         return false;
     ffi_call(&signature, chk_aclnn_symbol(library, first.text), &code, arguments);
     if (!succeeded(v, first.text, (int)code, OSM_ERR_ARGUMENT) ||
-        (bytes > 0 &&
-         !succeeded(v, "aclrtMalloc", library->allocate(&v->workspace, bytes, ACL_MEM_MALLOC_HUGE_FIRST),
-                    OSM_ERR_NO_MEMORY)))
+        (v->workspace_bytes > 0 && !make_workspace(v)))
         return false;
     launch_fn *launch = (launch_fn *)chk_aclnn_symbol(library, second.text);
     const double start = chk_seconds();
-    if (succeeded(v, second.text, launch(v->workspace, bytes, executor, library->stream), OSM_ERR_ARGUMENT))
+    if (succeeded(v, second.text,
+                  launch(v->workspace ? v->workspace + WORKSPACE_GUARD : NULL, v->workspace_bytes, executor,
+                         library->stream),
+                  OSM_ERR_ARGUMENT))
         succeeded(v, "aclrtSynchronizeStream", library->synchronize(library->stream), OSM_ERR_DEVICE);
     call->seconds = chk_seconds() - start;
+    call->overran_scratch = v->workspace && overran_workspace(v);
     return v->status == OSM_OK;
 }
 
@@ -224,6 +261,7 @@ bool chk_open_aclnn_target(chk_target *target, const char *path, int32_t device,
     }
     const char *soc = library->soc_name ? library->soc_name() : NULL;
     *target = (chk_target){.name = "aclnn",
+                           .copies_views = true,
                            .call = call_library,
                            .state = library,
                            .offers = offers,

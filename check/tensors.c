@@ -55,6 +55,12 @@ osm_tensor chk_dense(osm_dtype dtype, const chk_shape *shape) {
     return tensor;
 }
 
+void chk_make_column_major(osm_tensor *tensor) {
+    int64_t stride = 1;
+    for (int axis = 0; axis < tensor->rank; stride *= chk_max(tensor->shape[axis++], 1))
+        tensor->strides[axis] = stride;
+}
+
 bool chk_is_dense(const osm_tensor *tensor) {
     int64_t stride = 1;
     for (int axis = tensor->rank - 1; axis >= 0; stride *= tensor->shape[axis--])
@@ -124,6 +130,23 @@ const void *chk_read(const osm_tensor *tensor, const chk_shape *shape, int64_t b
         }
     }
     return block->bytes;
+}
+
+void chk_write(const osm_tensor *tensor, int64_t begin, int64_t n, const void *packed) {
+    const int64_t width = chk_dtype(tensor->dtype)->width, run = chk_is_dense(tensor) ? n : 1;
+    for (int64_t i = 0; i < n; i += run)
+        memcpy((char *)tensor->data + chk_offset(tensor, begin + i) * width, (const char *)packed + i * width,
+               (size_t)(run * width));
+}
+
+void chk_copy_elements(const osm_tensor *from, const osm_tensor *to) {
+    const chk_shape shape = chk_shape_of(from);
+    const int64_t count = chk_count(from);
+    chk_block block;
+    for (int64_t begin = 0; begin < count; begin += CHK_BLOCK) {
+        const int64_t n = chk_min(CHK_BLOCK, count - begin);
+        chk_write(to, begin, n, chk_read(from, &shape, begin, n, &block));
+    }
 }
 
 /* Without a branch, because masks are random. */

@@ -30,6 +30,7 @@ bool chk_broadcast(const osm_tensor *a, const osm_tensor *b, chk_shape *shape);
 
 /* Row-major, with no data. */
 osm_tensor chk_dense(osm_dtype dtype, const chk_shape *shape);
+void chk_make_column_major(osm_tensor *tensor);
 bool chk_is_dense(const osm_tensor *tensor);
 
 /* The lowest and highest element offsets of a non-empty tensor. False if they reach 2^62. */
@@ -41,6 +42,12 @@ int64_t chk_offset(const osm_tensor *tensor, int64_t position);
 /* Positions [begin, begin + n) of the tensor broadcast to `shape`, packed: in place, or else in `block`. */
 const void *chk_read(const osm_tensor *tensor, const chk_shape *shape, int64_t begin, int64_t n,
                      chk_block *block);
+
+/* Stores n packed elements at the positions from `begin` on. */
+void chk_write(const osm_tensor *tensor, int64_t begin, int64_t n, const void *packed);
+
+/* Copies the first positions of `to`, as many as `from` has. */
+void chk_copy_elements(const osm_tensor *from, const osm_tensor *to);
 
 /* Copies the elements whose `keep` is not 0, and returns how many. With a NULL dst it only counts. */
 int64_t chk_keep(int64_t n, const uint8_t *keep, const void *src, int64_t width, chk_block *dst);

@@ -38,11 +38,11 @@ static int64_t output_storage_count(const chk_binding *binding, int index) {
                                       : chk_count(&binding->call.outputs[index]);
 }
 
-/* Elements of storage to poison, for a selection of that length. Unused capacity is left alone. */
+/* Elements of storage to poison, for a selection of that length. Much unused capacity is left alone. */
 static int64_t used_count(const chk_binding *binding, int index, int64_t length) {
     const int64_t all = output_storage_count(binding, index);
-    const bool trims =
-        chk_output_is(binding, index, OSM_PARAM_VARIABLE_LENGTH) && !output_arg(binding, index);
+    const bool trims = chk_output_is(binding, index, OSM_PARAM_VARIABLE_LENGTH) &&
+                       !output_arg(binding, index) && all > CHK_SLAB;
     return trims ? chk_min(length, all) : all;
 }
 
@@ -94,19 +94,19 @@ static int64_t estimate_length(const chk_binding *binding) {
     return (int64_t)(fmin(1, (double)kept / SAMPLE + 0.01) * (double)chk_shape_count(&binding->call.domain));
 }
 
-static bool make_room(const chk_binding *binding, chk_arena *arena, double (*available)(void), int copies,
-                      chk_text *shortage) {
+static bool make_room(const chk_binding *binding, const chk_setting *setting, chk_text *shortage) {
     const int64_t positions = chk_shape_count(&binding->call.domain);
+    chk_arena *arena = setting->arena;
     const bool estimates = binding->selects && !binding->invalid && positions > 16 * CHK_SLAB;
     const footprint f = lay_out(binding, estimates ? estimate_length(binding) : positions);
     /* Beside the tensors: the operator's scratch, and page tables. */
     const double need =
-        copies * (f.touched + f.touched / 256) + (binding->selects ? (double)positions / 8 : 0);
-    if (copies > 1 || need > (double)arena->resident || f.span > (double)arena->resident) {
+        setting->copies * (f.touched + f.touched / 256) + (binding->selects ? (double)positions / 8 : 0);
+    if (setting->copies > 1 || need > (double)arena->resident || f.span > (double)arena->resident) {
         const bool keeps_pages = f.span <= (double)arena->mapped;
-        if (!keeps_pages || need - fmin(f.prefix, (double)arena->resident) > available()) {
+        if (!keeps_pages || need - fmin(f.prefix, (double)arena->resident) > setting->available()) {
             chk_arena_release(arena);
-            const double free_bytes = available();
+            const double free_bytes = setting->available();
             if (need > free_bytes)
                 return chk_say(shortage, "needs %s of memory, and %s is available", chk_bytes_text(need).text,
                                chk_bytes_text(free_bytes).text);
@@ -197,10 +197,11 @@ static void prepare_output(chk_workspace *workspace, int index, char *storage) {
         chk_generate(binding->c, binding->output_args[0], binding->seed, used, storage);
 }
 
-bool chk_open_workspace(chk_workspace *workspace, chk_binding *binding, chk_arena *arena,
-                        double (*available)(void), int copies, chk_text *shortage) {
+bool chk_open_workspace(chk_workspace *workspace, chk_binding *binding, const chk_setting *setting,
+                        chk_text *shortage) {
     *workspace = (chk_workspace){.binding = binding, .length = chk_shape_count(&binding->call.domain)};
-    if (!make_room(binding, arena, available, copies, shortage))
+    chk_arena *arena = setting->arena;
+    if (!make_room(binding, setting, shortage))
         return false;
     const footprint f = lay_out(binding, 0);
     for (int i = 0; i < binding->call.input_count; i++) {
@@ -216,7 +217,7 @@ bool chk_open_workspace(chk_workspace *workspace, chk_binding *binding, chk_aren
     }
     if (binding->selects && !binding->invalid)
         measure_selection(workspace);
-    workspace->poison = choose_poison(binding);
+    workspace->poison = choose_poison(binding) ^ (setting->other_poison ? UINT8_MAX : 0);
     for (int i = 0; i < binding->call.output_count; i++)
         prepare_output(workspace, i, arena->base + (size_t)f.output_at[i]);
     arena->resident = (size_t)fmax((double)arena->resident, lay_out(binding, workspace->length).prefix);
@@ -229,6 +230,8 @@ void chk_close_workspace(chk_workspace *workspace) {
 }
 
 static const char *first_other_byte(const char *start, const char *end, uint8_t byte) {
+    if (start < end && (uint8_t)*start == byte && memcmp(start, start + 1, (size_t)(end - start - 1)) == 0)
+        return NULL;
     while (start < end && (uint8_t)*start == byte)
         start++;
     return start < end ? start : NULL;

@@ -13,11 +13,17 @@ typedef struct chk_workspace {
     int64_t *before; /* for a selection: its length ahead of each slab */
 } chk_workspace;
 
-/* Points the binding's tensors into the arena, and fills them. If `available` memory is too little, it says
- * what is needed, for that many `copies` of them, and touches nothing. A selection that exceeds its capacity
- * makes the binding invalid. */
-bool chk_open_workspace(chk_workspace *workspace, chk_binding *binding, chk_arena *arena,
-                        double (*available)(void), int copies, chk_text *shortage);
+typedef struct chk_setting {
+    chk_arena *arena;
+    double (*available)(void); /* bytes of memory */
+    int copies;                /* how many times over the target needs the tensors' memory */
+    bool other_poison;         /* the complement of the usual one */
+} chk_setting;
+
+/* Points the binding's tensors into the arena, and fills them. If memory is too little, it says what is
+ * needed and touches nothing. A selection that exceeds its capacity makes the binding invalid. */
+bool chk_open_workspace(chk_workspace *workspace, chk_binding *binding, const chk_setting *setting,
+                        chk_text *shortage);
 void chk_close_workspace(chk_workspace *workspace);
 
 /* The reference reads the inputs after the call, so it can be trusted only if this holds for each. */

@@ -1,25 +1,35 @@
 #include "cli/agenda.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "check/bind.h"
 #include "check/case_file.h"
+#include "check/checksum.h"
 #include "check/suite.h"
 #include "cli/commands.h"
 
-static bool wants_id(const cli_options *options, int64_t id) {
-    for (size_t i = 0; i < options->id_count; i++)
-        if (id >= options->ids[i].first && id <= options->ids[i].last)
-            return true;
-    return options->id_count == 0;
+static bool is_wanted(cli_options *options, const chk_case *c, int64_t index) {
+    if (index < options->start || index >= options->end || cli_has_id(&options->black_list, c->id) ||
+        (options->ids.given && !cli_has_id(&options->ids, c->id)) ||
+        (options->white_list.given && !cli_has_id(&options->white_list, c->id)) ||
+        (options->op && strcmp(options->op, chk_op_name(c)) != 0))
+        return false;
+    const osm_tensor *tensor = options->dtypes != 0 ? chk_main_tensor(c) : NULL;
+    return options->dtypes == 0 || (tensor && (options->dtypes >> tensor->dtype & 1));
 }
 
-static void add_wanted(const cli_options *options, const char *path, const chk_cases *cases,
-                       cli_agenda *agenda) {
+static void add_wanted(cli_options *options, const char *path, chk_cases *cases, cli_agenda *agenda) {
+    chk_standard standard = CHK_MD5;
+    uint64_t ulps = 0;
+    const bool overrides = options->standard && chk_standard_named(options->standard, &standard, &ulps);
     agenda->items = chk_resize(agenda->items, agenda->count + cases->count, sizeof *agenda->items);
     for (size_t i = 0; i < cases->count; i++) {
-        const chk_case *c = &cases->items[i];
-        if (!wants_id(options, c->id))
+        chk_case *c = &cases->items[i];
+        if (overrides)
+            chk_set_standard(c, standard, ulps);
+        c->repeats |= options->task == CLI_DETERMINISM;
+        if (!is_wanted(options, c, (int64_t)i))
             continue;
         const int64_t elements = chk_case_elements(c);
         if (elements <= options->max_elements)
@@ -27,7 +37,63 @@ static void add_wanted(const cli_options *options, const char *path, const chk_c
     }
 }
 
-int cli_load_agenda(const cli_options *options, cli_agenda *agenda) {
+/* Each case is taken with the chance that leaves all subsets equally likely. The seed decides, so shards
+ * agree. */
+static void draw(cli_agenda *agenda, uint64_t wanted, int64_t seed) {
+    size_t kept = 0;
+    for (size_t i = 0; i < agenda->count; i++)
+        if (chk_digest(0, (uint64_t[]){(uint64_t)seed, i, i}, 3 * sizeof(uint64_t)) % (agenda->count - i) <
+            wanted - kept)
+            agenda->items[kept++] = agenda->items[i];
+    agenda->count = kept;
+}
+
+static uint64_t add_text(uint64_t hash, const char *text) {
+    return chk_digest(hash, text, strlen(text) + 1);
+}
+
+/* Paths are left out, since each machine may keep the files elsewhere. */
+static uint64_t plan_of(const cli_options *options, const cli_agenda *agenda) {
+    const int64_t settings[] = {options->seed, options->harden, options->task, options->list};
+    uint64_t hash = chk_digest(0, settings, sizeof settings);
+    for (size_t i = 0; i < agenda->count; i++) {
+        const chk_case *c = agenda->items[i].c;
+        hash = add_text(add_text(chk_digest(hash, &c->id, sizeof c->id), c->op_name),
+                        chk_arguments_text(c).text);
+        hash = add_text(hash, chk_standard_text(c->standard, c->ulps).text);
+    }
+    return hash;
+}
+
+static int by_order(const void *a_pointer, const void *b_pointer) {
+    const cli_item *a = a_pointer, *b = b_pointer;
+    return (a->order > b->order) - (a->order < b->order);
+}
+
+static int costliest_first(const void *a_pointer, const void *b_pointer) {
+    const cli_item *a = a_pointer, *b = b_pointer;
+    return a->elements == b->elements ? by_order(a, b) : a->elements < b->elements ? 1 : -1;
+}
+
+/* Deals the costliest cases first, each to the shard that has least. */
+static void keep_shard(cli_agenda *agenda, cli_shard shard) {
+    double *loads = chk_allocate((size_t)shard.count, sizeof *loads);
+    size_t kept = 0;
+    qsort(agenda->items, agenda->count, sizeof *agenda->items, costliest_first);
+    for (size_t i = 0; i < agenda->count; i++) {
+        int64_t lightest = 0;
+        for (int64_t each = 1; each < shard.count; each++)
+            lightest = loads[each] < loads[lightest] ? each : lightest;
+        loads[lightest] += cli_cost(&agenda->items[i]);
+        if (lightest == shard.index)
+            agenda->items[kept++] = agenda->items[i];
+    }
+    agenda->count = kept;
+    qsort(agenda->items, agenda->count, sizeof *agenda->items, by_order);
+    free(loads);
+}
+
+int cli_load_agenda(cli_options *options, cli_agenda *agenda) {
     int status = CLI_SUCCESS;
     *agenda = (cli_agenda){.file_count = (size_t)chk_max(options->file_count, 1)};
     agenda->files = chk_allocate(agenda->file_count, sizeof *agenda->files);
@@ -35,10 +101,19 @@ int cli_load_agenda(const cli_options *options, cli_agenda *agenda) {
         const char *path = options->file_count > 0 ? options->files[i] : NULL;
         chk_text problem;
         if (!path)
-            (options->benchmarks ? chk_build_timed_suite : chk_build_suite)(&agenda->files[i]);
+            (strcmp(options->command, "bench") == 0 ? chk_build_timed_suite
+                                                    : chk_build_suite)(&agenda->files[i]);
         else if (!chk_read_case_file(path, &agenda->files[i], &problem))
             status = cli_refuse("%s: %s", path, problem.text);
         add_wanted(options, path, &agenda->files[i], agenda);
+    }
+    if (options->drawn >= 0)
+        draw(agenda, (uint64_t)options->drawn, options->seed);
+    for (size_t i = 0; i < agenda->count; i++)
+        agenda->items[i].order = i;
+    if (options->shard.count > 0) {
+        agenda->plan = plan_of(options, agenda);
+        keep_shard(agenda, options->shard);
     }
     return status;
 }
@@ -48,4 +123,11 @@ void cli_free_agenda(cli_agenda *agenda) {
         chk_free_cases(&agenda->files[i]);
     free(agenda->files);
     free(agenda->items);
+}
+
+char *cli_case_folder(const char *parent, const cli_item *item) {
+    const char *slash = strrchr(item->source, '/'), *name = slash ? slash + 1 : item->source;
+    const char *dot = strrchr(name + strspn(name, "."), '.');
+    return chk_format("%s/%.*s/%" PRId64, parent, (int)(dot ? (size_t)(dot - name) : strlen(name)), name,
+                      item->c->id);
 }

@@ -7,22 +7,17 @@
 
 #include "check/bind.h"
 
-/* A case costs its elements, and about this many more for being a case. */
-static double weight_of(const cli_item *item) {
-    return (double)item->elements + 20000;
-}
-
 void cli_open_console(cli_console *console, const cli_agenda *agenda, const cli_options *options) {
     const char *terminal = getenv("TERM");
     *console = (cli_console){.cases = agenda->count, .started_at = chk_seconds()};
-    console->shows_times = options->benchmarks && !options->list;
+    console->shows_times = options->task == CLI_PERFORMANCE && !options->list;
     if (console->shows_times)
         printf("%12s %8s %8s  case (%s, %d threads)\n", "time/us", "GB/s", "of copy",
                osm_isa_name(osm_context_isa(NULL)), osm_context_threads(NULL));
     console->shows_bar =
         !options->list && isatty(STDOUT_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0);
     for (size_t i = 0; i < agenda->count; i++)
-        console->weight += weight_of(&agenda->items[i]);
+        console->weight += cli_cost(&agenda->items[i]);
 }
 
 chk_text cli_call_text(const chk_case *c) {
@@ -71,53 +66,114 @@ static chk_text times_text(const chk_result *result) {
     return text;
 }
 
-void cli_show_result(cli_console *console, const cli_item *item, const chk_result *result,
-                     const char *replay) {
+static void show_cause(const char *indent, const chk_result *result) {
+    if (*result->message.text)
+        printf("%s%s%s\n", indent, result->verdict == CHK_PASSED ? "refused, as expected: " : "",
+               result->message.text);
+    if (result->wrong.output)
+        printf("%sfirst wrong element: %s%s (index %" PRId64 "): got %s, expected %s\n", indent,
+               result->wrong.output, result->wrong.place.text, result->wrong.index, result->wrong.got.text,
+               result->wrong.expected.text);
+}
+
+/* The values of an input that is short enough to read. */
+static void show_values(const chk_arg *arg) {
+    enum {
+        MOST_SHOWN = 12
+    };
+    if (arg->kind != CHK_TENSOR || arg->data.kind != CHK_LISTED || chk_count(&arg->layout) > MOST_SHOWN)
+        return;
+    chk_text line;
+    chk_say(&line, "%s =", arg->name);
+    for (int64_t i = 0; i < chk_count(&arg->layout); i++) {
+        const int64_t stored = (arg->offset + chk_offset(&arg->layout, i)) % arg->data.listed_count;
+        chk_append(&line, "%s %s", i > 0 ? "," : "",
+                   chk_element_text(arg->layout.dtype,
+                                    arg->data.listed + stored * chk_dtype(arg->layout.dtype)->width)
+                       .text);
+    }
+    printf("        %s\n", line.text);
+}
+
+static void show_details(const cli_outcome *outcome) {
+    if (outcome->expected_to_fail)
+        puts(outcome->result.verdict == CHK_PASSED ? "    an unexpected pass: --expect lists it as failing"
+                                                   : "    as --expect says");
+    if (*outcome->variant.text)
+        printf("    variant: %s\n", outcome->variant.text);
+    show_cause("    ", &outcome->result);
+    if (outcome->replay)
+        printf("    replay: %s\n", outcome->replay);
+    if (!outcome->smallest_file)
+        return;
+    printf("    smallest: %s\n", cli_call_text(&outcome->smallest).text);
+    for (int a = 0; a < outcome->smallest.arg_count; a++)
+        show_values(&outcome->smallest.args[a]);
+    show_cause("        ", &outcome->smallest_result);
+    printf("        replay: %s\n", outcome->smallest_replay);
+}
+
+void cli_show_outcome(cli_console *console, const cli_item *item, const cli_outcome *outcome) {
+    const chk_result *result = &outcome->result;
+    const bool passed = result->verdict == CHK_PASSED;
     console->finished++;
-    console->finished_weight += weight_of(item);
+    console->finished_weight += cli_cost(item);
+    console->left_out += result->left_out;
+    if (result->left_out)
+        return;
     console->verdicts[result->verdict]++;
+    *(passed ? &console->passed_unexpectedly : &console->failed_as_expected) += outcome->expected_to_fail;
     console->checked += (double)result->checked;
     console->max_ulp = result->max_ulp > console->max_ulp ? result->max_ulp : console->max_ulp;
-    if (console->shows_bar && result->verdict == CHK_PASSED && !console->shows_times)
+    if (console->shows_bar && passed != outcome->expected_to_fail && !console->shows_times)
         return;
     cli_erase_bar(console);
     console->drawn_at = 0;
 
     chk_text line;
     chk_say(&line, "%-11s %s #%" PRId64 " %s",
-            console->shows_times && result->verdict == CHK_PASSED ? times_text(result).text
-                                                                  : chk_verdict_name(result->verdict),
+            console->shows_times && passed ? times_text(result).text : chk_verdict_name(result->verdict),
             item->source, item->c->id, cli_call_text(item->c).text);
     if (item->c->label)
         chk_append(&line, ": %s", item->c->label);
     puts(line.text);
-    if (*result->message.text)
-        printf("    %s%s\n", result->verdict == CHK_PASSED ? "refused, as expected: " : "",
-               result->message.text);
-    if (result->wrong.output)
-        printf("    first wrong element: %s%s (index %" PRId64 "): got %s, expected %s\n",
-               result->wrong.output, result->wrong.place.text, result->wrong.index, result->wrong.got.text,
-               result->wrong.expected.text);
-    if (replay)
-        printf("    replay: %s\n", replay);
+    show_details(outcome);
     if (result->verdict != CHK_LISTED_ONLY)
         fflush(stdout);
 }
 
+bool cli_is_green(const cli_console *console) {
+    const size_t ran = console->cases - console->left_out;
+    return ran > 0 && console->passed_unexpectedly == 0 &&
+           console->verdicts[CHK_PASSED] + console->failed_as_expected == ran;
+}
+
 void cli_show_summary(const cli_console *console, bool lists) {
+    static const chk_verdict rarer[] = {CHK_UNSUPPORTED, CHK_CRASHED, CHK_TIMED_OUT};
     cli_erase_bar(console);
+    if (console->finished < console->cases)
+        printf("Interrupted after %zu of %zu cases.\n", console->finished, console->cases);
     if (lists) {
         printf("%zu listed\n", console->finished);
         return;
     }
-    if (console->cases == 0)
+    if (console->left_out > 0)
+        printf("Left out %zu built-in cases: the target lacks their calls, or does not promise what they "
+               "test.\n",
+               console->left_out);
+    if (console->cases == console->left_out)
         puts("No case ran: the files hold none, or the filters left none.");
     else
         printf("Checked %.0f elements in %.1f s; the largest error was %" PRIu64 " ULP.\n", console->checked,
                chk_seconds() - console->started_at, console->max_ulp);
     printf("%zu passed, %zu failed, %zu skipped", console->verdicts[CHK_PASSED],
            console->verdicts[CHK_FAILED], console->verdicts[CHK_SKIPPED]);
-    if (console->verdicts[CHK_UNSUPPORTED] > 0)
-        printf(", %zu unsupported", console->verdicts[CHK_UNSUPPORTED]);
+    for (size_t i = 0; i < CHK_LENGTH(rarer); i++)
+        if (console->verdicts[rarer[i]] > 0)
+            printf(", %zu %s", console->verdicts[rarer[i]],
+                   rarer[i] == CHK_TIMED_OUT ? "timed out" : chk_verdict_name(rarer[i]));
+    if (console->failed_as_expected + console->passed_unexpectedly > 0)
+        printf("; %zu known failures, %zu unexpected passes", console->failed_as_expected,
+               console->passed_unexpectedly);
     printf("\n");
 }

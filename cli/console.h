@@ -3,12 +3,11 @@
 #ifndef CLI_CONSOLE_H
 #define CLI_CONSOLE_H
 
-#include "check/result.h"
-#include "cli/agenda.h"
+#include "cli/outcome.h"
 
 typedef struct cli_console {
     bool shows_bar, shows_times;
-    size_t cases, finished, verdicts[CHK_VERDICTS];
+    size_t cases, finished, verdicts[CHK_VERDICTS], left_out, failed_as_expected, passed_unexpectedly;
     double weight, finished_weight, checked;
     double started_at, drawn_at;
     uint64_t max_ulp;
@@ -16,11 +15,12 @@ typedef struct cli_console {
 
 void cli_open_console(cli_console *console, const cli_agenda *agenda, const cli_options *options);
 void cli_show_start(cli_console *console, const cli_item *item);
-/* `replay` may be NULL. */
-void cli_show_result(cli_console *console, const cli_item *item, const chk_result *result,
-                     const char *replay);
+void cli_show_outcome(cli_console *console, const cli_item *item, const cli_outcome *outcome);
 void cli_erase_bar(const cli_console *console);
 void cli_show_summary(const cli_console *console, bool lists);
+
+/* Whether every case finished, at least one ran, and each did as expected. */
+bool cli_is_green(const cli_console *console);
 
 /* "masked_select(fp32[2,3], bool[3])" */
 chk_text cli_call_text(const chk_case *c);

@@ -11,23 +11,37 @@
 static const char usage[] =
     "Usage: opsmith COMMAND [OPTION...]\n"
     "\n"
-    "  run [FILE...]   run ATK case files; with none, the built-in suite\n"
-    "  bench [FILE...] check the cases, then time them beside a copy; with none, typical calls\n"
-    "  ops [OP]        list the operators, or show one (--markdown: the reference page)\n"
-    "  info            show the version, instruction set, threads and devices\n"
+    "  run [FILE...]    run ATK case files; with none, the built-in suite\n"
+    "  bench [FILE...]  check the cases, then time them beside a copy; with none, typical calls\n"
+    "  audit [FILE...]  say what the cases cannot detect\n"
+    "  gen OP           write an ATK case file (--cases, --max-elements, --dtype, --seed, --output)\n"
+    "  merge REPORT...  join the JSON reports of shards (--json, --junit, --html)\n"
+    "  ops [OP]         list the operators, or show one (--markdown: the reference page)\n"
+    "  info             show the version, instruction set, threads and devices\n"
+    "\n"
+    "Options of run, bench and audit:\n"
+    "  --id LIST          only these ids, such as 3,7,10-19\n"
+    "  --op NAME          only this operator\n"
+    "  --dtype LIST       only these dtypes, such as fp16,fp32\n"
+    "  --max-elements N   only cases whose largest tensor, broadcast, has at most N (or 2^K) elements\n"
+    "  --seed N           other data for the same cases (default 0)\n"
+    "  --standard NAME    md5, equal, single_bm, mixed_tolerance_bm, bits or ulp:N, for every case\n"
+    "  --harden           also try other layouts, special values, masks and repeats of each case\n"
     "\n"
     "Options of run and bench:\n"
-    "  --id LIST          only these ids, such as 3,7,10-19\n"
-    "  --max-elements N   only cases whose largest tensor, after broadcasting, has at most N (or 2^K) "
-    "elements\n"
+    "  --target TARGET    cpu, aclnn:PATH for any library with that interface, or files:DIR\n"
+    "  --device N         the card to use (default 0)\n"
+    "  --timeout SECONDS  for each case (default 600; 0 for none)\n"
+    "  --expect FILE      known failures: lines such as \"sqrt.json: 3,10-19\", or an earlier report\n"
     "  --list             read and list the cases, and run nothing\n"
-    "  --json FILE        write a report\n"
-    "  --save DIR         write each case's tensors to DIR/<file stem>/<id>/ as .npy files\n"
-    "  --seed N           other data for the same cases (default 0)\n"
-    "  --target TARGET    cpu, or aclnn:PATH for any library with that interface\n"
+    "  --save DIR         write tensors to DIR/<file stem>/<id>/ as .npy files; with --list, inputs only\n"
+    "  --failures DIR     where shrunk cases go (default opsmith-failures); --no-shrink makes none\n"
+    "  --json FILE, --junit FILE, --html FILE   write reports\n"
+    "  --shard I/N        only part I, from 0, of N parts of equal cost\n"
+    "  ATK's own: -s A, -e B, -wl LIST, -bl LIST, -rn N, -to SECONDS,\n"
+    "             --task accuracy|accuracy_dc|performance_e2e\n"
     "\n"
-    "Exit status: 0 if at least one case ran and all passed, 1 if not, 2 for a wrong call or an unreadable "
-    "file.\n"
+    "Exit status: 0 if a case ran and all passed, 1 if not, 2 for a wrong call or an unreadable file.\n"
     "OPSMITH_ISA=scalar|avx2|avx512|neon caps the instruction set; OPSMITH_NUM_THREADS sets the threads.\n";
 
 int cli_refuse(const char *format, ...) {
@@ -65,7 +79,8 @@ static int dispatch(int argc, char **argv) {
     static const struct {
         const char *name;
         int (*run)(int argc, char **argv);
-    } commands[] = {{"run", cli_run}, {"bench", cli_run}, {"ops", cli_ops}, {"info", cli_info}};
+    } commands[] = {{"run", cli_run},     {"bench", cli_run}, {"audit", cli_audit}, {"gen", cli_gen},
+                    {"merge", cli_merge}, {"ops", cli_ops},   {"info", cli_info}};
     if (argc < 2 || asks_for_help(argc, argv)) {
         fputs(usage, argc < 2 ? stderr : stdout);
         return argc < 2 ? CLI_WRONG_CALL : CLI_SUCCESS;

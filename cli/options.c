@@ -1,177 +1,117 @@
 #include "cli/options.h"
 
-#include <errno.h>
-#include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "check/target.h"
 #include "cli/commands.h"
 
-static bool take_integer(const char **text, int64_t *value) {
-    char *end = NULL;
-    errno = 0;
-    *value = strtoll(*text, &end, 10);
-    const bool taken = end != *text && errno == 0;
-    *text = end + strspn(end, " ");
-    return taken;
-}
-
-static bool take_char(const char **text, char wanted) {
-    if (**text != wanted)
-        return false;
-    ++*text;
-    return true;
-}
-
-/* N or 2^K */
-static bool parse_amount(const char *text, int64_t *amount) {
-    int64_t power = 0;
-    if (!take_integer(&text, amount) || *amount < 0)
-        return false;
-    if (*amount == 2 && take_char(&text, '^')) {
-        if (!take_integer(&text, &power) || power < 0 || power > 62)
-            return false;
-        *amount = (int64_t)1 << power;
-    }
-    return *text == '\0';
-}
-
-static bool parse_ids(const char *text, cli_options *options) {
-    do {
-        cli_id_range range;
-        if (!take_integer(&text, &range.first))
-            return false;
-        range.last = range.first;
-        if (take_char(&text, '-') && (!take_integer(&text, &range.last) || range.last < range.first))
-            return false;
-        options->ids = chk_resize(options->ids, options->id_count + 1, sizeof range);
-        options->ids[options->id_count++] = range;
-    } while (take_char(&text, ','));
-    return *text == '\0';
-}
-
 enum {
-    ID = 256,
-    MAX_ELEMENTS,
-    LIST,
-    JSON,
-    SAVE,
-    SEED,
-    TARGET
+    MAX_SHARDS = 4096
 };
 
-static int apply(int option, const char *value, cli_options *options) {
-    int64_t seed = 0;
-    switch (option) {
-    case ID:
-        return parse_ids(value, options)
-                   ? CLI_SUCCESS
-                   : cli_refuse("--id is \"%s\"; expected a list such as 3,7,10-19", value);
-    case MAX_ELEMENTS:
-        return parse_amount(value, &options->max_elements)
-                   ? CLI_SUCCESS
-                   : cli_refuse("--max-elements is \"%s\"; expected a count such as 1000000 or 2^24", value);
-    case SEED:
-        if (!parse_amount(value, &seed))
-            return cli_refuse("--seed is \"%s\"; expected an integer from 0", value);
-        options->seed = (uint64_t)seed;
-        return CLI_SUCCESS;
-    case TARGET:
-        options->target = value;
-        return strcmp(value, "cpu") == 0 || (strncmp(value, "aclnn:", 6) == 0 && value[6])
-                   ? CLI_SUCCESS
-                   : cli_refuse("--target is \"%s\"; expected cpu or aclnn:PATH", value);
-    case JSON: options->json = value; return CLI_SUCCESS;
-    case SAVE:
-        options->save = value;
-        return *value ? CLI_SUCCESS : cli_refuse("--save is empty; expected a folder");
-    default: options->list = true; return CLI_SUCCESS;
-    }
+static bool read_target(const char *value, void *destination) {
+    return cli_read_text(value, destination) && chk_is_target_name(value);
 }
 
-/* getopt takes any unambiguous prefix, which a later option could make ambiguous in somebody's script. */
-static bool is_spelled_out(const char *word, const char *name) {
-    return strcspn(word, "=") == strlen("--") + strlen(name);
+static bool read_operator(const char *value, void *destination) {
+    bool in_place = false;
+    const chk_op *op = chk_op_matching(value, &in_place);
+    return op && cli_read_text(op->name, destination);
 }
 
-int cli_parse_options(int argc, char **argv, cli_options *options) {
-    static const struct option known[] = {
-        {"id", required_argument, NULL, ID},         {"max-elements", required_argument, NULL, MAX_ELEMENTS},
-        {"list", no_argument, NULL, LIST},           {"json", required_argument, NULL, JSON},
-        {"save", required_argument, NULL, SAVE},     {"seed", required_argument, NULL, SEED},
-        {"target", required_argument, NULL, TARGET}, {0}};
-    *options = (cli_options){.program = argv[0],
-                             .benchmarks = strcmp(argv[1], "bench") == 0,
-                             .max_elements = INT64_MAX,
-                             .target = "cpu"};
-    options->files = chk_allocate((size_t)argc, sizeof *options->files);
-    optind = 2;
-    for (int option, which = 0, at = optind; (option = getopt_long(argc, argv, "-:", known, &which)) != -1;
-         at = optind) {
-        if (option == 1)
-            options->files[options->file_count++] = optarg;
-        else if (option == ':')
-            return cli_refuse("%s needs a value", argv[at]);
-        else if (option == '?' || !is_spelled_out(argv[at], known[which].name))
-            return cli_refuse("unknown option %s; see opsmith --help", argv[at]);
-        else if (apply(option, optarg, options) != CLI_SUCCESS)
-            return CLI_WRONG_CALL;
-    }
-    while (optind < argc)
-        options->files[options->file_count++] = argv[optind++];
+static bool read_standard(const char *value, void *destination) {
+    chk_standard standard = CHK_MD5;
+    uint64_t ulps = 0;
+    return cli_read_text(value, destination) && chk_standard_named(value, &standard, &ulps);
+}
+
+static bool read_device(const char *value, void *destination) {
+    return cli_read_amount(value, destination) && *(int64_t *)destination <= INT32_MAX;
+}
+
+static bool read_seconds(const char *value, void *destination) {
+    char *end = NULL;
+    const double seconds = *(double *)destination = strtod(value, &end);
+    return end != value && *end == '\0' && seconds >= 0;
+}
+
+static bool read_shard(const char *value, void *destination) {
+    cli_shard *shard = destination;
+    return cli_take_integer(&value, &shard->index) && cli_take_char(&value, '/') &&
+           cli_take_integer(&value, &shard->count) && *value == '\0' && shard->index >= 0 &&
+           shard->index < shard->count && shard->count <= MAX_SHARDS;
+}
+
+static bool read_task(const char *value, void *destination) {
+    static const char *const names[] = {[CLI_ACCURACY] = "accuracy",
+                                        [CLI_DETERMINISM] = "accuracy_dc",
+                                        [CLI_PERFORMANCE] = "performance_e2e"};
+    cli_task *task = destination;
+    for (*task = CLI_ACCURACY; *task < CHK_LENGTH(names); ++*task)
+        if (strcmp(value, names[*task]) == 0)
+            return true;
+    return false;
+}
+
+static int check_together(const cli_options *o) {
+    if (chk_target_path(o->target, "files:") && (o->harden || o->task != CLI_ACCURACY))
+        return cli_refuse("a files: target has one recorded result for each case, so it cannot be hardened, "
+                          "repeated or timed");
     return CLI_SUCCESS;
 }
 
+int cli_parse_options(int argc, char **argv, cli_options *o) {
+    static const char count[] = "a count such as 1000000 or 2^24", index[] = "an integer from 0",
+                      path[] = "a path",
+                      json_list[] = "a JSON list such as [3,7,[10,20]], or a file that holds one",
+                      seconds[] = "seconds, or 0 for no limit";
+    *o = (cli_options){.program = argv[0],
+                       .command = argv[1],
+                       .files = argv + 2,
+                       .end = INT64_MAX,
+                       .max_elements = INT64_MAX,
+                       .drawn = -1,
+                       .target = "cpu",
+                       .failures = "opsmith-failures",
+                       .timeout = CLI_DEFAULT_TIMEOUT,
+                       .task = strcmp(argv[1], "bench") == 0 ? CLI_PERFORMANCE : CLI_ACCURACY};
+    const bool audits = strcmp(argv[1], "audit") == 0;
+    const cli_option known[] = {
+        {"--id", cli_read_ids, &o->ids, "a list such as 3,7,10-19"},
+        {"--op", read_operator, &o->op, "an operator that `opsmith ops` lists"},
+        {"--dtype", cli_read_dtypes, &o->dtypes, "a list such as fp16,fp32"},
+        {"--max-elements", cli_read_amount, &o->max_elements, count},
+        {"--seed", cli_read_amount, &o->seed, index},
+        {"--standard", read_standard, &o->standard,
+         "md5, equal, single_bm, mixed_tolerance_bm, bits or ulp:N"},
+        {"--harden", NULL, &o->harden},
+        {audits ? NULL : "--list", NULL, &o->list}, /* audit's table ends here */
+        {"--target", read_target, &o->target, "cpu, aclnn:PATH or files:DIR"},
+        {"--device", read_device, &o->device, index},
+        {"--timeout", read_seconds, &o->timeout, seconds},
+        {"--expect", cli_read_text, &o->expect, path},
+        {"--save", cli_read_text, &o->save, path},
+        {"--failures", cli_read_text, &o->failures, path},
+        {"--no-shrink", NULL, &o->no_shrink},
+        {"--json", cli_read_text, &o->reports.json, path},
+        {"--junit", cli_read_text, &o->reports.junit, path},
+        {"--html", cli_read_text, &o->reports.html, path},
+        {"--shard", read_shard, &o->shard, "I/N, with I from 0 to N - 1 and N at most 4096"},
+        {"-s", cli_read_amount, &o->start, index},
+        {"-e", cli_read_amount, &o->end, index},
+        {"-wl", cli_read_json_ids, &o->white_list, json_list},
+        {"-bl", cli_read_json_ids, &o->black_list, json_list},
+        {"-rn", cli_read_amount, &o->drawn, count},
+        {"-to", read_seconds, &o->timeout, seconds},
+        {"--task", read_task, &o->task, "accuracy, accuracy_dc or performance_e2e"},
+        {0}};
+    const int status = cli_read_arguments(argc, argv, known, &o->file_count);
+    return status == CLI_SUCCESS ? check_together(o) : status;
+}
+
 void cli_free_options(cli_options *options) {
-    free(options->files);
-    free(options->ids);
-}
-
-static void put_quoted(const char *word, FILE *command) {
-    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./:@,";
-    if (*word && word[strspn(word, plain)] == '\0') {
-        fputs(word, command);
-        return;
-    }
-    chk_text printable;
-    chk_say(&printable, "%s", word);
-    const bool escapes = strcmp(printable.text, word) != 0;
-    fputs(escapes ? "$'" : "'", command);
-    for (; *word; word++) {
-        if (escapes && !strchr(plain, *word))
-            fprintf(command, "\\%03o", (unsigned char)*word);
-        else if (*word == '\'')
-            fputs("'\\''", command);
-        else
-            fputc(*word, command);
-    }
-    fputc('\'', command);
-}
-
-char *cli_replay_command(const cli_options *options, const char *file, int64_t id) {
-    static const char *const settings[] = {"OPSMITH_ISA", "OPSMITH_NUM_THREADS"};
-    char *text = NULL;
-    size_t length = 0;
-    FILE *command = open_memstream(&text, &length);
-    if (!command)
-        return NULL;
-    for (size_t i = 0; i < CHK_LENGTH(settings); i++) {
-        const char *value = getenv(settings[i]); /* main has checked that it is a plain word */
-        if (value)
-            fprintf(command, "%s=%s ", settings[i], value);
-    }
-    put_quoted(options->program, command);
-    fprintf(command, " %s --id %" PRId64, options->benchmarks ? "bench" : "run", id);
-    if (options->seed != 0)
-        fprintf(command, " --seed %" PRIu64, options->seed);
-    if (strcmp(options->target, "cpu") != 0) {
-        fputs(" --target ", command);
-        put_quoted(options->target, command);
-    }
-    if (file) {
-        fputs(*file == '-' ? " -- " : " ", command);
-        put_quoted(file, command);
-    }
-    fclose(command);
-    return text;
+    free(options->ids.ranges);
+    free(options->white_list.ranges);
+    free(options->black_list.ranges);
 }

@@ -2,30 +2,47 @@
 #ifndef CLI_OPTIONS_H
 #define CLI_OPTIONS_H
 
-#include "check/util.h"
+#include "cli/ids.h"
+#include "cli/report_files.h"
 
-typedef struct cli_id_range {
-    int64_t first, last;
-} cli_id_range;
+enum {
+    CLI_DEFAULT_TIMEOUT = 600
+};
+
+typedef enum cli_task {
+    CLI_ACCURACY,
+    CLI_DETERMINISM,
+    CLI_PERFORMANCE
+} cli_task;
+
+typedef struct cli_shard {
+    int64_t index, count; /* a count of 0 means no sharding */
+} cli_shard;
 
 typedef struct cli_options {
-    const char *program;
-    bool benchmarks; /* `bench`, not `run` */
+    const char *program, *command;
     char **files;
     int file_count;
-    cli_id_range *ids; /* none means every id */
-    size_t id_count;
-    int64_t max_elements;
-    uint64_t seed;
-    bool list;
-    const char *json, *save, *target;
+
+    /* Which cases. */
+    cli_ids ids, white_list, black_list;
+    int64_t start, end, max_elements, drawn; /* `drawn` is -1 for all */
+    uint64_t dtypes;                         /* 0 for all */
+    const char *op;
+    cli_shard shard;
+
+    /* How they run. */
+    const char *target, *standard, *expect, *save, *failures;
+    int64_t device, seed;
+    double timeout;
+    cli_task task;
+    bool list, harden, no_shrink;
+    cli_report_paths reports;
 } cli_options;
 
-/* Returns the exit status, having explained any but CLI_SUCCESS. Free the options either way. */
+/* For run, bench and audit. Returns the exit status, having explained any but CLI_SUCCESS. Free the options
+ * either way. */
 int cli_parse_options(int argc, char **argv, cli_options *options);
 void cli_free_options(cli_options *options);
-
-/* A shell command that runs one case again as these options did. `file` is NULL for the built-in suite. */
-char *cli_replay_command(const cli_options *options, const char *file, int64_t id);
 
 #endif

@@ -1,118 +1,147 @@
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
-#include "check/report_json.h"
-#include "check/runner.h"
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/expectations.h"
 
-static char *save_folder(const cli_options *options, const cli_item *item) {
-    const char *slash = strrchr(item->source, '/'), *name = slash ? slash + 1 : item->source;
-    const char *dot = strrchr(name + strspn(name, "."), '.');
-    return chk_format("%s/%.*s/%" PRId64, options->save, (int)(dot ? (size_t)(dot - name) : strlen(name)),
-                      name, item->c->id);
+static volatile sig_atomic_t interrupted; /* the signal, or 0 */
+
+static void note_signal(int number) {
+    interrupted = number;
 }
 
 static int compare_strings(const void *a, const void *b) {
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-static int check_save_folders(const cli_options *options, const cli_agenda *agenda) {
+static int check_folders(const char *parent, const cli_agenda *agenda) {
     int status = CLI_SUCCESS;
     char **folders = chk_allocate(agenda->count, sizeof *folders);
     for (size_t i = 0; i < agenda->count; i++)
-        folders[i] = save_folder(options, &agenda->items[i]);
+        folders[i] = cli_case_folder(parent, &agenda->items[i]);
     qsort(folders, agenda->count, sizeof *folders, compare_strings);
     for (size_t i = 1; i < agenda->count && status == CLI_SUCCESS; i++)
         if (strcmp(folders[i - 1], folders[i]) == 0)
-            status = cli_refuse("--save would write two cases to %s: they have the same file stem and id",
-                                folders[i]);
+            status = cli_refuse("two cases would share %s: they have the same file stem and id", folders[i]);
     for (size_t i = 0; i < agenda->count; i++)
         free(folders[i]);
     free(folders);
     return status;
 }
 
-/* `--json *.json` is an easy slip, and would cost the first file. A case file opens an array before any
- * object, even if it is broken, and a report does not. */
-static bool is_case_file(const char *path) {
-    struct stat status;
-    FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rb") : NULL;
-    if (!file)
-        return false;
-    int first = 0;
-    while (first != EOF && first != '[' && first != '{')
-        first = fgetc(file);
-    fclose(file);
-    return first == '[';
+static void add_string(json_object *object, const char *key, const char *text) {
+    if (text && *text)
+        json_object_object_add(object, key, json_object_new_string(text));
 }
 
-static int run_items(const cli_options *options, const cli_agenda *agenda, chk_json_report *report) {
-    chk_target target = chk_cpu_target;
-    chk_text problem;
-    if (!options->list && strcmp(options->target, "cpu") != 0 &&
-        !chk_open_aclnn_target(&target, strchr(options->target, ':') + 1, 0, &problem))
-        return cli_refuse("%s", problem.text);
-    chk_runner runner = {.target = &target, .seed = options->seed, .times_calls = options->benchmarks};
-    cli_console console;
-    cli_open_console(&console, agenda, options);
-    int status = CLI_SUCCESS;
-    for (size_t i = 0; i < agenda->count; i++) {
-        const cli_item *item = &agenda->items[i];
-        chk_result result = {.verdict = CHK_LISTED_ONLY};
-        char *folder = options->save ? save_folder(options, item) : NULL;
-        cli_show_start(&console, item);
-        const bool saved = options->list || chk_run_case(&runner, item->c, folder, &result);
-        free(folder);
-        if (!saved) {
-            cli_erase_bar(&console);
-            status = cli_refuse("%s", result.message.text);
-            break;
-        }
-        char *replay =
-            result.verdict == CHK_FAILED ? cli_replay_command(options, item->path, item->c->id) : NULL;
-        cli_show_result(&console, item, &result, replay);
-        if (report)
-            chk_add_to_json_report(report, item->source, item->c, &result, replay);
-        free(replay);
+static json_object *new_report(const cli_options *options, const cli_agenda *agenda) {
+    json_object *report = chk_new_report(options->target, (uint64_t)options->seed);
+    if (options->shard.count > 0) {
+        json_object *shard = json_object_new_object();
+        chk_text plan;
+        chk_say(&plan, "%016" PRIx64, agenda->plan);
+        json_object_object_add(shard, "index", json_object_new_int64(options->shard.index));
+        json_object_object_add(shard, "count", json_object_new_int64(options->shard.count));
+        add_string(shard, "plan", plan.text);
+        json_object_object_add(report, "shard", shard);
     }
-    chk_close_runner(&runner);
-    if (target.close)
-        target.close(&target);
+    return report;
+}
+
+static void record(json_object *report, const cli_item *item, const cli_outcome *outcome) {
+    json_object *entry = chk_add_to_report(report, item->source, item->c, &outcome->result);
+    add_string(entry, "variant", outcome->variant.text);
+    add_string(entry, "replay", outcome->replay);
+    if (outcome->smallest_file) {
+        json_object *smallest = json_object_new_object();
+        chk_text file;
+        chk_say(&file, "%s", outcome->smallest_file);
+        add_string(smallest, "file", file.text);
+        json_object_object_add(smallest, "elements",
+                               json_object_new_int64(chk_case_elements(&outcome->smallest)));
+        chk_describe_outcome(smallest, &outcome->smallest, &outcome->smallest_result);
+        add_string(smallest, "replay", outcome->smallest_replay);
+        json_object_object_add(entry, "smallest", smallest);
+    }
+    if (outcome->expected_to_fail)
+        json_object_object_add(entry, "expected_to_fail", json_object_new_boolean(true));
+    if (json_object_object_get(report, "shard"))
+        json_object_object_add(entry, "order", json_object_new_uint64(item->order));
+}
+
+/* `report` may be NULL. */
+static int run_items(cli_examiner *examiner, const cli_agenda *agenda, cli_expectations *expectations,
+                     json_object *report) {
+    cli_console console;
+    cli_open_console(&console, agenda, examiner->options);
+    int status = CLI_SUCCESS;
+    size_t done = 0;
+    for (bool going = true; going && done < agenda->count; done += going) {
+        const cli_item *item = &agenda->items[done];
+        cli_outcome outcome;
+        cli_show_start(&console, item);
+        going =
+            cli_examine(examiner, item, cli_is_expected(expectations, item->source, item->c->id), &outcome) &&
+            !outcome.result.stops_run;
+        if (outcome.result.stops_run) {
+            cli_erase_bar(&console);
+            status = cli_refuse("%s", outcome.result.message.text);
+        }
+        if (going)
+            cli_show_outcome(&console, item, &outcome);
+        if (going && report && !outcome.result.left_out)
+            record(report, item, &outcome);
+        cli_free_outcome(&outcome);
+    }
+    if (report && done < agenda->count)
+        json_object_object_add(report, "interrupted", json_object_new_boolean(true));
     if (status != CLI_SUCCESS)
         return status;
-    cli_show_summary(&console, options->list);
-    const bool all_passed = agenda->count > 0 && console.verdicts[CHK_PASSED] == agenda->count;
-    return options->list || all_passed ? CLI_SUCCESS : CLI_NOT_ALL_PASSED;
+    cli_show_summary(&console, examiner->options->list);
+    return examiner->options->list || cli_is_green(&console) ? CLI_SUCCESS : CLI_NOT_ALL_PASSED;
 }
 
-static int run_with_report(const cli_options *options, const cli_agenda *agenda) {
-    if (is_case_file(options->json))
-        return cli_refuse("--json %s would overwrite a case file", options->json);
-    FILE *file = fopen(options->json, "w");
-    if (!file)
-        return cli_refuse("%s: %s", options->json, strerror(errno));
-    chk_json_report report;
-    chk_begin_json_report(&report, file, options->target, options->seed);
-    const int status = run_items(options, agenda, &report);
-    chk_end_json_report(&report);
-    const bool failed = ferror(file) != 0;
-    return fclose(file) == 0 && !failed ? status : cli_refuse("%s: %s", options->json, strerror(errno));
+static int run_and_report(const cli_options *options, const cli_agenda *agenda,
+                          cli_expectations *expectations) {
+    const struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_RESTART};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+    cli_examiner examiner = cli_new_examiner(options, &interrupted);
+    chk_text problem;
+    if (!options->list && !chk_start_worker(&examiner.worker, &problem))
+        return cli_refuse("%s", problem.text);
+    const cli_report_paths *paths = &options->reports;
+    json_object *report = paths->json || paths->junit || paths->html ? new_report(options, agenda) : NULL;
+    const int status = run_items(&examiner, agenda, expectations, report);
+    cli_close_examiner(&examiner);
+    const int written = cli_write_reports(paths, report);
+    json_object_put(report);
+    return written == CLI_SUCCESS ? status : written;
 }
 
 int cli_run(int argc, char **argv) {
     cli_options options;
     cli_agenda agenda = {0};
+    cli_expectations expectations = {0};
     int status = cli_parse_options(argc, argv, &options);
+    const char *folders = options.save ? options.save : chk_target_path(options.target, "files:");
     if (status == CLI_SUCCESS)
         status = cli_load_agenda(&options, &agenda);
-    if (status == CLI_SUCCESS && options.save && !options.list)
-        status = check_save_folders(&options, &agenda);
+    if (status == CLI_SUCCESS && options.expect)
+        status = cli_read_expectations(options.expect, &expectations);
+    if (status == CLI_SUCCESS && folders)
+        status = check_folders(folders, &agenda);
     if (status == CLI_SUCCESS)
-        status = options.json ? run_with_report(&options, &agenda) : run_items(&options, &agenda, NULL);
+        status = cli_check_report_paths(&options.reports);
+    if (status == CLI_SUCCESS)
+        status = run_and_report(&options, &agenda, &expectations);
+    cli_free_expectations(&expectations);
     cli_free_agenda(&agenda);
     cli_free_options(&options);
+    if (interrupted) { /* so that a calling script stops too */
+        signal(interrupted, SIG_DFL);
+        raise(interrupted);
+    }
     return status;
 }

@@ -8,7 +8,7 @@ for_tests="libcmocka-dev librandom123-dev python3-dev python3-venv pkg-config dp
 case "$1" in
 build) ;;
 test) packages="$packages $for_tests" ;;
-lint) packages="$packages $for_tests clang clang-format clang-tidy git libhwy-dev" ;;
+lint) packages="$packages $for_tests clang libclang-rt-dev clang-format clang-tidy git libhwy-dev" ;;
 bench) packages="$packages libhwy-dev" ;;
 *) echo "usage: $0 build|test|lint|bench" >&2 && exit 2 ;;
 esac

@@ -28,6 +28,13 @@ endforeach()
 add_c_test(generator system::cmocka system::Random123 opsmith_check)
 target_link_options(test_threads PRIVATE LINKER:--wrap=pthread_create)
 
+add_library(fuzz_target OBJECT fuzz/case_reader.c)
+target_link_libraries(fuzz_target PUBLIC opsmith_check)
+if(OPSMITH_SANITIZE MATCHES fuzzer)
+  add_executable(fuzz_case_reader)
+  target_link_libraries(fuzz_case_reader PRIVATE fuzz_target -fsanitize=fuzzer)
+endif()
+
 add_executable(select_and_root ../examples/select_and_root.c)
 target_link_libraries(select_and_root PRIVATE opsmith)
 add_test(NAME example COMMAND select_and_root)

@@ -1,3 +1,4 @@
+import json
 import os
 import subprocess
 from pathlib import Path
@@ -44,3 +45,35 @@ def prefix(build, tmp_path_factory):
     folder = tmp_path_factory.mktemp("installed")
     run("cmake", "--install", build, "--prefix", folder / "first", cwd=folder)
     return (folder / "first").rename(folder / "moved")
+
+
+@pytest.fixture(scope="session")
+def plugin(root, build, tmp_path_factory):
+    """Builds plugin.c with a fault, and returns the options that make it the target."""
+    folder = tmp_path_factory.mktemp("plugins")
+    cann = build / "cann"
+
+    def make(fault):
+        library = folder / f"lib{fault}.so"
+        if not library.exists():
+            flags = [f"-I{cann}/include", f"-L{cann}/lib64", f"-Wl,-rpath,{cann}/lib64", "-lnnopbase", "-lm"]
+            source = root / "tests/faults/plugin.c"
+            compile_ = ["cc", "-O1", "-shared", "-fPIC", f'-DFAULT="{fault}"', source, "-o", library]
+            subprocess.run([*compile_, *flags], check=True)
+        return ["--target", f"aclnn:{library}"]
+
+    return make
+
+
+@pytest.fixture
+def report(command, tmp_path):
+    """Runs cases, given as lists or paths, and returns the report's entries."""
+
+    def run(cases, *arguments, status):
+        if isinstance(cases, list):
+            (tmp_path / "cases.json").write_text(json.dumps(cases))
+            cases = "cases.json"
+        command("run", "--json", "report.json", *([cases] if cases else []), *arguments, status=status)
+        return json.loads((tmp_path / "report.json").read_text())["cases"]
+
+    return run

@@ -49,13 +49,15 @@ aclnnStatus aclDestroyAclOpExecutor(aclOpExecutor *executor) {
     return ACLNN_SUCCESS;
 }
 
-static bool could_stand_in(const aclTensor *tensor, const aclTensor *original) {
-    bool alike = tensor->dtype == original->dtype && tensor->rank == original->rank &&
-                 tensor->offset == original->offset;
-    for (uint64_t axis = 0; alike && axis < tensor->rank; axis++)
-        alike =
-            tensor->dims[axis] == original->dims[axis] && tensor->strides[axis] == original->strides[axis];
-    return alike;
+static bool could_stand_in(const aclTensor *tensor, const osm_acl_slot *slot) {
+    const osm_tensor *layout = &slot->layout;
+    bool alike = tensor->dtype == slot->descriptor->dtype && tensor->rank == (uint64_t)layout->rank &&
+                 tensor->offset == slot->offset;
+    for (int axis = 0; alike && axis < layout->rank; axis++)
+        alike = (axis == 0 && !slot->receives_length ? tensor->length : tensor->dims[axis]) ==
+                    layout->shape[axis] &&
+                tensor->strides[axis] == layout->strides[axis];
+    return alike || tensor == slot->descriptor;
 }
 
 aclnnStatus aclSetTensorAddr(aclOpExecutor *executor, size_t index, aclTensor *tensor, void *data) {
@@ -71,7 +73,7 @@ aclnnStatus aclSetTensorAddr(aclOpExecutor *executor, size_t index, aclTensor *t
                             "index is %zu, and %s has %zu tensor parameters", index, executor->entry->name,
                             executor->slot_count);
     osm_acl_slot *slot = &executor->slots[index];
-    if (!could_stand_in(tensor, slot->descriptor))
+    if (!could_stand_in(tensor, slot))
         return OSM_ACL_FAIL(ACLNN_ERR_PARAM_INVALID, __func__,
                             "index %zu is %s, whose dtype or layout in phase 1 was not this tensor's", index,
                             slot->name);

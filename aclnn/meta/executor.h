@@ -17,8 +17,8 @@ typedef struct osm_acl_slot {
     osm_tensor layout;     /* as in phase 1 */
     int64_t offset;
     bool receives_length;
-    /* An address that was set through this executor holds until one is set through none. So executors that
-     * share a descriptor do not move each other's tensors. */
+    /* An address from phase 1, or set through this executor, holds until one is set through none. So
+     * executors that share a descriptor do not move each other's tensors. */
     bool has_own_address;
     void *own_address;
     uint64_t moves_seen;

@@ -54,7 +54,10 @@ static aclnnStatus add_slot(const char *call, aclOpExecutor *executor, const osm
                            osm_acl_retain(tensor),
                            {.dtype = dtype, .rank = (int32_t)tensor->rank},
                            tensor->offset,
-                           .receives_length = (osm_param_flags(param) & OSM_PARAM_VARIABLE_LENGTH) != 0};
+                           .receives_length = (osm_param_flags(param) & OSM_PARAM_VARIABLE_LENGTH) != 0,
+                           .has_own_address = tensor->data != NULL,
+                           .own_address = tensor->data,
+                           .moves_seen = tensor->moves};
     memcpy(slot->layout.shape, tensor->dims, tensor->rank * sizeof(int64_t));
     memcpy(slot->layout.strides, tensor->strides, tensor->rank * sizeof(int64_t));
     if (!slot->receives_length)

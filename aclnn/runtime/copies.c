@@ -73,7 +73,7 @@ static aclError fill(const char *call, void *dst, size_t maxCount, int32_t value
         return ACL_ERROR_RT_INVALID_HANDLE;
     if (count == 0)
         return ACL_SUCCESS;
-    OSM_ACL_TRY(check_end(call, "dst", OSM_ACL_ON_EITHER, dst, 0, (rows){count, 1}));
+    OSM_ACL_TRY(check_end(call, "dst", OSM_ACL_IN_ANY_BLOCK, dst, 0, (rows){count, 1}));
     memset(dst, value, count);
     return ACL_SUCCESS;
 }

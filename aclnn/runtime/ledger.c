@@ -123,7 +123,10 @@ bool osm_acl_is_usable(const char *call, const char *name, osm_acl_side side, co
                        int64_t high) {
     const record block = look_up(base, OSM_ACL_KINDS);
     const bool on_device = block.kind == OSM_ACL_DEVICE_MEMORY;
-    if (side != OSM_ACL_ON_EITHER && on_device != (side == OSM_ACL_ON_DEVICE) && osm_acl_is_strict())
+    const bool misplaced = side == OSM_ACL_IN_ANY_BLOCK
+                               ? block.start == 0
+                               : side != OSM_ACL_ON_EITHER && on_device != (side == OSM_ACL_ON_DEVICE);
+    if (misplaced && osm_acl_is_strict())
         return OSM_ACL_FAIL(false, call, "%s (%p) is %s", name, base,
                             on_device ? "device memory; expected host memory"
                                       : "host memory, or was freed; expected device memory from aclrtMalloc");

@@ -56,7 +56,8 @@ static inline bool osm_acl_is_stream(const char *call, aclrtStream stream) {
 typedef enum osm_acl_side {
     OSM_ACL_ON_HOST,
     OSM_ACL_ON_DEVICE,
-    OSM_ACL_ON_EITHER
+    OSM_ACL_ON_EITHER,
+    OSM_ACL_IN_ANY_BLOCK
 } osm_acl_side;
 
 /* Whether the bytes [low, high) from `base` stay inside base's block, if that is one of the runtime's, and

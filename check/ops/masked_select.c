@@ -75,6 +75,7 @@ static void add_errors(chk_suite *suite, osm_dtype dtype) {
     chk_tensor(suite, dtype, CHK_SHAPE(100));
     add_mask(suite, CHK_SHAPE(100), 0.9);
     chk_tensor(suite, dtype, CHK_SHAPE(10));
+    chk_own_only(suite);
     chk_error_input(suite, "out is self", OSM_ERR_ARGUMENT);
     chk_tensor(suite, dtype, CHK_SHAPE(100));
     add_mask(suite, CHK_SHAPE(100), 0.5);
@@ -96,6 +97,8 @@ static void add_cases(chk_suite *suite, osm_dtype dtype) {
         chk_sample(suite, "mask of the same dtype");
         chk_tensor(suite, dtype, CHK_SHAPE(259));
         chk_special(chk_tensor(suite, dtype, CHK_SHAPE(259)));
+        if (dtype != OSM_BOOL && dtype != OSM_UINT8)
+            chk_own_only(suite);
     }
     add_layouts(suite, dtype);
     add_errors(suite, dtype);

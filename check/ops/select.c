@@ -80,4 +80,4 @@ static void add_cases(chk_suite *suite, osm_dtype dtype) {
     add_place(suite, 1, 3);
 }
 
-const chk_op chk_op_select = {"select", .moves_data = true, describe, expect, add_cases};
+const chk_op chk_op_select = {"select", .moves_data = true, describe, expect, add_cases, .min_rank = 1};

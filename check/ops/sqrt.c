@@ -66,6 +66,8 @@ static void add_outs(chk_suite *suite, osm_dtype dtype) {
             chk_sample(suite, "stepped out of each dtype");
         chk_tensor(suite, dtype, shape);
         chk_stepped(chk_tensor(suite, out, shape), 2);
+        if (out != result_dtype(dtype))
+            chk_own_only(suite);
     }
     if (chk_is_floating(dtype))
         chk_sample(suite, "in place");

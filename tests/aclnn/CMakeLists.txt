@@ -15,3 +15,8 @@ foreach(language c cpp)
 endforeach()
 add_library(example_plugin MODULE ${examples}/plugin.c)
 target_link_libraries(example_plugin PRIVATE nnopbase)
+
+# For the compilers' and the linter's sake. tests/faults builds it once for each fault.
+add_library(faultless_plugin MODULE ../faults/plugin.c)
+target_compile_definitions(faultless_plugin PRIVATE FAULT="none")
+target_link_libraries(faultless_plugin PRIVATE nnopbase m)

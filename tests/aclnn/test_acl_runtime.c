@@ -112,6 +112,7 @@ TEST(strict_mode_tells_the_sides_apart_and_finds_leaks) {
                  "is host memory");
     assert_fails(aclrtMemcpy(host, 8, device, 8, ACL_MEMCPY_HOST_TO_HOST), ACL_ERROR_RT_PARAM_INVALID,
                  "is device memory");
+    assert_fails(aclrtMemset(host, 8, 0, 8), ACL_ERROR_RT_PARAM_INVALID, "or was freed");
     aclTensor *a = vector(device, ACL_INT8, 8), *b = vector(device, ACL_INT8, 8);
     assert_fails(aclFinalize(), ACL_ERROR_FAILURE, "leaked 1 aclrtMalloc block, 2 aclTensors");
     DESTROY(a, b);

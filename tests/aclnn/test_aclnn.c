@@ -129,12 +129,12 @@ TEST(a_repeatable_executor_takes_new_addresses_and_keeps_its_capacity) {
 TEST(the_index_skips_attributes_and_executors_keep_their_own_addresses) {
     float data[] = {0, 1, 2, 3}, results[2][4] = {{0}};
     aclTensor *self = shaped(data, 3, (int64_t[]){1, 4, 1}, ACL_FORMAT_ND),
-              *out = shaped(NULL, 3, (int64_t[]){1, 4, 1}, ACL_FORMAT_ND);
+              *out = shaped(results[0], 3, (int64_t[]){1, 4, 1}, ACL_FORMAT_ND);
     aclOpExecutor *executors[2];
     for (int i = 0; i < 2; i++) {
         assert_acl(aclnnChannelShuffleGetWorkspaceSize(self, i + 1, out, &bytes, &executors[i]));
-        assert_acl(aclSetTensorAddr(executors[i], 1, out, results[i]));
     }
+    assert_acl(aclSetTensorAddr(executors[1], 1, out, results[1]));
     assert_acl(aclnnChannelShuffle(NULL, 0, executors[0], NULL) |
                aclnnChannelShuffle(NULL, 0, executors[1], NULL));
     assert_memory_equal(results, ((float[]){0, 1, 2, 3, 0, 2, 1, 3}), sizeof results);

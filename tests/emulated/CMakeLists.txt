@@ -2,7 +2,7 @@
 if(CMAKE_CROSSCOMPILING)
   # The built-in suite too, without the parts of the checker that need the target's json-c or libffi.
   file(GLOB checker ${PROJECT_SOURCE_DIR}/check/*.c ${PROJECT_SOURCE_DIR}/check/ops/*.c)
-  list(FILTER checker EXCLUDE REGEX "/(case_file|fields|parse_[a-z]+|report_json|[a-z_]*aclnn[a-z_]*)\\.c$")
+  list(FILTER checker EXCLUDE REGEX "/(case_file|fields|parse_[a-z]+|report[a-z_]*|targets|worker|[a-z_]*aclnn[a-z_]*)\\.c$")
   add_executable(test_suite suite.c ${checker})
   target_include_directories(test_suite PRIVATE ${PROJECT_SOURCE_DIR})
   target_compile_options(test_suite PRIVATE -fno-strict-aliasing)
@@ -25,9 +25,12 @@ add_executable(test_kernels_simde ../c/test_kernels.c $<TARGET_OBJECTS:simde_ker
 target_compile_definitions(test_kernels_simde PRIVATE THROUGH_SIMDE)
 target_link_libraries(test_kernels_simde PRIVATE test_support)
 
+add_executable(test_suite suite.c)
+target_link_libraries(test_suite PRIVATE opsmith_check)
+
 add_test(NAME avx512_through_simde COMMAND test_kernels_simde)
 set_tests_properties(avx512_through_simde PROPERTIES ENVIRONMENT OPSMITH_ISA=avx2
   PASS_REGULAR_EXPRESSION "avx512, through SIMDe: [0-9]+ checks passed")
 add_test(NAME old_x86_kernels COMMAND ${QEMU_X86} -cpu Nehalem $<TARGET_FILE:test_kernels> scalar)
-add_test(NAME old_x86_suite COMMAND ${QEMU_X86} -cpu Nehalem $<TARGET_FILE:opsmith_command> run)
+add_test(NAME old_x86_suite COMMAND ${QEMU_X86} -cpu Nehalem $<TARGET_FILE:test_suite>)
 add_test(NAME old_x86_data COMMAND ${QEMU_X86} -cpu Nehalem $<TARGET_FILE:test_generator>)

@@ -1,0 +1,5 @@
+#include "check/report.h"
+
+void chk_write_html(json_object *report, FILE *file) {
+    chk_write_json(report, file);
+}

@@ -1,0 +1,96 @@
+#include "cli/expectations.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "check/files.h"
+#include "check/report.h"
+#include "cli/commands.h"
+
+static cli_ids *ids_of(cli_expectations *expectations, const char *name) {
+    for (size_t i = expectations->count; i-- > 0;)
+        if (strcmp(expectations->files[i].name, name) == 0)
+            return &expectations->files[i].ids;
+    expectations->files =
+        chk_resize(expectations->files, expectations->count + 1, sizeof *expectations->files);
+    expectations->files[expectations->count] = (struct cli_expected_file){chk_format("%s", name)};
+    return &expectations->files[expectations->count++].ids;
+}
+
+static int read_report(const char *path, cli_expectations *expectations) {
+    chk_text problem;
+    json_object *report = chk_read_report(path, &problem), *cases = json_object_object_get(report, "cases");
+    if (!report)
+        return cli_refuse("%s: %s", path, problem.text);
+    for (size_t i = 0; i < json_object_array_length(cases); i++) {
+        json_object *entry = json_object_array_get_idx(cases, i);
+        const char *status = chk_report_text(entry, "status");
+        const int64_t id = json_object_get_int64(json_object_object_get(entry, "id"));
+        if (strcmp(status, "passed") != 0 && strcmp(status, "listed") != 0)
+            cli_add_ids(ids_of(expectations, chk_report_text(entry, "file")), id, id);
+    }
+    json_object_put(report);
+    return CLI_SUCCESS;
+}
+
+static char *trimmed(char *text) {
+    text += strspn(text, " \t");
+    for (char *end = text + strlen(text); end > text && strchr(" \t\r", end[-1]);)
+        *--end = '\0';
+    return text;
+}
+
+static int read_lines(const char *path, char *text, cli_expectations *expectations) {
+    for (size_t number = 1; text; number++) {
+        char *line = strsep(&text, "\n");
+        line = trimmed(strsep(&line, "#"));
+        char *colon = strrchr(line, ':');
+        if (!*line)
+            continue;
+        if (colon)
+            *colon = '\0';
+        if (!cli_read_ids(colon ? colon + 1 : line, ids_of(expectations, colon ? trimmed(line) : "")))
+            return cli_refuse(
+                "%s: line %zu: expected a file and its ids, as in \"sqrt.json: 3,7,10-19\", or ids alone",
+                path, number);
+    }
+    return CLI_SUCCESS;
+}
+
+int cli_read_expectations(const char *path, cli_expectations *expectations) {
+    chk_text problem;
+    size_t length = 0;
+    char *text = chk_read_text_file(path, &length, &problem);
+    if (!text)
+        return cli_refuse("%s: %s", path, problem.text);
+    char *start = (char *)chk_past_bom(text);
+    const int status = strlen(text) != length ? cli_refuse("%s: expected text in UTF-8", path)
+                       : start[strspn(start, " \t\r\n")] == '{' ? read_report(path, expectations)
+                                                                : read_lines(path, start, expectations);
+    free(text);
+    return status;
+}
+
+void cli_free_expectations(cli_expectations *expectations) {
+    for (size_t i = 0; i < expectations->count; i++) {
+        free(expectations->files[i].name);
+        free(expectations->files[i].ids.ranges);
+    }
+    free(expectations->files);
+}
+
+static bool ends_with_path(const char *path, const char *tail) {
+    const size_t length = strlen(path), tail_length = strlen(tail);
+    return length >= tail_length && strcmp(path + length - tail_length, tail) == 0 &&
+           (length == tail_length || path[length - tail_length - 1] == '/');
+}
+
+bool cli_is_expected(cli_expectations *expectations, const char *source, int64_t id) {
+    for (size_t i = 0; i < expectations->count; i++) {
+        const char *name = expectations->files[i].name;
+        if ((!*name || ends_with_path(source, name) || ends_with_path(name, source)) &&
+            cli_has_id(&expectations->files[i].ids, id))
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,85 @@
+#include "cli/ids.h"
+
+#include <json-c/json.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "check/files.h"
+
+void cli_add_ids(cli_ids *ids, int64_t first, int64_t last) {
+    if (ids->count == ids->capacity)
+        ids->ranges = chk_resize(ids->ranges, ids->capacity = 2 * ids->capacity + 8, sizeof *ids->ranges);
+    ids->ranges[ids->count++] = (cli_id_range){first, last};
+    ids->given = true;
+    ids->sorted = false;
+}
+
+static int by_first(const void *a_pointer, const void *b_pointer) {
+    const cli_id_range *a = a_pointer, *b = b_pointer;
+    return (a->first > b->first) - (a->first < b->first);
+}
+
+static int against_range(const void *id_pointer, const void *range_pointer) {
+    const int64_t id = *(const int64_t *)id_pointer;
+    const cli_id_range *range = range_pointer;
+    return (id > range->last) - (id < range->first);
+}
+
+static void sort_and_join(cli_ids *ids) {
+    qsort(ids->ranges, ids->count, sizeof *ids->ranges, by_first);
+    size_t last = 0;
+    for (size_t i = 1; i < ids->count; i++) {
+        if (ids->ranges[i].first > ids->ranges[last].last)
+            ids->ranges[++last] = ids->ranges[i];
+        else
+            ids->ranges[last].last = chk_max(ids->ranges[last].last, ids->ranges[i].last);
+    }
+    ids->count = last + 1;
+    ids->sorted = true;
+}
+
+bool cli_has_id(cli_ids *ids, int64_t id) {
+    if (ids->count == 0)
+        return false;
+    if (!ids->sorted)
+        sort_and_join(ids);
+    return bsearch(&id, ids->ranges, ids->count, sizeof *ids->ranges, against_range) != NULL;
+}
+
+bool cli_read_ids(const char *value, void *destination) {
+    do {
+        int64_t first = 0, last = 0;
+        if (!cli_take_integer(&value, &first))
+            return false;
+        last = first;
+        if (cli_take_char(&value, '-') && (!cli_take_integer(&value, &last) || last < first))
+            return false;
+        cli_add_ids(destination, first, last);
+    } while (cli_take_char(&value, ','));
+    return *value == '\0';
+}
+
+static bool add_json_item(cli_ids *ids, json_object *item) {
+    const bool is_range = json_object_is_type(item, json_type_array) && json_object_array_length(item) == 2;
+    json_object *first = is_range ? json_object_array_get_idx(item, 0) : item,
+                *end = is_range ? json_object_array_get_idx(item, 1) : item;
+    if (!json_object_is_type(first, json_type_int) || !json_object_is_type(end, json_type_int) ||
+        json_object_get_int64(end) < json_object_get_int64(first))
+        return false;
+    if (!is_range || json_object_get_int64(end) > json_object_get_int64(first))
+        cli_add_ids(ids, json_object_get_int64(first), json_object_get_int64(end) - is_range);
+    return true;
+}
+
+bool cli_read_json_ids(const char *value, void *destination) {
+    chk_text problem;
+    char *text = value[strspn(value, " ")] == '[' ? NULL : chk_read_text_file(value, NULL, &problem);
+    json_object *list = json_tokener_parse(text ? chk_past_bom(text) : value);
+    bool read = json_object_is_type(list, json_type_array);
+    for (size_t i = 0; read && i < json_object_array_length(list); i++)
+        read = add_json_item(destination, json_object_array_get_idx(list, i));
+    ((cli_ids *)destination)->given = true;
+    json_object_put(list);
+    free(text);
+    return read;
+}

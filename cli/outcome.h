@@ -1,0 +1,35 @@
+/* Everything that a run finds out about one case. */
+#ifndef CLI_OUTCOME_H
+#define CLI_OUTCOME_H
+
+#include "check/harden.h"
+#include "check/worker.h"
+#include "cli/agenda.h"
+
+typedef struct cli_outcome {
+    chk_result result;
+    bool expected_to_fail;
+    chk_text variant; /* "" unless a generic check failed */
+    char *replay;     /* NULL unless it failed */
+    /* The shrunk case, if there is a `smallest_file`. */
+    chk_case smallest;
+    chk_result smallest_result;
+    char *smallest_file, *smallest_replay;
+} cli_outcome;
+
+typedef struct cli_examiner {
+    const cli_options *options;
+    chk_worker worker;
+    double shrinking_left; /* seconds, for the whole run */
+    void *written;         /* the paths of shrunk cases so far, as a tree of tsearch */
+} cli_examiner;
+
+cli_examiner cli_new_examiner(const cli_options *options, const volatile sig_atomic_t *interrupted);
+void cli_close_examiner(cli_examiner *examiner);
+
+/* Runs the case, then its variants, and shrinks what fails. False if interrupted before there was a verdict.
+ * Free the outcome either way. */
+bool cli_examine(cli_examiner *examiner, const cli_item *item, bool expected_to_fail, cli_outcome *outcome);
+void cli_free_outcome(cli_outcome *outcome);
+
+#endif

@@ -1,0 +1,64 @@
+#include "cli/report_files.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+#include "check/files.h"
+#include "cli/commands.h"
+
+/* `--json *.json` is an easy slip, and would cost the first file. A case file opens an array before any
+ * object or tag, even if it is broken, and a report does not. */
+static bool is_case_file(const char *path) {
+    struct stat status;
+    FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rb") : NULL;
+    if (!file)
+        return false;
+    int first = 0;
+    while (first != EOF && first != '[' && first != '{' && first != '<')
+        first = fgetc(file);
+    fclose(file);
+    return first == '[';
+}
+
+int cli_check_report_paths(const cli_report_paths *paths) {
+    const char *const all[] = {paths->json, paths->junit, paths->html};
+    for (size_t i = 0; i < CHK_LENGTH(all); i++) {
+        struct stat status;
+        if (!all[i] ||
+            (stat(all[i], &status) == 0 && S_ISFIFO(status.st_mode))) /* a trial would end its reader */
+            continue;
+        if (is_case_file(all[i]))
+            return cli_refuse("the report %s would overwrite a case file", all[i]);
+        for (size_t other = 0; other < i; other++)
+            if (all[other] && strcmp(all[other], all[i]) == 0)
+                return cli_refuse("two reports would be written to %s", all[i]);
+        chk_new_file trial;
+        chk_text problem;
+        if (!chk_begin_file(&trial, all[i], &problem))
+            return cli_refuse("%s", problem.text);
+        chk_abandon_file(&trial);
+    }
+    return CLI_SUCCESS;
+}
+
+static bool write_report(const char *path, void (*write)(json_object *, FILE *), json_object *report) {
+    chk_new_file file;
+    chk_text problem;
+    if (!path)
+        return true;
+    if (chk_begin_file(&file, path, &problem)) {
+        write(report, file.file);
+        if (chk_commit_file(&file, &problem))
+            return true;
+    }
+    cli_refuse("%s", problem.text);
+    return false;
+}
+
+int cli_write_reports(const cli_report_paths *paths, json_object *report) {
+    fflush(stdout);
+    bool written = write_report(paths->json, chk_write_json, report);
+    written &= write_report(paths->junit, chk_write_junit, report);
+    written &= write_report(paths->html, chk_write_html, report);
+    return written ? CLI_SUCCESS : CLI_WRONG_CALL;
+}

@@ -1,0 +1,17 @@
+/* The report files that a command was asked for. Both functions return the exit status. */
+#ifndef CLI_REPORT_FILES_H
+#define CLI_REPORT_FILES_H
+
+#include "check/report.h"
+
+/* Each may be NULL. */
+typedef struct cli_report_paths {
+    const char *json, *junit, *html;
+} cli_report_paths;
+
+/* Before the work: refuses a path that cannot be written, or that holds a case file. */
+int cli_check_report_paths(const cli_report_paths *paths);
+
+int cli_write_reports(const cli_report_paths *paths, json_object *report);
+
+#endif

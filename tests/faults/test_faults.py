@@ -1,0 +1,147 @@
+"""Each faulty library must get its own verdict, and the right one must pass."""
+
+import json
+import os
+import signal
+import subprocess
+
+import pytest
+
+
+def tensor(shape, dtype="fp32", values=(1, 100)):
+    return {"type": "tensor", "dtype": dtype, "shape": shape, "range_values": values}
+
+
+def sqrt(shape, **fields):
+    return {"aclnn_name": "Sqrt", "inputs": [tensor(shape, **fields)]}
+
+
+ROOTS = sqrt([8, 40, 16])
+SHUFFLE = {
+    "aclnn_name": "ChannelShuffle",
+    "inputs": [tensor([3, 48, 9, 8]), {"dtype": "int", "range_values": 4}],
+}
+BAD_GROUPS = {**SHUFFLE, "expected_error_msg": "no", "inputs": [tensor([1, 6, 2]), {"range_values": 4}]}
+SELECTION = {"aclnn_name": "MaskedSelect", "inputs": [tensor([30, 64]), tensor([64], "bool", [0, 1])]}
+
+# fault: case, whether it takes --harden, status, kind of fault, most elements after shrinking
+FAULTS = {
+    "approximates": (ROOTS, False, "failed", "wrong_value", 1),
+    "takes_magnitude": (sqrt([999], values=[-1, 100]), False, "failed", "wrong_value", 1),
+    "wrong_for_rare_value": (sqrt([3, 700, 1000]), False, "failed", "wrong_value", 1),
+    "wrong_at_infinity": (sqrt([2, 16]), True, "failed", "wrong_value", 16),
+    "drops_tail": (ROOTS, True, "failed", "wrong_value", 1),
+    "counts_in_16_bits": (sqrt([300000]), False, "failed", "wrong_value", 65536),
+    "ignores_strides": (ROOTS, True, "failed", "wrong_value", 4),
+    "ignores_offset": (ROOTS, True, "failed", "wrong_value", 1),
+    "inverse_shuffle": (SHUFFLE, False, "failed", "wrong_value", 8),
+    "loses_negative_zero": (SHUFFLE, True, "failed", "wrong_value", 1),
+    "only_1_is_true": (SELECTION, True, "failed", "wrong_value", 1),
+    "forgets_length": (SELECTION, False, "failed", "wrong_value", 1),
+    "wrong_when_none_selected": (SELECTION, True, "failed", "wrong_value", 1),
+    "overruns": (ROOTS, False, "failed", "stray_write", 1),
+    "underruns": (SHUFFLE, False, "failed", "stray_write", 1),
+    "overruns_workspace": (SELECTION, False, "failed", "stray_write", 1),
+    "changes_input": (ROOTS, False, "failed", "changed_input", 1),
+    "unrepeatable": (ROOTS, True, "failed", "unrepeatable", 1),
+    "reads_output": (ROOTS, True, "failed", "unrepeatable", 1),
+    "refuses_fp64": (sqrt([77], dtype="fp64"), False, "failed", "refused", 1),
+    "accepts_any_groups": (BAD_GROUPS, False, "failed", "accepted", None),
+    "crashes": (ROOTS, False, "crashed", None, 1100),
+    "aborts": (SHUFFLE, False, "crashed", None, 1100),
+    "exits": (SELECTION, False, "crashed", None, 1100),
+}
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_fault_is_caught_shrunk_and_replayed(plugin, report, tmp_path, fault):
+    case, hardens, status, kind, most = FAULTS[fault]
+    if hardens:
+        report([case], *plugin(fault), status=0)
+    (entry,) = report([case], *plugin(fault), *["--harden"] * hardens, "--seed", "3", status=1)
+    assert (entry["status"], entry.get("fault"), "variant" in entry) == (status, kind, hardens)
+    assert subprocess.run(["bash", "-c", entry["replay"] + " --no-shrink"], cwd=tmp_path).returncode == 1
+    if most is None:
+        return
+    smallest = entry["smallest"]
+    assert smallest["elements"] <= most
+    subprocess.run(["bash", "-c", smallest["replay"] + " --json again.json"], cwd=tmp_path)
+    (again,) = json.loads((tmp_path / "again.json").read_text())["cases"]
+    assert (again["status"], again.get("fault"), again["arguments"]) == (status, kind, smallest["arguments"])
+    report(smallest["file"], *plugin("none"), status=0)
+
+
+def test_the_right_library_passes_everything(plugin, report):
+    cases = [case for case, *_ in FAULTS.values()]
+    assert len(report(cases, *plugin("none"), "--harden", "--max-elements", "2^16", status=0)) == 22
+    suite = report(None, *plugin("none"), "--dtype", "fp32", status=0)
+    assert {entry["op"] for entry in suite} == {"sqrt", "masked_select", "channel_shuffle"}
+
+
+@pytest.mark.parametrize(
+    ("fault", "status", "words"),
+    [
+        ("hangs", "timed_out", "after 1 s"),
+        ("exits", "crashed", "exit status 0"),
+        ("crashes", "crashed", "signal 11"),
+    ],
+)
+def test_the_run_goes_on(plugin, report, fault, status, words):
+    entries = report([sqrt([5]), ROOTS, sqrt([5])], *plugin(fault), "-to", "1", "--no-shrink", status=1)
+    assert [entry["status"] for entry in entries] == ["passed", status, "passed"]
+    assert words in entries[1]["message"]
+
+
+def test_atks_repeat_task_demands_the_same_bits(plugin, report):
+    (entry,) = report([ROOTS], *plugin("unrepeatable"), "--task", "accuracy_dc", status=1)
+    assert entry["fault"] == "unrepeatable"
+
+
+def test_a_standard_overrides_the_files(plugin, report):
+    twice = [ROOTS, {**ROOTS, "standard": {"acc": "unheard_of"}}]
+    for standard, second in [("ulp:4", "passed"), ("ulp:1", "failed"), ("bits", "failed")]:
+        arguments = [*plugin("unrepeatable"), "--standard", standard, "--no-shrink"]
+        assert report(twice, *arguments, status=int(second == "failed"))[1]["status"] == second
+
+
+def test_ctrl_c_leaves_a_report_of_what_finished(plugin, build, tmp_path):
+    (tmp_path / "c.json").write_text(json.dumps([sqrt([5]), ROOTS, sqrt([5])]))
+    (tmp_path / "r.json").write_text("{}")
+    arguments = [build / "opsmith", "run", "c.json", "--json", "r.json", *plugin("hangs")]
+    with subprocess.Popen(arguments, cwd=tmp_path, stdout=subprocess.PIPE, start_new_session=True) as running:
+        assert running.stdout.readline().startswith(b"passed")
+        assert (tmp_path / "r.json").read_text() == "{}"
+        os.killpg(running.pid, signal.SIGINT)
+        assert b"Interrupted after 1 of 3" in running.stdout.read()
+    assert running.returncode == -signal.SIGINT
+    written = json.loads((tmp_path / "r.json").read_text())
+    assert written["interrupted"]
+    assert [entry["status"] for entry in written["cases"]] == ["passed"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["c.json", "r.json"]
+    with pytest.raises(ProcessLookupError):
+        os.killpg(running.pid, 0)
+
+
+@pytest.mark.parametrize(
+    "text", ["1", "\ufeff# fp64 is not ported\r\n\r\n cases.json : 1, 7-9 # yet\r\n", None]
+)
+def test_known_failures_are_green_until_they_pass(plugin, report, tmp_path, text):
+    cases = [sqrt([5]), sqrt([5], dtype="fp64")]
+    report(cases, *plugin("refuses_fp64"), status=1)
+    (tmp_path / "known").write_text(text or (tmp_path / "report.json").read_text())
+    assert report(cases, *plugin("refuses_fp64"), "--expect", "known", status=0)[1]["expected_to_fail"]
+    assert report(cases, *plugin("none"), "--expect", "known", status=1)[1]["status"] == "passed"
+    report(cases, *plugin("approximates"), "--expect", "known", status=1)
+
+
+def test_expectations_are_for_their_own_file(plugin, report, command, tmp_path):
+    (tmp_path / "known").write_text("other_cases.json: 0\n")
+    report([ROOTS], *plugin("approximates"), "--expect", "known", status=1)
+    (tmp_path / "known").write_text("\ncases.json 0\n")
+    assert "known: line 2" in command("run", "--expect", "known", status=2).stderr
+
+
+def test_the_device_is_passed_on(plugin, command):
+    assert (
+        "aclrtSetDevice returned 107001" in command("run", *plugin("none"), "--device", "3", status=2).stderr
+    )

@@ -5,9 +5,12 @@ set -eu
 packages="gcc g++ libc6-dev make cmake libjson-c-dev libffi-dev"
 for_tests="libcmocka-dev librandom123-dev python3-dev python3-venv pkg-config dpkg-dev file"
 [ "$(uname -m)" != x86_64 ] || for_tests="$for_tests libsimde-dev qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross"
+# Ubuntu has Chromium only as a snap. Without it, the tests of the HTML report are skipped.
+browser=""
+! grep -qsx ID=debian /etc/os-release || browser=chromium
 case "$1" in
 build) ;;
-test) packages="$packages $for_tests" ;;
+test) packages="$packages $for_tests $browser" ;;
 lint) packages="$packages $for_tests clang libclang-rt-dev clang-format clang-tidy git libhwy-dev" ;;
 bench) packages="$packages libhwy-dev" ;;
 *) echo "usage: $0 build|test|lint|bench" >&2 && exit 2 ;;

@@ -16,7 +16,17 @@ target_link_libraries(_native PRIVATE opsmith_static Python::NumPy)
 # Another copy of the library may be in the process, and must not be confused with this one.
 target_link_options(_native PRIVATE LINKER:--exclude-libs,ALL)
 
+# The checker is a module of its own, so that only opsmith.testing loads it.
+if(TARGET opsmith_check)
+  nanobind_add_module(_checker NB_SUPPRESS_WARNINGS native/arrays.cpp native/recycling.cpp
+    native/checker_arguments.cpp native/checker_case.cpp native/checker_module.cpp
+    native/checker_results.cpp native/checker_target.cpp)
+  target_compile_definitions(_checker PRIVATE _Alignas=alignas) # all that check/'s headers need to be C++
+  target_link_libraries(_checker PRIVATE opsmith_check Python::NumPy)
+  target_link_options(_checker PRIVATE LINKER:--exclude-libs,ALL)
+endif()
+
 if(SKBUILD)
-  install(TARGETS _native DESTINATION opsmith)
+  install(TARGETS _native _checker DESTINATION opsmith)
   install(TARGETS opsmith_command DESTINATION ${SKBUILD_SCRIPTS_DIR})
 endif()

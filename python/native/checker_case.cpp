@@ -1,0 +1,147 @@
+#include "checker_case.h"
+
+#include <algorithm>
+#include <cstring>
+
+extern "C" {
+#include "check/case_file.h"
+#include "check/suite.h"
+}
+
+namespace checker {
+namespace {
+
+struct Cases : chk_cases {
+    Cases() : chk_cases{} {}
+    Cases(const Cases &) = delete;
+    ~Cases() {
+        chk_free_cases(this);
+    }
+
+    // Moves out those of one operator, or with null, all.
+    nb::list take(const char *op_name) {
+        nb::list taken;
+        for (size_t i = 0; i < count; i++)
+            if (!op_name || std::strcmp(chk_op_name(&items[i]), op_name) == 0)
+                taken.append(Case(std::exchange(items[i], chk_case{})));
+        return taken;
+    }
+};
+
+void make_bools_plain(chk_data &data) {
+    if (data.kind == CHK_RANDOM_BITS) {
+        data.kind = CHK_UNIFORM;
+        data.low = 0;
+        data.high = 1;
+    }
+    for (int64_t i = 0; i < data.listed_count; i++)
+        data.listed[i] = char(data.listed[i] != 0);
+}
+
+bool is_output(const chk_binding *binding, int position) {
+    return binding &&
+           std::count(binding->output_args, binding->output_args + binding->call.output_count, position) > 0;
+}
+
+// A function has no `out`. The case can do without its own if that only says where the usual result goes.
+bool depends_on_out(const chk_binding &binding) {
+    const int *given = binding.output_args, count = binding.call.output_count;
+    if (std::count(given, given + count, -1) == count)
+        return false;
+    if (binding.invalid || binding.c->expects_error)
+        return true;
+    chk_call usual = binding.call;
+    usual.domain = {};
+    std::fill_n(usual.outputs, count, osm_tensor{});
+    usual.reference->describe(&usual);
+    for (int i = 0; i < count; i++) {
+        const osm_tensor &output = binding.call.outputs[i];
+        if (output.dtype != usual.outputs[i].dtype ||
+            !(chk_output_is(&binding, i, OSM_PARAM_VARIABLE_LENGTH) ||
+              chk_same_shape(&output, &usual.outputs[i])))
+            return true;
+    }
+    return false;
+}
+
+} // namespace
+
+Abilities::Abilities(nb::handle kind)
+    : negative_strides(nb::cast<bool>(kind.attr("has_negative_strides"))),
+      bfloat16(nb::cast<bool>(kind.attr("has_bfloat16"))),
+      any_bool_byte(nb::cast<bool>(kind.attr("has_any_bool_byte"))) {}
+
+nb::list read_cases(const nb::bytes &path) {
+    Cases cases;
+    chk_text problem;
+    if (!chk_read_case_file(path.c_str(), &cases, &problem))
+        throw nb::value_error(problem.text);
+    return cases.take(nullptr);
+}
+
+nb::list built_in_cases(const char *op_name) {
+    bool in_place = false;
+    const chk_op *op = chk_op_matching(op_name, &in_place);
+    if (!op)
+        return {};
+    Cases cases;
+    chk_build_suite(&cases);
+    return cases.take(op->name);
+}
+
+Case with_standard(const Case &original, const char *name) {
+    chk_standard standard = CHK_MIXED_TOLERANCE;
+    uint64_t ulps = 0;
+    if (!chk_standard_named(name, &standard, &ulps)) {
+        chk_text problem;
+        chk_say(&problem,
+                "standard is \"%s\"; expected md5, bits, equal, single_bm, mixed_tolerance_bm or ulp:N",
+                name);
+        throw nb::value_error(problem.text);
+    }
+    Case copy(chk_copy_case(&original.c));
+    chk_set_standard(&copy.c, standard, ulps);
+    return copy;
+}
+
+Case fitted_to(const chk_case &c, const Abilities &abilities) {
+    Case copy(chk_copy_case(&c));
+    for (int a = 0; a < c.arg_count && !abilities.any_bool_byte; a++)
+        if (c.args[a].kind == CHK_TENSOR && c.args[a].layout.dtype == OSM_BOOL)
+            make_bools_plain(copy.c.args[a].data);
+    return copy;
+}
+
+bool is_expressible(const chk_case &c, const chk_binding *binding, const Abilities &abilities,
+                    chk_text *reason) {
+    static const char lacks_bfloat16[] = "NumPy has bfloat16 only through the ml_dtypes package; install it";
+    if (c.changed_arg >= 0 || (binding && binding->call.in_place_input >= 0))
+        return chk_say(reason, "the case works in place, and fn returns its result");
+    if (binding && depends_on_out(*binding))
+        return chk_say(reason, "the case tests an out argument, and fn gets none");
+    for (int a = 0; a < c.arg_count; a++) {
+        const osm_tensor &layout = c.args[a].layout;
+        if (c.args[a].kind != CHK_TENSOR || is_output(binding, a))
+            continue;
+        if (layout.dtype == OSM_BF16 && !abilities.bfloat16)
+            return chk_say(reason, "%s", lacks_bfloat16);
+        for (int axis = 0; axis < layout.rank && !abilities.negative_strides; axis++)
+            if (layout.strides[axis] < 0)
+                return chk_say(reason, "a torch tensor cannot have a negative stride");
+    }
+    for (int i = 0; binding && i < binding->call.output_count && !abilities.bfloat16; i++)
+        if (binding->call.outputs[i].dtype == OSM_BF16)
+            return chk_say(reason, "%s", lacks_bfloat16);
+    return true;
+}
+
+nb::object text_or_none(const char *text) {
+    if (!text)
+        return nb::none();
+    PyObject *decoded = PyUnicode_DecodeUTF8(text, Py_ssize_t(std::strlen(text)), "replace");
+    if (!decoded)
+        throw nb::python_error();
+    return nb::steal(decoded);
+}
+
+} // namespace checker

@@ -1,0 +1,56 @@
+// The checker's cases, and which of them a Python callable can be given.
+#ifndef OSM_PYTHON_CHECKER_CASE_H
+#define OSM_PYTHON_CHECKER_CASE_H
+
+#include <cstdint>
+#include <utility>
+
+#include "arrays.h"
+
+extern "C" {
+#include "check/bind.h"
+}
+
+namespace checker {
+
+// The command's default, so that both make the same data.
+constexpr uint64_t seed = 0;
+
+struct Case {
+    chk_case c;
+
+    explicit Case(const chk_case &owned) : c(owned) {}
+    Case(Case &&other) noexcept : c(std::exchange(other.c, chk_case{})) {}
+    ~Case() {
+        chk_free_case(&c);
+    }
+};
+
+// What a kind of array can hold.
+struct Abilities {
+    bool negative_strides, bfloat16, any_bool_byte;
+
+    explicit Abilities(nb::handle kind);
+};
+
+nb::list read_cases(const nb::bytes &path);
+
+// Empty if the name is no operator's.
+nb::list built_in_cases(const char *op_name);
+
+// Throws ValueError for a name that is no standard's.
+Case with_standard(const Case &original, const char *name);
+
+// A copy whose bools are 0 or 1, unless the arrays can hold any byte.
+Case fitted_to(const chk_case &c, const Abilities &abilities);
+
+// Whether a function that returns its results can make the call. `binding` is null if the case has none.
+bool is_expressible(const chk_case &c, const chk_binding *binding, const Abilities &abilities,
+                    chk_text *reason);
+
+// Text from a case file may not be UTF-8. Null gives None.
+nb::object text_or_none(const char *text);
+
+} // namespace checker
+
+#endif

@@ -1,0 +1,18 @@
+// What a callable returned, as a tuple of plain ndarrays: handed to the checker, or compared with another's.
+#ifndef OSM_PYTHON_CHECKER_RESULTS_H
+#define OSM_PYTHON_CHECKER_RESULTS_H
+
+#include "checker_case.h"
+
+namespace checker {
+
+// Copies the results to the call's outputs, and sets a selection's count. False if they do not fit.
+bool store_results(const nb::tuple &results, const chk_binding &binding, chk_call &call, chk_text *problem);
+
+// Holds the results to a reference's, under the case's standard.
+bool compare_results(const nb::tuple &results, const nb::tuple &expected, const chk_case &c,
+                     chk_text *problem);
+
+} // namespace checker
+
+#endif

@@ -1,0 +1,27 @@
+// A Python callable as the checker's target.
+#ifndef OSM_PYTHON_CHECKER_TARGET_H
+#define OSM_PYTHON_CHECKER_TARGET_H
+
+#include <string>
+
+#include "checker_case.h"
+
+namespace checker {
+
+struct Outcome {
+    bool passed = false, failed = false; // neither, if the case could not run
+    bool left_out = false;
+    std::string message;
+    nb::object refusal = nb::none();        // the exception that failed the case
+    std::string variant, variant_arguments; // if it was a variant that failed
+    std::string smallest_arguments, smallest_message, smallest_file;
+};
+
+// Runs the case, hardens it if asked, and shrinks a failure. `call` takes a list of (name, value), and gives
+// a tuple of plain ndarrays, the exception that refused the call, or a string that says what was wrong with
+// the result. Whatever it raises ends the run, and is thrown from here.
+Outcome run_case(const Case &original, nb::handle kind, const nb::callable &call, bool hardens);
+
+} // namespace checker
+
+#endif

@@ -1,0 +1,370 @@
+import gc
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import ml_dtypes
+import numpy as np
+import opsmith
+import pytest
+import torch
+from opsmith.testing import CannotRunError, TensorSpec, cases, check
+
+OUTSIDE = Path(__file__).resolve().parents[2].parent / "shared" / "cases" / "outside"
+
+
+def tensor(name, dtype, shape, values=(0, 9), **own):
+    return {
+        "name": name,
+        "type": "tensor",
+        "dtype": dtype,
+        "shape": shape,
+        "range_values": values,
+        "opsmith": own,
+    }
+
+
+def attr(name, dtype, value):
+    return {"name": name, "type": "attr", "dtype": dtype, "range_values": value}
+
+
+@pytest.fixture
+def written(tmp_path):
+    def write(op, *inputs, acc="single_bm", **fields):
+        path = tmp_path / "case.json"
+        path.write_text(
+            json.dumps([{"id": 7, "name": op, "standard": {"acc": acc}, "inputs": inputs, **fields}])
+        )
+        return cases(path)[0]
+
+    return write
+
+
+def sample(op, label, dtype="float32"):
+    return next(case for case in cases(op) if (case.label, case.dtype) == (label, dtype))
+
+
+def numpy_select(x, mask):
+    if mask.dtype.kind not in "biu":
+        raise TypeError("the mask must be bool or an integer")
+    x, mask = np.broadcast_arrays(x, mask)
+    return x[mask != 0]
+
+
+@torch.library.custom_op("opsmith_tests::shuffle", mutates_args=())
+def shuffle(x: torch.Tensor, groups: int) -> torch.Tensor:
+    if x.dim() < 3 or groups <= 0:
+        raise ValueError("expected rank 3 or more, and a positive number of groups")
+    grouped = x.unflatten(1, (groups, x.shape[1] // groups))
+    return grouped.transpose(1, 2).flatten(1, 2).clone()
+
+
+@torch.library.custom_op("opsmith_tests::root_of_memory", mutates_args=())
+def root_of_memory(x: torch.Tensor) -> torch.Tensor:
+    """Reads from the start of the storage, as a kernel that forgets the offset does."""
+    return x.as_strided(x.shape, x.stride(), 0).sqrt()
+
+
+@pytest.mark.parametrize("case", [case for case in cases("masked_select") if case.dtype == "bfloat16"])
+def test_a_right_numpy_function_passes(case, request):
+    assert request.node.name.endswith(f"[{case}]")
+    check(case, numpy_select)
+
+
+@pytest.mark.parametrize(
+    "case", [case for case in cases(opsmith.channel_shuffle) if case.dtype == "bfloat16"]
+)
+def test_a_right_torch_operator_passes(case):
+    check(case, torch.ops.opsmith_tests.shuffle)
+
+
+@pytest.mark.parametrize("device", [None, "cpu"])
+@pytest.mark.parametrize("op", [name for name in opsmith.__all__ if not re.search("__|threads", name)])
+def test_opsmiths_own_functions_pass(op, device, monkeypatch):
+    monkeypatch.delenv("PYTEST_CURRENT_TEST")
+    ran = 0
+    for case in cases(op):
+        if case.dtype in ("bfloat16", "int32") and case.label != "special values":
+            try:
+                check(case, getattr(opsmith, op), device=device)
+                ran += 1
+            except CannotRunError as error:
+                assert re.search("in place|out argument|negative stride|only Opsmith", str(error))
+    assert ran > 0
+
+
+@pytest.mark.parametrize(
+    ("op", "label", "fn"),
+    [
+        ("sqrt", "special values", torch.sqrt),
+        ("sqrt", "transposed", torch.Tensor.sqrt),
+        ("masked_select", "both broadcast", torch.masked_select),
+        ("select", "middle axis", torch.select),
+        ("select", "index too high", torch.select),
+    ],
+)
+def test_torchs_functions_work_as_they_are(op, label, fn):
+    check(sample(op, label), fn)
+
+
+def test_importing_opsmith_does_not_load_the_checker():
+    code = (
+        "import opsmith, sys; assert 'opsmith._checker' not in sys.modules;"
+        "import numpy; opsmith.testing.check(opsmith.testing.cases('sqrt')[0], opsmith.sqrt);"
+        "assert 'torch' not in sys.modules and 'pytest' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_names_are_unique_and_plain(tmp_path):
+    path = tmp_path / "twice.json"
+    path.write_text(json.dumps([{"id": 1, "name": "a b\n", "inputs": [tensor("x", "fp16", [2])]}] * 2))
+    assert list(map(str, cases(path))) == ["a_b_-1-float16", "a_b_-1-float16+1"]
+    assert len(set(map(repr, cases("sqrt")))) == len(cases("sqrt"))
+
+
+def test_bad_sources_are_explained(tmp_path):
+    with pytest.raises(FileNotFoundError, match="neither a file nor"):
+        cases("no_such_operator")
+    with pytest.raises(ValueError, match="none of Opsmith's operators"):
+        cases(print)
+    (tmp_path / "bad.json").write_text('[{"id": 1, "name": "sqrt"}]')
+    with pytest.raises(ValueError, match=r"bad\.json.*inputs"):
+        cases(tmp_path / "bad.json")
+
+
+def test_arguments_are_given_by_name(written):
+    case = written(
+        "other",
+        tensor("x", "bf16", [2, 3], strides=[1, 2], offset=5),
+        attr("spec", "non_param", '{"T": 4}'),
+        [attr("sizes", "int", 3), attr("sizes", "int", -4)],
+        attr("scale", "float", 0.5),
+        attr("", "string", "same"),
+        attr("absent", "int", "default"),
+    )
+    x = TensorSpec("bfloat16", (2, 3), (1, 2), 5)
+    assert (case.id, case.op, case.dtype, case.label) == (7, "other", "bfloat16", None)
+    assert case.arguments == {
+        "x": x,
+        "spec": '{"T": 4}',
+        "sizes": [3, -4],
+        "scale": 0.5,
+        4: "same",
+        "absent": None,
+    }
+    calls = []
+    check(case, lambda *inputs: calls.append(inputs) or inputs[0], reference=lambda x, *_: x)
+    assert calls[0][0].dtype == ml_dtypes.bfloat16
+    assert calls[0][1:] == ([3, -4], 0.5, "same")
+    assert sample("select", "middle axis").arguments["index"] == 2
+
+
+@pytest.mark.parametrize("reference", [None, opsmith.sqrt])
+def test_layouts_reach_the_function(written, reference):
+    case = written("sqrt", tensor("x", "fp32", [3, 4], strides=[2, 8], offset=3))
+    seen = []
+    for device in (None, "cpu"):
+        check(case, lambda x: seen.append(x) or opsmith.sqrt(x), reference=reference, device=device)
+    assert (seen[0].strides, seen[0].ctypes.data % 64) == ((8, 32), 12)
+    assert (seen[1].stride(), seen[1].storage_offset()) == ((2, 8), 3)
+    assert seen[0].tolist() == seen[1].tolist()
+
+
+def test_arrays_that_are_kept_stay_valid():
+    kept = []
+    check(sample("sqrt", "ordinary values"), lambda x: kept.append((x, x.tobytes())) or np.sqrt(x))
+    gc.collect()
+    check(sample("sqrt", "transposed"), np.sqrt)
+    assert len(kept) > 5
+    assert all(x.tobytes() == bits for x, bits in kept)
+
+
+def without_tail(x):
+    roots = np.sqrt(x).flatten()
+    roots[len(roots) // 8 * 8 :] = 0
+    return roots.reshape(x.shape)
+
+
+def clearing(x):
+    roots = np.sqrt(x)
+    x[...] = 0
+    return roots
+
+
+@pytest.mark.parametrize("reference", [None, np.sqrt])
+@pytest.mark.parametrize(
+    ("fn", "message"),
+    [
+        (without_tail, r"3 of 4099 elements are wrong; the first, at \[4096\], is 0"),
+        (clearing, "input 0.* was changed"),
+        (lambda x: np.sqrt(x).astype(np.int32), "has dtype int32; expected float32"),
+        (lambda x: np.sqrt(x)[None], r"has shape \[1,4099\]; expected \[4099\]"),
+        (lambda x: (np.sqrt(x), x), "the number of results is 2; expected 1"),
+        (lambda x: None, "the result is a NoneType"),
+        (lambda x: x.astype(object), "has dtype object"),
+    ],
+)
+def test_faults_are_named(fn, message, reference):
+    with pytest.raises(AssertionError, match=message):
+        check(sample("sqrt", "ordinary values"), fn, reference=reference)
+
+
+@pytest.mark.parametrize(
+    ("fn", "message"),
+    [
+        (lambda x, mask: numpy_select(x, mask)[1:], r"count is \d+; expected \d+"),
+        (lambda x, mask: np.tile(x.ravel(), 2), "expected rank 1, and at most"),
+        (lambda x, mask: numpy_select(x, mask.view(np.uint8) == 1), "count is"),
+    ],
+)
+def test_a_selection_of_the_wrong_length_fails(fn, message):
+    with pytest.raises(AssertionError, match=message):
+        check(sample("masked_select", "mask of a row"), fn)
+
+
+def test_the_results_of_a_selection_must_be_equally_long():
+    def uneven(*arguments):
+        values, indices = opsmith.cond_take(*arguments)
+        return values, indices[1:]
+
+    with pytest.raises(AssertionError, match="out_index has shape"):
+        check(sample("cond_take", "whole rows"), uneven)
+
+
+def test_hardening_finds_what_a_file_misses_and_shrinks_it(written, tmp_path):
+    case = written("sqrt", tensor("x", "fp32", [16, 64]))
+    check(case, without_tail)
+    with pytest.raises(AssertionError, match="variant: odd sizes") as failure:
+        check(case, without_tail, harden=True)
+    (tmp_path / "smallest.json").write_text(str(failure.value).partition("as a case file:")[2])
+    (smallest,) = cases(tmp_path / "smallest.json")
+    assert np.prod(smallest.arguments["self"].shape) == 1
+    check(smallest, np.sqrt)
+    with pytest.raises(AssertionError):
+        check(smallest, without_tail)
+
+
+def test_a_faulty_torch_operator_fails():
+    with pytest.raises(AssertionError, match="at an offset of one element"):
+        check(sample("sqrt", "ordinary values"), root_of_memory)
+
+
+@pytest.mark.parametrize("reference", [None, opsmith.select])
+def test_an_exception_is_a_refusal(reference):
+    def refuse(x, dim, index):
+        raise LookupError(x.shape)
+
+    check(sample("select", "dim too high"), refuse, reference=reference)
+    with pytest.raises(AssertionError, match="the call was refused: LookupError") as failure:
+        check(sample("select", "middle axis"), refuse, reference=reference)
+    assert failure.value.__cause__.args == ((5, 5, 5),)
+    with pytest.raises(AssertionError, match="the call succeeded, although"):
+        check(sample("select", "dim too high"), lambda x, dim, index: x, reference=reference)
+
+
+@pytest.mark.parametrize(("last_call", "root"), [(1, np.sqrt), (3, np.sqrt), (3, np.negative)])
+def test_an_interrupt_ends_the_run_the_hardening_and_the_shrinking(last_call, root):
+    calls = []
+
+    def interrupted(x):
+        calls.append(x)
+        if len(calls) == last_call:
+            raise KeyboardInterrupt
+        return root(x)
+
+    with pytest.raises(KeyboardInterrupt):
+        check(sample("sqrt", "ordinary values"), interrupted)
+    assert len(calls) == last_call
+
+
+@pytest.mark.parametrize("reference", [None, np.sqrt])
+def test_a_case_that_cannot_run_does_not_pass(written, reference):
+    with pytest.raises(pytest.skip.Exception, match="in place"):
+        check(sample("sqrt", "in place"), np.sqrt, reference=reference)
+    for case, cause in [
+        (written("sqrt", tensor("x", "fp32", [4], strides=[-1])), "negative stride"),
+        (written("sqrt", tensor("x", "fp8e4m3", [4])), "fp8e4m3"),
+        (written("sqrt", tensor("x", "fp32", [1 << 50])), "of memory"),
+        (written("sqrt", tensor("x", "fp32", [4]), acc="secret"), "'secret' is not known; pass standard="),
+    ]:
+        with pytest.raises(CannotRunError, match=cause):
+            check(case, torch.sqrt, reference=reference)
+
+
+def test_wrong_calls_are_explained(written):
+    case = written("other", tensor("x", "fp32", [4]))
+    with pytest.raises(CannotRunError, match="no operator 'other'; pass reference="):
+        check(case, np.sqrt)
+    with pytest.raises(ValueError, match="ulp:N"):
+        check(case, np.sqrt, reference=np.sqrt, standard="close")
+    with pytest.raises(ValueError, match="harden"):
+        check(case, np.sqrt, reference=np.sqrt, harden=True)
+    with pytest.raises(TypeError, match="prepare returned a NoneType"):
+        check(case, np.sqrt, reference=np.sqrt, prepare=lambda case, inputs: None)
+
+
+@pytest.mark.parametrize("reference", [None, lambda x: np.sqrt(x.astype(np.float64))])
+def test_the_standard_decides(written, reference):
+    def one_step_up(x):
+        return np.nextafter(np.sqrt(x), np.float32(np.inf))
+
+    case = written("sqrt", tensor("x", "fp32", [5000], (1, 9)), acc="md5")
+    check(case, np.sqrt, reference=reference)
+    check(case, one_step_up, reference=reference, standard="ulp:1")
+    with pytest.raises(AssertionError, match="5000 of 5000"):
+        check(case, one_step_up, reference=reference)
+
+
+def test_with_prepare_alone_opsmith_is_the_reference(written):
+    def absolute(x):
+        return np.sqrt(abs(x))
+
+    case = written("sqrt", tensor("x", "fp32", [100], (-9, -1)))
+    check(case, absolute, prepare=lambda case, inputs: [-inputs[0]])
+    with pytest.raises(AssertionError, match=r"expected -?nan"):
+        check(case, absolute, prepare=lambda case, inputs: inputs)
+
+
+def convolution_inputs(case, inputs):
+    """The file's tensors only mark dtypes, and the sizes are in a string."""
+    spec = json.loads(case.arguments["case_spec"])
+    random = np.random.default_rng(case.id)
+    shapes = (spec["B"], spec["T"], spec["D"]), (spec["W"], spec["D"])
+    return [torch.from_numpy(random.uniform(0.5, 1, shape)).to(inputs[0].dtype) for shape in shapes]
+
+
+def causal_convolution(x, weights):
+    padded = torch.nn.functional.pad(x.float().mT, (len(weights) - 1, 0))
+    return torch.conv1d(padded, weights.float().T[:, None], groups=x.shape[2]).mT.to(x.dtype)
+
+
+def plain_convolution(x, weights):
+    result = torch.zeros(x.shape, dtype=torch.float64)
+    for step in range(x.shape[1]):
+        for delay in range(min(len(weights), step + 1)):
+            result[:, step] += x[:, step - delay].double() * weights[-1 - delay].double()
+    return result
+
+
+def check_convolution(case):
+    options = {"reference": plain_convolution, "prepare": convolution_inputs, "device": "cpu"}
+    with pytest.raises(CannotRunError, match="pass standard="):
+        check(case, causal_convolution, **options)
+    check(case, causal_convolution, standard="ulp:1", **options)
+    with pytest.raises(AssertionError, match="elements are wrong"):
+        check(case, lambda x, weights: causal_convolution(x, weights.flip(0)), standard="ulp:1", **options)
+
+
+def test_a_file_for_an_operator_that_opsmith_lacks(written):
+    spec = attr("case_spec", "non_param", json.dumps({"B": 2, "T": 9, "D": 5, "W": 3}))
+    check_convolution(written("delay_line", tensor("marker", "fp16", [1], (0, 0)), spec, acc="in_house"))
+
+
+@pytest.mark.skipif(not OUTSIDE.is_dir(), reason="the outside case files are not here")
+def test_a_real_file_for_an_operator_that_opsmith_lacks():
+    first, second = cases(OUTSIDE / "fla_atk_causal_conv1d.json")
+    check_convolution(first)
+    check_convolution(second)

@@ -73,7 +73,6 @@ NB_MODULE(_checker, module) { // NOLINT(performance-unnecessary-value-param): na
         .def_ro("failed", &Outcome::failed)
         .def_ro("left_out", &Outcome::left_out)
         .def_ro("message", &Outcome::message)
-        .def_ro("refusal", &Outcome::refusal)
         .def_ro("variant", &Outcome::variant)
         .def_ro("variant_arguments", &Outcome::variant_arguments)
         .def_ro("smallest_arguments", &Outcome::smallest_arguments)

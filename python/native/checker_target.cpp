@@ -148,7 +148,7 @@ void shrink(Target &target, const chk_case &pinned, chk_result result, Outcome &
 
 } // namespace
 
-Outcome run_case(const Case &original, nb::handle kind, const nb::callable &call, bool hardens) {
+nb::tuple run_case(const Case &original, nb::handle kind, const nb::callable &call, bool hardens) {
     Target target(kind, call);
     chk_result result;
     chk_finding finding = {};
@@ -159,14 +159,15 @@ Outcome run_case(const Case &original, nb::handle kind, const nb::callable &call
     target.rethrow();
 
     Outcome outcome = {result.verdict == CHK_PASSED, chk_is_failure(result.verdict), result.left_out,
-                       explain(result), target.refusal};
+                       explain(result)};
+    const nb::object refusal = target.refusal;
     if (is_variant) {
         outcome.variant = finding.variant.text;
         outcome.variant_arguments = chk_arguments_text(&pinned.c).text;
     }
     if (outcome.failed && !original.c.expects_error)
         shrink(target, pinned.c, result, outcome);
-    return outcome;
+    return nb::make_tuple(std::move(outcome), refusal);
 }
 
 } // namespace checker

@@ -12,15 +12,16 @@ struct Outcome {
     bool passed = false, failed = false; // neither, if the case could not run
     bool left_out = false;
     std::string message;
-    nb::object refusal = nb::none();        // the exception that failed the case
     std::string variant, variant_arguments; // if it was a variant that failed
     std::string smallest_arguments, smallest_message, smallest_file;
 };
 
 // Runs the case, hardens it if asked, and shrinks a failure. `call` takes a list of (name, value), and gives
 // a tuple of plain ndarrays, the exception that refused the call, or a string that says what was wrong with
-// the result. Whatever it raises ends the run, and is thrown from here.
-Outcome run_case(const Case &original, nb::handle kind, const nb::callable &call, bool hardens);
+// the result. Whatever it raises ends the run, and is thrown from here. Returns the Outcome, and the
+// exception that failed the case or None. That one is kept apart because its traceback may lead back to the
+// Outcome, which the garbage collector cannot look into.
+nb::tuple run_case(const Case &original, nb::handle kind, const nb::callable &call, bool hardens);
 
 } // namespace checker
 

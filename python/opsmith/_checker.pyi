@@ -32,14 +32,13 @@ class Case:
     def difference(self, results: _Results, expected: _Results, /) -> str | None: ...
     def run(
         self, kind: Kind, call: Callable[[_Arguments], _Results | Exception | str], hardens: bool, /
-    ) -> Outcome: ...
+    ) -> tuple[Outcome, Exception | None]: ...
 
 class Outcome:
     passed: bool
     failed: bool
     left_out: bool
     message: str
-    refusal: Exception | None
     variant: str
     variant_arguments: str
     smallest_arguments: str

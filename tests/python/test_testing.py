@@ -3,6 +3,7 @@ import json
 import re
 import subprocess
 import sys
+import weakref
 from pathlib import Path
 
 import ml_dtypes
@@ -101,6 +102,7 @@ def test_opsmiths_own_functions_pass(op, device, monkeypatch):
         ("sqrt", "special values", torch.sqrt),
         ("sqrt", "transposed", torch.Tensor.sqrt),
         ("masked_select", "both broadcast", torch.masked_select),
+        ("channel_shuffle", "channels first", torch.nn.functional.channel_shuffle),
         ("select", "middle axis", torch.select),
         ("select", "index too high", torch.select),
     ],
@@ -180,6 +182,18 @@ def test_arrays_that_are_kept_stay_valid():
     check(sample("sqrt", "transposed"), np.sqrt)
     assert len(kept) > 5
     assert all(x.tobytes() == bits for x, bits in kept)
+
+
+def test_a_refusal_does_not_keep_its_arrays_alive():
+    given = []
+
+    def refuse(x, dim, index):
+        given.append(weakref.ref(x))
+        raise IndexError
+
+    check(sample("select", "dim too high"), refuse)
+    gc.collect()
+    assert given[0]() is None
 
 
 def without_tail(x):

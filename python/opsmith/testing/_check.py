@@ -80,11 +80,11 @@ def _check_with_checker(case: Case, native: _checker.Case, fn: Function, kind: K
         kind.write_back()
         return answer
 
-    outcome = native.run(kind, call, hardens)
+    outcome, refusal = native.run(kind, call, hardens)
     if outcome.failed:
-        _fail(case, "\n".join(_details(outcome)), outcome.refusal)
+        _fail(case, "\n".join(_details(outcome)), refusal)
     if not outcome.passed:
-        _cannot_run(case, outcome.message, outcome.refusal, left_out=outcome.left_out)
+        _cannot_run(case, outcome.message, refusal, left_out=outcome.left_out)
 
 
 def _details(outcome: _checker.Outcome) -> Iterator[str]:

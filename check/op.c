@@ -5,7 +5,7 @@
 
 static const chk_op *const operators[] = {
 #define OSM_OPERATOR(name) &chk_op_##name,
-#include "src/ops/operators.def"
+#include "check/checked.def"
 #undef OSM_OPERATOR
 };
 

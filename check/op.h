@@ -66,7 +66,7 @@ typedef struct chk_op {
 } chk_op;
 
 #define OSM_OPERATOR(name) extern const chk_op chk_op_##name;
-#include "src/ops/operators.def"
+#include "check/checked.def"
 #undef OSM_OPERATOR
 
 /* Output `index` of a call that has been made, cut to the length that its count gives. */

@@ -19,7 +19,7 @@ static chk_text dtypes_text(uint64_t dtypes) {
 static chk_text type_text(const osm_param *param) {
     static const char *const kinds[] = {
         [OSM_VALUE_INT] = "integer",      [OSM_VALUE_UINT] = "unsigned integer",
-        [OSM_VALUE_REAL] = "real number", [OSM_VALUE_COMPLEX] = "complex number",
+        [OSM_VALUE_REAL] = "real number", [OSM_VALUE_COMPLEX] = "number",
         [OSM_VALUE_STRING] = "string",    [OSM_VALUE_INTS] = "list of integers"};
     if (osm_param_dtypes(param) != 0)
         return dtypes_text(osm_param_dtypes(param));
@@ -33,9 +33,10 @@ static chk_text role_text(const osm_param *param) {
         [OSM_ROLE_INPUT] = "input", [OSM_ROLE_ATTRIBUTE] = "attribute", [OSM_ROLE_OUTPUT] = "output"};
     const uint32_t flags = osm_param_flags(param);
     chk_text text;
-    chk_say(&text, "%s%s%s%s", roles[osm_param_role(param)], flags & OSM_PARAM_OPTIONAL ? ", optional" : "",
+    chk_say(&text, "%s%s%s%s%s", roles[osm_param_role(param)], flags & OSM_PARAM_OPTIONAL ? ", optional" : "",
             flags & OSM_PARAM_VARIABLE_LENGTH ? ", any capacity" : "",
-            flags & OSM_PARAM_IN_PLACE ? ", may be in place" : "");
+            flags & OSM_PARAM_IN_PLACE ? ", may be in place" : "",
+            flags & OSM_PARAM_DIFFERENTIABLE ? ", differentiable" : "");
     return text;
 }
 

@@ -14,7 +14,7 @@ endfunction()
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(avx2 -mavx2 -mfma -mf16c -mbmi -mbmi2 -mpopcnt)
-  set(avx512 ${avx2} -mavx512f -mavx512bw -mavx512dq -mavx512vl)
+  set(avx512 ${avx2} -mavx512f -mavx512bw -mavx512dq -mavx512vl -mprefer-vector-width=512)
   add_isa(avx2 ${avx2})
   add_isa(avx512 ${avx512})
   add_isa(avx512vbmi2 ${avx512} -mavx512vbmi2)
@@ -25,6 +25,8 @@ endif()
 add_library(opsmith_objects OBJECT ${sources})
 target_include_directories(opsmith_objects PRIVATE . ../include)
 target_compile_options(opsmith_objects PRIVATE -fno-semantic-interposition)
+# Loops with a choice in them vectorise only if both sides may be computed. Exception flags are no part of a result.
+target_compile_options(opsmith_objects PRIVATE -fno-trapping-math)
 
 add_library(opsmith SHARED $<TARGET_OBJECTS:opsmith_objects>)
 add_library(opsmith_static STATIC $<TARGET_OBJECTS:opsmith_objects>)

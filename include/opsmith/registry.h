@@ -20,13 +20,14 @@ typedef enum osm_role {
 } osm_role;
 
 typedef enum osm_param_flag {
-    OSM_PARAM_OPTIONAL = 1, /* an output that may be NULL, or an attribute with a default */
-    OSM_PARAM_VARIABLE_LENGTH =
-        2,                   /* an output whose first axis is a capacity; the data decide how much is used */
-    OSM_PARAM_COUNT = 4,     /* the rank-0 output that receives that length */
+    OSM_PARAM_OPTIONAL = 1,        /* an output that may be NULL, or an attribute with a default */
+    OSM_PARAM_VARIABLE_LENGTH = 2, /* an output whose first axis is a capacity, used as the data decide */
+    OSM_PARAM_COUNT = 4,           /* the rank-0 output that receives that length */
     OSM_PARAM_VIEW = 8,      /* an output whose descriptor is filled in, to point into the first input */
     OSM_PARAM_IN_PLACE = 16, /* an output that may be exactly an input */
-    OSM_PARAM_CONVERTS = 32  /* an output that may have any of its declared dtypes */
+    OSM_PARAM_CONVERTS = 32, /* an output that may have any of its declared dtypes */
+    OSM_PARAM_DIFFERENTIABLE = 64, /* an input that has a gradient, if it is floating or complex */
+    OSM_PARAM_LENGTH_AXIS = 128    /* an attribute that puts the capacity on that axis of the first input */
 } osm_param_flag;
 
 /* NULL past the last operator, or if none has that name. */
@@ -47,7 +48,8 @@ OSM_API osm_role osm_param_role(const osm_param *param);
 OSM_API uint32_t osm_param_flags(const osm_param *param);
 /* For a tensor or a dtype attribute: bit d is set if it may have dtype d. */
 OSM_API uint64_t osm_param_dtypes(const osm_param *param);
-/* For an attribute: its kind, and its default (of kind OSM_VALUE_NONE if it is required). */
+/* For an attribute: its kind, and its default (of kind OSM_VALUE_NONE if it has none). The kind
+ * OSM_VALUE_COMPLEX takes a number of any kind, and keeps it exact. */
 OSM_API osm_value_kind osm_param_kind(const osm_param *param);
 OSM_API osm_value osm_param_default(const osm_param *param);
 

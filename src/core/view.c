@@ -5,7 +5,7 @@ void osm_view_broadcast(osm_view *view, const osm_tensor *tensor, int rank, cons
     view->dtype = tensor->dtype;
     view->width = osm_width(tensor->dtype);
     view->rank = rank;
-    view->streams = false;
+    view->streams = view->is_constant = false;
     view->count = osm_element_count(rank, shape);
     for (int axis = 0; axis < rank; axis++) {
         const int own = axis - (rank - tensor->rank);
@@ -14,6 +14,28 @@ void osm_view_broadcast(osm_view *view, const osm_tensor *tensor, int rank, cons
         view->shape[axis] = shape[axis];
         view->strides[axis] = steps ? tensor->strides[own] * view->width : 0;
     }
+}
+
+void osm_view_part(osm_view *part, const osm_view *whole, int first, int end) {
+    part->data = whole->data;
+    part->dtype = whole->dtype;
+    part->width = whole->width;
+    part->rank = end - first;
+    part->streams = false;
+    part->is_constant = whole->is_constant;
+    part->count = osm_element_count(end - first, whole->shape + first);
+    for (int axis = first; axis < end; axis++) {
+        part->shape[axis - first] = whole->shape[axis];
+        part->strides[axis - first] = whole->strides[axis];
+    }
+}
+
+void osm_view_constant(osm_view *view, const void *value, const osm_view *model) {
+    osm_view_part(view, model, 0, model->rank);
+    view->data = (char *)value;
+    view->is_constant = true;
+    for (int axis = 0; axis < view->rank; axis++)
+        view->strides[axis] = 0;
 }
 
 void osm_view_split_axis(osm_view *view, int axis, int64_t inner) {

@@ -18,7 +18,8 @@ typedef struct osm_view {
     osm_dtype dtype;
     int width; /* bytes per element */
     int rank;
-    bool streams; /* for an output: whether the engine chose to write it past the caches */
+    bool streams;     /* for an output: whether the engine chose to write it past the caches */
+    bool is_constant; /* whether `data` is one value in the host's memory, whatever the device */
     int64_t count;
     int64_t shape[OSM_MAX_VIEW_RANK];
     int64_t strides[OSM_MAX_VIEW_RANK]; /* in bytes */
@@ -29,6 +30,20 @@ void osm_view_broadcast(osm_view *view, const osm_tensor *tensor, int rank, cons
 
 OSM_INLINE void osm_view_of(osm_view *view, const osm_tensor *tensor) {
     osm_view_broadcast(view, tensor, tensor->rank, tensor->shape);
+}
+
+/* The element at `value`, in the model's dtype and shape. */
+void osm_view_constant(osm_view *view, const void *value, const osm_view *model);
+
+/* The axes [first, end) of `whole`. */
+void osm_view_part(osm_view *part, const osm_view *whole, int first, int end);
+
+/* In bytes from `data`, for a view with at least one axis. */
+OSM_INLINE int64_t osm_view_offset(const osm_view *view, int64_t position) {
+    int64_t offset = 0;
+    for (int axis = view->rank - 1; axis > 0; position /= view->shape[axis--])
+        offset += position % view->shape[axis] * view->strides[axis];
+    return offset + position * view->strides[0];
 }
 
 /* Reads `axis` as two, of which the second has size `inner`. */

@@ -203,3 +203,23 @@ osm_status osm_cpu_emit(const osm_context *context, const osm_selection *selecti
     osm_reader_close(&job.src, context);
     return OSM_OK;
 }
+
+osm_status osm_cpu_select_into(const osm_context *context, osm_view *src, osm_view *mask,
+                               const osm_predicate *predicate, const osm_buffers *buffers) {
+    osm_view *values = buffers->values, *positions = buffers->positions;
+    osm_selection selection;
+    OSM_TRY(osm_cpu_scan(context, NULL, mask, predicate, src->width, &selection));
+    const int64_t selected = selection.count;
+    osm_cpu_truncate(context, &selection,
+                     osm_min(values ? values->count : selected, positions ? positions->count : selected));
+    if (src->count > 0)
+        osm_views_merge(&src, 1);
+    if (values && values->count > 0)
+        osm_views_merge(&values, 1);
+    const osm_status status = osm_cpu_emit(context, &selection, src, values, positions);
+    osm_cpu_release(context, &selection);
+    OSM_TRY(status);
+    if (values && buffers->padding)
+        osm_cpu_fill_from(context, buffers->padding, values, selection.count);
+    return buffers->count ? osm_cpu_store_count(context, selected, buffers->count) : OSM_OK;
+}

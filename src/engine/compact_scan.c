@@ -96,12 +96,14 @@ osm_status osm_cpu_scan(const osm_context *context, osm_view *src, osm_view *mas
     if (mask->count == 0)
         return OSM_OK;
     osm_views_merge(&mask, 1);
-    osm_views_merge(&src, 1);
-    selection->run = take_run(mask);
+    if (src)
+        osm_views_merge(&src, 1);
+    selection->run = src ? take_run(mask) : 1;
     selection->period = 0;
-    if (selection->run == 1 && scan_first_row(context, mask, predicate, selection))
+    if (src && selection->run == 1 && scan_first_row(context, mask, predicate, selection))
         return OSM_OK;
-    const int64_t granule = osm_max(osm_read_granule(mask), selection->run == 1 ? osm_read_granule(src) : 0);
+    const int64_t granule =
+        osm_max(osm_read_granule(mask), src && selection->run == 1 ? osm_read_granule(src) : 0);
     selection->split = osm_split_work(context, mask->count,
                                       mask->width + output_width * osm_min(selection->run, 1 << 20), granule);
     if (output_width > 0)

@@ -6,13 +6,43 @@
 
 osm_status osm_cpu_map(const osm_context *context, osm_function function, osm_dtype result, osm_view *src,
                        osm_view *dst);
+osm_status osm_cpu_blend(const osm_context *context, osm_view *mask, osm_view *if_true, osm_view *if_false,
+                         osm_view *dst);
+osm_status osm_cpu_derive(const osm_context *context, osm_function function, osm_view *grad, osm_view *result,
+                          osm_view *dst);
 osm_status osm_cpu_copy(const osm_context *context, osm_view *src, osm_view *dst);
+osm_status osm_cpu_check_indices(const osm_context *context, osm_view *indices, int64_t size);
+osm_status osm_cpu_take(const osm_context *context, osm_view *src, int axis, osm_view *indices,
+                        osm_view *dst);
 osm_status osm_cpu_scan(const osm_context *context, osm_view *src, osm_view *mask,
                         const osm_predicate *predicate, int output_width, osm_selection *selection);
 osm_status osm_cpu_emit(const osm_context *context, const osm_selection *selection, osm_view *src,
                         osm_view *values, osm_view *positions);
 void osm_cpu_release(const osm_context *context, osm_selection *selection);
+void osm_cpu_truncate(const osm_context *context, osm_selection *selection, int64_t most);
+osm_status osm_cpu_emit_coordinates(const osm_context *context, const osm_selection *selection,
+                                    osm_view *shape, osm_view *dst);
+osm_status osm_cpu_expand(const osm_context *context, const osm_selection *selection, osm_view *packed,
+                          osm_view *fallback, osm_view *dst);
+osm_status osm_cpu_emit_rows(const osm_context *context, const osm_selection *selection, osm_view *src,
+                             int first, int axes, osm_view *dst);
+osm_status osm_cpu_expand_rows(const osm_context *context, const osm_selection *selection, osm_view *packed,
+                               osm_view *fill, int first, int axes, osm_view *dst);
+osm_status osm_cpu_select_into(const osm_context *context, osm_view *src, osm_view *mask,
+                               const osm_predicate *predicate, const osm_buffers *buffers);
 osm_status osm_cpu_store_count(const osm_context *context, int64_t count, const osm_tensor *tensor);
+osm_status osm_cpu_sum(const osm_context *context, const osm_terms *terms, osm_view *dst);
+osm_status osm_cpu_add_rows(const osm_context *context, osm_view *src, int axis, osm_view *indices,
+                            osm_view *dst);
+
+/* Sets the positions of a merged view from `first` on to a constant. */
+void osm_cpu_fill_from(const osm_context *context, const osm_view *constant, osm_view *dst, int64_t first);
+
+/* For a plain selection: how many positions are selected ahead of `position`, which is one of its own. */
+int64_t osm_selected_before(const osm_kernels *kernels, const osm_selection *selection, int64_t position);
+/* The word that holds selected position number `entry`, and how many are selected ahead of that word. */
+int64_t osm_word_with_entry(const osm_kernels *kernels, const osm_selection *selection, int64_t entry,
+                            int64_t *before);
 
 OSM_INLINE const osm_kernels *osm_context_kernels(const osm_context *context) {
     return osm_kernels_for(osm_context_isa(context));

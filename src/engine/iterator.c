@@ -104,14 +104,17 @@ void osm_gather(const osm_kernels *kernels, const osm_view *src, int64_t begin, 
     copy_positions(kernels, src, side_of(src), packed_side(packed, src, begin, strides), begin, n);
 }
 
+void osm_fill_block(const osm_kernels *kernels, const osm_view *value, osm_block *block) {
+    kernels->copy[OSM_COPY_SPLAT](&(osm_box){1, 1, OSM_BLOCK_BYTES / value->width, value->data, block->bytes,
+                                             .to.column = value->width},
+                                  value->width);
+}
+
 /* Where `position` lies, and how many positions its row has from there on. */
 static const char *locate(const osm_view *view, int64_t position, int64_t *rest_of_row) {
     const int last = view->rank - 1;
-    const char *element = view->data;
     *rest_of_row = view->shape[last] - position % view->shape[last];
-    for (int axis = last; axis > 0; position /= view->shape[axis--])
-        element += position % view->shape[axis] * view->strides[axis];
-    return element + position * view->strides[0];
+    return view->data + osm_view_offset(view, position);
 }
 
 OSM_INLINE void gather_at(const osm_view *src, int64_t base, const int32_t *offsets, int64_t n, char *packed,
@@ -166,7 +169,7 @@ osm_status osm_reader_open(osm_reader *reader, const osm_context *context, const
     *reader = (osm_reader){.kernels = kernels, .view = view, .span = INT64_MAX / 64 * 64};
     if (osm_view_is_flat(view))
         return OSM_OK;
-    const int64_t rows = rows_per_span(view);
+    const int64_t rows = split ? rows_per_span(view) : 0;
     reader->span = rows == 0 ? OSM_BLOCK_BYTES / view->width : osm_read_granule(view);
     if (rows == 0)
         return OSM_OK;

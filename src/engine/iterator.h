@@ -44,6 +44,7 @@ typedef struct osm_reader {
     osm_scratch scratch;
 } osm_reader;
 
+/* With a NULL split it takes no scratch memory, cannot fail, and needs no closing. */
 OSM_NODISCARD osm_status osm_reader_open(osm_reader *reader, const osm_context *context,
                                          const osm_kernels *kernels, const osm_view *view,
                                          const osm_split *split);
@@ -53,6 +54,39 @@ void osm_reader_close(osm_reader *reader, const osm_context *context);
  * the worker's scratch. The length is a multiple of 64 unless it reaches `end`. */
 const char *osm_read(const osm_reader *reader, int worker, int64_t begin, int64_t end, int64_t *length,
                      osm_block *block);
+
+/* One chunk of a reader, for taking in steps of the caller's choice. */
+typedef struct osm_cursor {
+    const osm_reader *reader;
+    const osm_chunk *chunk;
+    int64_t begin, end; /* the positions at hand */
+    const char *data;
+    osm_block block;
+} osm_cursor;
+
+OSM_INLINE void osm_cursor_start(osm_cursor *cursor, const osm_reader *reader, const osm_chunk *chunk) {
+    cursor->reader = reader;
+    cursor->chunk = chunk;
+    cursor->begin = cursor->end = chunk->begin;
+}
+
+/* The elements from `position` on, which must not go back. Shortens *n, by multiples of 64 unless the chunk
+ * ends. */
+OSM_INLINE const char *osm_cursor_read(osm_cursor *cursor, int64_t position, int64_t *n) {
+    if (position >= cursor->end) {
+        int64_t length = osm_min(cursor->end - cursor->begin, cursor->chunk->end - position);
+        if (length == 0 || !cursor->reader->view->is_constant) /* a constant's block stays good */
+            cursor->data = osm_read(cursor->reader, cursor->chunk->worker, position, cursor->chunk->end,
+                                    &length, &cursor->block);
+        cursor->begin = position;
+        cursor->end = position + length;
+    }
+    *n = osm_min(*n, cursor->end - position);
+    return cursor->data + (position - cursor->begin) * cursor->reader->view->width;
+}
+
+/* Repeats the first element of `value` all through the block. */
+void osm_fill_block(const osm_kernels *kernels, const osm_view *value, osm_block *block);
 
 /* What chunks should be a multiple of, for reading the view to be efficient: a multiple of 64. */
 int64_t osm_read_granule(const osm_view *view);

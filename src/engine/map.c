@@ -1,81 +1,129 @@
-/* The map engine. Flat operands go straight through the kernel; others pass block by block through gathering,
- * the kernel, conversion and scattering. */
-#include "core/error.h"
+/* The map engine: a function of one tensor, a choice between two, and the gradients of the roots. */
+#include <string.h>
+
 #include "engine/cpu.h"
-#include "engine/iterator.h"
+#include "engine/elementwise.h"
 
-typedef struct map_job {
-    const osm_kernels *kernels;
-    osm_map_fn *function;
-    osm_dtype result;
-    osm_reader src;
-    const osm_view *dst;
-} map_job;
+enum {
+    ANY_LENGTH = 1 << 30,
+    CONVERTED_LENGTH = OSM_BLOCK_BYTES / OSM_MAX_WIDTH
+};
 
-static int64_t parts_of(osm_dtype dtype) {
-    return osm_dtype_in(dtype, OSM_SET_COMPLEX) ? 2 : 1;
+typedef struct map_walk {
+    osm_walk walk;
+    osm_map_fn *kernel;
+    osm_dtype takes, gives, result; /* the kernel's input and output, and what that is rounded to */
+} map_walk;
+
+static void apply_directly(const osm_walk *walk, int64_t n, const char *const *inputs, char *results) {
+    ((const map_walk *)walk)
+        ->kernel((size_t)n, inputs[0], results,
+                 walk->streams_itself && walk->dst->streams && osm_view_is_flat(walk->dst));
 }
 
-/* Converts a block of floating elements in place. fp64 holds them all exactly, so there is one rounding. */
-static void convert(const osm_kernels *kernels, int64_t n, osm_dtype from, osm_dtype to, osm_block *block) {
-    double wide[OSM_BLOCK_BYTES / sizeof(double)];
-    kernels->map[OSM_FUNCTION_TO_FP64][osm_part_dtype(from)]((size_t)(n * parts_of(from)), block->bytes, wide,
-                                                             false);
-    for (int64_t i = n - 1; parts_of(to) > parts_of(from) && i >= 0; i--) {
-        wide[2 * i] = wide[i];
-        wide[2 * i + 1] = 0;
-    }
-    kernels->map[OSM_FUNCTION_FROM_FP64][osm_part_dtype(to)]((size_t)(n * parts_of(to)), wide, block->bytes,
-                                                             false);
+static void apply_converting(const osm_walk *walk, int64_t n, const char *const *inputs, char *results) {
+    const map_walk *map = (const map_walk *)walk;
+    const osm_dtype given = walk->inputs[0]->dtype;
+    osm_block first, second;
+    if (map->takes != given)
+        osm_convert(walk->kernels, n, inputs[0], given, first.bytes, map->takes);
+    map->kernel((size_t)n, map->takes != given ? first.bytes : inputs[0], second.bytes, false);
+    const bool rounds_first = map->gives != map->result && map->result != walk->dst->dtype;
+    if (rounds_first)
+        osm_convert(walk->kernels, n, second.bytes, map->gives, first.bytes, map->result);
+    osm_convert(walk->kernels, n, rounds_first ? first.bytes : second.bytes,
+                rounds_first ? map->result : map->gives, results, walk->dst->dtype);
 }
 
-static void map_span(const map_job *job, const char *src, int64_t begin, int64_t end) {
-    const osm_view *dst = job->dst;
-    if (dst->dtype == job->result && osm_view_is_flat(dst)) {
-        job->function((size_t)(end - begin), src, dst->data + begin * dst->width, dst->streams);
-        return;
-    }
-    const int64_t most = OSM_BLOCK_BYTES / OSM_MAX_WIDTH;
-    osm_block results;
-    for (int64_t n; begin < end; begin += n, src += n * job->src.view->width) {
-        n = osm_min(most, end - begin);
-        job->function((size_t)n, src, results.bytes, false);
-        if (dst->dtype != job->result)
-            convert(job->kernels, n, job->result, dst->dtype, &results);
-        osm_scatter(job->kernels, results.bytes, dst, begin, n);
-    }
-}
-
-static void map_chunk(void *job_pointer, const osm_chunk *chunk) {
-    const map_job *job = job_pointer;
-    osm_block block;
-    for (int64_t begin = chunk->begin, n; begin < chunk->end; begin += n) {
-        const char *src = osm_read(&job->src, chunk->worker, begin, chunk->end, &n, &block);
-        map_span(job, src, begin, begin + n);
-    }
-    if (job->dst->streams)
-        osm_finish_streaming();
+static void only_convert(const osm_walk *walk, int64_t n, const char *const *inputs, char *results) {
+    osm_convert(walk->kernels, n, inputs[0], walk->inputs[0]->dtype, results, walk->dst->dtype);
 }
 
 osm_status osm_cpu_map(const osm_context *context, osm_function function, osm_dtype result, osm_view *src,
                        osm_view *dst) {
-    if (dst->count == 0)
-        return OSM_OK;
-    osm_views_follow_first((osm_view *const[]){dst, src}, 2);
-    if (dst->rank > 1) {
-        osm_views_merge(&dst, 1);
-        osm_views_merge(&src, 1);
-    }
-    /* In place, the lines have been read anyway. */
-    dst->streams = osm_is_worth_streaming(dst) && dst->data != src->data;
     const osm_kernels *kernels = osm_context_kernels(context);
-    map_job job = {
-        .kernels = kernels, .function = kernels->map[function][src->dtype], .result = result, .dst = dst};
-    /* A root takes about as long as moving four times its bytes. */
-    const osm_split split =
-        osm_split_work(context, dst->count, 4 * (int)osm_max(osm_width(result), 4), osm_read_granule(src));
-    OSM_TRY(osm_reader_open(&job.src, context, kernels, src, &split));
-    osm_run_chunks(context, &split, map_chunk, &job);
-    osm_reader_close(&job.src, context);
-    return OSM_OK;
+    map_walk map = {{kernels, only_convert, ANY_LENGTH, false, src->width + dst->width, 1, dst, {src}}};
+    if (function != OSM_FUNCTION_IDENTITY) {
+        /* A dtype without a kernel of its own goes through fp32's. */
+        const bool has_own = kernels->map[function][src->dtype] != NULL;
+        map.takes = has_own ? src->dtype : OSM_FP32;
+        map.gives = has_own ? result : OSM_FP32;
+        map.result = result;
+        map.kernel = kernels->map[function][map.takes];
+        const bool converts = !has_own || dst->dtype != result;
+        map.walk.compute = converts ? apply_converting : apply_directly;
+        map.walk.most = converts ? CONVERTED_LENGTH : ANY_LENGTH;
+        map.walk.streams_itself = function == OSM_FUNCTION_SQRT && !converts;
+        if (function != OSM_FUNCTION_SIGNBIT) /* a root takes about as long as moving four times its bytes */
+            map.walk.cost = 4 * (int)osm_max(osm_width(result), 4);
+    }
+    return osm_walk_elements(context, &map.walk);
+}
+
+static void choose(const osm_walk *walk, int64_t n, const char *const *inputs, char *results) {
+    const osm_view *mask = walk->inputs[0];
+    osm_block flags;
+    if (mask->width > 1)
+        walk->kernels->convert((size_t)n, inputs[0], mask->dtype, flags.bytes, OSM_BOOL);
+    walk->kernels->blend((size_t)n, (const uint8_t *)(mask->width > 1 ? flags.bytes : inputs[0]), inputs[1],
+                         inputs[2], results, walk->dst->width);
+}
+
+osm_status osm_cpu_blend(const osm_context *context, osm_view *mask, osm_view *if_true, osm_view *if_false,
+                         osm_view *dst) {
+    const osm_walk walk = {
+        osm_context_kernels(context), choose, OSM_BLOCK_BYTES, false, mask->width + 3 * dst->width, 3, dst,
+        {mask, if_true, if_false}};
+    return osm_walk_elements(context, &walk);
+}
+
+typedef struct pair {
+    double re, im;
+} pair;
+
+static pair times(pair a, pair b) {
+    return (pair){a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+}
+
+/* g / (2 conj(r)), scaled so that nothing overflows on the way. */
+static pair over_twice_conjugate(pair g, pair r) {
+    const double larger =
+        __builtin_fabs(r.re) > __builtin_fabs(r.im) ? __builtin_fabs(r.re) : __builtin_fabs(r.im);
+    if (larger == 0 || __builtin_isinf(larger))
+        return (pair){g.re / (2 * larger), g.im / (2 * larger)};
+    const pair unit = {r.re / larger, r.im / larger}, product = times(g, unit);
+    const double divisor = 2 * (unit.re * unit.re + unit.im * unit.im);
+    return (pair){product.re / divisor / larger, product.im / divisor / larger};
+}
+
+typedef struct derive_walk {
+    osm_walk walk;
+    osm_function function;
+} derive_walk;
+
+static void derive(const osm_walk *walk, int64_t n, const char *const *inputs, char *results) {
+    const bool is_sqrt = ((const derive_walk *)walk)->function == OSM_FUNCTION_SQRT;
+    const osm_dtype wide = osm_dtype_in(walk->dst->dtype, OSM_SET_COMPLEX) ? OSM_COMPLEX128 : OSM_FP64;
+    double g[2 * CONVERTED_LENGTH], r[2 * CONVERTED_LENGTH];
+    osm_convert(walk->kernels, n, inputs[0], walk->inputs[0]->dtype, (char *)g, wide);
+    osm_convert(walk->kernels, n, inputs[1], walk->inputs[1]->dtype, (char *)r, wide);
+    for (int64_t i = 0; i < n && wide == OSM_FP64; i++)
+        g[i] = is_sqrt ? g[i] / (2 * r[i]) : -0.5 * g[i] * r[i] * r[i] * r[i];
+    for (int64_t i = 0; i < 2 * n && wide != OSM_FP64; i += 2) {
+        const pair conjugate = {r[i], -r[i + 1]};
+        const pair value =
+            is_sqrt
+                ? over_twice_conjugate((pair){g[i], g[i + 1]}, (pair){r[i], r[i + 1]})
+                : times(times(times((pair){-0.5 * g[i], -0.5 * g[i + 1]}, conjugate), conjugate), conjugate);
+        memcpy(&g[i], &value, sizeof value);
+    }
+    osm_convert(walk->kernels, n, (const char *)g, wide, results, walk->dst->dtype);
+}
+
+osm_status osm_cpu_derive(const osm_context *context, osm_function function, osm_view *grad, osm_view *result,
+                          osm_view *dst) {
+    const derive_walk job = {
+        {osm_context_kernels(context), derive, CONVERTED_LENGTH, false, 32, 2, dst, {grad, result}},
+        function};
+    return osm_walk_elements(context, &job.walk);
 }

@@ -1,4 +1,4 @@
-/* The compact engine's loops, for every ISA. The including file defines the three steps declared first, each
+/* The compact engine's loops, for every ISA. The including file defines the steps declared first, each
  * over the 64 elements of one word of bits, and calls install_compact. */
 #ifndef OSM_KERNELS_COMPACT_LOOPS_H
 #define OSM_KERNELS_COMPACT_LOOPS_H
@@ -12,6 +12,9 @@ OSM_INLINE uint64_t test_word(const char *src, const osm_predicate *predicate, o
 /* Both may write junk up to 64 elements from dst. */
 OSM_INLINE void compress_word(uint64_t word, const char *src, char *dst, size_t width);
 OSM_INLINE void positions_word(uint64_t word, int64_t first, char *dst, size_t width);
+
+/* May read 64 elements from `packed`. */
+OSM_INLINE void expand_word(uint64_t word, const char *packed, const char *fallback, char *dst, size_t width);
 
 /* Below this many set bits per word on average, visiting them one by one beats compress_word. */
 OSM_INLINE size_t sparse_limit(size_t width);
@@ -171,6 +174,32 @@ OSM_INLINE void pack_word_by_element(uint64_t word, source from, char *dst) {
     }
 }
 
+OSM_INLINE void expand_by_element(size_t n, uint64_t word, const char *packed, const char *fallback,
+                                  char *dst, size_t width) {
+    for (size_t i = 0; i < n; i++, word >>= 1) {
+        const char *const sources[] = {fallback + i * width, packed};
+        memmove(dst + i * width, sources[word & 1], width);
+        packed += (word & 1) * width;
+    }
+}
+
+OSM_INLINE size_t expand(size_t n, const uint64_t *bits, const char *packed, size_t available,
+                         const char *fallback, char *dst, size_t width) {
+    size_t taken = 0;
+    for (size_t done = 0; done < n; done += 64) {
+        const uint64_t word = bits[done / 64];
+        if (done + 64 <= n && taken + 64 <= available)
+            expand_word(word, packed + taken * width, fallback + done * width, dst + done * width, width);
+        else if (word == 0 && done + 64 <= n)
+            memmove(dst + done * width, fallback + done * width, 64 * width);
+        else
+            expand_by_element(n - done < 64 ? n - done : 64, word, packed + taken * width,
+                              fallback + done * width, dst + done * width, width);
+        taken += popcount(word);
+    }
+    return taken;
+}
+
 static size_t mark_x8(size_t n, const void *src, const osm_predicate *predicate, uint64_t *bits) {
     return mark(n, src, predicate, bits, OSM_UINT8);
 }
@@ -231,6 +260,31 @@ static size_t positions_x64(size_t n, const uint64_t *bits, int64_t first, void 
     return pack(n, bits, (source){.counts = true, .first = first, .width = 8}, dst, room);
 }
 
+static size_t expand_x8(size_t n, const uint64_t *bits, const void *packed, size_t available,
+                        const void *fallback, void *dst) {
+    return expand(n, bits, packed, available, fallback, dst, 1);
+}
+
+static size_t expand_x16(size_t n, const uint64_t *bits, const void *packed, size_t available,
+                         const void *fallback, void *dst) {
+    return expand(n, bits, packed, available, fallback, dst, 2);
+}
+
+static size_t expand_x32(size_t n, const uint64_t *bits, const void *packed, size_t available,
+                         const void *fallback, void *dst) {
+    return expand(n, bits, packed, available, fallback, dst, 4);
+}
+
+static size_t expand_x64(size_t n, const uint64_t *bits, const void *packed, size_t available,
+                         const void *fallback, void *dst) {
+    return expand(n, bits, packed, available, fallback, dst, 8);
+}
+
+static size_t expand_x128(size_t n, const uint64_t *bits, const void *packed, size_t available,
+                          const void *fallback, void *dst) {
+    return expand(n, bits, packed, available, fallback, dst, 16);
+}
+
 static void install_compact(osm_kernels *table) {
     table->mark[OSM_BOOL] = mark_x8;
     table->mark[OSM_INT8] = table->mark[OSM_UINT8] = mark_x8;
@@ -246,6 +300,11 @@ static void install_compact(osm_kernels *table) {
     table->compress[OSM_X32] = compress_x32;
     table->compress[OSM_X64] = compress_x64;
     table->compress[OSM_X128] = compress_x128;
+    table->expand[OSM_X8] = expand_x8;
+    table->expand[OSM_X16] = expand_x16;
+    table->expand[OSM_X32] = expand_x32;
+    table->expand[OSM_X64] = expand_x64;
+    table->expand[OSM_X128] = expand_x128;
     table->positions[OSM_X32] = positions_x32;
     table->positions[OSM_X64] = positions_x64;
 }

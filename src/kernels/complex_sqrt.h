@@ -10,4 +10,8 @@
 void osm_sqrt_one_complex64(const char *src, char *dst);
 void osm_sqrt_one_complex128(const char *src, char *dst);
 
+/* 1 / sqrt, within 1 ULP per part. 0 gives (inf, NaN), as 1 / 0 does, and an infinite part gives 0. */
+void osm_rsqrt_one_complex64(const char *src, char *dst);
+void osm_rsqrt_one_complex128(const char *src, char *dst);
+
 #endif

@@ -7,15 +7,30 @@
 
 #include "core/dtype.h"
 
-/* Up to 8 bytes, zero-extended. Both supported architectures are little-endian. */
+/* 1, 2, 4 or 8 bytes, zero-extended. */
 OSM_INLINE uint64_t osm_load_bits(const void *src, size_t width) {
-    uint64_t bits = 0;
-    memcpy(&bits, src, width);
-    return bits;
+    uint8_t x8;
+    uint16_t x16;
+    uint32_t x32;
+    uint64_t x64; /* a variable of each width, because loops vectorise only then */
+    switch (width) {
+    case 1: memcpy(&x8, src, 1); return x8;
+    case 2: memcpy(&x16, src, 2); return x16;
+    case 4: memcpy(&x32, src, 4); return x32;
+    default: memcpy(&x64, src, 8); return x64;
+    }
 }
 
 OSM_INLINE void osm_store_bits(void *dst, uint64_t bits, size_t width) {
-    memcpy(dst, &bits, width);
+    const uint8_t x8 = (uint8_t)bits;
+    const uint16_t x16 = (uint16_t)bits;
+    const uint32_t x32 = (uint32_t)bits;
+    switch (width) {
+    case 1: memcpy(dst, &x8, 1); break;
+    case 2: memcpy(dst, &x16, 2); break;
+    case 4: memcpy(dst, &x32, 4); break;
+    default: memcpy(dst, &bits, 8); break;
+    }
 }
 
 OSM_INLINE float osm_fp32_from_bits(uint32_t bits) {

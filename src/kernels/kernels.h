@@ -33,16 +33,42 @@ typedef size_t osm_compress_fn(size_t n, const uint64_t *bits, const void *src, 
 /* Likewise, as if src[i] were first + i. */
 typedef size_t osm_positions_fn(size_t n, const uint64_t *bits, int64_t first, void *dst, size_t room);
 
+/* dst[i] is the next element of `packed` if bit i is set, and otherwise fallback[i]. Returns how many it
+ * took. `available` is at least that; it may read as many. dst may be exactly fallback. */
+typedef size_t osm_expand_fn(size_t n, const uint64_t *bits, const void *packed, size_t available,
+                             const void *fallback, void *dst);
+
 /* dst may be exactly src if their elements are equally wide. With `streams` the kernel may write past the
  * caches, and osm_finish_streaming must follow. */
 typedef void osm_map_fn(size_t n, const void *src, void *dst, bool streams);
 
 typedef enum osm_function {
-    OSM_FUNCTION_SQRT,      /* gives fp32 for integers and bool */
-    OSM_FUNCTION_TO_FP64,   /* from a real floating dtype */
-    OSM_FUNCTION_FROM_FP64, /* to one, rounding once; its slots go by the result's dtype */
-    OSM_FUNCTION_SLOTS
+    OSM_FUNCTION_SQRT,    /* gives fp32 for integers and bool */
+    OSM_FUNCTION_RSQRT,   /* has kernels for fp32, fp64 and complex */
+    OSM_FUNCTION_SIGNBIT, /* has kernels for the real dtypes with a sign */
+    OSM_FUNCTION_SLOTS,
+    OSM_FUNCTION_IDENTITY = OSM_FUNCTION_SLOTS /* needs none */
 } osm_function;
+
+/* Between real dtypes, by the rules of cast. dst may be exactly src if their elements are equally wide. */
+typedef void osm_convert_fn(size_t n, const void *src, osm_dtype from, void *dst, osm_dtype to);
+
+/* dst may be exactly any of the others. */
+typedef void osm_blend_fn(size_t n, const uint8_t *mask, const void *if_true, const void *if_false, void *dst,
+                          int width);
+
+/* Row i of dst is the `bytes` at src + min(indices[i], last) * src_step, with the index taken as unsigned.
+ * Each index is read once, so one that changes meanwhile stays within the source. */
+typedef struct osm_row_list {
+    size_t count;
+    const int64_t *indices;
+    uint64_t last;
+    const char *src;
+    int64_t src_step;
+    char *dst;
+    int64_t dst_step;
+    size_t bytes;
+} osm_row_list;
 
 typedef struct osm_steps {
     int64_t plane, row, column; /* in bytes */
@@ -89,9 +115,14 @@ OSM_INLINE int osm_width_slot(int width) {
 }
 
 typedef struct osm_kernels {
-    osm_mark_fn *mark[OSM_DTYPE_SLOTS]; /* all but complex */
+    osm_mark_fn *mark[OSM_DTYPE_SLOTS]; /* complex ones test only whether both parts are 0 */
     osm_compress_fn *compress[OSM_WIDTH_SLOTS];
     osm_positions_fn *positions[OSM_WIDTH_SLOTS]; /* 32 and 64 bits */
+    osm_expand_fn *expand[OSM_WIDTH_SLOTS];
+    size_t (*count_bits)(size_t n, const uint64_t *bits); /* of the first n */
+    osm_convert_fn *convert;
+    osm_blend_fn *blend;
+    void (*take_rows)(const osm_row_list *list);
     osm_map_fn *map[OSM_FUNCTION_SLOTS][OSM_DTYPE_SLOTS];
     osm_copy_fn *copy[OSM_COPY_SLOTS];
 } osm_kernels;
@@ -103,15 +134,19 @@ const osm_kernels *osm_kernels_for(osm_isa isa);
 void osm_install_compact_scalar(osm_kernels *table);
 void osm_install_copy_scalar(osm_kernels *table);
 void osm_install_map_scalar(osm_kernels *table);
+void osm_install_plain_scalar(osm_kernels *table);
 void osm_install_compact_avx2(osm_kernels *table);
 void osm_install_copy_avx2(osm_kernels *table);
 void osm_install_map_avx2(osm_kernels *table);
+void osm_install_plain_avx2(osm_kernels *table);
 void osm_install_compact_avx512(osm_kernels *table);
 void osm_install_copy_avx512(osm_kernels *table);
 void osm_install_map_avx512(osm_kernels *table);
+void osm_install_plain_avx512(osm_kernels *table);
 void osm_install_compact_neon(osm_kernels *table);
 void osm_install_copy_neon(osm_kernels *table);
 void osm_install_map_neon(osm_kernels *table);
+void osm_install_plain_neon(osm_kernels *table);
 void osm_install_compact_avx512vbmi2(osm_kernels *table);
 
 #endif

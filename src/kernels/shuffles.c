@@ -12,11 +12,16 @@ static void list_set_bits(int byte) {
         osm_shuffles.set_bits[byte][lane] = (uint8_t)bit;
         osm_shuffles.set_pairs[byte][2 * lane] = (uint8_t)(2 * bit);
         osm_shuffles.set_pairs[byte][2 * lane + 1] = (uint8_t)(2 * bit + 1);
+        osm_shuffles.ranks[byte][bit] = (uint8_t)lane;
+        osm_shuffles.rank_pairs[byte][2 * bit] = (uint8_t)(2 * lane);
+        osm_shuffles.rank_pairs[byte][2 * bit + 1] = (uint8_t)(2 * lane + 1);
         lane++;
     }
 }
 
 void osm_shuffles_init(void) {
+    memset(osm_shuffles.ranks, 0x80, sizeof osm_shuffles.ranks);
+    memset(osm_shuffles.rank_pairs, 0x80, sizeof osm_shuffles.rank_pairs);
     for (int byte = 0; byte < 256; byte++)
         list_set_bits(byte);
     memset(osm_shuffles.interleave3, 0x80, sizeof osm_shuffles.interleave3);

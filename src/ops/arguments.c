@@ -2,7 +2,7 @@
 
 #include "core/overlap.h"
 
-static osm_status check_device(const osm_call *call, const char *name, const osm_tensor *tensor) {
+osm_status osm_check_device(const osm_call *call, const char *name, const osm_tensor *tensor) {
     const osm_device own = tensor->device, first = call->inputs[0]->device;
     if (own.type == first.type && (own.type == OSM_DEVICE_CPU || own.index == first.index))
         return OSM_OK;
@@ -18,7 +18,7 @@ static osm_status bind_input(osm_call *call, const osm_param *param, const osm_t
         return OSM_FAIL(OSM_ERR_ARGUMENT, "%s is NULL; expected a tensor", param->name);
     if (!osm_dtype_in(tensor->dtype, param->dtypes))
         return osm_refuse_dtype(param->name, tensor->dtype, param->dtypes);
-    OSM_TRY(check_device(call, param->name, tensor));
+    OSM_TRY(osm_check_device(call, param->name, tensor));
     return osm_tensor_measure(param->name, tensor, &call->input_extents[index]);
 }
 
@@ -62,9 +62,15 @@ static osm_status bind_attribute(const osm_param *param, const osm_value *given,
         copy_value(value, given);
     else
         *value = given && given->kind != OSM_VALUE_NONE ? coerce(*given, param->kind) : param->fallback;
+    const bool is_number = value->kind >= OSM_VALUE_INT && value->kind <= OSM_VALUE_COMPLEX;
+    if ((param->kind == OSM_VALUE_COMPLEX && is_number) ||
+        (value->kind == OSM_VALUE_NONE && (param->flags & OSM_PARAM_OPTIONAL)))
+        return OSM_OK;
     if (value->kind != param->kind)
         return OSM_FAIL(OSM_ERR_ARGUMENT, "%s is %s; expected %s", param->name, kind_name(value->kind),
-                        kind_name(param->kind));
+                        param->kind == OSM_VALUE_COMPLEX ? "a number" : kind_name(param->kind));
+    if (value->kind == OSM_VALUE_INTS && !value->as.ints.items && value->as.ints.count > 0)
+        return OSM_FAIL(OSM_ERR_ARGUMENT, "%s is NULL; expected a list", param->name);
     if (value->kind == OSM_VALUE_STRING && !value->as.string)
         return OSM_FAIL(OSM_ERR_ARGUMENT, "%s is NULL; expected a string", param->name);
     if (value->kind == OSM_VALUE_DTYPE && !osm_dtype_in(value->as.dtype, param->dtypes))
@@ -90,7 +96,7 @@ static osm_status check_count(const char *what, size_t given, size_t declared) {
 
 osm_status osm_bind_arguments(osm_call *call, const osm_arguments *given) {
     size_t inputs = 0, attributes = 0, outputs = 0;
-    call->input_count = call->output_count = 0;
+    call->input_count = call->output_count = call->length_axis = 0;
     for (const osm_param *param = call->op->params; param->name; param++) {
         if (param->role == OSM_ROLE_INPUT) {
             OSM_TRY(bind_input(call, param,
@@ -113,31 +119,43 @@ osm_status osm_bind_arguments(osm_call *call, const osm_arguments *given) {
     return check_count("outputs", given->output_count, outputs);
 }
 
-static osm_status check_output_shape(const osm_param *param, const osm_tensor *output,
-                                     const osm_tensor *result) {
-    const bool any_length = (param->flags & OSM_PARAM_VARIABLE_LENGTH) != 0;
-    if (any_length && output->rank != result->rank)
-        return OSM_FAIL(OSM_ERR_ARGUMENT, "%s has shape %s; expected rank %d", param->name,
-                        OSM_SHAPE_TEXT(output), result->rank);
-    bool matches = output->rank == result->rank;
-    for (int axis = any_length; matches && axis < output->rank; axis++)
-        matches = output->shape[axis] == result->shape[axis];
+OSM_INLINE osm_status check_result_dtype(const osm_call *call, int index, const char *name,
+                                         const osm_tensor *tensor) {
+    const uint64_t dtypes = osm_output_is(call, index, OSM_PARAM_CONVERTS)
+                                ? call->output_params[index]->dtypes
+                                : (uint64_t)1 << call->results[index].dtype;
+    return osm_dtype_in(tensor->dtype, dtypes) ? OSM_OK : osm_refuse_dtype(name, tensor->dtype, dtypes);
+}
+
+OSM_INLINE osm_status check_result_shape(const osm_call *call, int index, const char *name,
+                                         const osm_tensor *tensor) {
+    const osm_tensor *result = &call->results[index];
+    const int free_axis = osm_output_is(call, index, OSM_PARAM_VARIABLE_LENGTH) ? call->length_axis : -1;
+    if (free_axis >= 0 && tensor->rank != result->rank)
+        return OSM_FAIL(OSM_ERR_ARGUMENT, "%s has shape %s; expected rank %d", name, OSM_SHAPE_TEXT(tensor),
+                        result->rank);
+    bool matches = tensor->rank == result->rank;
+    for (int axis = 0; matches && axis < tensor->rank; axis++)
+        matches = tensor->shape[axis] == result->shape[axis] || axis == free_axis;
     if (!matches)
-        return OSM_FAIL(OSM_ERR_ARGUMENT, "%s has shape %s; expected %s", param->name, OSM_SHAPE_TEXT(output),
-                        OSM_SHAPE_TEXT(result));
+        return OSM_FAIL(OSM_ERR_ARGUMENT, "%s has shape %s; expected %s%s", name, OSM_SHAPE_TEXT(tensor),
+                        OSM_SHAPE_TEXT(result), free_axis >= 0 ? ", but for the number of rows" : "");
     return OSM_OK;
+}
+
+osm_status osm_check_like_result(const osm_call *call, int index, const char *name,
+                                 const osm_tensor *tensor) {
+    OSM_TRY(check_result_dtype(call, index, name, tensor));
+    return check_result_shape(call, index, name, tensor);
 }
 
 static osm_status check_output_layout(const osm_call *call, int index, osm_extent *extent) {
     const osm_param *param = call->output_params[index];
-    const osm_tensor *output = call->outputs[index], *result = &call->results[index];
-    const uint64_t dtypes =
-        osm_output_is(call, index, OSM_PARAM_CONVERTS) ? param->dtypes : (uint64_t)1 << result->dtype;
-    if (!osm_dtype_in(output->dtype, dtypes))
-        return osm_refuse_dtype(param->name, output->dtype, dtypes);
-    OSM_TRY(check_device(call, param->name, output));
+    const osm_tensor *output = call->outputs[index];
+    OSM_TRY(check_result_dtype(call, index, param->name, output));
+    OSM_TRY(osm_check_device(call, param->name, output));
     OSM_TRY(osm_tensor_measure(param->name, output, extent));
-    OSM_TRY(check_output_shape(param, output, result));
+    OSM_TRY(check_result_shape(call, index, param->name, output));
     if (osm_overlaps_itself(output, extent))
         return OSM_FAIL(
             OSM_ERR_ARGUMENT,

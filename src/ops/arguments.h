@@ -17,6 +17,15 @@ typedef struct osm_arguments {
  */
 osm_status osm_bind_arguments(osm_call *call, const osm_arguments *given);
 
+/* Binds, infers, checks, finds the engines, and provides the blank outputs whose size is known. The call
+ * needs its operator, context and provider. */
+osm_status osm_begin_call(osm_call *call, const osm_arguments *arguments);
+
+osm_status osm_check_device(const osm_call *call, const char *name, const osm_tensor *tensor);
+
+/* Whether a tensor of a valid rank has a dtype and a shape that output `index` may have. */
+osm_status osm_check_like_result(const osm_call *call, int index, const char *name, const osm_tensor *tensor);
+
 /* Checks the outputs that the caller described against the inferred results. With `with_data` it also checks
  * every data pointer, and overlap between tensors. */
 osm_status osm_check_outputs(const osm_call *call, bool with_data);

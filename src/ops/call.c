@@ -29,12 +29,16 @@ static osm_status provide_output(osm_call *call, int index) {
 
 osm_status osm_reserve_output(osm_call *call, int index, int64_t length) {
     if (is_blank(call, index)) {
-        call->results[index].shape[0] = length;
+        osm_tensor *result = &call->results[index];
+        result->shape[call->length_axis] = length;
+        osm_describe_dense(result, result->dtype, result->rank, result->shape);
         return provide_output(call, index);
     }
-    if (call->outputs[index]->shape[0] < length)
-        return OSM_FAIL(OSM_ERR_CAPACITY, "%s has room for %" PRId64 " elements; the result needs %" PRId64,
-                        call->output_params[index]->name, call->outputs[index]->shape[0], length);
+    const osm_tensor *output = call->outputs[index];
+    if (output->shape[call->length_axis] < length)
+        return OSM_FAIL(OSM_ERR_CAPACITY, "%s has room for %" PRId64 " %s; the result needs %" PRId64,
+                        call->output_params[index]->name, output->shape[call->length_axis],
+                        output->rank > 1 ? "rows" : "elements", length);
     return OSM_OK;
 }
 
@@ -50,14 +54,12 @@ static osm_status plan(osm_call *call, const osm_arguments *arguments) {
     return OSM_OK;
 }
 
-static osm_status execute(osm_call *call, const osm_arguments *arguments) {
+osm_status osm_begin_call(osm_call *call, const osm_arguments *arguments) {
     OSM_TRY(osm_bind_arguments(call, arguments));
     OSM_TRY(call->op->infer(call));
     OSM_TRY(osm_check_outputs(call, true));
-    if (!call->op->run) {
-        publish_result(call, 0);
+    if (!call->op->run)
         return OSM_OK;
-    }
     OSM_TRY(osm_engines_for(call->input_params[0]->name, call->inputs[0]->device, &call->engines));
     for (int i = 0; i < call->output_count; i++) {
         if (!is_blank(call, i))
@@ -68,7 +70,15 @@ static osm_status execute(osm_call *call, const osm_arguments *arguments) {
         if (!osm_output_is(call, i, OSM_PARAM_VARIABLE_LENGTH))
             OSM_TRY(provide_output(call, i));
     }
-    return call->op->run(call);
+    return OSM_OK;
+}
+
+static osm_status execute(osm_call *call, const osm_arguments *arguments) {
+    OSM_TRY(osm_begin_call(call, arguments));
+    if (call->op->run)
+        return call->op->run(call);
+    publish_result(call, 0);
+    return OSM_OK;
 }
 
 /* An osm_call is large and mostly unused, so it is not zeroed. */

@@ -1,4 +1,4 @@
-#include "ops/op.h"
+#include "ops/gradient.h"
 
 enum {
     CHANNEL_AXIS = 1
@@ -17,17 +17,27 @@ static osm_status infer(osm_call *call) {
     return OSM_OK;
 }
 
-static osm_status run(osm_call *call) {
+/* The way back is the same pair of views, copied in the other direction. */
+static osm_status shuffle(const osm_call *call, const osm_tensor *grouped, const osm_tensor *mixed,
+                          bool is_backward) {
     const int64_t groups = call->attributes[0].as.i;
     osm_view self, out;
     if (call->input_extents[0].count == 0)
         return OSM_OK;
-    osm_view_of(&self, call->inputs[0]);
+    osm_view_of(&self, grouped);
     osm_view_split_axis(&self, CHANNEL_AXIS, self.shape[CHANNEL_AXIS] / groups);
     osm_view_swap_axes(&self, CHANNEL_AXIS, CHANNEL_AXIS + 1);
-    osm_view_of(&out, call->outputs[0]);
+    osm_view_of(&out, mixed);
     osm_view_split_axis(&out, CHANNEL_AXIS, groups);
-    return call->engines->copy(call->context, &self, &out);
+    return call->engines->copy(call->context, is_backward ? &out : &self, is_backward ? &self : &out);
+}
+
+static osm_status run(osm_call *call) {
+    return shuffle(call, call->inputs[0], call->outputs[0], false);
+}
+
+static osm_status backward(const osm_gradient *gradient) {
+    return shuffle(gradient->call, gradient->out, gradient->grad, true);
 }
 
 const osm_op osm_op_channel_shuffle = {
@@ -38,12 +48,13 @@ const osm_op osm_op_channel_shuffle = {
         "self's order of axes in memory, so channels-last stays channels-last.",
     .params =
         {
-            {OSM_ROLE_INPUT, "self", "Of rank 3 or more.", OSM_SET_ALL},
+            {OSM_ROLE_INPUT, "self", "Of rank 3 or more.", OSM_SET_ALL, OSM_PARAM_DIFFERENTIABLE},
             {OSM_ROLE_ATTRIBUTE, "groups", "A positive divisor of C.", .kind = OSM_VALUE_INT},
             {OSM_ROLE_OUTPUT, "out", "Of self's shape and dtype.", OSM_SET_ALL},
         },
     .infer = infer,
     .run = run,
+    .backward = backward,
 };
 
 osm_status osm_channel_shuffle(const osm_context *context, const osm_tensor *self, int64_t groups,
@@ -51,4 +62,11 @@ osm_status osm_channel_shuffle(const osm_context *context, const osm_tensor *sel
     const osm_value attribute = {OSM_VALUE_INT, .as.i = groups};
     osm_tensor *const output = (osm_tensor *)out;
     return osm_op_call(context, &osm_op_channel_shuffle, &self, 1, &attribute, 1, &output, 1);
+}
+
+osm_status osm_channel_shuffle_backward(const osm_context *context, const osm_tensor *grad, int64_t groups,
+                                        const osm_tensor *grad_self) {
+    const osm_value attribute = {OSM_VALUE_INT, .as.i = groups};
+    return osm_op_backward(context, &osm_op_channel_shuffle, &grad_self, 1, &attribute, 1, NULL, grad, 0,
+                           grad_self);
 }

@@ -1,3 +1,4 @@
+#include "ops/gradient.h"
 #include "ops/predicate.h"
 #include "ops/selection.h"
 
@@ -55,16 +56,29 @@ static osm_status infer(osm_call *call) {
     return osm_infer_count(call, VALID_NUM, index_dtype, most);
 }
 
-static osm_status run(osm_call *call) {
+static osm_status read_mask(const osm_call *call, osm_view *mask, osm_predicate *predicate) {
     osm_comparison comparison;
-    osm_view data, mask;
     OSM_TRY(parse_mode(call, &comparison));
+    osm_view_of(mask, call->inputs[MASK]);
+    *predicate = osm_predicate_for(mask->dtype, comparison, call->attributes[VAL].as.real,
+                                   call->attributes[EPS].as.real);
+    return OSM_OK;
+}
+
+static osm_status run(osm_call *call) {
+    osm_view data, mask;
+    osm_predicate predicate;
+    OSM_TRY(read_mask(call, &mask, &predicate));
     osm_view_of(&data, call->inputs[DATA]);
-    osm_view_of(&mask, call->inputs[MASK]);
-    const osm_predicate predicate = osm_predicate_for(mask.dtype, comparison, call->attributes[VAL].as.real,
-                                                      call->attributes[EPS].as.real);
     return osm_run_selection(call, &data, &mask, &predicate,
                              (osm_selection_outputs){OUT_DATA, OUT_INDEX, VALID_NUM});
+}
+
+static osm_status backward(const osm_gradient *gradient) {
+    osm_view mask;
+    osm_predicate predicate;
+    OSM_TRY(read_mask(gradient->call, &mask, &predicate));
+    return osm_selection_gradient(gradient, &mask, &predicate, false);
 }
 
 const osm_op osm_op_cond_take = {
@@ -79,7 +93,7 @@ const osm_op osm_op_cond_take = {
         "masked_select.",
     .params =
         {
-            {OSM_ROLE_INPUT, "data", "The values.", OSM_SET_ALL},
+            {OSM_ROLE_INPUT, "data", "The values.", OSM_SET_ALL, OSM_PARAM_DIFFERENTIABLE},
             {OSM_ROLE_INPUT, "mask", "What is compared.", OSM_SET_INTEGRAL | OSM_SET_FLOAT},
             {OSM_ROLE_ATTRIBUTE, "mode", "EQ, NEQ, LT, LEQ, GT or GEQ, in any letter case.",
              .kind = OSM_VALUE_STRING},
@@ -102,6 +116,7 @@ const osm_op osm_op_cond_take = {
         },
     .infer = infer,
     .run = run,
+    .backward = backward,
 };
 
 osm_status osm_cond_take(const osm_context *context, const osm_tensor *data, const osm_tensor *mask,
@@ -116,4 +131,14 @@ osm_status osm_cond_take(const osm_context *context, const osm_tensor *data, con
                                     {OSM_VALUE_DTYPE, .as.dtype = out_index ? out_index->dtype : OSM_INT64}};
     osm_tensor *const outputs[] = {(osm_tensor *)out_data, (osm_tensor *)out_index, (osm_tensor *)valid_num};
     return osm_op_call(context, &osm_op_cond_take, inputs, 2, attributes, 4, outputs, 3);
+}
+
+osm_status osm_cond_take_backward(const osm_context *context, const osm_tensor *grad, const osm_tensor *mask,
+                                  const char *mode, double val, double eps, const osm_tensor *grad_data) {
+    const osm_tensor *const inputs[] = {grad_data, mask};
+    const osm_value attributes[] = {{OSM_VALUE_STRING, .as.string = mode},
+                                    {OSM_VALUE_REAL, .as.real = val},
+                                    {OSM_VALUE_REAL, .as.real = eps},
+                                    {OSM_VALUE_DTYPE, .as.dtype = OSM_INT64}};
+    return osm_op_backward(context, &osm_op_cond_take, inputs, 2, attributes, 4, NULL, grad, 0, grad_data);
 }

@@ -1,3 +1,4 @@
+#include "ops/gradient.h"
 #include "ops/selection.h"
 
 enum {
@@ -9,15 +10,11 @@ enum {
     COUNT
 };
 
-static osm_status broadcast(const osm_call *call, osm_shape *shape) {
-    return osm_broadcast_shape("self", call->inputs[SELF], "mask", call->inputs[MASK], shape);
-}
-
 static osm_status infer(osm_call *call) {
     osm_shape shape;
     int64_t most = call->input_extents[SELF].count;
     if (!osm_same_shape(call->inputs[SELF], call->inputs[MASK])) {
-        OSM_TRY(broadcast(call, &shape));
+        OSM_TRY(osm_broadcast_shape("self", call->inputs[SELF], "mask", call->inputs[MASK], &shape));
         most = osm_element_count(shape.rank, shape.sizes);
     }
     osm_describe_dense(&call->results[OUT], call->inputs[SELF]->dtype, 1, &most);
@@ -25,18 +22,15 @@ static osm_status infer(osm_call *call) {
 }
 
 static osm_status run(osm_call *call) {
-    static const osm_predicate not_zero = {.negate = true};
-    osm_shape shape;
     osm_view self, mask;
-    if (osm_same_shape(call->inputs[SELF], call->inputs[MASK])) {
-        osm_view_of(&self, call->inputs[SELF]);
-        osm_view_of(&mask, call->inputs[MASK]);
-    } else {
-        OSM_TRY(broadcast(call, &shape));
-        osm_view_broadcast(&self, call->inputs[SELF], shape.rank, shape.sizes);
-        osm_view_broadcast(&mask, call->inputs[MASK], shape.rank, shape.sizes);
-    }
-    return osm_run_selection(call, &self, &mask, &not_zero, (osm_selection_outputs){OUT, -1, COUNT});
+    OSM_TRY(osm_view_self_and_mask(call, &self, &mask));
+    return osm_run_selection(call, &self, &mask, &osm_not_zero, (osm_selection_outputs){OUT, -1, COUNT});
+}
+
+static osm_status backward(const osm_gradient *gradient) {
+    osm_view self, mask;
+    OSM_TRY(osm_view_self_and_mask(gradient->call, &self, &mask));
+    return osm_selection_gradient(gradient, &mask, &osm_not_zero, false);
 }
 
 const osm_op osm_op_masked_select = {
@@ -48,7 +42,7 @@ const osm_op osm_op_masked_select = {
         "the call fails, and count receives the length needed.",
     .params =
         {
-            {OSM_ROLE_INPUT, "self", "The values.", OSM_SET_ALL},
+            {OSM_ROLE_INPUT, "self", "The values.", OSM_SET_ALL, OSM_PARAM_DIFFERENTIABLE},
             {OSM_ROLE_INPUT, "mask", "Non-zero is true.", OSM_SET_INTEGRAL},
             {OSM_ROLE_OUTPUT, "out", "1-D, of self's dtype.", OSM_SET_ALL,
              OSM_PARAM_VARIABLE_LENGTH | OSM_PARAM_OPTIONAL},
@@ -57,6 +51,7 @@ const osm_op osm_op_masked_select = {
         },
     .infer = infer,
     .run = run,
+    .backward = backward,
 };
 
 osm_status osm_masked_select(const osm_context *context, const osm_tensor *self, const osm_tensor *mask,
@@ -64,4 +59,10 @@ osm_status osm_masked_select(const osm_context *context, const osm_tensor *self,
     const osm_tensor *const inputs[] = {self, mask};
     osm_tensor *const outputs[] = {(osm_tensor *)out, (osm_tensor *)count};
     return osm_op_call(context, &osm_op_masked_select, inputs, 2, NULL, 0, outputs, 2);
+}
+
+osm_status osm_masked_select_backward(const osm_context *context, const osm_tensor *grad,
+                                      const osm_tensor *mask, const osm_tensor *grad_self) {
+    const osm_tensor *const inputs[] = {grad_self, mask};
+    return osm_op_backward(context, &osm_op_masked_select, inputs, 2, NULL, 0, NULL, grad, 0, grad_self);
 }

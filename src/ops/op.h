@@ -35,9 +35,12 @@ typedef struct osm_call {
     osm_value attributes[OSM_MAX_ATTRIBUTES]; /* of the declared kinds, with defaults filled in */
     osm_tensor *outputs[OSM_MAX_OUTPUTS];     /* NULL where an optional one is not wanted */
     osm_tensor results[OSM_MAX_OUTPUTS];      /* what `infer` says that they are */
+    int length_axis;                          /* of a variable length: 0 unless `infer` sets it */
     osm_provide_fn *provide;
     void *provide_user;
 } osm_call;
+
+typedef struct osm_gradient osm_gradient;
 
 struct osm_op {
     const char *name, *summary, *details;
@@ -50,6 +53,10 @@ struct osm_op {
     /* Calls the engines. Every output is valid and, unless its length is variable, has memory. NULL for
      * views. */
     osm_status (*run)(osm_call *call);
+
+    /* Calls the engines for the gradient of one input. NULL if none has one. */
+    osm_status (*backward)(const osm_gradient *gradient);
+    bool backward_needs_result;
 };
 
 /* For `infer`: an output that the caller has described, or NULL. */
@@ -60,6 +67,13 @@ OSM_INLINE const osm_tensor *osm_given_output(const osm_call *call, int index) {
 
 /* For `run`: makes a variable-length output ready for `length` entries, or fails. */
 osm_status osm_reserve_output(osm_call *call, int index, int64_t length);
+
+/* A copy if the dtypes are the same, so that bits are kept, and otherwise a cast. dst may be exactly src. */
+OSM_INLINE osm_status osm_copy_converting(const osm_call *call, osm_view *src, osm_view *dst) {
+    if (src->dtype != dst->dtype)
+        return call->engines->map(call->context, OSM_FUNCTION_IDENTITY, dst->dtype, src, dst);
+    return src->data == dst->data ? OSM_OK : call->engines->copy(call->context, src, dst);
+}
 
 #define OSM_OPERATOR(name) extern const osm_op osm_op_##name;
 #include "ops/operators.def"

@@ -1,5 +1,35 @@
 #include "ops/selection.h"
 
+const osm_predicate osm_not_zero = {.negate = true};
+
+osm_status osm_view_self_and_mask(const osm_call *call, osm_view *self, osm_view *mask) {
+    if (osm_same_shape(call->inputs[0], call->inputs[1])) {
+        osm_view_of(self, call->inputs[0]);
+        osm_view_of(mask, call->inputs[1]);
+        return OSM_OK;
+    }
+    osm_shape shape;
+    OSM_TRY(osm_broadcast_shape("self", call->inputs[0], "mask", call->inputs[1], &shape));
+    osm_view_broadcast(self, call->inputs[0], shape.rank, shape.sizes);
+    osm_view_broadcast(mask, call->inputs[1], shape.rank, shape.sizes);
+    return OSM_OK;
+}
+
+osm_status osm_require_selected(const char *name, int64_t length, int64_t selected) {
+    return length == selected
+               ? OSM_OK
+               : OSM_FAIL(OSM_ERR_ARGUMENT,
+                          "%s has %" PRId64 " entries; expected the %" PRId64 " that mask selects", name,
+                          length, selected);
+}
+
+osm_status osm_finish_selection(osm_call *call, osm_selection *selection, int count, osm_status status) {
+    call->engines->release(call->context, selection);
+    if (status == OSM_OK || status == OSM_ERR_CAPACITY)
+        OSM_TRY(call->engines->store_count(call->context, selection->count, call->outputs[count]));
+    return status;
+}
+
 osm_status osm_check_index_range(const char *name, osm_dtype dtype, int64_t largest) {
     if (dtype == OSM_INT32 && largest > INT32_MAX)
         return OSM_FAIL(OSM_ERR_ARGUMENT, "%s is int32, which cannot hold %" PRId64 "; expected int64", name,
@@ -45,9 +75,5 @@ osm_status osm_run_selection(osm_call *call, osm_view *src, osm_view *mask, cons
         (is_wanted(call, outputs.positions) ? osm_width(call->results[outputs.positions].dtype) : 0);
     osm_selection selection;
     OSM_TRY(call->engines->scan(call->context, src, mask, predicate, output_width, &selection));
-    const osm_status status = deliver(call, &selection, src, outputs);
-    call->engines->release(call->context, &selection);
-    if (status == OSM_OK || status == OSM_ERR_CAPACITY)
-        OSM_TRY(call->engines->store_count(call->context, selection.count, call->outputs[outputs.count]));
-    return status;
+    return osm_finish_selection(call, &selection, outputs.count, deliver(call, &selection, src, outputs));
 }

@@ -1,19 +1,11 @@
-#include "ops/op.h"
-
-static osm_status infer(osm_call *call) {
-    const osm_tensor *self = call->inputs[0], *out = osm_given_output(call, 0);
-    if (out && osm_dtype_in(self->dtype, OSM_SET_COMPLEX) && !osm_dtype_in(out->dtype, OSM_SET_COMPLEX))
-        return osm_refuse_dtype("out", out->dtype, OSM_SET_COMPLEX);
-    osm_describe_like(&call->results[0], osm_dtype_in(self->dtype, OSM_SET_INTEGRAL) ? OSM_FP32 : self->dtype,
-                      self);
-    return OSM_OK;
-}
+#include "ops/roots.h"
 
 static osm_status run(osm_call *call) {
-    osm_view self, out;
-    osm_view_of(&self, call->inputs[0]);
-    osm_view_of(&out, call->outputs[0]);
-    return call->engines->map(call->context, OSM_FUNCTION_SQRT, call->results[0].dtype, &self, &out);
+    return osm_run_root(call, OSM_FUNCTION_SQRT);
+}
+
+static osm_status backward(const osm_gradient *gradient) {
+    return osm_root_gradient(gradient, OSM_FUNCTION_SQRT);
 }
 
 const osm_op osm_op_sqrt = {
@@ -27,15 +19,22 @@ const osm_op osm_op_sqrt = {
         "out of another dtype receives that result, converted; a complex result needs a complex out.",
     .params =
         {
-            {OSM_ROLE_INPUT, "self", "The values.", OSM_SET_ALL},
+            {OSM_ROLE_INPUT, "self", "The values.", OSM_SET_ALL, OSM_PARAM_DIFFERENTIABLE},
             {OSM_ROLE_OUTPUT, "out", "Of self's shape.", OSM_SET_FLOAT | OSM_SET_COMPLEX,
              OSM_PARAM_IN_PLACE | OSM_PARAM_CONVERTS},
         },
-    .infer = infer,
+    .infer = osm_infer_root,
     .run = run,
+    .backward = backward,
+    .backward_needs_result = true,
 };
 
 osm_status osm_sqrt(const osm_context *context, const osm_tensor *self, const osm_tensor *out) {
     osm_tensor *const output = (osm_tensor *)out;
     return osm_op_call(context, &osm_op_sqrt, &self, 1, NULL, 0, &output, 1);
+}
+
+osm_status osm_sqrt_backward(const osm_context *context, const osm_tensor *grad, const osm_tensor *result,
+                             const osm_tensor *grad_self) {
+    return osm_op_backward(context, &osm_op_sqrt, &grad_self, 1, NULL, 0, result, grad, 0, grad_self);
 }

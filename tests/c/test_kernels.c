@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "kernels/element.h"
+#include "kernels/casts.h"
 #include "kernels/kernels.h"
 #include "support.h"
 
@@ -102,13 +102,13 @@ static void add_special_values(char *src, size_t n, osm_dtype dtype) {
 
 static void test_mark(osm_dtype dtype) {
     const size_t n = now.n, width = (size_t)osm_width(dtype), bit_bytes = (n + 63) / 64 * 8;
-    const uint64_t all_ones = UINT64_MAX >> (64 - 8 * width);
+    const uint64_t all_ones = width >= 8 ? UINT64_MAX : UINT64_MAX >> (64 - 8 * width);
     const osm_predicate predicates[] = {
         {true, {0, 0}, {0, -INFINITY, 0}},
         {false, {UINT64_MAX, 2}, {1, -0.5, 1}},
         {random_bits() % 2 == 0, {random_bits(), random_bits() & all_ones}, {0, 0.5, INFINITY}},
     };
-    char *src = random_source(n * width, width);
+    char *src = random_source(n * width, alignment_of(dtype));
     add_special_values(src, n, dtype);
     for (size_t p = 0; p < LENGTH(predicates); p++) {
         uint64_t reference[LONG_LENGTH / 64 + 1] = {0};
@@ -157,6 +157,49 @@ static void test_packing(int slot, int percent, size_t run) {
     }
 }
 
+static void test_expand(int slot, int percent, size_t run) {
+    const size_t n = now.n, width = (size_t)1 << slot, alignment = width < 8 ? width : width / 2;
+    uint64_t *bits = NULL;
+    const size_t count = random_selection(percent, run, &bits), available = count + n % 3 * 40;
+    const char *packed = random_source(available * width, alignment);
+    const target dst = new_target(n * width, alignment);
+    random_bytes(dst.data, n * width);
+    for (size_t i = 0, next = 0; i < n; i++)
+        memcpy(expected + i * width,
+               bits[i / 64] >> i % 64 & 1 ? packed + next++ * width : dst.data + i * width, width);
+    check(tested->expand[slot](n, bits, packed, available, dst.data, dst.data) == count &&
+              tested->count_bits(n, bits) == count && memcmp(dst.data, expected, n * width) == 0 &&
+              margins_kept(dst),
+          "expand", slot * 1000 + percent);
+}
+
+static void test_blend(size_t width) {
+    const size_t n = now.n, alignment = width < 8 ? width : width / 2;
+    uint8_t *mask = (uint8_t *)place(bit_pages, n, 1);
+    const char *src = random_source(n * width, alignment);
+    const target dst = new_target(n * width, alignment);
+    random_bytes(dst.data, n * width);
+    for (size_t i = 0; i < n; i++) {
+        mask[i] = (uint8_t)(random_bits() & 0x82);
+        memcpy(expected + i * width, mask[i] ? src + i * width : dst.data + i * width, width);
+    }
+    tested->blend(n, mask, src, dst.data, dst.data, (int)width);
+    check(memcmp(dst.data, expected, n * width) == 0 && margins_kept(dst), "blend", (int)width);
+}
+
+/* Here the length is that of a row, in bytes. Indices out of range must take the last row. */
+static void test_take_rows(void) {
+    static const int64_t indices[] = {2, 0, -1, 1, 3}, rows[] = {2, 0, 2, 1, 2};
+    const size_t bytes = now.n;
+    const char *src = random_source(3 * bytes, 1);
+    const target dst = new_target(LENGTH(rows) * bytes, 1);
+    for (size_t i = 0; i < LENGTH(rows); i++)
+        memcpy(expected + i * bytes, src + (size_t)rows[i] * bytes, bytes);
+    tested->take_rows(
+        &(osm_row_list){LENGTH(rows), indices, 2, src, (int64_t)bytes, dst.data, (int64_t)bytes, bytes});
+    check(memcmp(dst.data, expected, dst.bytes) == 0 && margins_kept(dst), "take_rows", 0);
+}
+
 static bool is_nan(const char *element, osm_dtype dtype) {
     return dtype == OSM_FP64 ? isnan(osm_load_fp64(element)) : isnan(osm_load_as_fp32(element, dtype));
 }
@@ -165,14 +208,15 @@ static bool same_results(const char *a, const char *b, size_t bytes, osm_dtype d
     const osm_dtype part = osm_part_dtype(dtype);
     const size_t width = (size_t)osm_width(part);
     for (size_t at = 0; at < bytes; at += width)
-        if (memcmp(a + at, b + at, width) != 0 && !(is_nan(a + at, part) && is_nan(b + at, part)))
+        if (memcmp(a + at, b + at, width) != 0 &&
+            !(osm_dtype_in(part, OSM_SET_FLOAT) && is_nan(a + at, part) && is_nan(b + at, part)))
             return false;
     return true;
 }
 
 static void test_map(osm_function function, osm_dtype dtype, bool streams) {
-    const osm_dtype from = function == OSM_FUNCTION_FROM_FP64 ? OSM_FP64 : dtype;
-    const osm_dtype to = function == OSM_FUNCTION_TO_FP64        ? OSM_FP64
+    const osm_dtype from = dtype;
+    const osm_dtype to = function == OSM_FUNCTION_SIGNBIT        ? OSM_BOOL
                          : osm_dtype_in(dtype, OSM_SET_INTEGRAL) ? OSM_FP32
                                                                  : dtype;
     const size_t n = now.n, bytes = n * (size_t)osm_width(to);
@@ -188,6 +232,20 @@ static void test_map(osm_function function, osm_dtype dtype, bool streams) {
         tested->map[function][dtype](n, src, src, false);
         check(same_results(src, expected, bytes, to), "map in place", (int)(function * 100 + dtype));
     }
+}
+
+/* Held to the rules for one element, which go by no carrier. Each length tries another target. */
+static void test_convert(osm_dtype from) {
+    const osm_dtype to = OSM_BOOL + (osm_dtype)(now.n + now.where * 5) % OSM_FP64;
+    const size_t n = now.n, from_width = (size_t)osm_width(from), to_width = (size_t)osm_width(to);
+    char *src = random_source(n * from_width, from_width);
+    add_special_values(src, n, from);
+    const target dst = new_target(n * to_width, to_width);
+    for (size_t i = 0; i < n; i++)
+        osm_cast_element(src + i * from_width, from, expected + i * to_width, to);
+    tested->convert(n, src, from, dst.data, to);
+    check(same_results(dst.data, from == to ? src : expected, dst.bytes, to) && margins_kept(dst), "convert",
+          (int)(from * 100 + to));
 }
 
 static size_t span_of(const osm_box *box, osm_steps steps, int64_t width) {
@@ -235,6 +293,8 @@ static void test_all_kernels(void) {
     for (osm_dtype dtype = OSM_BOOL; dtype <= OSM_COMPLEX128; dtype++) {
         if (scalar->mark[dtype])
             test_mark(dtype);
+        if (dtype <= OSM_FP64)
+            test_convert(dtype);
         for (osm_function function = 0; function < OSM_FUNCTION_SLOTS; function++)
             for (int streams = 0; streams < 2 && scalar->map[function][dtype]; streams++)
                 test_map(function, dtype, streams);
@@ -243,9 +303,14 @@ static void test_all_kernels(void) {
         for (size_t i = 0; i < LENGTH(percents); i++)
             test_packing(slot, percents[i], 1);
         test_packing(slot, 50, 90);
+        test_expand(slot, percents[now.n % LENGTH(percents)], 1);
+        test_expand(slot, 70, 90);
+        test_blend((size_t)1 << slot);
         if (now.n > 0)
             test_copies(1 << slot);
     }
+    if (now.n > 0)
+        test_take_rows();
 }
 
 static void test_table(const char *name, const osm_kernels *table) {
@@ -273,6 +338,7 @@ static void test_avx512_parts(void) {
     osm_install_compact_avx512(&table);
     osm_install_copy_avx512(&table);
     osm_install_map_avx512(&table);
+    osm_install_plain_avx512(&table);
     test_table(emulated ? "avx512 without vbmi2, through SIMDe" : "avx512 without vbmi2", &table);
     if (emulated) {
         osm_install_compact_avx512vbmi2(&table);

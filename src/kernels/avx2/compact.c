@@ -113,6 +113,36 @@ OSM_INLINE void positions_word(uint64_t word, int64_t first, char *dst, size_t w
     }
 }
 
+OSM_INLINE void expand_step(size_t set, const char *packed, const char *fallback, char *dst, size_t width) {
+    if (width == 1) {
+        const __m128i picks = load64(osm_shuffles.ranks[set]);
+        store64(dst, _mm_blendv_epi8(_mm_shuffle_epi8(load64(packed), picks), load64(fallback), picks));
+    } else if (width == 2) {
+        const __m128i picks = load128(osm_shuffles.rank_pairs[set]);
+        store128(dst, _mm_blendv_epi8(_mm_shuffle_epi8(load128(packed), picks), load128(fallback), picks));
+    } else {
+        const __m256i picks =
+            _mm256_cvtepi8_epi32(load64(width == 4 ? osm_shuffles.ranks[set] : osm_shuffles.rank_pairs[set]));
+        store256(dst, _mm256_blendv_epi8(_mm256_permutevar8x32_epi32(load256(packed), picks),
+                                         load256(fallback), picks));
+    }
+}
+
+OSM_INLINE void expand_word(uint64_t word, const char *packed, const char *fallback, char *dst,
+                            size_t width) {
+    if (width == 16) {
+        expand_by_element(64, word, packed, fallback, dst, width);
+        return;
+    }
+    const size_t step = width == 8 ? 4 : 8;
+#pragma GCC unroll 16
+    for (size_t i = 0; i < 64; i += step) {
+        const size_t set = word >> i & ((1U << step) - 1);
+        expand_step(set, packed, fallback + i * width, dst + i * width, width);
+        packed += popcount(set) * width;
+    }
+}
+
 OSM_INLINE size_t sparse_limit(size_t width) {
     return width <= 2 ? 2 : width;
 }

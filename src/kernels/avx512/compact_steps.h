@@ -93,6 +93,31 @@ OSM_INLINE void positions_word(uint64_t word, int64_t first, char *dst, size_t w
     }
 }
 
+OSM_INLINE __m512i expand_lanes(__m512i fallback, uint64_t set, __m512i packed, size_t width) {
+#ifdef WITH_VBMI2
+    if (width <= 2)
+        return width == 1 ? _mm512_mask_expand_epi8(fallback, set, packed)
+                          : _mm512_mask_expand_epi16(fallback, (__mmask32)set, packed);
+#endif
+    return width == 4 ? _mm512_mask_expand_epi32(fallback, (__mmask16)set, packed)
+                      : _mm512_mask_expand_epi64(fallback, (__mmask8)set, packed);
+}
+
+OSM_INLINE void expand_word(uint64_t word, const char *packed, const char *fallback, char *dst,
+                            size_t width) {
+    if (width == 16) {
+        expand_by_element(64, word, packed, fallback, dst, width);
+        return;
+    }
+    const size_t step = 64 / width;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < 64; i += step) {
+        const uint64_t set = step_bits(word, i, step);
+        store512(dst + i * width, expand_lanes(load512(fallback + i * width), set, load512(packed), width));
+        packed += popcount(set) * width;
+    }
+}
+
 OSM_INLINE size_t sparse_limit(size_t width) {
     return width <= 2 ? 0 : width / 2;
 }

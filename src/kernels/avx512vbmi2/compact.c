@@ -6,4 +6,6 @@ void osm_install_compact_avx512vbmi2(osm_kernels *table) {
     install_compact(&all);
     table->compress[OSM_X8] = all.compress[OSM_X8];
     table->compress[OSM_X16] = all.compress[OSM_X16];
+    table->expand[OSM_X8] = all.expand[OSM_X8];
+    table->expand[OSM_X16] = all.expand[OSM_X16];
 }

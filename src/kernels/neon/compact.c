@@ -112,6 +112,32 @@ OSM_INLINE void positions_word(uint64_t word, int64_t first, char *dst, size_t w
     }
 }
 
+/* A table look-up leaves a lane as it was where the index is out of range. Wide lanes spread each rank over
+ * their bytes. */
+OSM_INLINE void expand_word(uint64_t word, const char *packed, const char *fallback, char *dst,
+                            size_t width) {
+    if (width == 16) {
+        expand_by_element(64, word, packed, fallback, dst, width);
+        return;
+    }
+    const size_t step = width == 1 ? 8 : 16 / width;
+    for (size_t i = 0; i < 64; i += step) {
+        const size_t set = word >> i & ((1U << step) - 1);
+        if (width == 1) {
+            store64(dst + i, vtbx1_u8(load64(fallback + i), load64(packed), load64(osm_shuffles.ranks[set])));
+        } else {
+            const uint8x16_t bytes = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+            const int8x16_t shift = vdupq_n_s8((int8_t)osm_width_slot((int)width));
+            const uint8x16_t ranks = vqtbl1q_u8(vcombine_u8(load64(osm_shuffles.ranks[set]), vdup_n_u8(0)),
+                                                vshlq_u8(bytes, vnegq_s8(shift)));
+            const uint8x16_t picks =
+                vorrq_u8(vqshlq_u8(ranks, shift), vandq_u8(bytes, vdupq_n_u8((uint8_t)(width - 1))));
+            store128(dst + i * width, vqtbx1q_u8(load128(fallback + i * width), load128(packed), picks));
+        }
+        packed += popcount(set) * width;
+    }
+}
+
 OSM_INLINE size_t sparse_limit(size_t width) {
     return width >= 8 ? 16 : 2 * width;
 }

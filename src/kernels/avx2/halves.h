@@ -1,0 +1,20 @@
+/* fp16 through F16C, for AVX2 and AVX-512 alike. */
+#ifndef OSM_KERNELS_AVX2_HALVES_H
+#define OSM_KERNELS_AVX2_HALVES_H
+
+#include "kernels/avx2/vector.h"
+#include "kernels/convert_loops.h"
+
+OSM_INLINE void widen_fp16(size_t n, const char *src, char *dst) {
+    for (; n >= 8; n -= 8, src += 16, dst += 32)
+        store256(dst, _mm256_castps_si256(load_as_fp32x8(src, OSM_FP16)));
+    cast_all(n, src, OSM_FP16, dst, OSM_FP32);
+}
+
+OSM_INLINE void narrow_to_fp16(size_t n, const char *src, char *dst) {
+    for (; n >= 8; n -= 8, src += 32, dst += 16)
+        store128(dst, _mm256_cvtps_ph(load_as_fp32x8(src, OSM_FP32), _MM_FROUND_TO_NEAREST_INT));
+    cast_all(n, src, OSM_FP32, dst, OSM_FP16);
+}
+
+#endif

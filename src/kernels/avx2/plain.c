@@ -1,0 +1,6 @@
+#include "kernels/avx2/halves.h"
+#include "kernels/plain_loops.h"
+
+void osm_install_plain_avx2(osm_kernels *table) {
+    install_plain(table);
+}

@@ -16,11 +16,13 @@ typedef struct osm_acl_entry {
 typedef struct osm_acl_argument {
     const char *name;
     const aclTensor *tensor;
-    int64_t integer;
+    int64_t integer; /* also an aclDataType */
+    const aclScalar *scalar;
+    const aclIntArray *array;
 } osm_acl_argument;
 
 /* The arguments are in the entry point's order, and end at one without a name. An output that is not among
- * them is the first tensor, changed in place. */
+ * them is the first tensor, changed in place. A view is copied to its tensor. */
 aclnnStatus osm_acl_prepare(const osm_acl_entry *entry, const osm_acl_argument *arguments,
                             uint64_t *workspaceSize, aclOpExecutor **executor);
 aclnnStatus osm_acl_launch(const osm_acl_entry *entry, void *workspace, uint64_t workspaceSize,

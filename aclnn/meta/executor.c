@@ -115,6 +115,8 @@ static aclnnStatus run(const char *call, aclOpExecutor *executor, const void *wo
     OSM_ACL_TRY(osm_acl_status_for(
         call, osm_op_call(NULL, executor->op, executor->inputs, executor->input_count, executor->attributes,
                           executor->attribute_count, executor->outputs, executor->output_count)));
+    if (executor->view_copy)
+        OSM_ACL_TRY(osm_acl_status_for(call, osm_copy(NULL, &executor->view, executor->view_copy)));
     for (size_t i = 0; i < executor->slot_count; i++)
         if (executor->slots[i].receives_length)
             executor->slots[i].descriptor->length = executor->length;

@@ -36,6 +36,9 @@ struct aclOpExecutor {
     size_t slot_count, input_count, attribute_count, output_count;
     osm_tensor count;
     int64_t length;
+    int64_t list[OSM_MAX_RANK]; /* the items of an attribute */
+    osm_tensor view;
+    const osm_tensor *view_copy; /* where `view` goes, if the operator gives one */
 };
 
 /* Points a slot's layout at its storage, having checked that it lies in there. */

@@ -65,6 +65,47 @@ static aclnnStatus add_slot(const char *call, aclOpExecutor *executor, const osm
     return ACLNN_SUCCESS;
 }
 
+static aclnnStatus read_number(const char *call, const char *name, const aclScalar *scalar,
+                               osm_value *value) {
+    OSM_ACL_TRY(osm_aclnn_require_live(call, name, OSM_ACL_SCALAR, scalar));
+    const osm_dtype dtype = osm_from_acl_dtype(scalar->dtype), wide = dtype == OSM_UINT64 ? dtype
+                                                                      : dtype < OSM_FP16  ? OSM_INT64
+                                                                      : dtype < OSM_COMPLEX64
+                                                                          ? OSM_FP64
+                                                                          : OSM_COMPLEX128;
+    value->kind = wide == OSM_UINT64  ? OSM_VALUE_UINT
+                  : wide == OSM_INT64 ? OSM_VALUE_INT
+                  : wide == OSM_FP64  ? OSM_VALUE_REAL
+                                      : OSM_VALUE_COMPLEX;
+    const osm_tensor given = osm_scalar(scalar->bytes, dtype), kept = osm_scalar(&value->as, wide);
+    return osm_cast(NULL, &given, wide, &kept) == OSM_OK
+               ? ACLNN_SUCCESS
+               : OSM_ACL_FAIL(ACLNN_ERR_PARAM_INVALID, call,
+                              "%s has the aclDataType %d, which no operator here takes", name,
+                              (int)scalar->dtype);
+}
+
+static aclnnStatus add_attribute(const char *call, aclOpExecutor *executor, const osm_param *param,
+                                 const osm_acl_argument *argument) {
+    osm_value *value = &executor->attributes[executor->attribute_count++];
+    value->kind = osm_param_kind(param);
+    switch (value->kind) {
+    case OSM_VALUE_COMPLEX: return read_number(call, argument->name, argument->scalar, value);
+    case OSM_VALUE_DTYPE: value->as.dtype = osm_from_acl_dtype((aclDataType)argument->integer); break;
+    case OSM_VALUE_INTS:
+        OSM_ACL_TRY(osm_aclnn_require_live(call, argument->name, OSM_ACL_INT_ARRAY, argument->array));
+        if (argument->array->count > OSM_MAX_RANK)
+            return OSM_ACL_FAIL(ACLNN_ERR_PARAM_INVALID, call, "%s has more entries than a tensor has axes",
+                                argument->name);
+        value->as.ints.count = argument->array->count;
+        value->as.ints.items =
+            memcpy(executor->list, argument->array->values, argument->array->count * sizeof(int64_t));
+        break;
+    default: value->as.i = argument->integer;
+    }
+    return ACLNN_SUCCESS;
+}
+
 static const osm_param *param_named(const osm_op *op, const char *name) {
     const osm_param *param = NULL;
     for (size_t p = 0; (param = osm_op_param(op, p)) && strcmp(osm_param_name(param), name) != 0;)
@@ -75,6 +116,10 @@ static const osm_param *param_named(const osm_op *op, const char *name) {
 static osm_tensor *tensor_for(aclOpExecutor *executor, const osm_param *param) {
     if (osm_param_flags(param) & OSM_PARAM_COUNT)
         return &executor->count;
+    if (osm_param_flags(param) & OSM_PARAM_VIEW) {
+        executor->view_copy = &executor->slots[executor->slot_count - 1].layout;
+        return &executor->view;
+    }
     for (size_t i = 1; i < executor->slot_count; i++)
         if (strcmp(executor->slots[i].name, osm_param_name(param)) == 0)
             return &executor->slots[i].layout;
@@ -85,8 +130,7 @@ static aclnnStatus bind(const char *call, aclOpExecutor *executor, const osm_acl
     for (; arguments->name; arguments++) {
         const osm_param *param = param_named(executor->op, arguments->name);
         if (osm_param_role(param) == OSM_ROLE_ATTRIBUTE)
-            executor->attributes[executor->attribute_count++] =
-                (osm_value){OSM_VALUE_INT, .as.i = arguments->integer};
+            OSM_ACL_TRY(add_attribute(call, executor, param, arguments));
         else
             OSM_ACL_TRY(add_slot(call, executor, param, arguments->tensor));
     }
@@ -119,9 +163,19 @@ static aclnnStatus check_capacity(const char *call, const aclOpExecutor *executo
                               slot->name, slot->layout.shape[0], largest.shape[0]);
 }
 
+static aclnnStatus check_view_copy(const char *call, const osm_tensor *view, const osm_tensor *out) {
+    if (view->dtype != out->dtype || view->rank != out->rank ||
+        memcmp(view->shape, out->shape, (size_t)view->rank * sizeof(int64_t)) != 0)
+        return OSM_ACL_FAIL(ACLNN_ERR_PARAM_INVALID, call, "out has another dtype or shape than the result");
+    return osm_acl_status_for(
+        call, osm_op_plan(osm_op_find("copy"), &view, 1, NULL, 0, (osm_tensor *const *)&out, 1));
+}
+
 static aclnnStatus validate(const char *call, aclOpExecutor *executor, const osm_acl_argument *arguments) {
     OSM_ACL_TRY(bind(call, executor, arguments));
     OSM_ACL_TRY(plan(call, executor, executor->outputs));
+    if (executor->view_copy)
+        OSM_ACL_TRY(check_view_copy(call, &executor->view, executor->view_copy));
     for (size_t i = 0; i < executor->slot_count; i++) {
         osm_acl_slot *slot = &executor->slots[i];
         if (slot->receives_length)

@@ -3,7 +3,11 @@
 
 #include "acl_unit.h"
 #include "aclnnop/aclnn_channel_shuffle.h"
+#include "aclnnop/aclnn_copy.h"
+#include "aclnnop/aclnn_fill_scalar.h"
 #include "aclnnop/aclnn_masked_select.h"
+#include "aclnnop/aclnn_nonzero.h"
+#include "aclnnop/aclnn_permute.h"
 #include "aclnnop/aclnn_sqrt.h"
 
 static uint64_t bytes;
@@ -210,6 +214,48 @@ TEST(strict_mode_wants_device_memory_and_a_workspace) {
     DESTROY(host, device);
 }
 
+TEST(scalars_and_lists_are_copied_into_the_executor) {
+    uint64_t wide[2] = {0}, most = UINT64_MAX;
+    float data[] = {0, 1, 2, 3, 4, 5}, result[6] = {0};
+    aclTensor *filled = vector(wide, ACL_UINT64, 2), *narrow = vector(wide, ACL_INT8, 2);
+    aclScalar *value = aclCreateScalar(&most, ACL_UINT64);
+    most = 0;
+    assert_fails(aclnnInplaceFillScalarGetWorkspaceSize(narrow, value, &bytes, &executor),
+                 ACLNN_ERR_PARAM_INVALID, "int8 can hold");
+    assert_fails(aclnnInplaceFillScalarGetWorkspaceSize(filled, NULL, &bytes, &executor),
+                 ACLNN_ERR_PARAM_NULLPTR, "value is NULL");
+    assert_acl(aclnnInplaceFillScalarGetWorkspaceSize(filled, value, &bytes, &executor));
+    assert_acl(aclDestroyScalar(value));
+    assert_true(aclnnInplaceFillScalar(NULL, 0, executor, NULL) == 0 && wide[1] == UINT64_MAX);
+
+    aclTensor *self = shaped(data, 2, (int64_t[]){2, 3}, ACL_FORMAT_ND),
+              *out = shaped(result, 2, (int64_t[]){3, 2}, ACL_FORMAT_ND);
+    aclIntArray *dims = aclCreateIntArray((int64_t[]){-1, 0}, 2);
+    assert_fails(aclnnPermuteGetWorkspaceSize(self, dims, self, &bytes, &executor), ACLNN_ERR_PARAM_INVALID,
+                 "shape");
+    assert_acl(aclnnPermuteGetWorkspaceSize(self, dims, out, &bytes, &executor));
+    assert_acl(aclDestroyIntArray(dims));
+    assert_acl(aclnnPermute(NULL, 0, executor, NULL));
+    assert_memory_equal(result, ((float[]){0, 3, 1, 4, 2, 5}), sizeof result);
+    DESTROY(filled, narrow, self, out);
+}
+
+TEST(a_copy_counts_its_destination_first_and_nonzero_tells_its_rows) {
+    float data[4] = {0};
+    int64_t rows[8] = {0};
+    aclTensor *self = shaped(NULL, 2, (int64_t[]){2, 2}, ACL_FORMAT_ND),
+              *src = vector((int8_t[]){0, 7}, ACL_INT8, 2);
+    aclTensor *out = aclCreateTensor((int64_t[]){4, 2}, 2, ACL_INT64, NULL, 0, ACL_FORMAT_ND, NULL, 0, rows);
+    assert_acl(aclnnInplaceCopyGetWorkspaceSize(self, src, &bytes, &executor));
+    assert_acl(aclSetTensorAddr(executor, 0, self, data));
+    assert_acl(aclnnInplaceCopy(NULL, 0, executor, NULL));
+    assert_acl(aclnnNonzeroGetWorkspaceSize(self, out, &bytes, &executor));
+    assert_acl(aclnnNonzero(NULL, 0, executor, NULL));
+    assert_true(length_of(out) == 2 && data[3] == 7);
+    assert_memory_equal(rows, ((int64_t[]){0, 1, 1, 1, 0, 0, 0, 0}), sizeof rows);
+    DESTROY(self, src, out);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         ACL_TEST(strides_and_offset_count_elements_from_the_base),
@@ -223,6 +269,8 @@ int main(void) {
         ACL_TEST(bad_arguments_get_their_code_and_a_message),
         ACL_TEST(a_tensor_must_stay_in_its_block),
         ACL_TEST(strict_mode_wants_device_memory_and_a_workspace),
+        ACL_TEST(scalars_and_lists_are_copied_into_the_executor),
+        ACL_TEST(a_copy_counts_its_destination_first_and_nonzero_tells_its_rows),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

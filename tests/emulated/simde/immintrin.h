@@ -35,6 +35,14 @@ static inline simde__m512i shim_compress(simde__m512i rest, uint64_t set, simde_
     return result.integers;
 }
 
+static inline simde__m512i shim_expand(simde__m512i rest, uint64_t set, simde__m512i from, size_t width) {
+    shim_lanes result = {rest}, lanes = {from};
+    for (size_t i = 0, taken = 0; i < 64 / width; i++)
+        if (set >> i & 1)
+            memcpy(result.bytes + i * width, lanes.bytes + taken++ * width, width);
+    return result.integers;
+}
+
 static inline simde__m512i shim_widen(shim_lanes from, int bits, int is_signed) {
     shim_lanes result;
     for (int i = 0; i < 16; i++)
@@ -79,6 +87,10 @@ static inline void shim_stream(void *dst, simde__m512i value) {
 
 #undef _mm512_mask_compress_epi8
 #undef _mm512_mask_compress_epi16
+#undef _mm512_mask_expand_epi8
+#undef _mm512_mask_expand_epi16
+#undef _mm512_mask_expand_epi32
+#undef _mm512_mask_expand_epi64
 #undef _mm512_cvtepi8_epi32
 #undef _mm512_cvtepu8_epi32
 #undef _mm512_cvtepi16_epi32
@@ -94,6 +106,10 @@ static inline void shim_stream(void *dst, simde__m512i value) {
 
 #define _mm512_mask_compress_epi8(rest, set, from) shim_compress(rest, set, from, 1)
 #define _mm512_mask_compress_epi16(rest, set, from) shim_compress(rest, set, from, 2)
+#define _mm512_mask_expand_epi8(rest, set, from) shim_expand(rest, set, from, 1)
+#define _mm512_mask_expand_epi16(rest, set, from) shim_expand(rest, set, from, 2)
+#define _mm512_mask_expand_epi32(rest, set, from) shim_expand(rest, set, from, 4)
+#define _mm512_mask_expand_epi64(rest, set, from) shim_expand(rest, set, from, 8)
 #define _mm512_cvtepi8_epi32(a) shim_widen((shim_lanes){.quarters = {a}}, 8, 1)
 #define _mm512_cvtepu8_epi32(a) shim_widen((shim_lanes){.quarters = {a}}, 8, 0)
 #define _mm512_cvtepi16_epi32(a) shim_widen((shim_lanes){.half_integers = {a}}, 16, 1)

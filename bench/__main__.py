@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from bench import elementwise, report, scaling, selection
+from bench import elementwise, families, report, scaling, selection
 from bench.timing import Cell
 
 
@@ -16,6 +16,9 @@ def main() -> None:
         "sqrt": elementwise.sqrt,
         "channels_first": elementwise.channels_first,
         "channels_last": elementwise.channels_last,
+        "families": families.families,
+        "compress": families.compress,
+        "transposition": families.transposition,
         "small_calls": scaling.small_calls,
         "large_calls": scaling.large_calls,
     }

@@ -24,6 +24,9 @@ TARGETS: dict[str, tuple[str, float | None, float | None]] = {
     "sqrt": ("sqrt", 1.8, 0.9),
     "channels_first": ("channel_shuffle, channels first", None, None),
     "channels_last": ("channel_shuffle, channels last, against torch", None, 3),
+    "families": ("the other operators", 2, 0.9),
+    "compress": ("compress", 2, 0.9),
+    "transposition": ("a transposing copy", None, None),
     "shuffle_cases": ("channel_shuffle, the case file, against torch", None, 1),
 }
 
@@ -83,6 +86,13 @@ def speedup_lines(group: str, cells: list[Cell]) -> Iterator[list[str]]:
         )
         over_store = geometric_mean(cell.speedup("CompressStore") for cell in cells)
         yield line(title, "mean >= 1.1x CompressStore alone", f"{over_store:.2f}x", over_store >= 1.1)
+    if group == "families":
+        for name in ("nonzero", "masked_scatter"):
+            worst = min(cell.speedup() for cell in cells if cell.row.startswith(name))
+            yield line(f"{name}, half true", "every cell >= 4x", f"worst {worst:.2f}x", worst >= 4)
+    if group == "transposition":
+        share = copy_share(cells[0])
+        yield line(title, ">= 50% of memcpy", f"{share:.0%}", share >= 0.5)
     if group == "channels_first":
         shares = [copy_share(cell) for cell in cells]
         yield line(

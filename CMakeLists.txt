@@ -11,6 +11,7 @@ project(opsmith VERSION ${version} LANGUAGES C DESCRIPTION "Fast, exact tensor o
 
 option(OPSMITH_COMMAND "Build the opsmith command, which needs json-c and libffi" ON)
 option(OPSMITH_ACLNN "Build the aclnn libraries, which need a C++ compiler" ON)
+option(OPSMITH_CUDA "Build the CUDA back end, which needs nvcc" OFF)
 option(OPSMITH_PYTHON "Build the Python module; pip sets this" OFF)
 option(OPSMITH_TESTS "Build the tests, which need cmocka and Random123" OFF)
 option(OPSMITH_EMULATED_TESTS "Add the tests that need qemu-user and SIMDe" OFF)
@@ -26,6 +27,9 @@ include(cmake/Flags.cmake)
 find_package(Threads REQUIRED)
 
 add_subdirectory(src)
+if(OPSMITH_CUDA)
+  add_subdirectory(src/cuda)
+endif()
 if(OPSMITH_COMMAND)
   add_subdirectory(check)
   add_subdirectory(cli)

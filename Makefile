@@ -5,7 +5,7 @@ PYTHON ?= python3
 JOBS ?= $(shell nproc)
 MAKEFLAGS += --no-print-directory
 
-C_FILES = $(shell git ls-files --cached --others --exclude-standard '*.c' '*.h' '*.cpp')
+C_FILES = $(shell git ls-files --cached --others --exclude-standard '*.c' '*.h' '*.cpp' '*.cu')
 TOOLS = $(VENV)/installed
 CTEST = ctest --output-on-failure --no-tests=error -j $(JOBS)
 STRICT = -DOPSMITH_WERROR=ON -DOPSMITH_TESTS=ON -DOPSMITH_BENCH=ON -DOPSMITH_PYTHON=ON \
@@ -19,7 +19,7 @@ compile = cmake -S . -B $(1) --log-level=WARNING -DCMAKE_TARGET_MESSAGES=OFF --n
 	&& cmake --build $(1) -j $(JOBS) $(if $(3),--target $(3))
 
 .PHONY: all run test test-c test-sanitizers test-emulated test-python test-full fuzz wheel bench lint format docs clean
-.PHONY: setup-build setup-test setup-lint setup-bench
+.PHONY: test-cuda gpu-deps gpu-check setup-build setup-test setup-lint setup-bench
 .NOTPARALLEL:
 
 all: setup-build
@@ -28,7 +28,7 @@ all: setup-build
 run: all
 	$(BUILD)/opsmith run
 
-test: test-c test-sanitizers test-emulated test-python
+test: test-c test-sanitizers test-emulated test-cuda test-python
 
 test-c: setup-test
 	$(call compile,$(BUILD),-DOPSMITH_TESTS=ON)
@@ -60,6 +60,21 @@ test-python: all wheel
 test-full: test-c
 	$(BUILD)/tests/test_sqrt full
 	$(BUILD)/tests/test_large full
+
+# Compiles and links the back end. Only gpu-check runs it.
+test-cuda: setup-build
+ifneq ($(shell command -v nvcc),)
+	$(call compile,$(BUILD)/cuda,-DOPSMITH_CUDA=ON -DOPSMITH_COMMAND=OFF -DOPSMITH_ACLNN=OFF,opsmith_cuda)
+else
+	@echo "There is no nvcc, so the CUDA back end is not compiled."
+endif
+
+GPU_DEPS ?= gpu-deps
+gpu-deps: setup-build
+	scripts/gpu_deps.sh $(GPU_DEPS)
+
+gpu-check:
+	scripts/gpu_check.sh $(BUILD)/gpu $(GPU_DEPS) $(PYTHON) $(CASES)
 
 FUZZ_SECONDS ?= 600
 fuzz: setup-lint all

@@ -28,6 +28,8 @@ extern const chk_target chk_files_target;
 
 bool chk_open_aclnn_target(chk_target *target, const char *path, int32_t device, chk_text *problem);
 
+bool chk_open_cuda_target(chk_target *target, int32_t device, chk_text *problem);
+
 /* By the name that --target takes. */
 bool chk_is_target_name(const char *name);
 bool chk_open_target(chk_target *target, const char *name, int32_t device, chk_text *problem);

@@ -29,7 +29,7 @@ static const char usage[] =
     "  --harden           also try other layouts, special values, masks and repeats of each case\n"
     "\n"
     "Options of run and bench:\n"
-    "  --target TARGET    cpu, aclnn:PATH for any library with that interface, or files:DIR\n"
+    "  --target TARGET    cpu, cuda, aclnn:PATH for a library with that interface, or files:DIR\n"
     "  --device N         the card to use (default 0)\n"
     "  --timeout SECONDS  for each case (default 600; 0 for none)\n"
     "  --expect FILE      known failures: lines such as \"sqrt.json: 3,10-19\", or an earlier report\n"

@@ -87,7 +87,7 @@ int cli_parse_options(int argc, char **argv, cli_options *o) {
          "md5, equal, single_bm, mixed_tolerance_bm, bits or ulp:N"},
         {"--harden", NULL, &o->harden},
         {audits ? NULL : "--list", NULL, &o->list}, /* audit's table ends here */
-        {"--target", read_target, &o->target, "cpu, aclnn:PATH or files:DIR"},
+        {"--target", read_target, &o->target, "cpu, cuda, aclnn:PATH or files:DIR"},
         {"--device", read_device, &o->device, index},
         {"--timeout", read_seconds, &o->timeout, seconds},
         {"--expect", cli_read_text, &o->expect, path},

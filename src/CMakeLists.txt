@@ -35,7 +35,7 @@ foreach(library opsmith opsmith_static)
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
   target_include_directories(${library} PUBLIC
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
-  target_link_libraries(${library} PRIVATE m Threads::Threads)
+  target_link_libraries(${library} PRIVATE m Threads::Threads ${CMAKE_DL_LIBS})
 endforeach()
 set_target_properties(opsmith PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 set_target_properties(opsmith_static PROPERTIES EXPORT_NAME static)

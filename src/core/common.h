@@ -7,7 +7,11 @@
 #include <stdint.h>
 
 /* For generic code whose width or dtype argument is a constant at every call, and must fold away. */
+#ifdef __CUDACC__
+#define OSM_INLINE static inline __host__ __device__ __attribute__((always_inline, unused))
+#else
 #define OSM_INLINE static inline __attribute__((always_inline, unused))
+#endif
 
 #define OSM_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 

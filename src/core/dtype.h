@@ -26,13 +26,13 @@ OSM_INLINE bool osm_dtype_in(osm_dtype dtype, uint64_t set) {
     return (unsigned)dtype < OSM_DTYPE_SLOTS && (set >> dtype & 1) != 0;
 }
 
-/* Bytes per element of a valid dtype. */
+/* Bytes per element of a valid dtype. Hex digit d holds one more than dtype d's logarithm; unlike a table,
+ * that works in a constant expression and on a GPU. */
+#define OSM_WIDTH_OF(dtype)                                                                                  \
+    ((1 << (0x5443224321432110 >> 4 * ((unsigned)(dtype) % OSM_DTYPE_SLOTS) & 15)) >> 1)
+
 OSM_INLINE int osm_width(osm_dtype dtype) {
-    static const uint8_t widths[OSM_DTYPE_SLOTS] = {
-        [OSM_BOOL] = 1,  [OSM_INT8] = 1,   [OSM_INT16] = 2,  [OSM_INT32] = 4,     [OSM_INT64] = 8,
-        [OSM_UINT8] = 1, [OSM_UINT16] = 2, [OSM_UINT32] = 4, [OSM_UINT64] = 8,    [OSM_FP16] = 2,
-        [OSM_BF16] = 2,  [OSM_FP32] = 4,   [OSM_FP64] = 8,   [OSM_COMPLEX64] = 8, [OSM_COMPLEX128] = 16};
-    return widths[(unsigned)dtype % OSM_DTYPE_SLOTS];
+    return OSM_WIDTH_OF(dtype);
 }
 
 /* The dtype of a complex number's parts; any other dtype is its own. */

@@ -3,6 +3,7 @@
 void osm_view_broadcast(osm_view *view, const osm_tensor *tensor, int rank, const int64_t *shape) {
     view->data = tensor->data;
     view->dtype = tensor->dtype;
+    view->device = tensor->device.index;
     view->width = osm_width(tensor->dtype);
     view->rank = rank;
     view->streams = view->is_constant = false;
@@ -19,6 +20,7 @@ void osm_view_broadcast(osm_view *view, const osm_tensor *tensor, int rank, cons
 void osm_view_part(osm_view *part, const osm_view *whole, int first, int end) {
     part->data = whole->data;
     part->dtype = whole->dtype;
+    part->device = whole->device;
     part->width = whole->width;
     part->rank = end - first;
     part->streams = false;

@@ -16,7 +16,8 @@ enum {
 typedef struct osm_view {
     char *data;
     osm_dtype dtype;
-    int width; /* bytes per element */
+    int32_t device; /* its index */
+    int width;      /* bytes per element */
     int rank;
     bool streams;     /* for an output: whether the engine chose to write it past the caches */
     bool is_constant; /* whether `data` is one value in the host's memory, whatever the device */

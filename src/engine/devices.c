@@ -1,4 +1,5 @@
 #include "core/error.h"
+#include "engine/backend.h"
 #include "engine/cpu.h"
 
 static const osm_engines cpu_engines = {
@@ -25,9 +26,7 @@ static const osm_engines cpu_engines = {
 osm_status osm_engines_for(const char *name, osm_device device, const osm_engines **engines) {
     switch (device.type) {
     case OSM_DEVICE_CPU: *engines = &cpu_engines; return OSM_OK;
-    case OSM_DEVICE_CUDA:
-        return OSM_FAIL(OSM_ERR_UNSUPPORTED, "%s is on a CUDA device, and this build has no CUDA back end",
-                        name);
+    case OSM_DEVICE_CUDA: return osm_cuda_engines(name, device.index, engines);
     }
     return OSM_FAIL(OSM_ERR_ARGUMENT, "%s has device type %d; expected an osm_device_type", name,
                     (int)device.type);

@@ -192,7 +192,7 @@ osm_status osm_cpu_check_indices(const osm_context *context, osm_view *indices, 
 static bool view_as_elements(const rows_job *job, const factors *f, osm_view *view) {
     const int64_t bytes = job->row_bytes;
     *view = (osm_view){
-        f->data,           OSM_NO_DTYPE, (int)bytes, 1, .count = f->axis.count, .shape = {f->axis.count},
+        f->data,           .width = (int)bytes, .rank = 1, .count = f->axis.count, .shape = {f->axis.count},
         .strides = {bytes}};
     return bytes > 0 && bytes <= OSM_MAX_WIDTH && (bytes & (bytes - 1)) == 0 && f->outer.count == 1 &&
            f->axis.rank == 1 && (f->axis.strides[0] == bytes || f->axis.count <= 1);

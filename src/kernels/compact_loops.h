@@ -3,8 +3,7 @@
 #ifndef OSM_KERNELS_COMPACT_LOOPS_H
 #define OSM_KERNELS_COMPACT_LOOPS_H
 
-#include "kernels/element.h"
-#include "kernels/kernels.h"
+#include "kernels/range_test.h"
 
 /* The range test, before negation. Integers come as the unsigned dtype of their width. */
 OSM_INLINE uint64_t test_word(const char *src, const osm_predicate *predicate, osm_dtype dtype);
@@ -23,25 +22,11 @@ OSM_INLINE size_t popcount(uint64_t word) {
     return (size_t)__builtin_popcountll(word);
 }
 
-OSM_INLINE bool test_element(const char *src, const osm_predicate *predicate, osm_dtype dtype) {
-    if (dtype == OSM_FP64) {
-        const double offset = osm_load_fp64(src) - predicate->floating.centre;
-        return (offset >= predicate->floating.low) & (offset <= predicate->floating.high);
-    }
-    if (osm_dtype_in(dtype, OSM_SET_FLOAT)) {
-        const float offset = osm_load_as_fp32(src, dtype) - (float)predicate->floating.centre;
-        return (offset >= (float)predicate->floating.low) & (offset <= (float)predicate->floating.high);
-    }
-    const size_t width = (size_t)osm_width(dtype);
-    const uint64_t all_ones = UINT64_MAX >> (64 - 8 * width);
-    return ((osm_load_bits(src, width) - predicate->integer.low) & all_ones) <= predicate->integer.span;
-}
-
 OSM_INLINE uint64_t test_elements(size_t n, const char *src, const osm_predicate *predicate,
                                   osm_dtype dtype) {
     uint64_t word = 0;
     while (n-- > 0)
-        word = word << 1 | test_element(src + n * (size_t)osm_width(dtype), predicate, dtype);
+        word = word << 1 | osm_is_in_range(src + n * (size_t)osm_width(dtype), predicate, dtype);
     return word;
 }
 

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "kernels/complex_sqrt.h"
+#include "kernels/complex_rsqrt.h"
 
 _Static_assert(LDBL_MANT_DIG >= 64 && LDBL_MAX_EXP >= 4 * DBL_MAX_EXP,
                "long double must be wider than double");

@@ -68,8 +68,27 @@ static osm_status deliver(osm_call *call, const osm_selection *selection, osm_vi
                                : OSM_OK;
 }
 
+static bool is_described(const osm_call *call, int index) {
+    return !is_wanted(call, index) || osm_given_output(call, index);
+}
+
+/* Without waiting for the count, a result that does not fit can only be cut short. */
+static osm_status select_without_waiting(osm_call *call, osm_view *src, osm_view *mask,
+                                         const osm_predicate *predicate, osm_selection_outputs outputs) {
+    osm_view values, positions;
+    osm_buffers buffers = {.count = call->outputs[outputs.count]};
+    if (is_wanted(call, outputs.values))
+        osm_view_of(buffers.values = &values, call->outputs[outputs.values]);
+    if (is_wanted(call, outputs.positions))
+        osm_view_of(buffers.positions = &positions, call->outputs[outputs.positions]);
+    return call->engines->select_into(call->context, src, mask, predicate, &buffers);
+}
+
 osm_status osm_run_selection(osm_call *call, osm_view *src, osm_view *mask, const osm_predicate *predicate,
                              osm_selection_outputs outputs) {
+    if (call->engines->keeps_counts && is_described(call, outputs.values) &&
+        is_described(call, outputs.positions))
+        return select_without_waiting(call, src, mask, predicate, outputs);
     const int output_width =
         (is_wanted(call, outputs.values) ? src->width : 0) +
         (is_wanted(call, outputs.positions) ? osm_width(call->results[outputs.positions].dtype) : 0);

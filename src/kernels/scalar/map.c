@@ -1,3 +1,4 @@
+#include "kernels/complex_rsqrt.h"
 #include "kernels/map_loops.h"
 
 OSM_INLINE size_t step_length(osm_dtype dtype) {

@@ -1,0 +1,22 @@
+include(CheckLanguage)
+check_language(CUDA)
+if(NOT CMAKE_CUDA_COMPILER)
+  message(FATAL_ERROR "OPSMITH_CUDA needs nvcc, from the CUDA toolkit, on the PATH.")
+endif()
+enable_language(CUDA)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cu)
+add_library(opsmith_cuda MODULE ${sources} ../core/view.c)
+target_include_directories(opsmith_cuda PRIVATE device .. ${PROJECT_SOURCE_DIR}/include)
+set_target_properties(opsmith_cuda PROPERTIES CUDA_ARCHITECTURES "80-real;90" CUDA_STANDARD 17
+  CUDA_VISIBILITY_PRESET hidden CUDA_RUNTIME_LIBRARY Static LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
+  COMPILE_OPTIONS "" LINK_OPTIONS "LINKER:--exclude-libs,ALL;LINKER:-z,defs")
+# The same bits as on the CPU: no contraction, and IEEE roots, quotients and subnormals.
+target_compile_options(opsmith_cuda PRIVATE
+  "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;--prec-sqrt=true;--prec-div=true;--ftz=false;-Xcompiler=-fno-strict-aliasing>")
+
+if(SKBUILD)
+  install(TARGETS opsmith_cuda DESTINATION opsmith)
+else()
+  install(TARGETS opsmith_cuda DESTINATION lib)
+endif()

@@ -1,0 +1,65 @@
+// The table of engines, and the one symbol that the back end exports.
+#include <atomic>
+
+#include "platform.h"
+
+namespace osm_cuda {
+namespace {
+
+std::atomic<const osm_host *> current_host;
+
+osm_status enter(const osm_host *library, int32_t device) {
+    current_host = library;
+    int count = 0;
+    OSM_CUDA_TRY(count_devices(&count));
+    if (device >= 0 && device < count)
+        return OSM_OK;
+    library->set_error("there is no CUDA device %d; this machine has %d", device, count);
+    return OSM_ERR_DEVICE;
+}
+
+template <typename... Arguments> osm_status uncovered(Arguments...) {
+    return refuse_uncovered();
+}
+
+// truncate is left out: it needs a plain selection, which scan refuses to make.
+constexpr osm_engines make_engines() {
+    osm_engines table = {};
+    table.keeps_counts = true;
+    table.map = map;
+    table.blend = blend;
+    table.copy = copy;
+    table.scan = scan;
+    table.emit = emit;
+    table.release = [](const osm_context *, osm_selection *) {};
+    table.select_into = select_into;
+    table.store_count = store_count;
+    table.derive = uncovered;
+    table.check_indices = uncovered;
+    table.take = uncovered;
+    table.emit_coordinates = uncovered;
+    table.expand = uncovered;
+    table.emit_rows = uncovered;
+    table.expand_rows = uncovered;
+    table.sum = uncovered;
+    table.add_rows = uncovered;
+    return table;
+}
+
+constexpr osm_engines engines = make_engines();
+
+} // namespace
+
+const osm_host &host() {
+    return *current_host;
+}
+
+osm_status refuse_uncovered() {
+    host().set_error("the CUDA back end does not cover this call; make it on CPU tensors");
+    return OSM_ERR_UNSUPPORTED;
+}
+
+} // namespace osm_cuda
+
+extern "C" OSM_API const osm_backend osm_cuda_backend = {OSM_VERSION, sizeof(osm_engines), &osm_cuda::engines,
+                                                         osm_cuda::enter};

@@ -166,6 +166,10 @@ osm_dtype dtype_named(const char *name) {
     return OSM_NO_DTYPE;
 }
 
+const char *numpy_name(osm_dtype dtype) {
+    return dtype_rows[dtype - OSM_BOOL].name;
+}
+
 bool is_complex(nb::handle object) {
     return PyComplex_Check(object.ptr()) || PyArray_IsScalar(object.ptr(), ComplexFloating);
 }
@@ -187,17 +191,53 @@ bool describe_plain(nb::handle object, const char *name, bool is_written, osm_te
     return true;
 }
 
+void describe_layout(nb::handle layout, osm_tensor &tensor) {
+    const nb::object dtype = layout[0], shape = layout[1], strides = layout[2];
+    tensor = {nullptr, dtype_named(nb::cast<const char *>(dtype))};
+    if (tensor.dtype == OSM_NO_DTYPE)
+        throw nb::type_error("the array has a dtype that Opsmith lacks; convert it first");
+    if (nb::len(shape) > OSM_MAX_RANK)
+        throw nb::value_error("the array has a rank above 16");
+    for (; size_t(tensor.rank) < nb::len(shape); tensor.rank++) {
+        tensor.shape[tensor.rank] = nb::cast<int64_t>(shape[tensor.rank]);
+        tensor.strides[tensor.rank] = nb::cast<int64_t>(strides[tensor.rank]);
+    }
+}
+
+nb::tuple layout_of(const osm_tensor &tensor) {
+    nb::list shape, strides;
+    for (int axis = 0; axis < tensor.rank; axis++) {
+        shape.append(tensor.shape[axis]);
+        strides.append(tensor.strides[axis]);
+    }
+    return nb::make_tuple(numpy_name(tensor.dtype), nb::tuple(shape), nb::tuple(strides));
+}
+
 nb::object new_array(const osm_tensor &layout, size_t bytes, nb::handle model, void **data) {
     const nb::object usual_handler =
         nb::steal(bytes >= min_recycled_bytes ? PyDataMem_SetHandler(recycler_capsule) : nullptr);
-    nb::object array = make_array(descr_for(layout.dtype, PyArray_DESCR(as_array(model))), layout,
-                                  int64_t(osm_dtype_size(layout.dtype)), nullptr, true);
+    nb::object array = make_array(descr_for(layout.dtype, model ? PyArray_DESCR(as_array(model)) : stand_in),
+                                  layout, int64_t(osm_dtype_size(layout.dtype)), nullptr, true);
     *data = array ? PyArray_DATA(as_array(array)) : nullptr;
     if (!array)
         PyErr_Clear();
     if (usual_handler)
         Py_XDECREF(PyDataMem_SetHandler(usual_handler.ptr()));
     return array;
+}
+
+nb::object cut(nb::handle array, int64_t axis, int rank, int64_t length) {
+    if (axis == 0) {
+        nb::object front = nb::steal(PySequence_GetSlice(array.ptr(), 0, length));
+        if (!front)
+            throw nb::python_error();
+        return front;
+    }
+    nb::list slices;
+    for (int64_t before = axis < 0 ? axis + rank : axis; before > 0; before--)
+        slices.append(nb::slice(nb::none(), nb::none(), nb::none()));
+    slices.append(nb::slice(Py_ssize_t(length)));
+    return array[nb::tuple(slices)];
 }
 
 bool describe_bytes(nb::handle object, osm_tensor &tensor) {

@@ -16,6 +16,7 @@ nb::handle bfloat16_stand_in();
 
 // OSM_NO_DTYPE if there is none of that NumPy name.
 osm_dtype dtype_named(const char *name);
+const char *numpy_name(osm_dtype dtype);
 
 // Python's or NumPy's complex scalar.
 bool is_complex(nb::handle object);
@@ -24,8 +25,16 @@ bool is_complex(nb::handle object);
 // written. False for anything else. Throws if no conversion could help.
 bool describe_plain(nb::handle object, const char *name, bool is_written, osm_tensor &tensor);
 
-// A new array of that layout. A bf16 one takes its NumPy dtype from `model`. Null if there is no memory.
+// A *layout* is the tuple (dtype's name, shape, strides), and stands for a tensor whose data is not needed.
+void describe_layout(nb::handle layout, osm_tensor &tensor);
+nb::tuple layout_of(const osm_tensor &tensor);
+
+// A new array of that layout. A bf16 one takes its NumPy dtype from the bf16 array `model`, or else is given
+// the stand-in. Null if there is no memory.
 nb::object new_array(const osm_tensor &layout, size_t bytes, nb::handle model, void **data);
+
+// The first `length` entries of an array along `axis`, which may count from the end of `rank` axes.
+nb::object cut(nb::handle array, int64_t axis, int rank, int64_t length);
 
 // A view moves no data, so any exact ndarray can be described for one as single bytes. False for anything
 // else.

@@ -1,6 +1,8 @@
 // opsmith._native. Its types are in _native.pyi.
 #include <nanobind/stl/vector.h>
 
+#include "compress_many.h"
+#include "library.h"
 #include "operator.h"
 
 using binding::Operator;
@@ -41,6 +43,7 @@ NB_MODULE(_native, module) { // NOLINT(performance-unnecessary-value-param): nan
     module.attr("max_threads") = OSM_MAX_THREADS;
     module.attr("bfloat16") = binding::bfloat16_stand_in();
     module.def("from_capsule", binding::array_from_capsule);
+    module.def("compress_many", binding::compress_many, nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
     module.def("get_threads", [] { return osm_context_threads(binding::context()); });
     module.def("set_threads",
                [](int threads) { binding::check(osm_context_set_threads(binding::context(), threads)); });
@@ -52,6 +55,8 @@ NB_MODULE(_native, module) { // NOLINT(performance-unnecessary-value-param): nan
              [](const Operator &op, const nb::tuple &arguments) {
                  return op.call(PySequence_Fast_ITEMS(arguments.ptr()), arguments.size());
              })
+        .def("plan", &Operator::plan)
+        .def("backward", &Operator::backward, nb::arg(), nb::arg().none(), nb::arg(), nb::arg())
         .def("with_fallback", bind)
         .def("check_view", &Operator::check_view);
 }

@@ -1,167 +1,117 @@
 #include "operator.h"
 
 #include <algorithm>
-#include <cstring>
+
+#include "library.h"
 
 namespace binding {
 namespace {
 
-constexpr size_t max_operands = 4;
-
-// Below this many elements, giving up the GIL would cost more than the call.
-constexpr double long_call_elements = 1 << 15;
-
-[[noreturn]] void refuse_type(const char *name, nb::handle object, const char *expected) {
-    PyErr_Format(PyExc_TypeError, "%s is %.80R; expected %s", name, object.ptr(), expected);
-    throw nb::python_error();
-}
-
-// An integer beyond 64 bits is out of every range, and saturates so that the library can say so.
-int64_t to_integer(const char *name, nb::handle object) {
-    if (!PyIndex_Check(object.ptr()))
-        refuse_type(name, object, "an integer");
-    const Py_ssize_t integer = PyNumber_AsSsize_t(object.ptr(), nullptr);
-    if (integer == -1 && PyErr_Occurred())
-        throw nb::python_error();
-    return integer;
-}
-
-double to_real(const char *name, nb::handle object) {
-    const double real = is_complex(object) ? -1 : PyFloat_AsDouble(object.ptr());
-    if (real == -1 && (PyErr_Occurred() || is_complex(object))) {
-        PyErr_Clear();
-        refuse_type(name, object, "a real number");
-    }
-    return real;
-}
-
-const char *to_string(const char *name, nb::handle object) {
-    Py_ssize_t length = 0;
-    const char *text =
-        PyUnicode_Check(object.ptr()) ? PyUnicode_AsUTF8AndSize(object.ptr(), &length) : nullptr;
-    if (!text || std::strlen(text) != size_t(length)) {
-        PyErr_Clear();
-        refuse_type(name, object, "a string of text");
-    }
-    return text;
-}
-
-osm_value to_value(const char *name, osm_value_kind kind, nb::handle object) {
-    osm_value value = {kind};
-    switch (kind) {
-    case OSM_VALUE_INT: value.as.i = to_integer(name, object); break;
-    case OSM_VALUE_REAL: value.as.real = to_real(name, object); break;
-    case OSM_VALUE_STRING: value.as.string = to_string(name, object); break;
-    case OSM_VALUE_DTYPE:
-        value.as.dtype = dtype_named(to_string(name, object));
-        if (value.as.dtype == OSM_NO_DTYPE)
-            refuse_type(name, object, "a dtype that Opsmith has");
-        break;
-    default: refuse_type(name, object, "a kind of attribute that the binding has");
-    }
-    return value;
-}
-
 // Only what a call uses is ever written: zeroing it all would double the cost of a small one.
 struct Call {
     osm_tensor inputs[max_operands], outputs[max_operands];
-    osm_value attributes[max_operands];
-    size_t input_count = 0, attribute_count = 0, output_count = 0;
-    nb::handle first_input;
+    const osm_tensor *const input_list[max_operands] = {&inputs[0], &inputs[1], &inputs[2], &inputs[3]};
+    osm_tensor *const output_list[max_operands] = {&outputs[0], &outputs[1], &outputs[2], &outputs[3]};
+    Attributes attributes;
+    size_t input_count = 0, output_count = 0;
+    nb::handle bfloat16_input;
     nb::object results[max_operands];
     bool is_cut[max_operands] = {};
-    int64_t length = 0;
-    PyThreadState *released = nullptr;
+    int64_t length = 0, length_axis = 0;
+    ReleasedGil *gil = nullptr;
 
-    // At least the size of the broadcast.
-    double elements() const {
-        double product = 1;
-        for (int back = 1; back <= OSM_MAX_RANK; back++) {
-            int64_t size = -1;
-            for (size_t i = 0; i < input_count; i++)
-                if (back <= inputs[i].rank)
-                    size = std::max(size, inputs[i].shape[inputs[i].rank - back]);
-            if (size < 0)
-                break;
-            product *= double(size);
+    // False if the argument is an array that is not plain.
+    bool add(const Parameter &parameter, nb::handle argument) {
+        if (parameter.role == OSM_ROLE_INPUT) {
+            osm_tensor &input = inputs[input_count++];
+            const bool plain = describe_plain(argument, parameter.name, false, input);
+            if (plain && input.dtype == OSM_BF16 && !bfloat16_input)
+                bfloat16_input = argument;
+            return plain;
         }
-        return product;
+        if (parameter.role == OSM_ROLE_ATTRIBUTE) {
+            attributes.add(parameter, argument);
+            if (parameter.flags & OSM_PARAM_LENGTH_AXIS)
+                length_axis = attributes.values[attributes.count - 1].as.i;
+            return true;
+        }
+        if (argument.is_none()) {
+            outputs[output_count++].dtype = OSM_NO_DTYPE;
+            return true;
+        }
+        results[output_count] = nb::borrow(argument);
+        is_cut[output_count] = (parameter.flags & OSM_PARAM_VARIABLE_LENGTH) != 0;
+        return describe_plain(argument, parameter.name, true, outputs[output_count++]);
+    }
+
+    // Takes all but the last `outputs_left_off` parameters, where an input may be a layout.
+    void add_described(const std::vector<Parameter> &parameters, size_t outputs_left_off,
+                       const nb::tuple &arguments) {
+        if (arguments.size() + outputs_left_off != parameters.size())
+            throw nb::type_error("expected one argument for each input and attribute");
+        for (size_t p = 0; p < arguments.size(); p++) {
+            const nb::handle argument = arguments[p];
+            if (parameters[p].role == OSM_ROLE_INPUT && nb::isinstance<nb::tuple>(argument))
+                describe_layout(argument, inputs[input_count++]);
+            else if (!add(parameters[p], argument))
+                throw nb::type_error("expected a plain array or a layout");
+        }
+    }
+
+    void add_hidden_count() {
+        osm_tensor &count = outputs[output_count++];
+        count.data = &length;
+        count.dtype = OSM_INT64;
+        count.device = {OSM_DEVICE_CPU, 0};
+        count.rank = 0;
     }
 
     static void *provide(void *user, size_t index, const osm_tensor *layout, size_t bytes) {
         Call &call = *static_cast<Call *>(user);
-        void *data = nullptr;
-        if (call.released)
-            PyEval_RestoreThread(call.released);
-        call.results[index] = new_array(*layout, bytes, call.first_input, &data);
-        if (call.released)
-            call.released = PyEval_SaveThread();
-        return data;
+        return call.gil->allocate(*layout, bytes, call.bfloat16_input, call.results[index]);
     }
 
-    void run(const osm_op *op) {
-        const osm_tensor *const input_list[] = {&inputs[0], &inputs[1], &inputs[2], &inputs[3]};
-        osm_tensor *const output_list[] = {&outputs[0], &outputs[1], &outputs[2], &outputs[3]};
-        if (elements() >= long_call_elements)
-            released = PyEval_SaveThread();
+    osm_status run(const osm_op *op) {
+        double elements = broadcast_elements(inputs, input_count);
+        if (results[0])
+            elements = std::max(elements, broadcast_elements(outputs, 1));
+        ReleasedGil released(elements);
+        gil = &released;
         const osm_status status =
-            osm_op_call_providing(context(), op, input_list, input_count, attributes, attribute_count,
+            osm_op_call_providing(context(), op, input_list, input_count, attributes.values, attributes.count,
                                   output_list, output_count, provide, this);
-        if (released)
-            PyEval_RestoreThread(released);
-        check(status);
+        gil = nullptr;
+        return status;
     }
 
     nb::object result(size_t index) {
-        nb::object array = is_cut[index] ? nb::steal(PySequence_GetSlice(results[index].ptr(), 0, length))
-                                         : std::move(results[index]);
-        if (!array)
-            throw nb::python_error();
-        return array;
+        return is_cut[index] ? cut(results[index], length_axis, inputs[0].rank, length)
+                             : std::move(results[index]);
     }
 };
 
 } // namespace
 
-osm_context *context() {
-    static osm_context *const shared = [] {
-        osm_context *created = nullptr;
-        check(osm_context_create(&created));
-        return created;
-    }();
-    return shared;
-}
-
-void check(osm_status status) {
-    if (status == OSM_OK)
-        return;
-    PyObject *type = status == OSM_ERR_DTYPE                                    ? PyExc_TypeError
-                     : status == OSM_ERR_INDEX                                  ? PyExc_IndexError
-                     : status == OSM_ERR_ARGUMENT || status == OSM_ERR_CAPACITY ? PyExc_ValueError
-                     : status == OSM_ERR_NO_MEMORY                              ? PyExc_MemoryError
-                                                                                : PyExc_RuntimeError;
-    PyErr_Format(type, "%s", osm_last_error());
-    throw nb::python_error();
-}
-
 Operator::Operator(const char *name) : op_(osm_op_find(name)) {
     if (!op_)
         throw nb::value_error("there is no operator of that name");
+    bool has_variable_length = false;
     for (size_t p = 0; const osm_param *param = osm_op_param(op_, p); p++) {
-        if (osm_param_flags(param) & OSM_PARAM_COUNT)
-            has_count_ = true;
-        else
-            parameters_.push_back({osm_param_name(param), osm_param_role(param), osm_param_flags(param),
-                                   osm_param_kind(param)});
+        const Parameter parameter(param);
+        has_variable_length |= (parameter.flags & OSM_PARAM_VARIABLE_LENGTH) != 0;
+        if (has_variable_length && (parameter.flags & OSM_PARAM_COUNT)) {
+            hides_count_ = true;
+        } else {
+            parameters_.push_back(parameter);
+            output_count_ += parameter.role == OSM_ROLE_OUTPUT;
+        }
     }
 }
 
 nb::list Operator::parameters() const {
     nb::list list;
-    for (const Parameter &p : parameters_)
-        list.append(nb::make_tuple(p.name, p.role == OSM_ROLE_INPUT    ? "input"
-                                           : p.role == OSM_ROLE_OUTPUT ? "output"
-                                                                       : "attribute"));
+    for (const Parameter &parameter : parameters_)
+        list.append(parameter.fields());
     return list;
 }
 
@@ -171,49 +121,68 @@ nb::object Operator::call(PyObject *const *arguments, size_t count) const {
     if (count != parameters_.size())
         throw nb::type_error("expected one argument for each parameter");
     Call call;
-    call.first_input = arguments[0];
-    for (const Parameter &parameter : parameters_) {
-        const nb::handle argument = *arguments++;
-        bool plain = true;
-        if (parameter.role == OSM_ROLE_INPUT) {
-            plain = describe_plain(argument, parameter.name, false, call.inputs[call.input_count++]);
-        } else if (parameter.role == OSM_ROLE_ATTRIBUTE) {
-            call.attributes[call.attribute_count++] = to_value(parameter.name, parameter.kind, argument);
-        } else if (argument.is_none()) {
-            call.outputs[call.output_count++].dtype = OSM_NO_DTYPE;
-        } else {
-            call.results[call.output_count] = nb::borrow(argument);
-            call.is_cut[call.output_count] = (parameter.flags & OSM_PARAM_VARIABLE_LENGTH) != 0;
-            plain = describe_plain(argument, parameter.name, true, call.outputs[call.output_count++]);
-        }
-        if (!plain)
+    for (const Parameter &parameter : parameters_)
+        if (!call.add(parameter, *arguments++))
             return nb::borrow(Py_NotImplemented);
-    }
-    const size_t results = call.output_count;
-    if (has_count_) {
-        osm_tensor &length = call.outputs[call.output_count++];
-        length.data = &call.length;
-        length.dtype = OSM_INT64;
-        length.device = {OSM_DEVICE_CPU, 0};
-        length.rank = 0;
-    }
-    call.run(op_);
-    if (results == 1)
+    if (hides_count_)
+        call.add_hidden_count();
+    check(call.run(op_));
+    if (output_count_ == 1)
         return call.result(0);
     nb::list all;
-    for (size_t i = 0; i < results; i++)
+    for (size_t i = 0; i < output_count_; i++)
         all.append(call.result(i));
     return nb::tuple(all);
+}
+
+nb::list Operator::plan(const nb::tuple &arguments) const {
+    Call call;
+    call.add_described(parameters_, output_count_, arguments);
+    for (osm_tensor &output : call.outputs)
+        output.dtype = OSM_NO_DTYPE;
+    check(osm_op_plan(op_, call.input_list, call.input_count, call.attributes.values, call.attributes.count,
+                      call.output_list, output_count_ + hides_count_));
+    nb::list layouts;
+    for (size_t i = 0; i < output_count_; i++)
+        layouts.append(layout_of(call.outputs[i]));
+    return layouts;
+}
+
+nb::object Operator::backward(const nb::tuple &arguments, nb::handle result, nb::handle grad,
+                              size_t input) const {
+    Call call;
+    call.add_described(parameters_, output_count_, arguments);
+    osm_tensor sides[3]; // grad, the new gradient, and result
+    if (input >= call.input_count || !describe_plain(grad, "grad", false, sides[0]) ||
+        (!result.is_none() && !describe_plain(result, "result", false, sides[2])))
+        throw nb::type_error("expected plain arrays, and the number of an input");
+    const osm_tensor &like = call.inputs[input];
+    sides[1] = osm_dense(nullptr, like.dtype, like.rank, like.shape);
+    const double bytes = broadcast_elements(&like, 1) * double(osm_dtype_size(like.dtype));
+    nb::object gradient;
+    if (bytes >= 0 && bytes < double(PTRDIFF_MAX))
+        gradient = new_array(sides[1], size_t(bytes), nb::handle(), &sides[1].data);
+    if (!gradient)
+        throw std::bad_alloc();
+    osm_status status = OSM_OK;
+    {
+        const ReleasedGil released(broadcast_elements(sides, 2));
+        status = osm_op_backward(context(), op_, call.input_list, call.input_count, call.attributes.values,
+                                 call.attributes.count, result.is_none() ? nullptr : &sides[2], &sides[0],
+                                 input, &sides[1]);
+    }
+    check(status);
+    return gradient;
 }
 
 void Operator::turn_into_view(osm_tensor &tensor, PyObject *const *attributes, size_t count) const {
     if (!(parameters_.back().flags & OSM_PARAM_VIEW) || count + 2 != parameters_.size())
         throw nb::type_error("expected an operator that gives a view, and each of its attributes");
-    osm_value values[max_operands];
+    Attributes given;
     for (size_t i = 0; i < count; i++)
-        values[i] = to_value(parameters_[i + 1].name, parameters_[i + 1].kind, attributes[i]);
+        given.add(parameters_[i + 1], attributes[i]);
     osm_tensor *const operands[] = {&tensor};
-    check(osm_op_call(context(), op_, operands, 1, values, count, operands, 1));
+    check(osm_op_call(context(), op_, operands, 1, given.values, count, operands, 1));
 }
 
 nb::object Operator::call_for_view(PyObject *const *arguments, size_t count) const {

@@ -4,21 +4,15 @@
 
 #include <vector>
 
-#include "arrays.h"
+#include "attributes.h"
 
 namespace binding {
-
-// The context of every call.
-osm_context *context();
-
-// Raises the exception for a status, with the library's message.
-void check(osm_status status);
 
 class Operator {
   public:
     explicit Operator(const char *name);
 
-    // The parameters that `call` takes, as (name, role). A count is not among them.
+    // The parameters that `call` takes. A count that only gives a variable length is not among them.
     nb::list parameters() const;
 
     // Takes the parameters in signature order, with None for an output to allocate. Returns the output, or a
@@ -26,23 +20,26 @@ class Operator {
     // A view is not passed.
     nb::object call(PyObject *const *arguments, size_t count) const;
 
+    // Takes the inputs, as layouts, and the attributes. Returns the outputs' layouts, in which a variable
+    // length is its upper bound.
+    nb::list plan(const nb::tuple &arguments) const;
+
+    // The gradient of input number `input`, as a new row-major array. `arguments` are the forward call's
+    // inputs and attributes, with layouts for the differentiable inputs. All arrays are plain, and `result`
+    // may be None.
+    nb::object backward(const nb::tuple &arguments, nb::handle result, nb::handle grad, size_t input) const;
+
     // For an operator that gives a view: raises what a call on an array of that shape would.
     void check_view(const std::vector<int64_t> &shape, const nb::tuple &attributes) const;
 
   private:
-    struct Parameter {
-        const char *name;
-        osm_role role;
-        uint32_t flags;
-        osm_value_kind kind;
-    };
-
     void turn_into_view(osm_tensor &tensor, PyObject *const *attributes, size_t count) const;
     nb::object call_for_view(PyObject *const *arguments, size_t count) const;
 
     const osm_op *op_;
     std::vector<Parameter> parameters_;
-    bool has_count_ = false; // which is always the last output
+    size_t output_count_ = 0;  // among parameters_, where they come last
+    bool hides_count_ = false; // which is always the last output
 };
 
 } // namespace binding

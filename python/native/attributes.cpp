@@ -1,0 +1,161 @@
+#include "attributes.h"
+
+#include <cmath>
+#include <cstring>
+
+namespace binding {
+namespace {
+
+[[noreturn]] void refuse_type(const char *name, nb::handle object, const char *expected) {
+    PyErr_Format(PyExc_TypeError, "%s is %.80R; expected %s", name, object.ptr(), expected);
+    throw nb::python_error();
+}
+
+// An integer beyond 64 bits is out of every range, and saturates so that the library can say so.
+int64_t to_integer(const char *name, nb::handle object) {
+    if (!PyIndex_Check(object.ptr()))
+        refuse_type(name, object, "an integer");
+    const Py_ssize_t integer = PyNumber_AsSsize_t(object.ptr(), nullptr);
+    if (integer == -1 && PyErr_Occurred())
+        throw nb::python_error();
+    return integer;
+}
+
+double to_real(const char *name, nb::handle object) {
+    const double real = is_complex(object) ? -1 : PyFloat_AsDouble(object.ptr());
+    if (real == -1 && (PyErr_Occurred() || is_complex(object))) {
+        PyErr_Clear();
+        refuse_type(name, object, "a real number");
+    }
+    return real;
+}
+
+const char *to_string(const char *name, nb::handle object) {
+    Py_ssize_t length = 0;
+    const char *text =
+        PyUnicode_Check(object.ptr()) ? PyUnicode_AsUTF8AndSize(object.ptr(), &length) : nullptr;
+    if (!text || std::strlen(text) != size_t(length)) {
+        PyErr_Clear();
+        refuse_type(name, object, "a string of text");
+    }
+    return text;
+}
+
+osm_dtype to_dtype(const char *name, nb::handle object) {
+    const osm_dtype dtype = dtype_named(to_string(name, object));
+    if (dtype == OSM_NO_DTYPE)
+        refuse_type(name, object, "a dtype that Opsmith has");
+    return dtype;
+}
+
+// Beyond 64 bits it becomes a real, which only a floating dtype can hold.
+osm_value to_whole_number(const char *name, nb::handle integer) {
+    int overflow = 0;
+    osm_value value = {OSM_VALUE_INT};
+    value.as.i = PyLong_AsLongLongAndOverflow(integer.ptr(), &overflow);
+    if (overflow == 0)
+        return value;
+    value.kind = OSM_VALUE_UINT;
+    value.as.u = PyLong_AsUnsignedLongLong(integer.ptr());
+    if (!PyErr_Occurred())
+        return value;
+    PyErr_Clear();
+    value.kind = OSM_VALUE_REAL;
+    value.as.real = PyLong_AsDouble(integer.ptr());
+    if (PyErr_Occurred()) {
+        PyErr_Format(PyExc_ValueError, "%s is beyond float64; expected a value that the dtype can hold",
+                     name);
+        throw nb::python_error();
+    }
+    if (value.as.real == double(INT64_MIN)) // rounding must not bring it into int64's range
+        value.as.real = std::nextafter(value.as.real, -HUGE_VAL);
+    return value;
+}
+
+osm_value to_number(const char *name, nb::handle object) {
+    nb::object number = nb::borrow(object);
+    if (!PyLong_Check(object.ptr()) && !PyFloat_Check(object.ptr()) && nb::hasattr(object, "ndim")) {
+        if (!nb::int_(0).equal(object.attr("ndim")))
+            refuse_type(name, object, "a number, or an array of rank 0");
+        number = object.attr("item")();
+    }
+    if (PyLong_Check(number.ptr()))
+        return to_whole_number(name, number);
+    const Py_complex parts = PyComplex_AsCComplex(number.ptr());
+    if (PyErr_Occurred()) {
+        PyErr_Clear();
+        refuse_type(name, object, "a number");
+    }
+    osm_value value = {is_complex(number) ? OSM_VALUE_COMPLEX : OSM_VALUE_REAL};
+    value.as.parts[0] = parts.real;
+    value.as.parts[1] = parts.imag;
+    return value;
+}
+
+// One integer stands for a list of it. Returns the count.
+size_t to_integers(const char *name, nb::handle object, int64_t (&items)[OSM_MAX_RANK]) {
+    const Py_ssize_t count = PySequence_Check(object.ptr()) ? PySequence_Size(object.ptr()) : -1;
+    if (count < 0) {
+        PyErr_Clear(); // an array of rank 0 is a sequence without a length
+        if (!PyIndex_Check(object.ptr()))
+            refuse_type(name, object, "integers");
+        items[0] = to_integer(name, object);
+        return 1;
+    }
+    if (count > OSM_MAX_RANK) {
+        PyErr_Format(PyExc_ValueError, "%s has %zd entries; expected at most %d", name, count, OSM_MAX_RANK);
+        throw nb::python_error();
+    }
+    for (Py_ssize_t i = 0; i < count; i++)
+        items[i] = to_integer(name, nb::object(object[i]));
+    return size_t(count);
+}
+
+nb::object default_object(const osm_value &value) {
+    switch (value.kind) {
+    case OSM_VALUE_INT: return nb::int_(value.as.i);
+    case OSM_VALUE_REAL: return nb::float_(value.as.real);
+    case OSM_VALUE_DTYPE: return nb::str(numpy_name(value.as.dtype));
+    default: return nb::none();
+    }
+}
+
+} // namespace
+
+Parameter::Parameter(const osm_param *param)
+    : name(osm_param_name(param)), role(osm_param_role(param)), flags(osm_param_flags(param)),
+      dtypes(osm_param_dtypes(param)), kind(osm_param_kind(param)), usual(osm_param_default(param)) {}
+
+nb::tuple Parameter::fields() const {
+    static const char *const roles[] = {"input", "attribute", "output"};
+    static const char *const kinds[] = {"tensor", "int", "int", "real", "number", "string", "dtype", "ints"};
+    nb::list dtype_names;
+    for (int dtype = OSM_BOOL; dtype <= OSM_COMPLEX128; dtype++)
+        if (dtypes >> dtype & 1)
+            dtype_names.append(numpy_name(osm_dtype(dtype)));
+    return nb::make_tuple(name, roles[role], kinds[kind], nb::tuple(dtype_names), default_object(usual),
+                          (flags & OSM_PARAM_DIFFERENTIABLE) != 0, (flags & OSM_PARAM_VARIABLE_LENGTH) != 0,
+                          (flags & OSM_PARAM_LENGTH_AXIS) != 0, (flags & OSM_PARAM_CONVERTS) != 0);
+}
+
+void Attributes::add(const Parameter &parameter, nb::handle object) {
+    const char *name = parameter.name;
+    int64_t(&items)[OSM_MAX_RANK] = lists[count];
+    osm_value &value = values[count++];
+    if (object.is_none() && (parameter.flags & OSM_PARAM_OPTIONAL)) {
+        value = parameter.usual;
+        return;
+    }
+    value.kind = parameter.kind;
+    switch (parameter.kind) {
+    case OSM_VALUE_INT: value.as.i = to_integer(name, object); break;
+    case OSM_VALUE_REAL: value.as.real = to_real(name, object); break;
+    case OSM_VALUE_COMPLEX: value = to_number(name, object); break;
+    case OSM_VALUE_STRING: value.as.string = to_string(name, object); break;
+    case OSM_VALUE_DTYPE: value.as.dtype = to_dtype(name, object); break;
+    case OSM_VALUE_INTS: value.as.ints = {items, to_integers(name, object, items)}; break;
+    default: refuse_type(name, object, "a kind of attribute that the binding has");
+    }
+}
+
+} // namespace binding

@@ -1,0 +1,39 @@
+// Python objects as the attributes of a call, and back.
+#ifndef OSM_PYTHON_ATTRIBUTES_H
+#define OSM_PYTHON_ATTRIBUTES_H
+
+#include "arrays.h"
+
+namespace binding {
+
+// The most inputs, attributes or outputs that an operator has.
+constexpr size_t max_operands = 4;
+
+// What a declaration says of one parameter.
+struct Parameter {
+    explicit Parameter(const osm_param *param);
+
+    // The fields of _declarations.Parameter.
+    nb::tuple fields() const;
+
+    const char *name;
+    osm_role role;
+    uint32_t flags;
+    uint64_t dtypes;
+    osm_value_kind kind;
+    osm_value usual;
+};
+
+// The values borrow strings from the objects, and lists from this.
+struct Attributes {
+    // None gives an optional attribute its default.
+    void add(const Parameter &parameter, nb::handle object);
+
+    osm_value values[max_operands];
+    int64_t lists[max_operands][OSM_MAX_RANK];
+    size_t count = 0;
+};
+
+} // namespace binding
+
+#endif

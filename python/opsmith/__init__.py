@@ -8,18 +8,47 @@ from importlib import import_module as _import_module
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 
 from opsmith._native import version as __version__
-from opsmith._operators import channel_shuffle, cond_take, masked_select, select, sqrt
+from opsmith._operators.elementwise import cast, fill_, masked_fill, rsqrt, signbit, sqrt, where
+from opsmith._operators.layout import channel_shuffle, copy, index_select, pixel_shuffle, pixel_unshuffle
+from opsmith._operators.selection import (
+    compress,
+    cond_take,
+    masked_scatter,
+    masked_select,
+    masked_select_static,
+    nonzero,
+    uncompress,
+)
+from opsmith._operators.views import narrow, permute, select, squeeze
 from opsmith._threads import get_num_threads, set_num_threads
 
 __all__ = [
     "__version__",
+    "cast",
     "channel_shuffle",
+    "compress",
     "cond_take",
+    "copy",
+    "fill_",
     "get_num_threads",
+    "index_select",
+    "masked_fill",
+    "masked_scatter",
     "masked_select",
+    "masked_select_static",
+    "narrow",
+    "nonzero",
+    "permute",
+    "pixel_shuffle",
+    "pixel_unshuffle",
+    "rsqrt",
     "select",
     "set_num_threads",
+    "signbit",
     "sqrt",
+    "squeeze",
+    "uncompress",
+    "where",
 ]
 
 if not _TYPE_CHECKING:  # type checkers would take any name for an attribute

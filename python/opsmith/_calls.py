@@ -1,84 +1,94 @@
-"""Calls an operator on arrays of any kind: each becomes a NumPy view, and the results are turned back."""
+"""Picks a call's way: straight to the library, or through torch's dispatcher if torch must know of it.
 
-from collections.abc import Callable, Sequence
-from functools import partial
+torch.compile traces this file, so a tensor's way to the dispatcher touches nothing native.
+"""
+
+import operator
+import sys
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from opsmith import _arrays, _torch
-from opsmith._native import Operator
+from opsmith import _arrays, _eager, _torch
+from opsmith._declarations import Declaration, Parameter
 
-
-def caller(name: str) -> Callable[..., object]:
-    """Takes the parameters in order, with None for an output to allocate. Plain ndarrays stay in C."""
-    op = Operator(name)
-    return op.with_fallback(partial(_call_converting, op, op.parameters()))
+_DTYPE_NAMES = _eager.COMPRESS.parameters[0].dtypes
 
 
-def viewer(name: str) -> Callable[..., object]:
-    """The same for an operator that gives a view."""
-    op = Operator(name)
-    return op.with_fallback(partial(_view_converting, op, name))
+class Caller:
+    """Takes an operator's parameters in order, with None for an output to allocate.
+
+    `plain` does the same, and stays in C while every array is a plain ndarray.
+    """
+
+    def __init__(self, name: str) -> None:
+        self.op = Declaration(name)
+        self.plain = self.op.native.with_fallback(self)
+
+    def __call__(self, *given: Any) -> Any:
+        op = self.op
+        arguments, outs = given[: len(op.parameters)], given[len(op.parameters) :]
+        if _concerns_torch((*op.parameters, *op.outputs), given):
+            raise _torch.GradientError("an argument requires a gradient; pass its .detach()")
+        return _eager.call(op, arguments, outs)
 
 
-def _call_converting(op: Operator, parameters: Sequence[tuple[str, str]], *arguments: Any) -> object:
-    first = arguments[0]
-    converted: list[object] = []
-    outs = []
-    for (name, role), argument in zip(parameters, arguments, strict=True):
-        if role == "input":
-            converted.append(_readable(argument, name, gives_values=not converted))
-        elif role == "output":
-            outs.append(argument)
-            converted.append(None if argument is None else _writeable(argument, name))
-        else:
-            converted.append(argument)
-    results = op.call(tuple(converted))
-    if len(outs) == 1:
-        return _finish(results, outs[0], first)
-    return tuple(_finish(result, out, first) for result, out in zip(results, outs, strict=True))
+def compress_many(xs: tuple[Any, ...], mask: object, dim: object, outs: tuple[Any, ...]) -> tuple[Any, ...]:
+    values, *others = _eager.COMPRESS.parameters
+    parameters = (*(values,) * len(xs), *others, *_eager.COMPRESS.outputs * len(xs))
+    if _concerns_torch(parameters, (*xs, mask, dim, *outs)):
+        raise _torch.GradientError("an argument requires a gradient; pass its .detach()")
+    return _eager.compress_many(xs, mask, dim, outs)
 
 
-def _readable(value: object, name: str, *, gives_values: bool) -> NDArray[Any]:
-    if _torch.is_tensor(value):
-        return _arrays.made_plain(_torch.readable(value, name, gives_values=gives_values))
-    array = _arrays.view_of(value, name)
-    if not gives_values and array.size == 0 and isinstance(value, list | tuple):
-        return array.astype(bool)  # an empty list has no dtype of its own, and NumPy takes it as a mask too
-    return _arrays.made_plain(array)
+def _concerns_torch(parameters: Sequence[Parameter], arguments: Sequence[Any]) -> bool:
+    torch = sys.modules.get("torch")
+    concerns = False
+    for parameter, argument in zip(parameters if torch else (), arguments, strict=False):
+        if not _torch.is_tensor(argument):
+            continue
+        if parameter.is_differentiable or parameter.role == "output" or parameter.kind == "number":
+            _torch.refuse_tangent(argument, parameter.name)
+            concerns = concerns or _torch.tracks_gradient(argument)
+        concerns = concerns or _torch.is_traced(argument)
+    return concerns
 
 
-def _writeable(out: object, name: str) -> NDArray[Any]:
-    array = _torch.writeable(out, name) if _torch.is_tensor(out) else _arrays.view_of_out(out, name)
-    _arrays.require_writeable(array, name)
-    return array
+class Viewer:
+    """A Caller for an operator that gives a view, which is not passed."""
+
+    def __init__(self, name: str) -> None:
+        self.op = Declaration(name)
+        self.plain = self.op.native.with_fallback(self)
+
+    def __call__(self, x: Any, *attributes: Any) -> Any:
+        """For a tensor the library checks the call, and torch's method of the same name makes the view.
+        as_strided would not do: its gradient is wrong where elements share memory."""
+        op = self.op
+        if not _torch.is_tensor(x):
+            return _arrays.with_public_dtype(op.native.call((_arrays.view_of(x, "self"), *attributes)))
+        _torch.require_strided(x, "self")
+        if not _torch.is_traced(x):  # when sizes may be symbolic, the checks are torch's
+            op.native.check_view(x.shape, attributes)
+            attributes = tuple(map(_as_integers, attributes))
+        return getattr(x, op.name)(*[each for each in attributes if each is not None])
 
 
-def _finish(result: NDArray[Any], out: Any, first: object) -> object:
-    if out is None:
-        if _torch.is_tensor(first):
-            return _torch.tensor_over(result)
-        result = _arrays.with_public_dtype(result)
-        return result[()] if result.ndim == 0 and np.isscalar(first) else result
-    if _torch.is_tensor(out):
-        _torch.mark_written(out)
-    elif not isinstance(out, np.ndarray):
-        return _arrays.with_public_dtype(result)
-    return out if out.shape == result.shape else out[: len(result)]
-
-
-def _view_converting(op: Operator, name: str, x: object, *attributes: object) -> object:
-    if _torch.is_tensor(x):
-        return _torch.view(op, name, x, attributes)
-    return _arrays.with_public_dtype(op.call((_arrays.view_of(x, "self"), *attributes)))
+def _as_integers(attribute: Any) -> object:
+    if attribute is None or type(attribute) is int:
+        return attribute
+    if hasattr(attribute, "__len__") and getattr(attribute, "ndim", 1) > 0:
+        return tuple(map(operator.index, attribute))
+    return operator.index(attribute)
 
 
 def dtype_name(dtype: Any) -> str:
     """NumPy's name for a dtype that is given as any array library's object, or by a name."""
-    if isinstance(dtype, str) and dtype in ("int32", "int64"):  # the usual case, and np.dtype is slow
+    if isinstance(dtype, str) and dtype in _DTYPE_NAMES:  # np.dtype is slow, and lacks bfloat16
         return dtype
-    if type(dtype).__module__ == "torch":
+    if isinstance(dtype, getattr(sys.modules.get("torch"), "dtype", ())):
         return str(dtype).removeprefix("torch.")
+    if dtype is None:  # which NumPy takes as float64
+        raise TypeError("the dtype is None; expected a dtype, or its name")
     return str(np.dtype(dtype).name)

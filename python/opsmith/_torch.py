@@ -1,13 +1,12 @@
 """Torch tensors as NumPy views, and back. Whoever has a tensor has imported torch, so this need not."""
 
-import operator
 import sys
 from typing import TYPE_CHECKING, Any, TypeGuard
 
 import numpy as np
 from numpy.typing import NDArray
 
-from opsmith import _arrays, _native
+from opsmith import _arrays
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -17,23 +16,50 @@ def is_tensor(value: object) -> "TypeGuard[Tensor]":
     return isinstance(value, getattr(sys.modules.get("torch"), "Tensor", ()))
 
 
-def _require_strided(tensor: "Tensor", name: str) -> None:
+def require_strided(tensor: "Tensor", name: str) -> None:
     if tensor.layout is not sys.modules["torch"].strided or tensor.is_nested:
         raise TypeError(f"{name} is a sparse or nested tensor; pass a dense one, such as its .to_dense()")
     if tensor.is_quantized:
         raise TypeError(f"{name} is quantized; pass its .dequantize()")
 
 
-def _refuse_gradient(tensor: "Tensor", name: str) -> None:
+class GradientError(RuntimeError, ValueError):
+    """A call would lose a gradient. This is a bad argument, for which PyTorch raises RuntimeError."""
+
+
+def tracks_gradient(value: object) -> bool:
+    return is_tensor(value) and value.requires_grad and sys.modules["torch"].is_grad_enabled()
+
+
+def refuse_gradient(value: object, name: str, reason: str) -> None:
+    if tracks_gradient(value):
+        raise GradientError(f"{name} requires a gradient, which {reason}; pass its .detach()")
+
+
+def refuse_tangent(value: object, name: str) -> None:
+    forward_ad = sys.modules["torch"].autograd.forward_ad
+    if is_tensor(value) and forward_ad.unpack_dual(value).tangent is not None:
+        raise GradientError(
+            f"{name} has a forward-mode gradient, which Opsmith does not compute; use reverse mode, or pass "
+            "its .detach()"
+        )
+
+
+def is_traced(tensor: "Tensor") -> bool:
+    """Whether torch is recording or transforming the call, which takes a registered operator."""
     torch = sys.modules["torch"]
-    tracked = tensor.requires_grad and torch.is_grad_enabled()
-    if tracked or torch.autograd.forward_ad.unpack_dual(tensor).tangent is not None:
-        raise ValueError(f"{name} requires a gradient, which Opsmith does not compute; pass its .detach()")
+    return bool(
+        torch.compiler.is_compiling()
+        or type(tensor).__torch_dispatch__ is not torch.Tensor.__torch_dispatch__
+        or torch._C._len_torch_dispatch_stack()
+        or torch._C._are_functorch_transforms_active()
+        or torch._C._is_tracing()
+    )
 
 
 def _array_over(tensor: "Tensor", name: str) -> NDArray[Any]:
     """Goes through DLPack, because .numpy() lacks bf16 and marks the storage as never to be resized."""
-    _require_strided(tensor, name)
+    require_strided(tensor, name)
     if not tensor.is_cpu:
         raise ValueError(
             f"{name} is on the device {tensor.device}, and Opsmith runs on the CPU; pass its .cpu()"
@@ -41,17 +67,13 @@ def _array_over(tensor: "Tensor", name: str) -> NDArray[Any]:
     return _arrays.from_capsule(sys.modules["torch"].to_dlpack(tensor), name)
 
 
-def readable(tensor: "Tensor", name: str, *, gives_values: bool) -> NDArray[Any]:
-    """`gives_values` is false for a mask, which has no gradient to lose."""
-    if gives_values:
-        _refuse_gradient(tensor, name)
+def readable(tensor: "Tensor", name: str) -> NDArray[Any]:
     if tensor.is_conj() or tensor.is_neg():  # lazy: the memory holds other values than the tensor
         tensor = tensor.resolve_conj().resolve_neg()
     return _array_over(tensor, name)
 
 
 def writeable(tensor: "Tensor", name: str) -> NDArray[Any]:
-    _refuse_gradient(tensor, name)
     if tensor.is_conj() or tensor.is_neg():
         raise ValueError(
             f"{name} is a lazy conjugate or negative view; pass a plain tensor, or use {name}.copy_(result)"
@@ -67,7 +89,7 @@ def mark_written(tensor: "Tensor") -> None:
 
 def tensor_over(array: NDArray[Any]) -> "Tensor":
     torch = sys.modules["torch"]
-    is_bfloat16 = array.dtype is _native.bfloat16
+    is_bfloat16 = array.dtype.kind == "V"  # the stand-in, or ml_dtypes' own
     tensor: Tensor = (
         torch.from_numpy(array.view(np.int16)).view(torch.bfloat16)
         if is_bfloat16
@@ -77,10 +99,12 @@ def tensor_over(array: NDArray[Any]) -> "Tensor":
     return tensor if array.size else tensor.new_empty(array.shape)
 
 
-def view(op: _native.Operator, name: str, tensor: "Tensor", attributes: tuple[Any, ...]) -> "Tensor":
-    """The library checks the call, and torch's method of the same name makes the view. as_strided would not
-    do: its gradient is wrong where elements share memory."""
-    _require_strided(tensor, "self")
-    op.check_view(tensor.shape, attributes)
-    made: Tensor = getattr(tensor, name)(*map(operator.index, attributes))
-    return made
+def as_tensor(value: object, name: str) -> "Tensor":
+    """Anything else is copied, since autograd could not tell if it changed before the backward pass."""
+    torch = sys.modules["torch"]
+    if is_tensor(value):
+        return value
+    if torch.compiler.is_dynamo_compiling():
+        made: Tensor = torch.as_tensor(value)
+        return made
+    return tensor_over(_arrays.made_plain(_arrays.view_of(value, name)).copy())

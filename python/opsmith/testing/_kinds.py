@@ -82,9 +82,7 @@ class TorchKind:
         if not _torch.is_tensor(array):
             array = _arrays.made_plain(array)
             array = array.copy() if min(array.strides, default=0) < 0 else _copy_ndarray(array)
-            array = _torch.tensor_over(
-                array.view(_native.bfloat16) if array.dtype.name == "bfloat16" else array
-            )
+            array = _torch.tensor_over(array)
         return _copy_tensor(array, self._device)
 
 
@@ -114,7 +112,7 @@ def is_array(value: object) -> bool:
 def on_host(value: object) -> NDArray[Any]:
     """A plain ndarray that the checker can read. Raises TypeError or ValueError if there can be none."""
     if _torch.is_tensor(value):
-        array = _torch.readable(value.detach().cpu(), "the result", gives_values=False)
+        array = _torch.readable(value.detach().cpu(), "the result")
     elif hasattr(value, "__dlpack__") or isinstance(value, np.generic | int | float | complex):
         array = _arrays.view_of(value, "the result")
     else:

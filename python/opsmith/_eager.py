@@ -1,0 +1,78 @@
+"""Calls the library on arrays of any kind: each becomes a NumPy view, and the results are turned back.
+
+Every tensor reaches the native module through here. Nothing here knows of autograd.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from opsmith import _arrays, _native, _torch
+from opsmith._declarations import Declaration, Parameter
+
+COMPRESS = Declaration("compress")
+
+
+def call(op: Declaration, arguments: Sequence[Any], outs: Sequence[Any]) -> Any:
+    """`outs` has None for each output to allocate."""
+    converted = [
+        readable(argument, parameter) if parameter.role == "input" else argument
+        for parameter, argument in zip(op.parameters, arguments, strict=True)
+    ]
+    for parameter, out in zip(op.outputs, outs, strict=True):
+        converted.append(None if out is None else _writeable(out, parameter.name))
+    results = op.native.call(tuple(converted))
+    model = arguments[op.first_values]
+    if len(outs) == 1:
+        return _finish(results, outs[0], model)
+    return tuple(_finish(result, out, model) for result, out in zip(results, outs, strict=True))
+
+
+def compress_many(xs: Sequence[Any], mask: object, dim: object, outs: Sequence[Any]) -> tuple[Any, ...]:
+    results = _native.compress_many(
+        tuple(readable(x, COMPRESS.parameters[0]) for x in xs),
+        readable(mask, COMPRESS.parameters[1]),
+        dim,
+        tuple(None if out is None else _writeable(out, "out") for out in outs),
+    )
+    return tuple(map(_finish, results, outs, xs))
+
+
+def gradient(op: Declaration, arguments: Sequence[Any], result: Any, grad: Any, input_number: int) -> Any:
+    """Of tensors. `arguments` are the forward call's, with a layout in place of each differentiable input."""
+    converted = tuple(
+        readable(argument, parameter) if _torch.is_tensor(argument) else argument
+        for parameter, argument in zip(op.parameters, arguments, strict=True)
+    )
+    result, grad = (None if each is None else readable(each, op.outputs[0]) for each in (result, grad))
+    return _torch.tensor_over(op.native.backward(converted, result, grad, input_number))
+
+
+def readable(value: object, parameter: Parameter) -> NDArray[Any]:
+    if _torch.is_tensor(value):
+        return _arrays.made_plain(_torch.readable(value, parameter.name))
+    array = _arrays.view_of(value, parameter.name)
+    if array.size == 0 and "float64" not in parameter.dtypes and isinstance(value, list | tuple):
+        return array.astype(np.int64)  # an empty list has no dtype of its own, and NumPy indexes with it too
+    return _arrays.made_plain(array)
+
+
+def _writeable(out: object, name: str) -> NDArray[Any]:
+    array = _torch.writeable(out, name) if _torch.is_tensor(out) else _arrays.view_of_out(out, name)
+    _arrays.require_writeable(array, name)
+    return array
+
+
+def _finish(result: NDArray[Any], out: Any, model: object) -> object:
+    if out is None:
+        if _torch.is_tensor(model):
+            return _torch.tensor_over(result)
+        result = _arrays.with_public_dtype(result)
+        return result[()] if result.ndim == 0 and np.isscalar(model) else result
+    if _torch.is_tensor(out):
+        _torch.mark_written(out)
+    elif not isinstance(out, np.ndarray):
+        return _arrays.with_public_dtype(result)
+    return out if out.shape == result.shape else out[tuple(map(slice, result.shape))]

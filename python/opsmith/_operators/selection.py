@@ -1,0 +1,203 @@
+"""Operators that select by a mask, or put back what was selected."""
+
+# A tensor is also an object, so each operator's overloads overlap; the first match is the one meant.
+# mypy: disable-error-code="overload-overlap"
+
+from typing import Any, Literal, SupportsFloat, overload
+
+from numpy import ndarray
+
+from opsmith._calls import Caller, compress_many, dtype_name
+from opsmith._operators.hints import Array, Indices, Int, Number, Out, Tensor
+
+_masked_select = Caller("masked_select")
+_cond_take = Caller("cond_take")
+_compress = Caller("compress")
+_uncompress = Caller("uncompress")
+_nonzero = Caller("nonzero")
+_masked_scatter = Caller("masked_scatter")
+_masked_select_static = Caller("masked_select_static")
+
+
+@overload
+def masked_select(x: Tensor, mask: object, *, out: None = None) -> Tensor: ...
+@overload
+def masked_select(x: object, mask: object, *, out: None = None) -> Array: ...
+@overload
+def masked_select(x: object, mask: object, *, out: Out) -> Out: ...
+def masked_select(x: object, mask: object, *, out: object = None) -> object:
+    """The elements of `x` where `mask` is non-zero, as a 1-D array in row-major order.
+
+    `x` and `mask` broadcast against each other, as in torch.masked_select. The mask is bool or any integer
+    dtype. `out` is a 1-D buffer of x's dtype; the result is then `out[:count]`, and the rest stays
+    untouched.
+    """
+    return (_masked_select.plain if type(x) is ndarray else _masked_select)(x, mask, out)
+
+
+@overload
+def cond_take(
+    data: Tensor,
+    mask: object,
+    mode: str,
+    val: SupportsFloat,
+    eps: SupportsFloat = 1e-6,
+    *,
+    index_dtype: object = "int32",
+    out: None = None,
+) -> tuple[Tensor, Tensor]: ...
+@overload
+def cond_take(
+    data: object,
+    mask: object,
+    mode: str,
+    val: SupportsFloat,
+    eps: SupportsFloat = 1e-6,
+    *,
+    index_dtype: object = "int32",
+    out: None = None,
+) -> tuple[Array, Array]: ...
+@overload
+def cond_take(
+    data: object,
+    mask: object,
+    mode: str,
+    val: SupportsFloat,
+    eps: SupportsFloat = 1e-6,
+    *,
+    index_dtype: object = "int32",
+    out: tuple[Out, Indices],
+) -> tuple[Out, Indices]: ...
+def cond_take(
+    data: object,
+    mask: object,
+    mode: str,
+    val: SupportsFloat,
+    eps: SupportsFloat = 1e-6,
+    *,
+    index_dtype: object = "int32",
+    out: tuple[object, object] | None = None,
+) -> object:
+    """The elements of `data` where `mask <mode> val` holds, and their flat indices.
+
+    `data` and `mask` have the same shape. `mode` is "EQ", "NEQ", "LT", "LEQ", "GT" or "GEQ", in any letter
+    case. A floating mask is EQ if it is nearer to `val` than `eps`. Below float64 the comparison is in
+    float32, so a float16 0.3 is above a val of 0.3. `val` is a float; an integer mask is compared with it
+    exactly.
+
+    `index_dtype` is int32 or int64. `out` is a pair of 1-D buffers, (values, indices); the results are then
+    their first `count` entries, and an int64 buffer needs no `index_dtype`.
+    """
+    index_dtype = dtype_name(index_dtype)
+    call = _cond_take.plain if type(data) is ndarray else _cond_take
+    if out is None:
+        return call(data, mask, mode, val, eps, index_dtype, None, None)
+    if not isinstance(out, tuple | list) or len(out) != 2:
+        raise TypeError(f"out is a {type(out).__name__}; expected a pair of buffers, (values, indices)")
+    if index_dtype == "int32" and dtype_name(getattr(out[1], "dtype", "int32")) == "int64":
+        index_dtype = "int64"
+    return call(data, mask, mode, val, eps, index_dtype, *out)
+
+
+@overload
+def compress(x: tuple[Any, ...], mask: object, dim: Int = 0, *, out: object = None) -> tuple[Any, ...]: ...
+@overload
+def compress(x: Tensor, mask: object, dim: Int = 0, *, out: None = None) -> Tensor: ...
+@overload
+def compress(x: object, mask: object, dim: Int = 0, *, out: None = None) -> Array: ...
+@overload
+def compress(x: object, mask: object, dim: Int = 0, *, out: Out) -> Out: ...
+def compress(x: object, mask: object, dim: Int = 0, *, out: object = None) -> object:
+    """The whole rows of `x` where `mask` is non-zero: NumPy's `x[mask]`, at any axis.
+
+    `mask` has the shape of x's axes from `dim` on, and they become one axis. `out` may be longer than needed
+    along it; the result is then its front. A tuple of arrays shares one scan of the mask and gives a tuple,
+    and `out` is then a tuple too, in which any buffer may be None.
+    """
+    if type(x) is ndarray:
+        return _compress.plain(x, mask, dim, out)
+    if not isinstance(x, tuple):
+        return _compress(x, mask, dim, out)
+    outs = (None,) * len(x) if out is None else out
+    if not isinstance(outs, tuple | list) or len(outs) != len(x):
+        raise TypeError(f"out is a {type(out).__name__}; expected a tuple of {len(x)} buffers, as x is one")
+    return compress_many(x, mask, dim, tuple(outs))
+
+
+@overload
+def uncompress(
+    values: Tensor, mask: object, dim: Int = 0, fill_value: Number = 0, *, out: None = None
+) -> Tensor: ...
+@overload
+def uncompress(
+    values: object, mask: object, dim: Int = 0, fill_value: Number = 0, *, out: None = None
+) -> Array: ...
+@overload
+def uncompress(values: object, mask: object, dim: Int = 0, fill_value: Number = 0, *, out: Out) -> Out: ...
+def uncompress(
+    values: object, mask: object, dim: Int = 0, fill_value: Number = 0, *, out: object = None
+) -> object:
+    """Puts the rows of `values` back where `mask` is non-zero, and `fill_value` elsewhere.
+
+    This is the inverse of compress. Axis `dim` must be exactly as long as `mask` selects, and is replaced by
+    mask's axes.
+    """
+    return (_uncompress.plain if type(values) is ndarray else _uncompress)(values, mask, dim, fill_value, out)
+
+
+@overload
+def nonzero(x: Tensor, *, as_tuple: Literal[True]) -> tuple[Tensor, ...]: ...
+@overload
+def nonzero(x: object, *, as_tuple: Literal[True]) -> tuple[Array, ...]: ...
+@overload
+def nonzero(x: Tensor, *, out: None = None, as_tuple: Literal[False] = False) -> Tensor: ...
+@overload
+def nonzero(x: object, *, out: None = None, as_tuple: Literal[False] = False) -> Array: ...
+@overload
+def nonzero(x: object, *, out: Out, as_tuple: Literal[False] = False) -> Out: ...
+def nonzero(x: object, *, out: object = None, as_tuple: bool = False) -> object:
+    """The indices of the non-zero elements in row-major order, as int64 of shape (count, rank).
+
+    `out` may have more rows; the result is then `out[:count]`. `as_tuple` gives the columns instead, as
+    numpy.nonzero does, and takes rank 0 as one element.
+    """
+    if as_tuple and out is not None:
+        raise TypeError("out is given with as_tuple; expected one or the other")
+    rows = (_nonzero.plain if type(x) is ndarray else _nonzero)(x, out)
+    if not as_tuple:
+        return rows
+    if rows.shape[1] == 0:
+        return (rows.sum(1),)  # a 0 for each row
+    return tuple(rows[:, axis] for axis in range(rows.shape[1]))
+
+
+@overload
+def masked_scatter(x: Tensor, mask: object, source: object, *, out: None = None) -> Tensor: ...
+@overload
+def masked_scatter(x: object, mask: object, source: object, *, out: None = None) -> Array: ...
+@overload
+def masked_scatter(x: object, mask: object, source: object, *, out: Out) -> Out: ...
+def masked_scatter(x: object, mask: object, source: object, *, out: object = None) -> object:
+    """`x`, with the elements where `mask` is non-zero replaced by those of `source`, in order.
+
+    `x` and `mask` broadcast against each other. `source` has x's dtype, is taken flat, and must be at least
+    as long as `mask` selects. `out` may be `x`.
+    """
+    return (_masked_scatter.plain if type(x) is ndarray else _masked_scatter)(x, mask, source, out)
+
+
+@overload
+def masked_select_static(
+    x: Tensor, mask: object, size: Int, fill_value: Number = 0
+) -> tuple[Tensor, Tensor]: ...
+@overload
+def masked_select_static(
+    x: object, mask: object, size: Int, fill_value: Number = 0
+) -> tuple[Array, Array]: ...
+def masked_select_static(x: object, mask: object, size: Int, fill_value: Number = 0) -> object:
+    """masked_select into exactly `size` elements, cut short or padded, and the number selected.
+
+    That count is an int64 of rank 0, and may be more than `size`. No shape depends on the data.
+    """
+    call = _masked_select_static.plain if type(x) is ndarray else _masked_select_static
+    return call(x, mask, size, fill_value, None, None)

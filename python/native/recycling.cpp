@@ -37,9 +37,11 @@ void *take_block(size_t bytes) {
     for (void *&block : kept)
         std::free(std::exchange(block, nullptr));
     // The next selection is likely to be about as long, and pages that are never touched cost nothing.
-    void *block = std::malloc(bytes + bytes / 32);
-    if (block)
-        advise(block, bytes + bytes / 32, MADV_HUGEPAGE);
+    // On a cache line, so that no vector store straddles two.
+    void *block = nullptr;
+    if (posix_memalign(&block, 64, bytes + bytes / 32) != 0)
+        return nullptr;
+    advise(block, bytes + bytes / 32, MADV_HUGEPAGE);
     return block;
 }
 

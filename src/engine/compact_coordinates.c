@@ -3,7 +3,7 @@
 #include "engine/iterator.h"
 
 enum {
-    SPAN = 1024
+    SPAN = 4096
 };
 
 typedef struct coordinates_job {
@@ -54,15 +54,12 @@ static void coordinates_chunk(void *job_pointer, const osm_chunk *chunk) {
             (size_t)osm_min(SPAN, chunk->end - begin), job->selection->bits + begin / 64, begin, positions,
             SPAN);
         for (int64_t done = 0, n; done < found; done += n, next += n) {
-            n = osm_min(found - done, (int64_t)OSM_LENGTH(staged) / rank);
-            if (rank == 1)
-                for (int64_t i = 0; i < n; i++)
-                    staged[i] = positions[done + i];
-            else if (rank == 2)
+            n = rank == 1 ? found : osm_min(found - done, (int64_t)OSM_LENGTH(staged) / rank);
+            if (rank == 2)
                 spell_out(job->shape, 2, positions + done, n, &current, staged);
-            else
+            else if (rank > 2)
                 spell_out(job->shape, rank, positions + done, n, &current, staged);
-            osm_scatter(job->kernels, staged, job->dst, next * rank, n * rank);
+            osm_scatter(job->kernels, rank == 1 ? positions : staged, job->dst, next * rank, n * rank);
         }
     }
     if (job->dst->streams)

@@ -66,6 +66,8 @@ osm_status osm_cpu_copy(const osm_context *context, osm_view *src, osm_view *dst
     }
     int64_t granule = 64;
     if (pair_fast_axes(src, dst)) {
+        if (osm_transposes_in_tiles(dst))
+            return osm_transpose_in_tiles(context, src, dst);
         const int64_t rows = dst->shape[dst->rank - 2];
         granule = dst->shape[dst->rank - 1] *
                   (rows <= 16 * TILE_ROWS && dst->rank > 2 ? rows : osm_min(rows, TILE_ROWS));

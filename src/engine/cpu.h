@@ -35,6 +35,10 @@ osm_status osm_cpu_sum(const osm_context *context, const osm_terms *terms, osm_v
 osm_status osm_cpu_add_rows(const osm_context *context, osm_view *src, int axis, osm_view *indices,
                             osm_view *dst);
 
+/* For a copy whose last two axes are a transposition. */
+bool osm_transposes_in_tiles(const osm_view *dst);
+osm_status osm_transpose_in_tiles(const osm_context *context, const osm_view *src, const osm_view *dst);
+
 /* Sets the positions of a merged view from `first` on to a constant. */
 void osm_cpu_fill_from(const osm_context *context, const osm_view *constant, osm_view *dst, int64_t first);
 

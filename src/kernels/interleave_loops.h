@@ -17,13 +17,13 @@ enum {
     MAX_INTERLEAVED = 16
 };
 
-OSM_INLINE void interleave(const char *src, int64_t src_step, char *dst, int64_t dst_step, int64_t count,
-                           int64_t width) {
+OSM_INLINE void zip_rounds(const char *src, int64_t src_step, char *dst, int64_t dst_step, int64_t count,
+                           int64_t width, int rounds) {
     lanes in[MAX_INTERLEAVED], out[MAX_INTERLEAVED];
 #pragma GCC unroll 16
     for (int64_t i = 0; i < count; i++)
         memcpy(&in[i], src + i * src_step, TILE_BYTES);
-    const int rounds = count == 3 ? 1 : __builtin_ctz((unsigned)count);
+
 #pragma GCC unroll 4
     for (int round = 0; round < rounds; round++) {
 #pragma GCC unroll 16
@@ -37,6 +37,26 @@ OSM_INLINE void interleave(const char *src, int64_t src_step, char *dst, int64_t
 #pragma GCC unroll 16
     for (int64_t i = 0; i < count; i++)
         memcpy(dst + i * dst_step, &in[i], TILE_BYTES);
+}
+
+OSM_INLINE void interleave(const char *src, int64_t src_step, char *dst, int64_t dst_step, int64_t count,
+                           int64_t width) {
+    zip_rounds(src, src_step, dst, dst_step, count, width, count == 3 ? 1 : __builtin_ctz((unsigned)count));
+}
+
+/* For `rows` that follow each other without a gap in src. Zipping goes round in a circle, and as many rounds
+ * as the lanes need undo an interleaving. */
+OSM_INLINE void unpack_rows(const osm_box *shared, int64_t rows, int64_t width) {
+    const osm_box box = *shared;
+    const int64_t tile = TILE_BYTES / width;
+    for (int64_t plane = 0; plane < box.planes; plane++) {
+        for (int64_t start = 0; start < box.columns; start += tile) {
+            const int64_t column = pulled_back(start, tile, box.columns);
+            zip_rounds(box.src + plane * box.from.plane + column * rows * width, TILE_BYTES,
+                       box.dst + plane * box.to.plane + column * width, box.to.row, rows, width,
+                       __builtin_ctz((unsigned)tile));
+        }
+    }
 }
 
 /* For `columns` that follow each other without a gap in dst. */
@@ -54,8 +74,16 @@ OSM_INLINE void pack_columns(const osm_box *shared, int64_t columns, int64_t wid
     }
 }
 
-/* Does an OSM_COPY_TRANSPOSE box if it has one of the usual few columns, and tells whether it did. */
+/* Does an OSM_COPY_TRANSPOSE box if it has one of the usual few columns or rows, and tells whether it did. */
 OSM_INLINE bool try_packing(const osm_box *box, int64_t width) {
+    const bool unpacks =
+        width < TILE_BYTES && box->columns >= TILE_BYTES / width && box->from.column == box->rows * width;
+    if (unpacks && box->rows == 2)
+        unpack_rows(box, 2, width);
+    else if (unpacks && box->rows == 4)
+        unpack_rows(box, 4, width);
+    if (unpacks && (box->rows == 2 || box->rows == 4))
+        return true;
     if (width == TILE_BYTES || box->rows < TILE_BYTES / width || box->to.row != box->columns * width)
         return false;
     switch (box->columns) {

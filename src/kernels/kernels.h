@@ -58,7 +58,7 @@ typedef void osm_blend_fn(size_t n, const uint8_t *mask, const void *if_true, co
                           int width);
 
 /* Row i of dst is the `bytes` at src + min(indices[i], last) * src_step, with the index taken as unsigned.
- * Each index is read once, so one that changes meanwhile stays within the source. */
+ * So an index that changes meanwhile stays within the source. */
 typedef struct osm_row_list {
     size_t count;
     const int64_t *indices;

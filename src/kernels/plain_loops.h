@@ -6,11 +6,32 @@
 #include "kernels/convert_loops.h"
 #include "kernels/rsqrt.h"
 
-static void rsqrt_fp32(size_t n, const void *src, void *dst, bool streams) {
-    (void)streams;
+OSM_INLINE void rsqrt_all(size_t n, const char *src, char *dst, float (*root)(float)) {
     for (size_t i = 0; i < n; i++)
-        osm_store_from_fp32((char *)dst + 4 * i,
-                            osm_rsqrt_fp32(osm_load_as_fp32((const char *)src + 4 * i, OSM_FP32)), OSM_FP32);
+        osm_store_from_fp32(dst + 4 * i, root(osm_load_as_fp32(src + 4 * i, OSM_FP32)), OSM_FP32);
+}
+
+/* Looking for special values first costs less than allowing for them. */
+static void rsqrt_fp32(size_t n, const void *src, void *dst, bool streams) {
+    enum {
+        STEP = 512,
+        LEAST_NORMAL = 0x00800000,
+        INFINITE = 0x7f800000
+    };
+    (void)streams;
+    for (size_t done = 0; done < n; done += STEP) {
+        const size_t count = n - done < STEP ? n - done : STEP;
+        const char *in = (const char *)src + 4 * done;
+        uint32_t farthest = 0;
+        for (size_t i = 0; i < count; i++) {
+            const uint32_t distance = (uint32_t)osm_load_bits(in + 4 * i, 4) - LEAST_NORMAL;
+            farthest = distance > farthest ? distance : farthest;
+        }
+        if (farthest < INFINITE - LEAST_NORMAL)
+            rsqrt_all(count, in, (char *)dst + 4 * done, osm_rsqrt_ordinary_fp32);
+        else
+            rsqrt_all(count, in, (char *)dst + 4 * done, osm_rsqrt_fp32);
+    }
 }
 
 static void rsqrt_fp64(size_t n, const void *src, void *dst, bool streams) {
@@ -76,14 +97,29 @@ static void blend(size_t n, const uint8_t *mask, const void *if_true, const void
     }
 }
 
+OSM_INLINE const char *listed_row(const osm_row_list *list, size_t i) {
+    const uint64_t index = (uint64_t)((const volatile int64_t *)list->indices)[i];
+    const uintptr_t address =
+        (uintptr_t)list->src + (index < list->last ? index : list->last) * (uint64_t)list->src_step;
+    return (const char *)address; // NOLINT(performance-no-int-to-ptr): a list of offsets may span two objects
+}
+
 /* A row goes as one move of `size` bytes, or as two that overlap. A size of 0 stands for any. */
 OSM_INLINE void take_all(const osm_row_list *shared, size_t size, bool twice) {
+    enum {
+        AHEAD = 24,
+        CACHED_BYTES = 4 << 20
+    };
     const osm_row_list list = *shared;
+    const bool is_far = list.last < UINT64_MAX && (int64_t)list.last * osm_abs(list.src_step) > CACHED_BYTES;
+    const size_t fetched_ahead = is_far && list.count > AHEAD ? list.count - AHEAD : 0;
     for (size_t i = 0; i < list.count; i++) {
-        const uint64_t index = (uint64_t)((const volatile int64_t *)list.indices)[i];
-        const char *src = (const char *)((uintptr_t)list.src +
-                                         (index < list.last ? index : list.last) *
-                                             (uint64_t)list.src_step); // NOLINT(performance-no-int-to-ptr)
+        if (i < fetched_ahead) {
+            const char *later = listed_row(&list, i + AHEAD);
+            for (size_t line = 0; line < (size > 0 ? 1 : list.bytes); line += 64)
+                __builtin_prefetch(later + line);
+        }
+        const char *src = listed_row(&list, i);
         char *dst = list.dst + (int64_t)i * list.dst_step;
         for (size_t done = 0; size == 0 && done + 64 < list.bytes; done += 64) {
             memcpy(dst + done, src + done, 64);

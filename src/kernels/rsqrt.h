@@ -6,14 +6,18 @@
 
 #include "kernels/element.h"
 
+/* For a positive, normal and finite x. The first step's constants are Jan Kadlec's, and leave an error of
+ * 2^-10.6, which the second cubes. */
+OSM_INLINE float osm_rsqrt_ordinary_fp32(float x) {
+    const float guess = osm_fp32_from_bits(0x5f1ffff9 - (osm_fp32_bits(x) >> 1));
+    const float y = 0.703952253F * guess * fmaf(-x * guess, guess, 2.38924456F);
+    const float product = x * y, residual = fmaf(-fmaf(x, y, -product), y, fmaf(-product, y, 1));
+    return fmaf(y * residual, fmaf(residual, 0.375F, 0.5F), y);
+}
+
 OSM_INLINE float osm_rsqrt_fp32(float x) {
-    const bool tiny = x < 0x1p-100F;
-    const float scaled = x * (tiny ? 0x1p64F : 1), half = 0.5F * scaled;
-    float y = osm_fp32_from_bits(0x5f375a86 - (osm_fp32_bits(scaled) >> 1));
-    y *= fmaf(-half * y, y, 1.5F);
-    y *= fmaf(-half * y, y, 1.5F);
-    const float product = half * y, residual = fmaf(-fmaf(half, y, -product), y, fmaf(-product, y, 0.5F));
-    y = fmaf(y, residual, y) * (tiny ? 0x1p32F : 1);
+    const bool tiny = x < 0x1p-126F;
+    const float y = osm_rsqrt_ordinary_fp32(x * (tiny ? 0x1p64F : 1)) * (tiny ? 0x1p32F : 1);
     /* At both zeros and at inf, the answer is x with its exponent's bits flipped. */
     const float edge = x >= 0 ? osm_fp32_from_bits(osm_fp32_bits(x) ^ 0x7f800000) : NAN;
     return (x > 0) & (x < INFINITY) ? y : edge;

@@ -284,6 +284,8 @@ static void test_copies(int64_t width) {
         test_copy(pattern, width, n > MAX_LENGTH ? 1 : 3, n, n % 2);
     for (size_t i = 0; i < LENGTH(other_sizes); i++)
         test_copy(OSM_COPY_TRANSPOSE, width, n, other_sizes[i], 0);
+    test_copy(OSM_COPY_TRANSPOSE, width, 2, n, 0);
+    test_copy(OSM_COPY_TRANSPOSE, width, 4, n, 0);
     test_copy(OSM_COPY_TRANSPOSE, width, n, other_sizes[n % 6], 1);
     test_copy(OSM_COPY_TRANSPOSE, width, 16 + n % 3, n, n % 2);
 }

@@ -17,3 +17,11 @@ def test_links_between_pages_lead_somewhere(root):
     links = [(page, link) for page in pages for link in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text())]
     assert links
     assert [link for page, link in links if not (page.parent / link).exists()] == []
+
+
+def test_the_guide_quotes_the_real_operator(root):
+    quoted = re.findall(r"```c\n(.*?)```", (root / "docs" / "adding-an-operator.md").read_text(), re.S)
+    files = ["src/ops/masked_fill.c", "aclnn/ops/masked_fill_scalar.c"]
+    source = "".join("".join((root / name).read_text().split()) for name in files)
+    assert quoted
+    assert [block for block in quoted if "".join(block.split()) not in source] == []

@@ -16,8 +16,12 @@ int64_t to_integer(const char *name, nb::handle object) {
     if (!PyIndex_Check(object.ptr()))
         refuse_type(name, object, "an integer");
     const Py_ssize_t integer = PyNumber_AsSsize_t(object.ptr(), nullptr);
-    if (integer == -1 && PyErr_Occurred())
-        throw nb::python_error();
+    if (integer == -1 && PyErr_Occurred()) {
+        if (!PyErr_ExceptionMatches(PyExc_TypeError))
+            throw nb::python_error();
+        PyErr_Clear(); // every array claims to be an index
+        refuse_type(name, object, "an integer");
+    }
     return integer;
 }
 
@@ -94,9 +98,9 @@ osm_value to_number(const char *name, nb::handle object) {
 
 // One integer stands for a list of it. Returns the count.
 size_t to_integers(const char *name, nb::handle object, int64_t (&items)[OSM_MAX_RANK]) {
-    const Py_ssize_t count = PySequence_Check(object.ptr()) ? PySequence_Size(object.ptr()) : -1;
+    const Py_ssize_t count = PyLong_Check(object.ptr()) ? -1 : PyObject_Size(object.ptr());
     if (count < 0) {
-        PyErr_Clear(); // an array of rank 0 is a sequence without a length
+        PyErr_Clear(); // it has no length, as an array of rank 0 has none
         if (!PyIndex_Check(object.ptr()))
             refuse_type(name, object, "integers");
         items[0] = to_integer(name, object);
@@ -107,7 +111,7 @@ size_t to_integers(const char *name, nb::handle object, int64_t (&items)[OSM_MAX
         throw nb::python_error();
     }
     for (Py_ssize_t i = 0; i < count; i++)
-        items[i] = to_integer(name, nb::object(object[i]));
+        items[i] = to_integer(name, nb::object(object[nb::int_(i)]));
     return size_t(count);
 }
 

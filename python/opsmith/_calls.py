@@ -29,30 +29,40 @@ class Caller:
     def __call__(self, *given: Any) -> Any:
         op = self.op
         arguments, outs = given[: len(op.parameters)], given[len(op.parameters) :]
-        if _concerns_torch((*op.parameters, *op.outputs), given):
-            raise _torch.GradientError("an argument requires a gradient; pass its .detach()")
+        if _concerns_torch(op.signature, given):
+            return _dispatch().call(op, arguments, outs)
         return _eager.call(op, arguments, outs)
 
 
-def compress_many(xs: tuple[Any, ...], mask: object, dim: object, outs: tuple[Any, ...]) -> tuple[Any, ...]:
+def compress_many(xs: tuple[Any, ...], mask: object, dim: object, outs: tuple[Any, ...]) -> Any:
     values, *others = _eager.COMPRESS.parameters
     parameters = (*(values,) * len(xs), *others, *_eager.COMPRESS.outputs * len(xs))
     if _concerns_torch(parameters, (*xs, mask, dim, *outs)):
-        raise _torch.GradientError("an argument requires a gradient; pass its .detach()")
+        return _dispatch().compress_many(xs, mask, dim, outs)
     return _eager.compress_many(xs, mask, dim, outs)
+
+
+def _dispatch() -> Any:
+    """Registers the operators the first time. torch.compile really runs an import that it traces."""
+    import opsmith._dispatch as module
+
+    return module
 
 
 def _concerns_torch(parameters: Sequence[Parameter], arguments: Sequence[Any]) -> bool:
     torch = sys.modules.get("torch")
-    concerns = False
-    for parameter, argument in zip(parameters if torch else (), arguments, strict=False):
-        if not _torch.is_tensor(argument):
-            continue
-        if parameter.is_differentiable or parameter.role == "output" or parameter.kind == "number":
-            _torch.refuse_tangent(argument, parameter.name)
-            concerns = concerns or _torch.tracks_gradient(argument)
-        concerns = concerns or _torch.is_traced(argument)
-    return concerns
+    if torch is None:
+        return False
+    tensors = []
+    requires_grad = False
+    for position, argument in enumerate(arguments):
+        if isinstance(argument, torch.Tensor):
+            tensors.append(argument)
+            parameter = parameters[position]
+            if parameter.is_differentiable or parameter.role == "output" or parameter.kind == "number":
+                _torch.refuse_tangent(argument, parameter.name)
+                requires_grad = requires_grad or argument.requires_grad
+    return len(tensors) > 0 and ((requires_grad and torch.is_grad_enabled()) or _torch.is_traced(*tensors))
 
 
 class Viewer:
@@ -88,7 +98,7 @@ def dtype_name(dtype: Any) -> str:
     if isinstance(dtype, str) and dtype in _DTYPE_NAMES:  # np.dtype is slow, and lacks bfloat16
         return dtype
     if isinstance(dtype, getattr(sys.modules.get("torch"), "dtype", ())):
-        return str(dtype).removeprefix("torch.")
+        return _torch.dtype_name(dtype)
     if dtype is None:  # which NumPy takes as float64
         raise TypeError("the dtype is None; expected a dtype, or its name")
     return str(np.dtype(dtype).name)

@@ -21,9 +21,10 @@ class Declaration:
     def __init__(self, name: str) -> None:
         self.name = name
         self.native = Operator(name)
-        declared = [Parameter(*fields) for fields in self.native.parameters()]
-        self.parameters = tuple(each for each in declared if each.role != "output")
-        self.outputs = tuple(each for each in declared if each.role == "output")
+        self.signature = tuple(Parameter(*fields) for fields in self.native.parameters())
+        self.parameters = tuple(each for each in self.signature if each.role != "output")
+        self.outputs = tuple(each for each in self.signature if each.role == "output")
         # Positions among the parameters. Results are of the kind of the first values.
         self.values = tuple(i for i, each in enumerate(self.parameters) if each.is_differentiable)
         self.first_values = self.values[0] if self.values else 0
+        self.length_axis = next((i for i, each in enumerate(self.parameters) if each.is_length_axis), None)

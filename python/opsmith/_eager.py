@@ -13,6 +13,7 @@ from opsmith import _arrays, _native, _torch
 from opsmith._declarations import Declaration, Parameter
 
 COMPRESS = Declaration("compress")
+FILL = Declaration("fill_")
 
 
 def call(op: Declaration, arguments: Sequence[Any], outs: Sequence[Any]) -> Any:

@@ -17,19 +17,30 @@ def promoted(condition: object, x: Any, other: Any) -> tuple[Any, Any]:
     """The kind is that of the first of x, other and condition that is no Python number."""
     model = x if type(x) not in _NUMBERS else other if type(other) not in _NUMBERS else condition
     if _torch.is_tensor(model):
-        torch = sys.modules["torch"]
         x, other = _for_torch(x, "x"), _for_torch(other, "other")
-        dtype = torch.result_type(x, other)
-        return _as(x, dtype, model.new_empty), _as(other, dtype, model.new_empty)
+        dtype = _torch_result_type(x, other)
+        return _as(x, "x", dtype, model.new_empty), _as(other, "other", dtype, model.new_empty)
     x, other = _for_numpy(x, "x"), _for_numpy(other, "other")
     dtype = np.result_type(x, other)
-    return _as(x, dtype, np.empty), _as(other, dtype, np.empty)
+    return _as(x, "x", dtype, np.empty), _as(other, "other", dtype, np.empty)
+
+
+def _torch_result_type(x: Any, other: Any) -> Any:
+    torch = sys.modules["torch"]
+    if not torch.compiler.is_dynamo_compiling():
+        return torch.result_type(x, other)
+    # torch.compile cannot trace result_type, but knows this call's dtype, and then drops it as unused.
+    samples = [
+        type(each)(0) if type(each) in _NUMBERS else torch.empty((1,) * min(each.dim(), 1), dtype=each.dtype)
+        for each in (x, other)
+    ]
+    return torch.where(torch.empty((), dtype=torch.bool), *samples).dtype
 
 
 def _for_torch(value: Any, name: str) -> Any:
-    if type(value) in _NUMBERS:
+    if type(value) in _NUMBERS or _torch.is_tensor(value):
         return value
-    return value.item() if isinstance(value, np.number | np.bool_) else _torch.as_tensor(value, name)
+    return value.item() if isinstance(value, np.generic) else _torch.as_tensor(value, name)
 
 
 def _for_numpy(value: Any, name: str) -> Any:
@@ -42,7 +53,10 @@ def _for_numpy(value: Any, name: str) -> Any:
     return _arrays.with_public_dtype(_torch.readable(value, name))
 
 
-def _as(value: Any, dtype: Any, empty: Any) -> Any:
+def _as(value: Any, name: str, dtype: Any, empty: Any) -> Any:
     if type(value) not in _NUMBERS:
         return value if value.dtype == dtype else _cast(value, dtype_name(dtype), None)
-    return _fill(empty((), dtype=dtype), value, None)
+    try:
+        return _fill(empty((), dtype=dtype), value, None)
+    except ValueError as error:
+        raise ValueError(str(error).replace("fill_: value", f"where: {name}")) from None

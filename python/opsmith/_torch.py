@@ -16,6 +16,10 @@ def is_tensor(value: object) -> "TypeGuard[Tensor]":
     return isinstance(value, getattr(sys.modules.get("torch"), "Tensor", ()))
 
 
+def dtype_name(dtype: object) -> str:
+    return str(dtype).removeprefix("torch.")
+
+
 def require_strided(tensor: "Tensor", name: str) -> None:
     if tensor.layout is not sys.modules["torch"].strided or tensor.is_nested:
         raise TypeError(f"{name} is a sparse or nested tensor; pass a dense one, such as its .to_dense()")
@@ -36,24 +40,26 @@ def refuse_gradient(value: object, name: str, reason: str) -> None:
         raise GradientError(f"{name} requires a gradient, which {reason}; pass its .detach()")
 
 
-def refuse_tangent(value: object, name: str) -> None:
-    forward_ad = sys.modules["torch"].autograd.forward_ad
-    if is_tensor(value) and forward_ad.unpack_dual(value).tangent is not None:
+def refuse_tangent(tensor: "Tensor", name: str) -> None:
+    if sys.modules["torch"].autograd.forward_ad.unpack_dual(tensor).tangent is not None:
         raise GradientError(
             f"{name} has a forward-mode gradient, which Opsmith does not compute; use reverse mode, or pass "
             "its .detach()"
         )
 
 
-def is_traced(tensor: "Tensor") -> bool:
+def is_traced(*tensors: "Tensor") -> bool:
     """Whether torch is recording or transforming the call, which takes a registered operator."""
     torch = sys.modules["torch"]
+    if torch.compiler.is_compiling():
+        return True
+    for tensor in tensors:
+        kind = type(tensor)
+        if kind is not torch.Tensor and kind.__torch_dispatch__ is not torch.Tensor.__torch_dispatch__:
+            return True
+    state = torch._C
     return bool(
-        torch.compiler.is_compiling()
-        or type(tensor).__torch_dispatch__ is not torch.Tensor.__torch_dispatch__
-        or torch._C._len_torch_dispatch_stack()
-        or torch._C._are_functorch_transforms_active()
-        or torch._C._is_tracing()
+        state._len_torch_dispatch_stack() or state._are_functorch_transforms_active() or state._is_tracing()
     )
 
 
@@ -64,7 +70,11 @@ def _array_over(tensor: "Tensor", name: str) -> NDArray[Any]:
         raise ValueError(
             f"{name} is on the device {tensor.device}, and Opsmith runs on the CPU; pass its .cpu()"
         )
-    return _arrays.from_capsule(sys.modules["torch"].to_dlpack(tensor), name)
+    try:
+        capsule = sys.modules["torch"].to_dlpack(tensor)
+    except BufferError as error:  # its dtype is none of DLPack's
+        raise TypeError(f"{name} has a dtype that Opsmith lacks: {error}") from None
+    return _arrays.from_capsule(capsule, name)
 
 
 def readable(tensor: "Tensor", name: str) -> NDArray[Any]:

@@ -18,8 +18,8 @@ def test_lazy_views_give_their_values():
 
 def test_a_gradient_is_never_lost_silently():
     x = torch.tensor([4.0, 9.0], requires_grad=True)
-    with pytest.raises(ValueError, match=r"self requires a gradient.*detach"):
-        opsmith.sqrt(x)
+    with pytest.raises(ValueError, match=r"an input requires a gradient.*detach"):
+        opsmith.sqrt(x, out=torch.ones(2))
     with pytest.raises(ValueError, match="out requires a gradient"):
         opsmith.sqrt(torch.ones(2), out=x * 1)
     with forward_ad.dual_level(), pytest.raises(ValueError, match="gradient"):

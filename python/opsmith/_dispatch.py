@@ -1,0 +1,160 @@
+"""Calls the registered operators, for autograd or a tracer. torch.compile traces this file.
+
+They take only tensors and plain numbers, and give new tensors, so an `out` is filled afterwards.
+"""
+
+import operator
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from opsmith import _eager, _torch
+from opsmith._declarations import Declaration, Parameter
+from opsmith.torch_ops import COMPRESS_MANY, FORWARD
+
+_ASSIGNS = ("copy", "fill_")  # whose `out` takes part in autograd, as with torch's copy_ and fill_
+
+
+def call(op: Declaration, arguments: Sequence[Any], outs: Sequence[Any]) -> Any:
+    if op.name in _ASSIGNS and outs[0] is not None:
+        return _assign(op, arguments, outs[0])
+    given = [out for out in outs if out is not None]
+    values = [arguments[i] for i, each in enumerate(op.parameters) if i in op.values or each.kind == "number"]
+    _refuse_lost_gradients(arguments[op.first_values], values, given)
+    if not isinstance(arguments[op.first_values], Tensor) and not given:
+        return _eager.call(op, arguments, outs)
+    if op.name == "masked_fill" and _torch.tracks_gradient(arguments[2]):
+        x, mask = _converted(op.parameters[:2], arguments[:2])
+        return FORWARD["where"](mask, _value_tensor(arguments[2], x), x)
+    converted = _converted(op.parameters, arguments)
+    results = FORWARD[op.name](*converted)
+    axis = 0 if op.length_axis is None else _axis(converted[op.length_axis], converted[0])
+    if len(outs) == 1:
+        return _deliver(results, outs[0], op.outputs[0], axis)
+    return tuple(_deliver(*each, axis) for each in zip(results, outs, op.outputs, strict=True))
+
+
+def compress_many(xs: Sequence[Any], mask: object, dim: object, outs: Sequence[Any]) -> tuple[Any, ...]:
+    """Arrays of other kinds are no concern of torch's, and get a scan of their own."""
+    op = _eager.COMPRESS
+    tensors = [x for x in xs if isinstance(x, Tensor)]
+    _refuse_lost_gradients(tensors[0] if tensors else None, tensors, [out for out in outs if out is not None])
+    mask_tensor, axis = _converted(op.parameters[1:], (mask, dim))
+    results = list(COMPRESS_MANY(tensors, mask_tensor, axis))
+    return tuple(
+        _deliver(results.pop(0), out, op.outputs[0], _axis(axis, x))
+        if isinstance(x, Tensor)
+        else _eager.call(op, (x, mask, dim), (out,))
+        for x, out in zip(xs, outs, strict=True)
+    )
+
+
+def _axis(dim: int, x: Tensor) -> int:
+    return dim + x.dim() if dim < 0 else dim
+
+
+def _refuse_lost_gradients(model: object, values: Sequence[Any], outs: Sequence[Any]) -> None:
+    for out in outs:
+        _torch.refuse_gradient(out, "out", "a call with out= does not compute")
+    for value in values:
+        if outs:
+            _torch.refuse_gradient(value, "an input", "a call with out= does not compute")
+        elif not isinstance(model, Tensor):
+            _torch.refuse_gradient(value, "an input", "a NumPy result cannot carry")
+
+
+def _converted(parameters: Sequence[Parameter], arguments: Sequence[Any]) -> list[Any]:
+    return [_convert(parameter, argument) for parameter, argument in zip(parameters, arguments, strict=True)]
+
+
+def _convert(parameter: Parameter, argument: Any) -> Any:
+    """To the type that the schema has."""
+    if parameter.role == "input":
+        if not isinstance(argument, Tensor) and not torch.compiler.is_dynamo_compiling():
+            argument = _eager.readable(argument, parameter)
+        tensor = _torch.as_tensor(argument, parameter.name)
+        _torch.require_strided(tensor, parameter.name)
+        return tensor.detach() if tensor.requires_grad and not parameter.is_differentiable else tensor
+    if argument is None and parameter.default is not None:
+        return parameter.default
+    if parameter.kind == "int":
+        return argument if isinstance(argument, int | torch.SymInt) else operator.index(argument)
+    if parameter.kind in ("number", "real"):
+        return _number(parameter, argument)
+    if not isinstance(argument, str):
+        raise TypeError(f"{parameter.name} is {argument!r}; expected a string of text")
+    return argument
+
+
+def _number(parameter: Parameter, argument: Any) -> Any:
+    if parameter.kind == "number":
+        _torch.refuse_gradient(argument, parameter.name, "this operator does not compute")
+    if isinstance(argument, (Tensor, np.ndarray, np.generic)) and argument.ndim == 0:
+        argument = argument.item()
+    if isinstance(argument, int | float | torch.SymInt | torch.SymFloat):
+        beyond_schema = type(argument) is int and not -(2**63) <= argument < 2**64
+        return float(argument) if beyond_schema else argument
+    if parameter.kind == "number" and isinstance(argument, complex):
+        return argument
+    if isinstance(argument, complex) or hasattr(argument, "__len__") or not hasattr(argument, "__float__"):
+        raise TypeError(f"{parameter.name} is {argument!r}; expected a {parameter.kind}")
+    return float(argument)
+
+
+def _value_tensor(value: Tensor, like: Tensor) -> Tensor:
+    """A fill value that requires a gradient, in like's dtype."""
+    if not _torch.is_traced(value):  # the library's check that it fits
+        _eager.call(_eager.FILL, (like.new_empty(()), value.detach()), (None,))
+    elif value.dim() > 0:
+        raise TypeError("value has axes; expected a number, or an array of rank 0")
+    return _in_dtype(value, like.dtype)
+
+
+def _in_dtype(tensor: Tensor, dtype: torch.dtype) -> Tensor:
+    return tensor if tensor.dtype == dtype else FORWARD["cast"](tensor, _torch.dtype_name(dtype))
+
+
+def _assign(op: Declaration, arguments: Sequence[Any], out: Any) -> Any:
+    """torch's copy_ does the writing, since only it can rewrite the history of `out` and of its base."""
+    if not isinstance(out, Tensor):
+        for argument in arguments:
+            _torch.refuse_gradient(argument, "an input", "a NumPy result cannot carry")
+        return _eager.call(op, arguments, (out,))
+    if op.name == "copy":
+        source = _in_dtype(_convert(op.parameters[0], arguments[0]), out.dtype)
+        _require_broadcast(source.shape, out.shape)
+    elif _torch.tracks_gradient(arguments[1]):
+        source = _value_tensor(arguments[1], out)
+    else:
+        source = FORWARD["fill_"](out.new_empty(()), _number(op.parameters[1], arguments[1]))
+    return out.copy_(source)
+
+
+def _require_broadcast(source: Sequence[int], out: Sequence[int]) -> None:
+    """copy_ would raise another exception than the library does."""
+    pairs = zip(reversed(source), reversed(out), strict=False)
+    if not torch.compiler.is_compiling() and (
+        len(source) > len(out) or any(a not in (b, 1) for a, b in pairs)
+    ):
+        raise ValueError(f"out has shape {tuple(out)}; expected one that x's {tuple(source)} broadcasts to")
+
+
+def _deliver(result: Tensor, out: Any, parameter: Parameter, axis: int) -> Tensor:
+    if out is None:
+        return result
+    if not isinstance(out, Tensor):
+        raise TypeError(f"{parameter.name} is no tensor; expected one, as torch is tracing the call")
+    converts = parameter.converts and (out.is_complex() or not result.is_complex())
+    if out.dtype != result.dtype and not (converts and _torch.dtype_name(out.dtype) in parameter.dtypes):
+        raise TypeError(f"{parameter.name} has dtype {out.dtype}; expected {result.dtype}")
+    if out.dim() != result.dim():
+        raise ValueError(f"{parameter.name} has rank {out.dim()}; expected {result.dim()}")
+    if parameter.has_variable_length:
+        torch._check_value(result.shape[axis] <= out.shape[axis])
+        out = out.narrow(axis, 0, result.shape[axis])
+    for size, needed in zip(out.shape, result.shape, strict=True):
+        torch._check_value(size == needed)
+    return out.copy_(_in_dtype(result, out.dtype))

@@ -1,0 +1,175 @@
+"""The registered operators, and the functions under torch.compile."""
+
+import subprocess
+import sys
+
+import opsmith
+import pytest
+import torch
+from opsmith import _fakes
+from opsmith._declarations import Declaration
+from opsmith.torch_ops import FORWARD
+from torch.fx.experimental.proxy_tensor import make_fx
+from torch_calls import DIFFERENTIABLE, INDEX, MASK, ROW, inputs
+
+# name: (the shapes of the differentiable inputs, the arguments made of those)
+REGISTERED = {
+    "cast": ([(2, 3)], lambda x: (x, "complex128")),
+    "channel_shuffle": ([(2, 3, 4)], lambda x: (x.mT, 2)),
+    "compress": ([(4, 2, 3)], lambda x: (x, MASK, -2)),
+    "cond_take": ([(2, 3)], lambda x: (x, MASK * 1.0, "GT", 0.5, 1e-6, "int32")),
+    "copy": ([(2, 3)], lambda x: (x.T,)),
+    "fill_": ([(2, 3)], lambda x: (x.T, 2)),
+    "index_select": ([(2, 3)], lambda x: (x, -1, INDEX)),
+    "masked_fill": ([(3, 2)], lambda x: (x.T, MASK, 0.5)),
+    "masked_scatter": ([(3,), (5,)], lambda x, source: (x, MASK, source)),
+    "masked_select": ([(3,)], lambda x: (x, MASK)),
+    "masked_select_static": ([(3,)], lambda x: (x, MASK, 5, 1)),
+    "nonzero": ([(2, 3)], lambda x: (x * MASK,)),
+    "pixel_shuffle": ([(8, 2, 3)], lambda x: (x, 2)),
+    "pixel_unshuffle": ([(2, 4, 6)], lambda x: (x, 2)),
+    "rsqrt": ([(3,)], lambda x: (x.expand(2, 3),)),
+    "signbit": ([(2, 3)], lambda x: (x.T,)),
+    "sqrt": ([(2, 3, 4)], lambda x: (x.permute(1, 2, 0),)),
+    "uncompress": ([(2, 4)], lambda x: (x, MASK, 1, 3)),
+    "where": ([(3, 2), (3,)], lambda x, other: (MASK, x.T, other)),
+}
+
+
+@pytest.fixture(autouse=True)
+def fresh_compiler():
+    torch.compiler.reset()
+
+
+def compiled(fn, **options):
+    return torch.compile(fn, fullgraph=True, backend="aot_eager", **options)
+
+
+def arguments_of(name):
+    shapes, arrange = REGISTERED[name]
+    return tuple(
+        each.detach().requires_grad_(each.requires_grad) if torch.is_tensor(each) else each
+        for each in arrange(*inputs(shapes))
+    )
+
+
+def as_tuple(results):
+    return results if isinstance(results, tuple) else (results,)
+
+
+def results_and_gradients(fn, leaves):
+    results = as_tuple(fn(*leaves))
+    weighted = [each.abs().flatten().cumsum(0).sum() for each in results if each.requires_grad]
+    return results, torch.autograd.grad(sum(weighted), leaves)
+
+
+def assert_same(got, expected):
+    torch.testing.assert_close(got, expected, rtol=0, atol=0)
+
+
+def test_every_function_that_moves_data_is_registered():
+    others = {"__version__", "get_num_threads", "set_num_threads", "select", "narrow", "squeeze", "permute"}
+    assert set(FORWARD) == set(REGISTERED) == set(opsmith.__all__) - others
+
+
+@pytest.mark.parametrize("name", REGISTERED)
+def test_opcheck(name):
+    torch.library.opcheck(FORWARD[name], arguments_of(name))
+
+
+def test_opcheck_of_compress_many():
+    x, y = inputs([(3, 2), (3,)])
+    torch.library.opcheck(torch.ops.opsmith.compress_many, ([x, INDEX[:3], y], ROW, 0))
+
+
+@pytest.mark.parametrize("name", ["sqrt", "masked_scatter"])
+def test_opcheck_of_a_gradient(name):
+    grad, result = inputs([(2, 3), (2, 3)])
+    own = (result, "float64", 0, [2, 3]) if name == "sqrt" else (None, "float64", 2, [3], MASK, [5])
+    torch.library.opcheck(getattr(torch.ops.opsmith, f"{name}_backward"), (grad, *own))
+
+
+@pytest.mark.parametrize("name", REGISTERED)
+def test_the_rules_for_symbolic_sizes_agree_with_the_librarys_plan(name):
+    def layouts(results):
+        return [(each.dtype, each.shape, each.stride()) for each in as_tuple(results)]
+
+    arguments = arguments_of(name)
+    assert layouts(_fakes.RULES[name](*arguments)) == layouts(_fakes._planned(Declaration(name), arguments))
+
+
+@pytest.mark.parametrize("name", DIFFERENTIABLE)
+def test_forward_and_backward_compile(name):
+    fn, shapes = DIFFERENTIABLE[name]
+    assert_same(
+        results_and_gradients(compiled(fn), inputs(shapes)), results_and_gradients(fn, inputs(shapes))
+    )
+
+
+def test_one_graph_serves_every_size_and_mask():
+    def fn(x, mask):
+        packed, ids = opsmith.compress((x, x.sum(-1)), mask)
+        rows = opsmith.where(opsmith.signbit(ids[:, None] - 3), opsmith.rsqrt(packed), 2)
+        front = opsmith.narrow(opsmith.uncompress(rows, mask), 1, 0, x.shape[1] - 1)
+        taken = opsmith.index_select(x, 0, opsmith.nonzero(mask, as_tuple=True)[0])
+        return front, opsmith.permute(taken, (2, 0, 1)), *opsmith.masked_select_static(x, x > 1, x.shape[0])
+
+    once = compiled(fn, dynamic=True)
+    for turn, (shape, share) in enumerate([((4, 5, 3), 0.5), ((7, 6, 2), 0.2), ((2, 3, 4), 0)]):
+        mask = torch.rand(shape[:2], generator=torch.Generator().manual_seed(1)) < share
+        with torch.compiler.set_stance("fail_on_recompile" if turn else "default"):
+            got = results_and_gradients(lambda x, mask=mask: once(x, mask), inputs([shape]))
+        assert_same(got, results_and_gradients(lambda x, mask=mask: fn(x, mask), inputs([shape])))
+
+
+def test_outs_and_other_arguments_compile():
+    def fn(x, buffer, columns, wide, value):
+        front = opsmith.masked_select(x, [True, False, True], out=buffer)
+        opsmith.compress((x,), ROW, -1, out=[columns])
+        opsmith.sqrt(x, out=wide)
+        opsmith.masked_fill(x, MASK, value, out=x)
+        return front + 1, opsmith.where(MASK, 1, 2.5), opsmith.cast(x, "bfloat16"), opsmith.nonzero(x)
+
+    def run(fn):
+        x = torch.arange(6.0).reshape(2, 3)
+        tensors = (x, -torch.ones(6), -torch.ones(2, 3), torch.zeros(2, 3).double(), torch.tensor(9))
+        return fn(*tensors), tensors
+
+    assert_same(run(compiled(fn)), run(fn))
+
+
+def test_a_compiled_call_refuses_a_short_out():
+    with pytest.raises((ValueError, RuntimeError), match="<= 3"):
+        compiled(lambda out: opsmith.masked_select(torch.ones(3), MASK, out=out))(torch.zeros(3))
+
+
+def test_other_tracers_record_the_operator():
+    graph = make_fx(lambda x: opsmith.sqrt(x))(torch.ones(2))
+    assert graph(torch.tensor([4.0, 9.0])).tolist() == [2, 3]
+
+
+def test_the_first_call_may_be_compiled_when_torch_is_imported_last():
+    program = """
+import opsmith
+import torch
+
+@torch.compile(fullgraph=True, backend="aot_eager")
+def fn(x):
+    return opsmith.sqrt(opsmith.masked_select(x, x > 1)).sum()
+
+x = torch.tensor([1.0, 4.0, 16.0], requires_grad=True)
+fn(x).backward()
+print(x.grad.tolist())
+"""
+    result = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, timeout=300)
+    assert result.stdout == "[0.0, 0.25, 0.125]\n", result.stderr
+
+
+def test_inductor_finds_the_strides_that_it_was_promised():
+    """With no kernel of its own to build, this is quick."""
+
+    def fn(x, mask):
+        return opsmith.compress(opsmith.channel_shuffle(opsmith.sqrt(x), 2), mask)
+
+    x = torch.rand(3, 4, 2, 5).contiguous(memory_format=torch.channels_last)
+    assert_same(torch.compile(fn, fullgraph=True, dynamic=True)(x, ROW), fn(x, ROW))

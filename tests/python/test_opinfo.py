@@ -1,5 +1,7 @@
 """PyTorch's own OpInfo entries, taken from the installed torch."""
 
+import re
+from functools import partial
 from types import SimpleNamespace
 
 import numpy as np
@@ -8,20 +10,52 @@ import pytest
 import torch
 from torch.testing._internal.common_methods_invocations import op_db
 
-FUNCTIONS = {
-    "select": opsmith.select,
-    "masked_select": opsmith.masked_select,
-    "sqrt": opsmith.sqrt,
-    "nn.functional.channel_shuffle": opsmith.channel_shuffle,
+CASTS = {"byte": torch.uint8, "char": torch.int8} | {
+    name: getattr(torch, name)
+    for name in ("bool", "short", "int", "long", "half", "bfloat16", "float", "double", "cfloat", "cdouble")
 }
-INFOS = {info.name: info for info in op_db if info.name in FUNCTIONS}
-LACKING = {"torch.complex32", "torch.bcomplex32"}
+VIEWS = ("select", "narrow", "squeeze", "permute")
+SELECTIONS = ("masked_select", "masked_fill", "masked_scatter", "index_select", "nonzero")
+SHUFFLES = ("channel_shuffle", "pixel_shuffle", "pixel_unshuffle")
+
+
+def cast_to(dtype):
+    return lambda x, memory_format=None: opsmith.cast(x, dtype)
+
+
+def to(x, *targets, memory_format=None):
+    """Its samples have a dtype or a tensor of it, after any device."""
+    target = next(each for each in targets if isinstance(each, torch.dtype | torch.Tensor))
+    return opsmith.cast(x, getattr(target, "dtype", target))
+
+
+# Values and shapes are compared, not strides, so a memory format has nothing to say.
+FUNCTIONS = {
+    **{name: getattr(opsmith, name) for name in (*VIEWS, *SELECTIONS, "sqrt", "rsqrt", "signbit")},
+    **{f"nn.functional.{name}": getattr(opsmith, name) for name in SHUFFLES},
+    **{name: cast_to(dtype) for name, dtype in CASTS.items()},
+    "to": to,
+    "where": lambda x, condition, other: opsmith.where(condition, x, other),
+    "fill": lambda x, value: opsmith.fill_(x.clone(), value),
+    "clone": lambda x, memory_format=None: opsmith.copy(x),
+}
+INFOS = {info.full_name: info for info in op_db if info.name in FUNCTIONS}
+LACKING = re.compile("complex32|float8|float4")
 PAIRS = [
     (name, dtype)
-    for name in FUNCTIONS
-    for dtype in sorted(INFOS[name].supported_dtypes("cpu"), key=str)
-    if str(dtype) not in LACKING
+    for name, info in INFOS.items()
+    for dtype in sorted(info.supported_dtypes("cpu"), key=str)
+    if not LACKING.search(str(dtype))
 ]
+
+
+@pytest.fixture(autouse=True)
+def one_torch_thread():
+    """On a busy machine, torch's threads spend far longer waiting for each other than working."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    yield
+    torch.set_num_threads(threads)
 
 
 def bits(tensor):
@@ -40,39 +74,127 @@ def assert_is_root(got, x):
             torch.testing.assert_close(got, exact, rtol=0, atol=0, equal_nan=True)
 
 
-def assert_view_is_the_librarys_too(sample, expected):
+def assert_is_reciprocal_root(got, x):
+    """Within 1 ULP of the exact value. torch's own is not, and at 0 and inf a complex one has no rule."""
+    if x.is_complex():
+        plain = x.isfinite() & (x != 0)
+        assert (got[x.isinf()] == 0).all()
+        assert got[x == 0].isinf().all()
+        assert got[x.isnan() & ~x.isinf()].isnan().all()
+        got, x = got[plain].numpy(), x[plain].numpy()
+        exact = (1 / np.sqrt(x.astype(np.clongdouble))).astype(x.dtype)
+        for part in (np.real, np.imag):
+            np.testing.assert_array_max_ulp(part(got), part(exact), maxulp=1)
+        return
+    with np.errstate(all="ignore"):
+        wide = 1 / np.sqrt(x.to(got.dtype).double().numpy().astype(np.longdouble))
+    exact = torch.from_numpy(np.asarray(wide, np.float64)).to(got.dtype)
+    is_near = (got == exact) | (torch.nextafter(got, exact) == exact) & exact.isfinite()
+    assert torch.where(exact.isnan(), got.isnan(), is_near).all()
+
+
+def as_opsmith_casts(x, expected):
+    """torch's result, but for the two ways in which a cast is defined otherwise."""
+    real = x.real if x.is_complex() else x
+    if real.is_floating_point() and not (expected.is_floating_point() or expected.is_complex()):
+        if expected.dtype == torch.bool:
+            return expected
+        limits, whole = torch.iinfo(expected.dtype), real.double().trunc()  # torch leaves the rest undefined
+        expected = expected.masked_fill(whole.isnan(), 0).masked_fill(whole <= limits.min, limits.min)
+        return expected.masked_fill(whole >= limits.max, limits.max)
+    if real.dtype == torch.float64 and expected.dtype == torch.float16:  # torch rounds twice
+        with np.errstate(over="ignore"):
+            return torch.from_numpy(real.numpy().astype(np.float16))
+    return expected
+
+
+def assert_same_bits(got, expected, *, any_nan=False):
+    assert (got.dtype, got.shape) == (expected.dtype, expected.shape)
+    if any_nan and (got.is_floating_point() or got.is_complex()):
+        got, expected = (torch.view_as_real(each) if each.is_complex() else each for each in (got, expected))
+        assert torch.equal(got.isnan(), expected.isnan())
+        got, expected = got[~got.isnan()], expected[~got.isnan()]
+    assert torch.equal(bits(got), bits(expected))
+
+
+def assert_view_is_the_librarys_too(fn, sample, expected):
     """torch makes the view of a tensor itself, so the sample also goes in as a plain DLPack producer."""
-    view = opsmith.select(SimpleNamespace(__dlpack__=sample.input.__dlpack__), *sample.args)
-    assert (view.ctypes.data, view.shape) == (expected.data_ptr(), expected.shape)
-    assert view.strides == tuple(stride * expected.itemsize for stride in expected.stride())
+    view = fn(SimpleNamespace(__dlpack__=sample.input.__dlpack__), *sample.args)
+    assert view.shape == expected.shape
+    if view.size > 0:
+        assert view.ctypes.data == expected.data_ptr()
+        assert view.strides == tuple(stride * expected.itemsize for stride in expected.stride())
+
+
+def assert_agrees(info, sample):
+    fn, x = FUNCTIONS[info.name], sample.input
+    expected = info.op(x, *sample.args, **sample.kwargs)
+    if LACKING.search(str(getattr(expected, "dtype", ""))):  # where promotes 16 bits and 2j to that
+        with pytest.raises(TypeError, match=r"dtype that Opsmith (lacks|has)"):
+            fn(x, *sample.args, **sample.kwargs)
+        return
+    got = fn(x, *sample.args, **sample.kwargs)
+    if info.name in ("sqrt", "rsqrt"):
+        assert (got.dtype, got.shape) == (expected.dtype, expected.shape)
+        (assert_is_root if info.name == "sqrt" else assert_is_reciprocal_root)(got, x)
+    elif info.name in CASTS or info.name == "to":
+        assert_same_bits(got, as_opsmith_casts(x, expected), any_nan=True)
+    elif isinstance(expected, tuple):
+        for pair in zip(got, expected, strict=True):
+            assert_same_bits(*pair)
+    else:
+        assert_same_bits(got, expected)
+    if info.name in VIEWS:
+        assert_view_is_the_librarys_too(fn, sample, expected)
+
+
+def test_every_entry_is_found():
+    assert {info.name for info in INFOS.values()} == set(FUNCTIONS)
 
 
 @pytest.mark.parametrize(("name", "dtype"), PAIRS, ids=str)
 def test_samples_and_reference_inputs(name, dtype):
     info = INFOS[name]
-    samples = [*info.sample_inputs("cpu", dtype), *info.reference_inputs("cpu", dtype)]
-    samples += [sample.noncontiguous() for sample in samples]
+    torch.manual_seed(0)
+    # These functions are what sample_inputs and reference_inputs call, after a slow walk up the stack.
+    samples = list(info.sample_inputs_func(info, "cpu", dtype, False))
+    # The casts are twelve entries with the same large reference inputs, so each takes them in two dtypes.
+    if info.reference_inputs_func and (name not in CASTS or dtype in (torch.float64, torch.int64)):
+        samples += info.reference_inputs_func(info, "cpu", dtype, False)
+    samples += [
+        sample.noncontiguous()
+        for sample in samples
+        if name == "sqrt" or torch.as_tensor(sample.input).numel() < 10**5
+    ]
     assert samples
     for sample in samples:
-        expected = info.op(sample.input, *sample.args, **sample.kwargs)
-        got = FUNCTIONS[name](sample.input, *sample.args, **sample.kwargs)
-        assert (got.dtype, got.shape) == (expected.dtype, expected.shape)
-        if name == "sqrt":
-            assert_is_root(got, sample.input)
-        else:
-            assert torch.equal(bits(got), bits(expected))
-        if name == "select":
-            assert_view_is_the_librarys_too(sample, expected)
+        assert_agrees(info, sample)
 
 
-def test_error_inputs():
-    errors = [
-        (name, e.sample_input)
-        for name, info in INFOS.items()
-        if info.error_inputs_func
-        for e in info.error_inputs("cpu")
-    ]
-    assert errors
-    for name, sample in errors:
-        with pytest.raises((ValueError, IndexError, TypeError), match=name.rpartition(".")[2]):
-            FUNCTIONS[name](sample.input, *sample.args, **sample.kwargs)
+def has_error_inputs(info):
+    """where's are all about a second device."""
+    return info.error_inputs_func and list(info.error_inputs("cpu"))
+
+
+def torchs_result_if_opsmith_allows(name, x, args):
+    """Opsmith takes a mask of any integer dtype, and for an integer whatever Python takes as an index."""
+    if name == "masked_scatter" and args[0].dtype == torch.uint8:
+        return x.masked_scatter(args[0].bool(), args[1])
+    if name == "narrow" and getattr(args[1], "dtype", None) == torch.bool:
+        return x.narrow(args[0], int(args[1]), args[2])
+    return None
+
+
+@pytest.mark.parametrize("name", [name for name, info in INFOS.items() if has_error_inputs(info)])
+def test_error_inputs(name):
+    for error in INFOS[name].error_inputs("cpu"):
+        sample = error.sample_input
+        call = partial(FUNCTIONS[name], sample.input, *sample.args, **sample.kwargs)
+        allowed = torchs_result_if_opsmith_allows(name, sample.input, sample.args)
+        if allowed is not None:
+            assert_same_bits(call(), allowed)
+            continue
+        with pytest.raises(
+            (ValueError, IndexError, TypeError), match=f"{name.rpartition('.')[2]}|; expected"
+        ):
+            call()

@@ -51,10 +51,15 @@ __all__ = [
     "where",
 ]
 
-if not _TYPE_CHECKING:  # type checkers would take any name for an attribute
+if not _TYPE_CHECKING:  # type checkers are to see the module
 
-    def __getattr__(name: str) -> object:
-        """Loads opsmith.testing on first use."""
-        if name != "testing":
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return _import_module("opsmith.testing")
+    class _Testing:
+        """Stands for opsmith.testing until its first use loads it, which replaces this.
+
+        A __getattr__ of the package would do, but it slows every look-up of a function.
+        """
+
+        def __getattr__(self, name: str) -> object:
+            return getattr(_import_module("opsmith.testing"), name)
+
+    testing = _Testing()

@@ -3,6 +3,7 @@
 
 #include "compress_many.h"
 #include "library.h"
+#include "on_device.h"
 #include "operator.h"
 
 using binding::Operator;
@@ -48,6 +49,11 @@ NB_MODULE(_native, module) { // NOLINT(performance-unnecessary-value-param): nan
     module.def("set_threads",
                [](int threads) { binding::check(osm_context_set_threads(binding::context(), threads)); });
 
+    nb::class_<binding::OnDevice>(module, "OnDevice")
+        .def(nb::init<int32_t, uintptr_t>())
+        .def("call", &binding::OnDevice::call)
+        .def("backward", &binding::OnDevice::backward, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(),
+             nb::arg(), nb::arg());
     nb::class_<Operator>(module, "Operator")
         .def(nb::init<const char *>())
         .def("parameters", &Operator::parameters)

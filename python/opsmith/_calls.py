@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from opsmith import _arrays, _eager, _torch
+from opsmith import _arrays, _cuda, _eager, _torch
 from opsmith._declarations import Declaration, Parameter
 
 _DTYPE_NAMES = _eager.COMPRESS.parameters[0].dtypes
@@ -77,6 +77,8 @@ class Viewer:
         as_strided would not do: its gradient is wrong where elements share memory."""
         op = self.op
         if not _torch.is_tensor(x):
+            if _cuda.is_cupy(x):
+                return _cuda.cupy_view(op, x, attributes)
             return _arrays.with_public_dtype(op.native.call((_arrays.view_of(x, "self"), *attributes)))
         _torch.require_strided(x, "self")
         if not _torch.is_traced(x):  # when sizes may be symbolic, the checks are torch's

@@ -1,4 +1,4 @@
-"""Calls the library on arrays of any kind: each becomes a NumPy view, and the results are turned back.
+"""Calls the library on arrays of any kind. On the CPU each becomes a NumPy view, and results are turned back.
 
 Every tensor reaches the native module through here. Nothing here knows of autograd.
 """
@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from opsmith import _arrays, _native, _torch
+from opsmith import _arrays, _cuda, _native, _torch
 from opsmith._declarations import Declaration, Parameter
 
 COMPRESS = Declaration("compress")
@@ -18,6 +18,9 @@ FILL = Declaration("fill_")
 
 def call(op: Declaration, arguments: Sequence[Any], outs: Sequence[Any]) -> Any:
     """`outs` has None for each output to allocate."""
+    model = arguments[op.first_values]
+    if gpu := _cuda.library_of(model):
+        return _cuda.call(gpu, op, arguments, outs)
     converted = [
         readable(argument, parameter) if parameter.role == "input" else argument
         for parameter, argument in zip(op.parameters, arguments, strict=True)
@@ -25,13 +28,16 @@ def call(op: Declaration, arguments: Sequence[Any], outs: Sequence[Any]) -> Any:
     for parameter, out in zip(op.outputs, outs, strict=True):
         converted.append(None if out is None else _writeable(out, parameter.name))
     results = op.native.call(tuple(converted))
-    model = arguments[op.first_values]
     if len(outs) == 1:
         return _finish(results, outs[0], model)
     return tuple(_finish(result, out, model) for result, out in zip(results, outs, strict=True))
 
 
 def compress_many(xs: Sequence[Any], mask: object, dim: object, outs: Sequence[Any]) -> tuple[Any, ...]:
+    if gpu := _cuda.library_of(mask):
+        return tuple(
+            _cuda.call(gpu, COMPRESS, (x, mask, dim), (out,)) for x, out in zip(xs, outs, strict=True)
+        )
     results = _native.compress_many(
         tuple(readable(x, COMPRESS.parameters[0]) for x in xs),
         readable(mask, COMPRESS.parameters[1]),
@@ -43,6 +49,8 @@ def compress_many(xs: Sequence[Any], mask: object, dim: object, outs: Sequence[A
 
 def gradient(op: Declaration, arguments: Sequence[Any], result: Any, grad: Any, input_number: int) -> Any:
     """Of tensors. `arguments` are the forward call's, with a layout in place of each differentiable input."""
+    if gpu := _cuda.library_of(grad):
+        return _cuda.gradient(gpu, op, arguments, result, grad, input_number)
     converted = tuple(
         readable(argument, parameter) if _torch.is_tensor(argument) else argument
         for parameter, argument in zip(op.parameters, arguments, strict=True)

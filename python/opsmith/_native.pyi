@@ -27,3 +27,19 @@ class Operator:
     ) -> NDArray[Any]: ...
     def with_fallback(self, fallback: Callable[..., object], /) -> Callable[..., Any]: ...
     def check_view(self, shape: Sequence[int], attributes: tuple[object, ...], /) -> None: ...
+
+class OnDevice:
+    def __init__(self, device: int, stream: int, /) -> None: ...
+    def call(
+        self, name: str, arguments: tuple[object, ...], allocate: Callable[..., int], /
+    ) -> tuple[str, tuple[int, ...], tuple[int, ...], int]: ...
+    def backward(
+        self,
+        name: str,
+        arguments: tuple[object, ...],
+        result: object,
+        grad: object,
+        input: int,
+        grad_input: object,
+        /,
+    ) -> None: ...

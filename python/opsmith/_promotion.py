@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from opsmith import _arrays, _torch
+from opsmith import _arrays, _cuda, _torch
 from opsmith._calls import Caller, dtype_name
 
 _cast = Caller("cast")
@@ -15,11 +15,16 @@ _NUMBERS = (bool, int, float, complex)
 
 def promoted(condition: object, x: Any, other: Any) -> tuple[Any, Any]:
     """The kind is that of the first of x, other and condition that is no Python number."""
-    model = x if type(x) not in _NUMBERS else other if type(other) not in _NUMBERS else condition
+    model: Any = x if type(x) not in _NUMBERS else other if type(other) not in _NUMBERS else condition
     if _torch.is_tensor(model):
         x, other = _for_torch(x, "x"), _for_torch(other, "other")
         dtype = _torch_result_type(x, other)
         return _as(x, "x", dtype, model.new_empty), _as(other, "other", dtype, model.new_empty)
+    if _cuda.is_cupy(model):
+        dtype = np.result_type(*(getattr(each, "dtype", each) for each in (x, other)))
+        with model.device:
+            empty = sys.modules["cupy"].empty
+            return _as(x, "x", dtype, empty), _as(other, "other", dtype, empty)
     x, other = _for_numpy(x, "x"), _for_numpy(other, "other")
     dtype = np.result_type(x, other)
     return _as(x, "x", dtype, np.empty), _as(other, "other", dtype, np.empty)

@@ -68,7 +68,7 @@ def _array_over(tensor: "Tensor", name: str) -> NDArray[Any]:
     require_strided(tensor, name)
     if not tensor.is_cpu:
         raise ValueError(
-            f"{name} is on the device {tensor.device}, and Opsmith runs on the CPU; pass its .cpu()"
+            f"{name} is on the device {tensor.device}; expected all on the CPU, or all on one CUDA device"
         )
     try:
         capsule = sys.modules["torch"].to_dlpack(tensor)
@@ -83,11 +83,15 @@ def readable(tensor: "Tensor", name: str) -> NDArray[Any]:
     return _array_over(tensor, name)
 
 
-def writeable(tensor: "Tensor", name: str) -> NDArray[Any]:
+def refuse_lazy(tensor: "Tensor", name: str) -> None:
     if tensor.is_conj() or tensor.is_neg():
         raise ValueError(
             f"{name} is a lazy conjugate or negative view; pass a plain tensor, or use {name}.copy_(result)"
         )
+
+
+def writeable(tensor: "Tensor", name: str) -> NDArray[Any]:
+    refuse_lazy(tensor, name)
     return _array_over(tensor, name)
 
 

@@ -22,7 +22,6 @@ template <typename... Arguments> osm_status uncovered(Arguments...) {
     return refuse_uncovered();
 }
 
-// truncate is left out: it needs a plain selection, which scan refuses to make.
 constexpr osm_engines make_engines() {
     osm_engines table = {};
     table.keeps_counts = true;
@@ -32,13 +31,16 @@ constexpr osm_engines make_engines() {
     table.scan = scan;
     table.emit = emit;
     table.release = [](const osm_context *, osm_selection *) {};
+    table.truncate = [](const osm_context *, osm_selection *selection, int64_t most) {
+        selection->count = osm_min(selection->count, most);
+    };
     table.select_into = select_into;
     table.store_count = store_count;
-    table.derive = uncovered;
+    table.derive = derive;
     table.check_indices = uncovered;
     table.take = uncovered;
     table.emit_coordinates = uncovered;
-    table.expand = uncovered;
+    table.expand = expand;
     table.emit_rows = uncovered;
     table.expand_rows = uncovered;
     table.sum = uncovered;

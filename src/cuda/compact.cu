@@ -25,12 +25,15 @@ struct Position {
 struct Fetch {
     Operand src, values, positions;
     int64_t value_room, position_room;
+    bool is_reversed; // for expanding: the values go to their positions in src
 
     OSM_ANYWHERE void operator()(int64_t entry, int64_t position) const {
         Element number = {};
         memcpy(number.bytes, &position, sizeof position);
         if (entry < value_room)
-            values.store(entry, src.load(position));
+            (is_reversed ? src : values)
+                .store(is_reversed ? position : entry,
+                       (is_reversed ? values : src).load(is_reversed ? entry : position));
         if (entry < position_room)
             positions.store(entry, number);
     }
@@ -97,8 +100,8 @@ osm_status select(Queue &queue, int64_t count, const Fetch &fetch, const Passes 
     const bool tests_bytes_for_zero = test.mask.width == 1 && test.predicate.negate &&
                                       test.predicate.integer.low == 0 && test.predicate.integer.span == 0;
     const bool is_flat = tests_bytes_for_zero && test.mask.is_flat_and_aligned(1) &&
-                         fetch.position_room == 0 && fetch.src.is_flat_and_aligned(width) &&
-                         fetch.values.is_flat_and_aligned(width);
+                         fetch.position_room == 0 && !fetch.is_reversed &&
+                         fetch.src.is_flat_and_aligned(width) && fetch.values.is_flat_and_aligned(width);
     switch (is_flat ? width : 0) {
     case 1: return select_flat<uint8_t>(queue, count, fetch, test.mask, total);
     case 2: return select_flat<uint16_t>(queue, count, fetch, test.mask, total);
@@ -115,6 +118,12 @@ struct Remembered {
 };
 
 static_assert(sizeof(Remembered) <= sizeof(osm_selection::small_bits));
+
+Remembered recall(const osm_selection *selection) {
+    Remembered remembered;
+    std::memcpy(&remembered, selection->small_bits, sizeof remembered);
+    return remembered;
+}
 
 } // namespace
 
@@ -143,10 +152,8 @@ osm_status select_into(const osm_context *context, osm_view *src, osm_view *mask
 
 // For an output that is yet to be allocated, the host must wait for the count. emit then reads the mask
 // again, and if that has changed meanwhile, still writes no more than was counted.
-osm_status scan(const osm_context *context, osm_view *src, osm_view *mask, const osm_predicate *predicate,
-                int, osm_selection *selection) {
-    if (!src)
-        return refuse_uncovered();
+osm_status scan(const osm_context *context, osm_view *, osm_view *mask, const osm_predicate *predicate, int,
+                osm_selection *selection) {
     const Remembered remembered = {*mask, *predicate};
     std::memcpy(selection->small_bits, &remembered, sizeof remembered);
     selection->count = 0;
@@ -164,11 +171,28 @@ osm_status scan(const osm_context *context, osm_view *src, osm_view *mask, const
 
 osm_status emit(const osm_context *context, const osm_selection *selection, osm_view *src, osm_view *values,
                 osm_view *positions) {
-    Remembered remembered;
-    std::memcpy(&remembered, selection->small_bits, sizeof remembered);
+    Remembered remembered = recall(selection);
     const osm_buffers buffers = {values, positions};
     return selection->count > 0 ? select_into(context, src, &remembered.mask, &remembered.predicate, &buffers)
                                 : OSM_OK;
+}
+
+osm_status expand(const osm_context *context, const osm_selection *selection, osm_view *packed,
+                  osm_view *fallback, osm_view *dst) {
+    const Fetch spread = {operand_or_none(dst), operand_or_none(packed), {}, selection->count, 0, true};
+    const Remembered remembered = recall(selection);
+    if (dst->count > 0 && dst->data == remembered.mask.data) // which is about to be read again
+        return refuse_uncovered();
+    if (fallback->data != dst->data)
+        OSM_CUDA_TRY(copy(context, fallback, dst));
+    if (selection->count == 0)
+        return OSM_OK;
+    Queue queue(context, dst->device);
+    const int64_t *total = nullptr;
+    return queue.run([&] {
+        return select(queue, remembered.mask.count, spread,
+                      {Operand::of(remembered.mask), remembered.predicate, remembered.mask.dtype}, &total);
+    });
 }
 
 osm_status store_count(const osm_context *context, int64_t count, const osm_tensor *tensor) {

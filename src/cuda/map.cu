@@ -2,6 +2,7 @@
 // bits.
 #include "kernels/casts.h"
 #include "kernels/complex_sqrt.h"
+#include "kernels/root_gradients.h"
 #include "kernels/rsqrt.h"
 #include "platform.h"
 
@@ -121,6 +122,25 @@ struct Request {
     }
 };
 
+struct Derive {
+    Operand grad, result, dst;
+    osm_dtype from, to;
+    bool is_sqrt;
+
+    OSM_ANYWHERE void operator()(int64_t position) const {
+        osm_pair g, r;
+        memcpy(&g, converted(grad.load(position), from, OSM_COMPLEX128).bytes, sizeof g);
+        memcpy(&r, converted(result.load(position), from, OSM_COMPLEX128).bytes, sizeof r);
+        if (osm_dtype_in(to, OSM_SET_COMPLEX))
+            g = osm_complex_root_gradient(is_sqrt, g, r);
+        else
+            g.re = osm_real_root_gradient(is_sqrt, g.re, r.re);
+        Element wide;
+        memcpy(wide.bytes, &g, sizeof g);
+        dst.store(position, converted(wide, OSM_COMPLEX128, to));
+    }
+};
+
 struct Blend {
     Operand mask, if_true, if_false, dst;
 
@@ -144,6 +164,16 @@ osm_status map(const osm_context *context, osm_function function, osm_dtype resu
     const Map work = {Operand::of(*src), Operand::of(*dst), function, src->dtype, result, dst->dtype};
     Queue queue(context, dst->device);
     return queue.run([&] { return Request{queue, work, dst->count, OSM_OK}.launch(); });
+}
+
+osm_status derive(const osm_context *context, osm_function function, osm_view *grad, osm_view *result,
+                  osm_view *dst) {
+    if (dst->count == 0)
+        return OSM_OK;
+    const Derive work = {Operand::of(*grad), Operand::of(*result), Operand::of(*dst),
+                         grad->dtype,        dst->dtype,           function == OSM_FUNCTION_SQRT};
+    Queue queue(context, dst->device);
+    return queue.run([&] { return queue.for_each(dst->count, work); });
 }
 
 osm_status blend(const osm_context *context, osm_view *mask, osm_view *if_true, osm_view *if_false,

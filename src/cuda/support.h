@@ -32,11 +32,15 @@ osm_status map(const osm_context *context, osm_function function, osm_dtype resu
                osm_view *dst);
 osm_status blend(const osm_context *context, osm_view *mask, osm_view *if_true, osm_view *if_false,
                  osm_view *dst);
+osm_status derive(const osm_context *context, osm_function function, osm_view *grad, osm_view *result,
+                  osm_view *dst);
 osm_status copy(const osm_context *context, osm_view *src, osm_view *dst);
 osm_status scan(const osm_context *context, osm_view *src, osm_view *mask, const osm_predicate *predicate,
                 int output_width, osm_selection *selection);
 osm_status emit(const osm_context *context, const osm_selection *selection, osm_view *src, osm_view *values,
                 osm_view *positions);
+osm_status expand(const osm_context *context, const osm_selection *selection, osm_view *packed,
+                  osm_view *fallback, osm_view *dst);
 osm_status select_into(const osm_context *context, osm_view *src, osm_view *mask,
                        const osm_predicate *predicate, const osm_buffers *buffers);
 osm_status store_count(const osm_context *context, int64_t count, const osm_tensor *tensor);

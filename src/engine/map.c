@@ -3,6 +3,7 @@
 
 #include "engine/cpu.h"
 #include "engine/elementwise.h"
+#include "kernels/root_gradients.h"
 
 enum {
     ANY_LENGTH = 1 << 30,
@@ -77,25 +78,6 @@ osm_status osm_cpu_blend(const osm_context *context, osm_view *mask, osm_view *i
     return osm_walk_elements(context, &walk);
 }
 
-typedef struct pair {
-    double re, im;
-} pair;
-
-static pair times(pair a, pair b) {
-    return (pair){a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
-}
-
-/* g / (2 conj(r)), scaled so that nothing overflows on the way. */
-static pair over_twice_conjugate(pair g, pair r) {
-    const double larger =
-        __builtin_fabs(r.re) > __builtin_fabs(r.im) ? __builtin_fabs(r.re) : __builtin_fabs(r.im);
-    if (larger == 0 || __builtin_isinf(larger))
-        return (pair){g.re / (2 * larger), g.im / (2 * larger)};
-    const pair unit = {r.re / larger, r.im / larger}, product = times(g, unit);
-    const double divisor = 2 * (unit.re * unit.re + unit.im * unit.im);
-    return (pair){product.re / divisor / larger, product.im / divisor / larger};
-}
-
 typedef struct derive_walk {
     osm_walk walk;
     osm_function function;
@@ -108,13 +90,10 @@ static void derive(const osm_walk *walk, int64_t n, const char *const *inputs, c
     osm_convert(walk->kernels, n, inputs[0], walk->inputs[0]->dtype, (char *)g, wide);
     osm_convert(walk->kernels, n, inputs[1], walk->inputs[1]->dtype, (char *)r, wide);
     for (int64_t i = 0; i < n && wide == OSM_FP64; i++)
-        g[i] = is_sqrt ? g[i] / (2 * r[i]) : -0.5 * g[i] * r[i] * r[i] * r[i];
+        g[i] = osm_real_root_gradient(is_sqrt, g[i], r[i]);
     for (int64_t i = 0; i < 2 * n && wide != OSM_FP64; i += 2) {
-        const pair conjugate = {r[i], -r[i + 1]};
-        const pair value =
-            is_sqrt
-                ? over_twice_conjugate((pair){g[i], g[i + 1]}, (pair){r[i], r[i + 1]})
-                : times(times(times((pair){-0.5 * g[i], -0.5 * g[i + 1]}, conjugate), conjugate), conjugate);
+        const osm_pair value =
+            osm_complex_root_gradient(is_sqrt, (osm_pair){g[i], g[i + 1]}, (osm_pair){r[i], r[i + 1]});
         memcpy(&g[i], &value, sizeof value);
     }
     osm_convert(walk->kernels, n, (const char *)g, wide, results, walk->dst->dtype);

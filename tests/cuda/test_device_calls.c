@@ -44,12 +44,11 @@ TEST(a_blank_output_is_allocated_exactly) {
 
 TEST(what_is_not_covered_is_refused_by_name) {
     float result[5] = {0};
+    const osm_tensor four = on_gpu(osm_vector(values, OSM_FP32, 4));
     osm_tensor self = on_gpu(osm_vector(values, OSM_FP32, 5)), mask = on_gpu(osm_vector(flags, OSM_BOOL, 5)),
                out = on_gpu(osm_vector(result, OSM_FP32, 5));
-    assert_refused(osm_masked_scatter(NULL, &self, &mask, &self, &out), OSM_ERR_UNSUPPORTED,
-                   "masked_scatter: the CUDA back end does not cover");
-    assert_refused(osm_sqrt_backward(NULL, &self, &self, &out), OSM_ERR_UNSUPPORTED,
-                   "sqrt: the CUDA back end does not cover");
+    assert_refused(osm_uncompress(NULL, &four, &mask, 0, (osm_value){OSM_VALUE_INT}, &out),
+                   OSM_ERR_UNSUPPORTED, "uncompress: the CUDA back end does not cover");
     assert_memory_equal(result, ((float[5]){0}), sizeof result);
     self.device.index = out.device.index = 1;
     assert_refused(osm_sqrt(NULL, &self, &out), OSM_ERR_DEVICE, "no CUDA device 1");

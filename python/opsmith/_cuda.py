@@ -1,0 +1,162 @@
+"""Calls on torch and CuPy arrays that lie on a GPU, on their library's current stream."""
+
+import math
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+from opsmith import _native, _torch
+from opsmith._declarations import Declaration
+
+Layout = tuple[str, tuple[int, ...], tuple[int, ...]]
+"""A dtype's name, a shape, and strides in elements."""
+Place = tuple[str, tuple[int, ...], tuple[int, ...], int]
+"""The same, and an address."""
+
+
+def is_cupy(value: object) -> bool:
+    return isinstance(value, getattr(sys.modules.get("cupy"), "ndarray", ()))
+
+
+class Torch:
+    """The tensors of one device."""
+
+    def __init__(self, model: Any) -> None:
+        self.device = model.device
+        self.native = _native.OnDevice(
+            self.device.index, sys.modules["torch"].cuda.current_stream(self.device).cuda_stream
+        )
+
+    def checked(self, value: Any, name: str, *, is_written: bool = False) -> Any:
+        if not _torch.is_tensor(value) or value.device != self.device:
+            raise ValueError(f"{name} is not a tensor on {self.device}, as the values are; move it there")
+        _torch.require_strided(value, name)
+        if is_written:
+            _torch.refuse_lazy(value, name)
+            _torch.mark_written(value)
+        return value.resolve_conj().resolve_neg()
+
+    def place(self, tensor: Any) -> Place:
+        return _torch.dtype_name(tensor.dtype), tuple(tensor.shape), tensor.stride(), tensor.data_ptr()
+
+    def empty(self, layout: Layout) -> Any:
+        torch = sys.modules["torch"]
+        return torch.empty_strided(layout[1], layout[2], dtype=getattr(torch, layout[0]), device=self.device)
+
+
+class CuPy:
+    """The arrays of one device."""
+
+    def __init__(self, model: Any) -> None:
+        self.cupy, self.device = sys.modules["cupy"], model.device
+        with self.device:
+            self.native = _native.OnDevice(self.device.id, self.cupy.cuda.get_current_stream().ptr)
+
+    def checked(self, value: Any, name: str, *, is_written: bool = False) -> Any:
+        if not is_cupy(value) or value.device.id != self.device.id:
+            raise ValueError(
+                f"{name} is not a CuPy array on device {self.device.id}, as the values are; move it there"
+            )
+        if any(
+            size > 1 and stride % value.itemsize
+            for size, stride in zip(value.shape, value.strides, strict=True)
+        ):
+            raise ValueError(f"{name} has strides that are not whole elements; pass a copy")
+        return value
+
+    def place(self, array: Any) -> Place:
+        return (
+            array.dtype.name,
+            array.shape,
+            tuple(each // array.itemsize for each in array.strides),
+            array.data.ptr,
+        )
+
+    def empty(self, layout: Layout) -> Any:
+        with self.device:
+            return self.over(self.cupy.empty(math.prod(layout[1]), layout[0]), layout, 0)
+
+    def over(self, base: Any, layout: Layout, offset: int) -> Any:
+        strides = tuple(each * base.itemsize for each in layout[2])
+        return self.cupy.ndarray(layout[1], base.dtype, base.data + offset, strides)
+
+
+Library = Torch | CuPy
+
+
+def library_of(model: object) -> Library | None:
+    """None unless the array is on a GPU."""
+    if getattr(model, "is_cuda", False) and _torch.is_tensor(model):
+        return Torch(model)
+    return CuPy(model) if is_cupy(model) else None
+
+
+def _inputs(
+    library: Library, op: Declaration, arguments: Sequence[Any], layouts: Sequence[int] = ()
+) -> tuple[list[Any], list[Any]]:
+    """The arguments for the native module, and the arrays that must outlive the call."""
+    described, kept = list(arguments), []
+    for position, parameter in enumerate(op.parameters):
+        if parameter.role == "input" and position not in layouts:
+            kept.append(library.checked(arguments[position], parameter.name))
+            described[position] = library.place(kept[-1])
+    return described, kept
+
+
+def call(library: Library, op: Declaration, arguments: Sequence[Any], outs: Sequence[Any]) -> Any:
+    described, _kept = _inputs(library, op, arguments)
+    for parameter, out in zip(op.outputs, outs, strict=True):
+        described.append(
+            None if out is None else library.place(library.checked(out, parameter.name, is_written=True))
+        )
+    selects = op.outputs[0].has_variable_length
+    results = [*outs, *[None] * selects]  # a selection's count comes last
+
+    def allocate(number: int, layout: Layout) -> int:
+        results[number] = library.empty(layout)
+        return library.place(results[number])[3]
+
+    library.native.call(op.name, (*described, *[None] * selects), allocate)
+    count: Any = results.pop() if selects else None
+    for number, out in enumerate(outs):
+        if selects and out is not None:
+            name, length = f"{op.name}: {op.outputs[number].name}", int(count)
+            if length > len(out):
+                raise ValueError(f"{name} has room for {len(out)} elements; the result needs {length}")
+            results[number] = out[:length]
+    return results[0] if len(results) == 1 else tuple(results)
+
+
+def gradient(
+    library: Library, op: Declaration, arguments: Sequence[Any], result: Any, grad: Any, input_number: int
+) -> Any:
+    described, _kept = _inputs(library, op, arguments, op.values)
+    dtype, shape, _ = [each for each, p in zip(described, op.parameters, strict=True) if p.role == "input"][
+        input_number
+    ]
+    made = library.empty(
+        (dtype, tuple(shape), tuple(math.prod(shape[axis + 1 :]) for axis in range(len(shape))))
+    )
+    grad = library.checked(grad, "grad")
+    result = None if result is None else library.checked(result, "result")
+    library.native.backward(
+        op.name,
+        tuple(described),
+        None if result is None else library.place(result),
+        library.place(grad),
+        input_number,
+        library.place(made),
+    )
+    return made
+
+
+def cupy_view(op: Declaration, x: Any, attributes: Sequence[Any]) -> Any:
+    library = CuPy(x)
+    view = library.native.call(
+        op.name, (library.place(library.checked(x, "self")), *attributes, None), _never
+    )
+    return library.over(x, view[:3], view[3] - x.data.ptr)
+
+
+def _never(number: int, layout: Layout) -> int:
+    raise AssertionError("a view allocates nothing")

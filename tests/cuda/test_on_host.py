@@ -1,0 +1,183 @@
+"""The CUDA engines and the Python layer above them, with the host standing in for the device."""
+
+import json
+import os
+import shutil
+import sys
+from contextlib import nullcontext
+from types import SimpleNamespace
+
+import numpy as np
+import opsmith
+import pytest
+import torch
+from conftest import run
+from opsmith import _cuda
+
+COVERED = {
+    *(
+        "masked_select",
+        "cond_take",
+        "select",
+        "channel_shuffle",
+        "sqrt",
+        "masked_select_static",
+        "masked_scatter",
+    ),
+    *(
+        "where",
+        "masked_fill",
+        "fill_",
+        "cast",
+        "rsqrt",
+        "signbit",
+        "copy",
+        "pixel_shuffle",
+        "pixel_unshuffle",
+    ),
+    *("narrow", "squeeze", "permute"),
+}
+
+
+@pytest.fixture(autouse=True)
+def stand_ins(build, monkeypatch):
+    folder = build / "cuda_on_host"
+    monkeypatch.setenv("OPSMITH_CUDA_LIBRARY", str(folder / "libcuda_on_host.so"))
+    return folder
+
+
+def test_the_built_in_suite_passes(command, tmp_path, stand_ins):
+    command("run", "--target", "cuda", "--json", "r.json", LD_LIBRARY_PATH=str(stand_ins))
+    cases = json.loads((tmp_path / "r.json").read_text())["cases"]
+    assert {case["op"] for case in cases if case["checked"]} >= COVERED
+
+
+def test_a_files_case_that_is_not_covered_is_unsupported(command, tmp_path, stand_ins):
+    (tmp_path / "c.json").write_text('[{"name": "nonzero", "inputs": [{"dtype": "fp32", "shape": [9]}]}]')
+    shown = command("run", "c.json", "--target", "cuda", status=1, LD_LIBRARY_PATH=str(stand_ins)).stdout
+    assert "nonzero: the CUDA back end does not cover" in shown
+
+
+def test_no_back_end_is_told_from_no_driver(command, build, tmp_path):
+    assert (
+        "no CUDA back end"
+        in command("run", "--target", "cuda", status=2, OPSMITH_CUDA_LIBRARY="none.so").stderr
+    )
+    compiled = build / "cuda" / "libopsmith_cuda.so"
+    if not compiled.exists() or torch.cuda.is_available():
+        pytest.skip("needs nvcc, and no GPU")
+    assert run("nm", "-D", "--defined-only", "--just-symbols", compiled, cwd=tmp_path) == "osm_cuda_backend\n"
+    for folder, file in {"bin": build / "opsmith", "lib": compiled}.items():
+        (tmp_path / folder).mkdir()
+        shutil.copy(file, tmp_path / folder)
+    shown = run("sh", "-c", "bin/opsmith run --target cuda 2>&1; true", cwd=tmp_path, OPSMITH_CUDA_LIBRARY="")
+    assert "there is no CUDA driver" in shown or "there is no CUDA device" in shown
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+def test_on_a_gpu(root, build):
+    library = str(build / "cuda" / "libopsmith_cuda.so")
+    run(sys.executable, "tests/cuda/on_gpu.py", cwd=root, OPSMITH_CUDA_LIBRARY=library)
+
+
+class Pointer:
+    def __init__(self, owner, ptr):
+        self.owner, self.ptr = owner, ptr
+
+    def __add__(self, offset):
+        return Pointer(self.owner, self.ptr + offset)
+
+
+class Device(nullcontext):
+    id = 0
+
+
+class FakeArray:
+    """As much of cupy.ndarray as Opsmith uses."""
+
+    def __init__(self, shape, dtype, memptr, strides):
+        self.shape, self.dtype, self.data, self.strides = tuple(shape), np.dtype(dtype), memptr, strides
+        self.itemsize, self.device = self.dtype.itemsize, Device()
+
+    @classmethod
+    def of(cls, array):
+        return cls(array.shape, array.dtype, Pointer(array, array.ctypes.data), array.strides)
+
+    def get(self):
+        fields = {"shape": self.shape, "typestr": self.dtype.str, "strides": self.strides}
+        return np.asarray(
+            SimpleNamespace(me=self, __array_interface__={"data": (self.data.ptr, False), **fields})
+        )
+
+    def __len__(self):
+        return self.shape[0]
+
+    def __int__(self):
+        return int(self.get())
+
+    def __getitem__(self, key):
+        return FakeArray.of(self.get()[key])
+
+
+def test_cupy_arrays_stay_cupy_arrays(monkeypatch):
+    stream = SimpleNamespace(get_current_stream=lambda: SimpleNamespace(ptr=0))
+    cupy = SimpleNamespace(
+        ndarray=FakeArray, cuda=stream, empty=lambda shape, dtype: FakeArray.of(np.empty(shape, dtype))
+    )
+    monkeypatch.setitem(sys.modules, "cupy", cupy)
+    host = np.arange(12, dtype=np.float32).reshape(3, 4).T
+    x, mask = FakeArray.of(host), FakeArray.of(host % 3 == 0)
+    assert opsmith.masked_select(x, mask).get().tolist() == [0, 9, 6, 3]
+    assert opsmith.masked_select(x, mask, out=cupy.empty(9, "float32")).get().tolist() == [0, 9, 6, 3]
+    with pytest.raises(ValueError, match="room for 2 elements; the result needs 4"):
+        opsmith.masked_select(x, mask, out=cupy.empty(2, "float32"))
+    assert [each.get().tolist() for each in opsmith.cond_take(x, x, "GT", 9)] == [[10, 11], [8, 11]]
+    assert [each.get().tolist() for each in opsmith.masked_select_static(x, mask, 5, 7)] == [
+        [0, 9, 6, 3, 7],
+        4,
+    ]
+    np.testing.assert_array_equal(opsmith.sqrt(x).get(), np.sqrt(host), strict=True)
+    np.testing.assert_array_equal(
+        opsmith.where(mask, x, -1).get(), np.where(host % 3 == 0, host, -1), strict=True
+    )
+    assert opsmith.select(x, 1, -1).get().tolist() == [8, 9, 10, 11]
+    with pytest.raises(ValueError, match="mask is not a CuPy array"):
+        opsmith.masked_select(x, host > 0)
+    with pytest.raises(RuntimeError, match="nonzero: the CUDA back end does not cover"):
+        opsmith.nonzero(x)
+
+
+def test_tensors_and_their_gradients_take_the_device_path(monkeypatch):
+    streams = []
+
+    class OnHost(_cuda.Torch):
+        def __init__(self, model):
+            self.device, self.native = model.device, opsmith._native.OnDevice(0, 0)
+            streams.append(self.native)
+
+    monkeypatch.setattr(_cuda, "library_of", OnHost)
+    x = torch.arange(1.0, 25.0, dtype=torch.float64).reshape(2, 6, 2).requires_grad_()
+    mask = x.detach() % 3 == 0
+    ours = opsmith.sqrt(opsmith.masked_select(opsmith.channel_shuffle(x, 2), mask))
+    theirs = x[:, [0, 3, 1, 4, 2, 5]][mask].sqrt()
+    torch.testing.assert_close(ours, theirs)
+    torch.testing.assert_close(torch.autograd.grad(ours.sum(), x), torch.autograd.grad(theirs.sum(), x))
+    assert len(streams) == 6
+
+
+def test_an_allocators_exception_comes_through():
+    def refuse(number, layout):
+        raise MemoryError("out of device memory")
+
+    x = np.ones(3)
+    with pytest.raises(MemoryError, match="out of device memory"):
+        opsmith._native.OnDevice(0, 0).call("sqrt", (("float64", (3,), (1,), x.ctypes.data), None), refuse)
+
+
+def test_gpu_deps_is_enough_to_configure_with(root, tmp_path):
+    run(root / "scripts/gpu_deps.sh", "deps", cwd=tmp_path)
+    run("cmake", root, "-DOPSMITH_ACLNN=OFF", f"-DCMAKE_PREFIX_PATH={tmp_path / 'deps'}", cwd=tmp_path)
+    cache = (tmp_path / "CMakeCache.txt").read_text().splitlines()
+    found = [line.partition("=")[2] for line in cache if line.startswith(("json-c_", "libffi_"))]
+    assert len(found) == 4
+    assert all(path.startswith(os.fspath(tmp_path)) for path in found)

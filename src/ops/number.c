@@ -40,7 +40,9 @@ osm_status osm_element_from(const char *name, osm_value value, osm_dtype dtype, 
                     part = osm_part_dtype(dtype);
     *element = osm_zero;
     bool fits = store(&value.as, from, element->bytes, part);
-    if (value.kind == OSM_VALUE_COMPLEX)
+    if (value.kind == OSM_VALUE_COMPLEX && dtype == OSM_BOOL)
+        element->bytes[0] = (char)(value.as.parts[0] != 0 || value.as.parts[1] != 0);
+    else if (value.kind == OSM_VALUE_COMPLEX)
         fits &= part == dtype ? value.as.parts[1] == 0
                               : store(&value.as.parts[1], from, element->bytes + osm_width(part), part);
     return fits ? OSM_OK : refuse(name, value, dtype);

@@ -37,7 +37,7 @@ static osm_status call_and_look(const chk_target *target, chk_call *call, chk_te
     const osm_status status = chk_cpu_target.call(&chk_cpu_target, call, refusal);
     if (status == OSM_OK) {
         const osm_tensor result = chk_result_of(call, 0);
-        *(unsigned *)target->state = weaknesses_of(&call->inputs[0], &result);
+        *(unsigned *)target->state = weaknesses_of(&call->inputs[call->main_input], &result);
     }
     return status;
 }
@@ -46,10 +46,12 @@ static void run_on(chk_runner *runner, const chk_target *target, const chk_case 
                    chk_result *result) {
     const chk_trier trier = chk_in_process(runner);
     chk_finding finding = {0};
+    chk_case forward = *c;
+    forward.backward = false;
     runner->target = target;
-    chk_run_case(runner, c, NULL, result);
+    chk_run_case(runner, &forward, NULL, result);
     if (harden && result->verdict == CHK_PASSED)
-        chk_harden(&trier, c, runner->seed, result, &finding);
+        chk_harden(&trier, &forward, runner->seed, result, &finding);
     chk_free_case(&finding.c);
     runner->target = NULL;
 }
@@ -68,13 +70,13 @@ unsigned chk_find_weaknesses(chk_runner *runner, const chk_case *c) {
     if (!c->expects_error && chk_reduce_case(&sample, CHK_AUDITED_ELEMENTS) &&
         chk_is_valid(&sample, &binding)) {
         /* In place, the input is gone by the time that it could be compared. */
-        if (strcmp(sample.op_name, "fill_") != 0)
-            sample.changed_arg = -1;
+        sample.changed_arg = -1;
         found = look_at(runner, &sample);
         /* Constant data make any rearrangement look like a copy. It is one only if other data come through
          * too. */
         if (binding.call.reference->moves_data && found >> CHK_IS_COPY & 1 && found != 1U << CHK_IS_COPY) {
-            chk_with_data(&sample.args[binding.input_args[0]], (chk_data){CHK_RANDOM_BITS});
+            chk_with_data(&sample.args[binding.input_args[binding.call.main_input]],
+                          (chk_data){CHK_RANDOM_BITS});
             found &= look_at(runner, &sample) | ~(1U << CHK_IS_COPY);
         }
     }

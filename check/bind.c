@@ -19,8 +19,8 @@ static bool binds_by_name(const chk_case *c, const osm_op *op) {
     return true;
 }
 
-/* Sets args[p] to the argument of parameter p, or -1. Unnamed arguments fill the places that are left. */
-static bool assign_args(const chk_case *c, const osm_op *op, int *args, chk_text *reason) {
+/* Unnamed arguments fill the places that are left. */
+bool chk_assign_args(const chk_case *c, const osm_op *op, int *args, chk_text *reason) {
     const bool by_name = binds_by_name(c, op);
     for (int p = 0; p < CHK_MAX_PARAMS; p++)
         args[p] = -1;
@@ -71,11 +71,61 @@ static osm_value attribute_value(const chk_binding *binding, const osm_param *pa
         return (osm_value){OSM_VALUE_DTYPE, .as.dtype = chk_dtype_named(arg->string)};
     if (arg->kind == CHK_STRING)
         return (osm_value){OSM_VALUE_STRING, .as.string = arg->string};
-    osm_value value = {arg->layout.dtype == OSM_INT64 ? OSM_VALUE_INT : OSM_VALUE_REAL};
+    osm_value value = {arg->layout.dtype == OSM_INT64    ? OSM_VALUE_INT
+                       : arg->layout.dtype == OSM_UINT64 ? OSM_VALUE_UINT
+                                                         : OSM_VALUE_REAL};
     chk_generate(binding->c, position, binding->seed, 1, &value.as);
-    if (value.kind == OSM_VALUE_INT && osm_param_kind(param) == OSM_VALUE_REAL)
-        return (osm_value){OSM_VALUE_REAL, .as.real = (double)value.as.i};
-    return value;
+    const double real = (double)chk_load_one(arg->layout.dtype, &value.as);
+    if (arg->imaginary != 0)
+        return (osm_value){OSM_VALUE_COMPLEX, .as.parts = {real, arg->imaginary}};
+    return osm_param_kind(param) == OSM_VALUE_REAL ? (osm_value){OSM_VALUE_REAL, .as.real = real} : value;
+}
+
+static bool list_value(chk_binding *binding, int position, osm_value *list, chk_text *reason) {
+    const chk_case *c = binding->c;
+    *list = (osm_value){OSM_VALUE_INTS, .as.ints.items = &binding->items[binding->item_count]};
+    for (int a = position + 1; a < c->arg_count; a++) {
+        if (c->args[a].owner != position)
+            continue;
+        if (c->args[a].kind != CHK_NUMBER || c->args[a].layout.dtype != OSM_INT64)
+            return chk_say(reason, "inputs[%d] is a list of something else than integers", position);
+        if (binding->item_count == CHK_MAX_ITEMS)
+            return chk_say(reason, "inputs[%d] lists more than %d integers", position, CHK_MAX_ITEMS);
+        chk_generate(c, a, binding->seed, 1, &binding->items[binding->item_count++]);
+        list->as.ints.count++;
+    }
+    return true;
+}
+
+static bool suits(const osm_param *param, const osm_value *value) {
+    const osm_value_kind kind = osm_param_kind(param);
+    if (value->kind == OSM_VALUE_NONE)
+        return (osm_param_flags(param) & OSM_PARAM_OPTIONAL) != 0;
+    if (kind == OSM_VALUE_COMPLEX)
+        return value->kind <= OSM_VALUE_COMPLEX;
+    return value->kind == kind && (kind != OSM_VALUE_DTYPE || allows(param, value->as.dtype));
+}
+
+static bool bind_attribute(chk_binding *binding, size_t p, chk_call *described, chk_text *reason) {
+    chk_call *call = &binding->call;
+    const osm_param *param = osm_op_param(call->op, p);
+    const int position = binding->param_args[p], index = call->attribute_count++;
+    osm_value *value = &call->attributes[index];
+    if (position < 0 || binding->c->args[position].kind == CHK_ABSENT)
+        *value = default_value(binding, binding->param_args, param);
+    else if (binding->c->args[position].kind != CHK_LIST)
+        *value = attribute_value(binding, param, position);
+    else if (!list_value(binding, position, value, reason))
+        return false;
+    if (suits(param, value))
+        described->attributes[index] = *value;
+    else
+        must_refuse(binding, "an attribute is missing or of the wrong kind");
+    if (osm_param_flags(param) & OSM_PARAM_LENGTH_AXIS) {
+        const int64_t dim = described->attributes[index].as.i, rank = call->inputs[0].rank;
+        call->length_axis = dim < -rank || dim > rank ? 0 : (int)(dim < 0 ? dim + rank : dim);
+    }
+    return true;
 }
 
 /* `described` is the call as the reference may see it. */
@@ -92,8 +142,12 @@ static bool bind_param(chk_binding *binding, const int *args, size_t p, chk_call
                                    : kind != CHK_TENSOR && (role == OSM_ROLE_INPUT || kind != CHK_ABSENT))
         return chk_say(reason, "the case gives %s for %s", kind == CHK_TENSOR ? "a tensor" : "no tensor",
                        osm_param_name(param));
+    if (role == OSM_ROLE_ATTRIBUTE)
+        return bind_attribute(binding, p, described, reason);
     if (role == OSM_ROLE_INPUT) {
         const int index = call->input_count++;
+        if (call->main_input == index && chk_use_of(param) != CHK_VALUES)
+            call->main_input++;
         binding->input_args[index] = position;
         binding->input_params[index] = param;
         described->inputs[index] = call->inputs[index] = binding->c->args[position].layout;
@@ -101,21 +155,13 @@ static bool bind_param(chk_binding *binding, const int *args, size_t p, chk_call
             binding->call.in_place_input = index;
         if (!allows(param, call->inputs[index].dtype))
             must_refuse(binding, "an input has a dtype that the operator does not take");
-    } else if (role == OSM_ROLE_ATTRIBUTE) {
-        const int index = call->attribute_count++;
-        const osm_value value = call->attributes[index] = kind == CHK_ABSENT
-                                                              ? default_value(binding, args, param)
-                                                              : attribute_value(binding, param, position);
-        if (value.kind == osm_param_kind(param) &&
-            (value.kind != OSM_VALUE_DTYPE || allows(param, value.as.dtype)))
-            described->attributes[index] = value;
-        else
-            must_refuse(binding, "an attribute is missing or of the wrong kind");
     } else {
         const int index = call->output_count++;
         binding->output_params[index] = param;
         binding->output_flags[index] = osm_param_flags(param);
         binding->output_args[index] = kind == CHK_TENSOR ? position : -1;
+        if (kind == CHK_TENSOR)
+            described->outputs[index] = binding->c->args[position].layout;
         binding->selects |= chk_output_is(binding, index, OSM_PARAM_VARIABLE_LENGTH);
     }
     return true;
@@ -130,8 +176,10 @@ static void adopt_layout(chk_binding *binding, int index) {
                           chk_parts(given->dtype) >= chk_parts(output->dtype);
     if (given->dtype != output->dtype && !converts)
         must_refuse(binding, "an output has a dtype that cannot receive the result");
-    if (chk_output_is(binding, index, OSM_PARAM_VARIABLE_LENGTH) ? given->rank != 1
-                                                                 : !chk_same_shape(given, output))
+    const int axis = binding->call.length_axis;
+    if (chk_output_is(binding, index, OSM_PARAM_VARIABLE_LENGTH) && axis < given->rank)
+        output->shape[axis] = given->shape[axis];
+    if (!chk_same_shape(given, output))
         must_refuse(binding, "an output has the wrong shape");
     *output = *given;
 }
@@ -139,7 +187,7 @@ static void adopt_layout(chk_binding *binding, int index) {
 bool chk_bind(const chk_case *c, uint64_t seed, chk_binding *binding, chk_text *reason) {
     bool in_place = false;
     *binding = (chk_binding){.c = c, .seed = seed, .call.reference = chk_op_matching(c->op_name, &in_place)};
-    binding->call.in_place_input = in_place ? 0 : -1;
+    binding->call.in_place_input = -1;
     if (!binding->call.reference)
         return chk_say(reason, "Opsmith has no operator %s", c->op_name);
     if (c->unsupported)
@@ -153,12 +201,14 @@ bool chk_bind(const chk_case *c, uint64_t seed, chk_binding *binding, chk_text *
     const osm_op *op = binding->call.op = osm_op_find(binding->call.reference->name);
     int *args = binding->param_args;
     chk_call described = {0};
-    if (!assign_args(c, op, args, reason))
+    if (!chk_assign_args(c, op, args, reason))
         return false;
     for (size_t p = 0; osm_op_param(op, p); p++)
         if (!bind_param(binding, args, p, &described, reason))
             return false;
 
+    if (in_place && binding->call.in_place_input < 0)
+        binding->call.in_place_input = binding->call.main_input;
     must_refuse(binding, binding->call.reference->describe(&described));
     binding->call.domain = described.domain;
     memcpy(binding->call.outputs, described.outputs, sizeof described.outputs);
@@ -204,10 +254,8 @@ chk_use chk_use_of(const osm_param *input) {
 const osm_tensor *chk_main_tensor(const chk_case *c) {
     chk_binding binding;
     chk_text reason;
-    const bool bound = chk_bind(c, 0, &binding, &reason);
-    for (int i = 0; bound && i < binding.call.input_count; i++)
-        if (chk_use_of(binding.input_params[i]) == CHK_VALUES)
-            return &c->args[binding.input_args[i]].layout;
+    if (chk_bind(c, 0, &binding, &reason))
+        return &c->args[binding.input_args[binding.call.main_input]].layout;
     for (int a = 0; a < c->arg_count; a++)
         if (c->args[a].kind == CHK_TENSOR)
             return &c->args[a].layout;

@@ -5,7 +5,8 @@
 #include "check/op.h"
 
 enum {
-    CHK_MAX_PARAMS = 3 * CHK_MAX_OPERANDS
+    CHK_MAX_PARAMS = 3 * CHK_MAX_OPERANDS,
+    CHK_MAX_ITEMS = 64
 };
 
 typedef struct chk_binding {
@@ -19,6 +20,8 @@ typedef struct chk_binding {
     int param_args[CHK_MAX_PARAMS];    /* the argument of each parameter, or -1 */
     int input_args[CHK_MAX_OPERANDS];  /* which of the case's arguments each is */
     int output_args[CHK_MAX_OPERANDS]; /* -1 where the case leaves the layout open */
+    int64_t items[CHK_MAX_ITEMS];      /* what the call's lists of integers point into */
+    int item_count;
 
     bool selects;        /* whether the data decide the outputs' length */
     const char *invalid; /* why the call must be refused, or NULL */
@@ -26,6 +29,9 @@ typedef struct chk_binding {
 
 /* False, with the reason, if the case cannot be run at all. */
 bool chk_bind(const chk_case *c, uint64_t seed, chk_binding *binding, chk_text *reason);
+
+/* Sets args[p] to the argument of parameter p, or -1, for CHK_MAX_PARAMS of them. */
+bool chk_assign_args(const chk_case *c, const osm_op *op, int *args, chk_text *reason);
 
 /* The operator's own name if there is one, or else the file's. */
 const char *chk_op_name(const chk_case *c);

@@ -19,6 +19,13 @@ chk_arg *chk_add_arg(chk_case *c, chk_arg_kind kind) {
     return &c->args[c->arg_count++];
 }
 
+chk_arg *chk_add_number(chk_case *c, long double value, bool is_integer) {
+    chk_arg *number = chk_add_arg(c, CHK_NUMBER);
+    number->layout.dtype = !is_integer ? OSM_FP64 : value > INT64_MAX ? OSM_UINT64 : OSM_INT64;
+    number->data = (chk_data){CHK_UNIFORM, .low = value, .high = value};
+    return number;
+}
+
 static void *copy_of(const void *memory, size_t bytes) {
     return memory ? memcpy(chk_resize(NULL, bytes, 1), memory, bytes) : NULL;
 }
@@ -136,7 +143,9 @@ static void describe_arg(const chk_case *c, int position, chk_text *text) {
     else if (arg->data.kind != CHK_UNIFORM || arg->data.low < arg->data.high)
         chk_append(text, "random");
     else
-        chk_append(text, "%.15Lg", arg->data.low);
+        chk_append(text, arg->layout.dtype == OSM_FP64 ? "%.15Lg" : "%.0Lf", arg->data.low);
+    if (arg->imaginary != 0)
+        chk_append(text, "%+.15gi", arg->imaginary);
 }
 
 chk_text chk_arguments_text(const chk_case *c) {
@@ -153,5 +162,7 @@ chk_text chk_arguments_text(const chk_case *c) {
         else
             chk_append(&text, "...");
     }
+    if (c->backward)
+        chk_append(&text, "; backward");
     return text;
 }

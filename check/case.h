@@ -33,9 +33,12 @@ typedef enum chk_arg_kind {
 typedef struct chk_arg {
     chk_arg_kind kind;
     char *name;        /* or NULL */
-    osm_tensor layout; /* a tensor's, without data. A number has the dtype int64 or fp64 */
+    osm_tensor layout; /* a tensor's, without data. A number has the dtype int64, uint64 or fp64 */
     int64_t offset;    /* of the tensor's first element in its storage */
     chk_data data;     /* of the storage, or of the number */
+    double imaginary;  /* a number's other part */
+    bool is_pair;      /* whether a number was written as [a, b] */
+    bool backward;     /* whether it asks for its gradient by itself */
     char *string;      /* also what a dropped argument held, as text */
     int owner; /* for an item of a list: the list's position, or else -1. Items come after all others */
 } chk_arg;
@@ -63,6 +66,7 @@ typedef struct chk_case {
     chk_arg *args;
     int arg_count;
     int changed_arg; /* the argument that receives the result, or -1 */
+    bool backward;   /* check gradients too: of the inputs that ask, or if none does, of all that have one */
     bool expects_error;
     osm_status expected_status; /* OSM_OK if any refusal will do */
     bool has_seed;              /* if so, `seed` replaces the run's */
@@ -81,6 +85,9 @@ typedef struct chk_cases {
 /* Both append a blank item, and may move the earlier ones. */
 chk_case *chk_add_case(chk_cases *cases);
 chk_arg *chk_add_arg(chk_case *c, chk_arg_kind kind);
+
+/* Appends a constant: an int64 or uint64 if `is_integer`, and else an fp64. */
+chk_arg *chk_add_number(chk_case *c, long double value, bool is_integer);
 
 chk_case chk_copy_case(const chk_case *c);
 void chk_free_case(chk_case *c);

@@ -39,13 +39,17 @@ static grade grade_part(const chk_rule *rule, const char *got, const char *expec
         return isnan(a) && isnan(g) && !rule->by_bits ? FINE : WRONG;
     const uint64_t ulp = ulp_distance(got, expected, chk_dtype(dtype)->width);
     tally->max_ulp = ulp > tally->max_ulp ? ulp : tally->max_ulp;
+    /* Other bits at no distance are the other zero. */
+    if (rule->by_bits || (rule->exact && (ulp == 0 || ulp > rule->allowance)))
+        return WRONG;
+    /* A result that was widened has not the precision that the standards ask of its new dtype. */
+    if (rule->exact && rule->allowance > 1 &&
+        (rule->standard == CHK_SINGLE_BM || rule->standard == CHK_MIXED_TOLERANCE))
+        return FINE;
     /* The reference of a computed complex part may itself be one step off. One step from it is still within 2
      * ULP of the exact value. */
-    if (!rule->by_bits && chk_parts(rule->dtype) == 2 && ulp == 1 &&
-        (rule->standard == CHK_MD5 || rule->standard == CHK_EQUAL))
+    if (chk_parts(rule->dtype) == 2 && ulp == 1 && (rule->standard == CHK_MD5 || rule->standard == CHK_EQUAL))
         return FINE;
-    if (rule->by_bits || (rule->exact && (chk_parts(rule->dtype) == 1 || ulp != 1)))
-        return WRONG;
 
     const tolerance *within = &tolerances[dtype];
     const double error = fabs(a - g), relative = error / (fabs(g) + 1e-7);

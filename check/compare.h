@@ -7,9 +7,10 @@
 typedef struct chk_rule {
     osm_dtype dtype;
     chk_standard standard;
-    bool by_bits;  /* for data that is only moved */
-    bool exact;    /* for Opsmith's own results, which must also meet the operator's definition */
-    uint64_t ulps; /* for CHK_ULP */
+    bool by_bits;       /* for data that is only moved */
+    bool exact;         /* for Opsmith's own results, which must also meet the operator's definition */
+    uint64_t ulps;      /* for CHK_ULP */
+    uint64_t allowance; /* how many steps from the reference that definition permits */
 } chk_rule;
 
 /* The elements that broke a limit: how many, and the first. */

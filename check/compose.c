@@ -10,7 +10,8 @@
 enum {
     PORTABLE_RANK = 7,
     ATTEMPTS = 200,
-    CHANGES = 24
+    CHANGES = 24,
+    LARGEST_UNIT = 1 << 16 /* a larger attribute is no divisor of a size, but a value */
 };
 
 typedef struct dice {
@@ -54,7 +55,8 @@ static void resize_axis(chk_case *c, const chk_binding *binding, int64_t aim, di
     if (layout->rank == 0)
         return;
     const int axis = (int)below(d, layout->rank);
-    const int64_t unit = chk_max(1, chk_integer_at(c, (int)below(d, c->arg_count)));
+    const int64_t attribute = chk_integer_at(c, (int)below(d, c->arg_count));
+    const int64_t unit = attribute < 1 || attribute > LARGEST_UNIT ? 1 : attribute;
     const int64_t room = chk_max(2, aim / chk_max(1, chk_case_elements(c) / chk_max(1, layout->shape[axis])));
     const int64_t size = (1 + below(d, chk_max(1, room / unit))) * unit;
     chk_case changed;
@@ -109,10 +111,11 @@ static bool derive(chk_case *c, const chk_wishes *wishes, dice *d) {
     return true;
 }
 
-/* Some calls are valid only for some data. A large one is not worth running to find out. */
+/* Some calls are valid only for some data. A large one is run to find out only if that is in doubt. */
 static bool holds_on_its_data(chk_runner *runner, const chk_case *c) {
+    bool in_place = false;
     chk_result result = {CHK_PASSED};
-    if (chk_case_elements(c) <= 1 << 22)
+    if (chk_case_elements(c) <= 1 << 22 || chk_op_matching(c->op_name, &in_place)->fit_data)
         chk_run_case(runner, c, NULL, &result);
     return result.verdict == CHK_PASSED;
 }

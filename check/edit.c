@@ -34,7 +34,7 @@ chk_case chk_pin_case(const chk_case *c, uint64_t seed) {
         if (position >= 0)
             rename_to(&pinned.args[position].name, osm_param_name(param));
     }
-    rename_to(&pinned.op_name, binding.call.reference->name);
+    rename_to(&pinned.op_name, chk_plain_name(binding.call.reference).text);
     if (binding.call.in_place_input >= 0)
         pinned.changed_arg = binding.input_args[binding.call.in_place_input];
     return pinned;
@@ -142,6 +142,12 @@ static void reshape(chk_arg *tensor, const chk_shape *shape) {
     tensor->offset = chk_count(&tensor->layout) > 0 ? slack - lowest : 0;
 }
 
+void chk_resize_axis(chk_arg *tensor, int axis, int64_t size) {
+    chk_shape shape = chk_shape_of(&tensor->layout);
+    shape.sizes[axis] = size;
+    reshape(tensor, &shape);
+}
+
 static void drop_axis(osm_tensor *layout, int axis) {
     for (layout->rank--; axis < layout->rank; axis++) {
         layout->shape[axis] = layout->shape[axis + 1];
@@ -155,9 +161,7 @@ static void cut_tensor(chk_arg *tensor, int axis, chk_cut cut) {
         return;
     }
     const chk_arg before = *tensor;
-    chk_shape shape = chk_shape_of(&tensor->layout);
-    shape.sizes[axis] = cut.size;
-    reshape(tensor, &shape);
+    chk_resize_axis(tensor, axis, cut.size);
     if (is_frozen(&before) && cut.start + cut.size <= before.layout.shape[axis]) {
         osm_tensor view = frozen_view(&before);
         view.data = (char *)view.data + cut.start * view.strides[axis] * chk_dtype(view.dtype)->width;
@@ -179,10 +183,23 @@ static void fit_output(chk_arg *output, const osm_tensor *wanted) {
     reshape(output, &shape);
 }
 
+bool chk_fit_data(chk_case *c) {
+    bool in_place = false;
+    const chk_op *op = chk_op_matching(c->op_name, &in_place);
+    if (!op || !op->fit_data)
+        return op != NULL;
+    chk_binding binding;
+    chk_text reason;
+    if (!chk_bind(c, 0, &binding, &reason))
+        return false;
+    op->fit_data(c, &binding);
+    return true;
+}
+
 bool chk_refit(chk_case *c) {
     chk_binding given, open;
     chk_text reason;
-    if (!chk_bind(c, 0, &given, &reason))
+    if (!chk_fit_data(c) || !chk_bind(c, 0, &given, &reason))
         return false;
     for (int i = 0; i < given.call.output_count; i++) {
         if (given.output_args[i] < 0 || given.call.in_place_input >= 0)
@@ -225,7 +242,9 @@ bool chk_cut_case(const chk_case *c, chk_cut cut, chk_case *result) {
     for (int a = 0; a < c->arg_count && cut.tie == CHK_TIE_ATTRIBUTES; a++)
         if (size > 1 && chk_integer_at(c, a) == size)
             result->args[a].data.low = result->args[a].data.high = cut.size;
-    if (chk_refit(result))
+    /* Fitting the data may undo the cut. */
+    const osm_tensor made = result->args[cut.position].layout;
+    if (chk_refit(result) && chk_same_shape(&made, &result->args[cut.position].layout))
         return true;
     chk_free_case(result);
     return false;

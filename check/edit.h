@@ -39,7 +39,15 @@ typedef struct chk_cut {
  * valid; it is then freed. */
 bool chk_cut_case(const chk_case *c, chk_cut cut, chk_case *result);
 
-/* After the inputs or attributes have changed: fits the outputs to them, and tells whether the case is valid.
+/* Gives one axis of a tensor another size, in the same style of layout. */
+void chk_resize_axis(chk_arg *tensor, int axis, int64_t size);
+
+/* Where the data decide whether a call is valid, changes them or a length so that it is. False if the case
+ * does not bind. */
+bool chk_fit_data(chk_case *c);
+
+/* After the inputs or attributes have changed: fits the data and the outputs to them, and tells whether the
+ * case is valid.
  */
 bool chk_refit(chk_case *c);
 

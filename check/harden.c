@@ -30,7 +30,7 @@ static chk_arg *vary(hardening *h, int position) {
 static void try_variant(hardening *h, const char *operand, const char *what) {
     chk_result result;
     chk_binding binding;
-    if (!h->done && chk_is_valid(&h->variant, &binding)) {
+    if (!h->done && chk_fit_data(&h->variant) && chk_is_valid(&h->variant, &binding)) {
         h->done = h->stopped = !h->trier->run(h->trier->state, &h->variant, &result);
         if (!h->stopped && chk_is_failure(result.verdict)) {
             *h->result = result;
@@ -128,10 +128,12 @@ static void try_data(hardening *h, int index) {
 
 /* A file whose sizes are all multiples of a vector never reaches a kernel's tail. */
 static void try_tails(hardening *h) {
-    const osm_tensor *first = &h->binding.call.inputs[0];
+    const int index = h->binding.call.main_input;
+    const osm_tensor *values = &h->binding.call.inputs[index];
     chk_case odd = chk_copy_case(&h->base);
-    for (int axis = 0; axis < first->rank; axis++) {
-        const chk_cut cut = {h->binding.input_args[0], axis, CHK_TIE_BROADCAST, 0, first->shape[axis] - 1};
+    for (int axis = 0; axis < values->rank; axis++) {
+        const chk_cut cut = {h->binding.input_args[index], axis, CHK_TIE_BROADCAST, 0,
+                             values->shape[axis] - 1};
         if (cut.size % 2 == 1 && chk_cut_case(&odd, cut, &h->variant)) {
             chk_free_case(&odd);
             odd = h->variant;
@@ -151,15 +153,15 @@ static void try_all(hardening *h) {
     try_variant(h, "", "repeated");
     if (call->in_place_input < 0 && chk_output_is(&h->binding, 0, OSM_PARAM_IN_PLACE) &&
         h->binding.output_args[0] < 0) {
-        chk_make_dense(vary(h, h->binding.input_args[0]));
-        h->variant.changed_arg = h->binding.input_args[0];
+        chk_make_dense(vary(h, h->binding.input_args[call->main_input]));
+        h->variant.changed_arg = h->binding.input_args[call->main_input];
         h->variant.repeats = true;
         try_variant(h, "", "in place");
     }
     if (chk_shape_count(&call->domain) == 0)
         return;
     try_tails(h);
-    for (int i = 0; i < call->input_count; i++)
+    for (int i = 0; i < call->input_count && !call->reference->reads_nothing; i++)
         try_data(h, i);
     for (int i = 0; i < call->input_count; i++)
         try_layouts(h, i, osm_param_name(h->binding.input_params[i]), &call->inputs[i],
@@ -168,6 +170,20 @@ static void try_all(hardening *h) {
         if (!chk_output_is(&h->binding, i, OSM_PARAM_VIEW | OSM_PARAM_COUNT))
             try_layouts(h, CHK_MAX_OPERANDS + i, osm_param_name(h->binding.output_params[i]),
                         &call->outputs[i], true);
+}
+
+/* The suite has hardened the forward call already, and a gradient reads no other values than a function's. */
+static void try_gradient_variants(hardening *h) {
+    const chk_call *call = &h->binding.call;
+    for (int i = 0; i < call->input_count && chk_shape_count(&call->domain) > 0; i++) {
+        const bool is_read = chk_use_of(h->binding.input_params[i]) != CHK_VALUES;
+        if (is_read || call->reference->derivative.power != 0)
+            try_data(h, i);
+        if (is_read && call->inputs[i].rank > 0) {
+            chk_stepped(chk_column_major(vary_operand(h, i)), -2);
+            try_variant(h, osm_param_name(h->binding.input_params[i]), "transposed and reversed");
+        }
+    }
 }
 
 bool chk_harden(const chk_trier *trier, const chk_case *c, uint64_t seed, chk_result *result,
@@ -180,7 +196,7 @@ bool chk_harden(const chk_trier *trier, const chk_case *c, uint64_t seed, chk_re
     h.base.repeats = false;
     chk_reduce_case(&h.base, c->label ? SUITE_ELEMENTS : FILE_ELEMENTS);
     if (chk_is_valid(&h.base, &h.binding))
-        try_all(&h);
+        (c->label && c->backward ? try_gradient_variants : try_all)(&h);
     chk_free_case(&h.base);
     return !h.stopped;
 }

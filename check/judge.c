@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "check/checksum.h"
-#include "check/compare.h"
 #include "check/slabs.h"
 
 static const char *output_name(const chk_workspace *workspace, int index) {
@@ -43,7 +42,7 @@ bool chk_judge_views(const chk_workspace *workspace, const chk_call *made, chk_r
 
 typedef struct compare_job {
     const chk_workspace *workspace;
-    const chk_call *made;
+    osm_tensor results[CHK_MAX_OPERANDS];
     chk_rule rules[CHK_MAX_OPERANDS];
     chk_tally tallies[CHK_MAX_WORKERS][CHK_MAX_OPERANDS];
 } compare_job;
@@ -56,11 +55,11 @@ static void compare_slab(void *job_pointer, int64_t begin, int64_t n, int worker
     for (int64_t done = 0; done < n; done += CHK_BLOCK) {
         const int64_t count = binding->call.reference->expect(&binding->call, begin + done,
                                                               chk_min(CHK_BLOCK, n - done), expected);
-        for (int i = 0; i < job->made->output_count && count > 0; i++) {
+        for (int i = 0; i < binding->call.output_count && count > 0; i++) {
             if (chk_output_is(binding, i, OSM_PARAM_COUNT))
                 continue;
-            const chk_shape shape = chk_shape_of(&job->made->outputs[i]);
-            const void *got = chk_read(&job->made->outputs[i], &shape, next, count, &block);
+            const chk_shape shape = chk_shape_of(&job->results[i]);
+            const void *got = chk_read(&job->results[i], &shape, next, count, &block);
             chk_compare(&job->rules[i], next, count, got, expected[i].bytes, &job->tallies[worker][i]);
             if (binding->c->repeats)
                 job->tallies[worker][i].digest +=
@@ -70,20 +69,18 @@ static void compare_slab(void *job_pointer, int64_t begin, int64_t n, int worker
     }
 }
 
-static void show_element(const chk_workspace *workspace, int index, const chk_offenders *offenders,
-                         chk_wrong_element *wrong) {
-    const osm_tensor *output = &workspace->binding->call.outputs[index];
+void chk_show_element(const char *name, const osm_tensor *output, const chk_offenders *offenders,
+                      uint8_t poison, chk_wrong_element *wrong) {
     int64_t place[OSM_MAX_RANK], rest = offenders->index;
     for (int axis = output->rank - 1; axis >= 0; rest /= output->shape[axis--])
         place[axis] = rest % output->shape[axis];
-    *wrong = (chk_wrong_element){output_name(workspace, index), offenders->index,
-                                 chk_list_text(output->rank, place),
+    *wrong = (chk_wrong_element){name, offenders->index, chk_list_text(output->rank, place),
                                  chk_element_text(output->dtype, offenders->got),
                                  chk_element_text(output->dtype, offenders->expected)};
     memcpy(wrong->expected_bytes, offenders->expected, sizeof wrong->expected_bytes);
     bool all_poison = true;
     for (int64_t byte = 0; byte < chk_dtype(output->dtype)->width; byte++)
-        all_poison &= (uint8_t)offenders->got[byte] == workspace->poison;
+        all_poison &= (uint8_t)offenders->got[byte] == poison;
     if (all_poison)
         chk_append(&wrong->got, " (the poison: never written)");
 }
@@ -91,10 +88,15 @@ static void show_element(const chk_workspace *workspace, int index, const chk_of
 static bool judge_elements(const chk_workspace *workspace, const chk_call *made, bool exact,
                            chk_result *result) {
     const chk_binding *binding = workspace->binding;
-    compare_job job = {workspace, made};
-    for (int i = 0; i < made->output_count; i++)
-        job.rules[i] = (chk_rule){made->outputs[i].dtype, binding->c->standard,
-                                  binding->call.reference->moves_data, exact, binding->c->ulps};
+    const chk_op *reference = binding->call.reference;
+    compare_job job = {workspace};
+    for (int i = 0; i < made->output_count; i++) {
+        job.results[i] = chk_expected_part(made, i);
+        job.rules[i] =
+            (chk_rule){made->outputs[i].dtype, binding->c->standard,
+                       chk_moves_bits(made),   exact,
+                       binding->c->ulps,       reference->allowance ? reference->allowance(made) : 0};
+    }
     chk_for_each_slab(chk_shape_count(&binding->call.domain), compare_slab, &job);
     for (int i = 0; i < made->output_count; i++) {
         chk_tally total = {0};
@@ -106,7 +108,8 @@ static bool judge_elements(const chk_workspace *workspace, const chk_call *made,
         chk_text why;
         const chk_offenders *offenders = chk_find_fault(&job.rules[i], &total, &why);
         if (offenders) {
-            show_element(workspace, i, offenders, &result->wrong);
+            chk_show_element(output_name(workspace, i), &job.results[i], offenders, workspace->poison,
+                             &result->wrong);
             return chk_say(&result->message, "%s: %s", output_name(workspace, i), why.text);
         }
     }
@@ -116,18 +119,20 @@ static bool judge_elements(const chk_workspace *workspace, const chk_call *made,
 static bool judge_count(const chk_workspace *workspace, int index, chk_result *result) {
     const osm_tensor *count = &workspace->binding->call.outputs[index];
     const long double got = chk_load_one(count->dtype, count->data);
-    return got == workspace->length || chk_say(&result->message, "%s is %.0Lf; expected %" PRId64,
-                                               output_name(workspace, index), got, workspace->length);
+    const int64_t expected = workspace->binding->call.count;
+    return got == expected || chk_say(&result->message, "%s is %.0Lf; expected %" PRId64,
+                                      output_name(workspace, index), got, expected);
 }
 
-static bool judge_poison(const chk_workspace *workspace, int index, int64_t written, chk_result *result) {
+static bool judge_poison(const chk_workspace *workspace, int index, const osm_tensor *written,
+                         chk_result *result) {
     int64_t offset = 0;
     if (!chk_find_stray_write(workspace, index, written, &offset))
         return true;
     result->fault = CHK_STRAY_WRITE;
     return chk_say(&result->message,
                    "%s was written at byte %" PRId64 ", outside the %" PRId64 " elements of the result",
-                   output_name(workspace, index), offset, written);
+                   output_name(workspace, index), offset, written ? chk_count(written) : 0);
 }
 
 bool chk_judge_outputs(const chk_workspace *workspace, const chk_call *made, bool exact, chk_result *result) {
@@ -139,10 +144,8 @@ bool chk_judge_outputs(const chk_workspace *workspace, const chk_call *made, boo
         return false;
     for (int i = 0; i < made->output_count; i++) {
         /* Only Opsmith promises to leave spare capacity alone. */
-        const bool stops_short = exact && chk_output_is(binding, i, OSM_PARAM_VARIABLE_LENGTH);
-        if (!chk_output_is(binding, i, OSM_PARAM_VIEW) &&
-            !judge_poison(workspace, i, stops_short ? workspace->length : chk_count(&made->outputs[i]),
-                          result))
+        const osm_tensor written = exact ? chk_expected_part(made, i) : made->outputs[i];
+        if (!chk_output_is(binding, i, OSM_PARAM_VIEW) && !judge_poison(workspace, i, &written, result))
             return false;
     }
     return true;
@@ -152,7 +155,7 @@ bool chk_judge_refusal(const chk_workspace *workspace, osm_status status, chk_re
     for (int i = 0; i < workspace->binding->call.output_count; i++) {
         const bool reports_need =
             status == OSM_ERR_CAPACITY && chk_output_is(workspace->binding, i, OSM_PARAM_COUNT);
-        if (reports_need ? !judge_count(workspace, i, result) : !judge_poison(workspace, i, 0, result))
+        if (reports_need ? !judge_count(workspace, i, result) : !judge_poison(workspace, i, NULL, result))
             return chk_append(&result->message, ", in a call that was refused");
     }
     return true;

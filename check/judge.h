@@ -3,6 +3,7 @@
 #ifndef CHK_JUDGE_H
 #define CHK_JUDGE_H
 
+#include "check/compare.h"
 #include "check/result.h"
 #include "check/workspace.h"
 
@@ -18,5 +19,9 @@ bool chk_judge_outputs(const chk_workspace *workspace, const chk_call *made, boo
 
 /* For a call that was refused with `status`: whether it wrote nothing. */
 bool chk_judge_refusal(const chk_workspace *workspace, osm_status status, chk_result *result);
+
+/* Describes the first of the offenders in `output`. */
+void chk_show_element(const char *name, const osm_tensor *output, const chk_offenders *offenders,
+                      uint8_t poison, chk_wrong_element *wrong);
 
 #endif

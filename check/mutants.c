@@ -5,16 +5,19 @@
 #include <string.h>
 #include <strings.h>
 
+#include "check/reference.h"
+
 enum {
     VECTOR_BYTES = 32
 };
 
 typedef enum scope {
-    NAMED,  /* the operator in `op` */
-    WRITER, /* any that writes an output */
-    READER, /* any of those that reads its input */
-    MOVER,  /* any of those that only moves data */
-    MASKED  /* any whose mask is true or false */
+    NAMED,   /* the operator in `op` */
+    WRITER,  /* any that writes an output */
+    READER,  /* any of those that reads its input */
+    MOVER,   /* any writer that only moves data */
+    CARRIER, /* any mover that is a reader too */
+    MASKED   /* any whose mask is true or false */
 } scope;
 
 /* A mutant changes the call before it is made, or the result afterwards, or each real number of it. */
@@ -163,6 +166,48 @@ static void root_of_magnitude(chk_call *call, void **scratch) {
                       element_at(self, i));
 }
 
+static void ignore_second_attribute(chk_call *call, void **scratch) {
+    (void)scratch;
+    call->attributes[1] = (osm_value){OSM_VALUE_NONE};
+}
+
+static void ignore_first_attribute(chk_call *call, void **scratch) {
+    (void)scratch;
+    call->attributes[0] = (osm_value){OSM_VALUE_NONE};
+}
+
+static void pass_value_as_double(chk_call *call, void **scratch) {
+    (void)scratch;
+    osm_value *value = &call->attributes[0];
+    if (value->kind == OSM_VALUE_INT || value->kind == OSM_VALUE_UINT)
+        *value = (osm_value){OSM_VALUE_REAL, .as.real = value->kind == OSM_VALUE_INT ? (double)value->as.i
+                                                                                     : (double)value->as.u};
+}
+
+static void swap_branches(chk_call *call, void **scratch) {
+    (void)scratch;
+    const osm_tensor self = call->inputs[1];
+    call->inputs[1] = call->inputs[2];
+    call->inputs[2] = self;
+}
+
+static void invert_permutation(chk_call *call, void **scratch) {
+    const int rank = call->inputs[0].rank;
+    int64_t *inverse = *scratch = chk_allocate((size_t)rank, sizeof *inverse);
+    for (int axis = 0; axis < rank; axis++)
+        inverse[chk_from_either_end(call->attributes[0].as.ints.items[axis], rank)] = axis;
+    call->attributes[0].as.ints.items = inverse;
+}
+
+/* Changes each element of a real floating input 0. */
+static void change_input(chk_call *call, void **scratch, double (*each)(double value, osm_dtype dtype)) {
+    const osm_tensor *self = own_copy(&call->inputs[0], scratch);
+    for (int64_t i = 0, count = chk_count(self); chk_dtype(self->dtype)->family == CHK_FLOAT && i < count;
+         i++)
+        chk_store_one(self->dtype, each((double)chk_load_one(self->dtype, element_at(self, i)), self->dtype),
+                      element_at(self, i));
+}
+
 static double to_12_bits(double value, osm_dtype dtype) {
     (void)dtype;
     int exponent = 0;
@@ -202,6 +247,24 @@ static double one_nan(double value, osm_dtype dtype) {
     return isnan(value) ? NAN : value;
 }
 
+static double zero_for_nan(double value, osm_dtype dtype) {
+    (void)dtype;
+    return isnan(value) ? 0 : value;
+}
+
+static void round_twice(chk_call *call, void **scratch) {
+    if (call->outputs[0].dtype == OSM_FP16 || call->outputs[0].dtype == OSM_BF16)
+        change_input(call, scratch, through_fp32);
+}
+
+static void compare_with_zero(chk_call *call, void **scratch) {
+    change_input(call, scratch, add_zero);
+}
+
+static void take_nan_for_zero(chk_call *call, void **scratch) {
+    change_input(call, scratch, zero_for_nan);
+}
+
 static const chk_mutant mutants[] = {
     {"drops the tail that does not fill a vector", WRITER, .after = drop_tail},
     {"writes a whole vector past the end", WRITER, .after = overrun},
@@ -213,7 +276,7 @@ static const chk_mutant mutants[] = {
     {"flushes subnormals to zero", MOVER, .each = flush_subnormal},
     {"loses the sign of zero", MOVER, .each = add_zero},
     {"saturates infinities", MOVER, .each = saturate},
-    {"replaces NaN payloads", MOVER, .each = one_nan},
+    {"replaces NaN payloads", CARRIER, .each = one_nan},
     {"takes only 1 as true", MASKED, .before = take_only_1_as_true},
     {"goes wrong when the mask is all false", MASKED, .before = mistake_all_false},
     {"goes wrong when the mask is all true", MASKED, .before = mistake_all_true},
@@ -227,6 +290,21 @@ static const chk_mutant mutants[] = {
     {"computes x * rsqrt(x), which is NaN at 0 and inf", .op = "sqrt", .each = times_reciprocal_root},
     {"computes fp64 in fp32", .op = "sqrt", .each = through_fp32},
     {"takes the root of the magnitude", .op = "sqrt", .before = root_of_magnitude},
+    {"gives an approximate root, of 12 bits", .op = "rsqrt", .each = to_12_bits},
+    {"computes fp64 in fp32", .op = "rsqrt", .each = through_fp32},
+    {"ignores dim", .op = "compress", .before = ignore_first_attribute},
+    {"ignores fill_value", .op = "uncompress", .before = ignore_second_attribute},
+    {"ignores fill_value", .op = "masked_select_static", .before = ignore_second_attribute},
+    {"takes NaN for zero", .op = "nonzero", .before = take_nan_for_zero},
+    {"does not broadcast self", .op = "masked_scatter", .before = refuse_broadcast_of_self},
+    {"swaps self and other", .op = "where", .before = swap_branches},
+    {"passes the value as a double", .op = "fill_", .before = pass_value_as_double},
+    {"rounds twice, through fp32", .op = "cast", .before = round_twice},
+    {"compares with 0, which misses -0", .op = "signbit", .before = compare_with_zero},
+    {"does not broadcast self", .op = "copy", .before = refuse_broadcast_of_self},
+    {"does not count start from the end", .op = "narrow", .before = clamp_negative_index},
+    {"ignores dim", .op = "squeeze", .before = ignore_first_attribute},
+    {"does the inverse permutation", .op = "permute", .before = invert_permutation},
 };
 
 const chk_mutant *chk_mutant_at(size_t index) {
@@ -244,7 +322,9 @@ bool chk_mutant_applies(const chk_mutant *mutant, const chk_op *op) {
         writes &= (osm_param_flags(osm_op_param(declaration, p)) & OSM_PARAM_VIEW) == 0;
     switch (mutant->scope) {
     case NAMED: return strcmp(mutant->op, op->name) == 0;
+    case READER: return writes && !op->reads_nothing;
     case MOVER: return writes && op->moves_data;
+    case CARRIER: return writes && op->moves_data && !op->reads_nothing;
     case MASKED: return mask_index(declaration) >= 0;
     default: return writes;
     }

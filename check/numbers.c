@@ -17,12 +17,12 @@ static const chk_dtype_facts facts[] = {
     [OSM_UINT16] = {"uint16", "<u2", CHK_UNSIGNED, 2, OSM_UINT16, 0, UINT16_MAX},
     [OSM_UINT32] = {"uint32", "<u4", CHK_UNSIGNED, 4, OSM_UINT32, 0, UINT32_MAX},
     [OSM_UINT64] = {"uint64", "<u8", CHK_UNSIGNED, 8, OSM_UINT64, 0, UINT64_MAX},
-    [OSM_FP16] = {"float16", "<f2", CHK_FLOAT, 2, OSM_FP16, -65504, 65504},
-    [OSM_BF16] = {"bfloat16", "<u2", CHK_FLOAT, 2, OSM_BF16, -0x1.fep127, 0x1.fep127},
-    [OSM_FP32] = {"float32", "<f4", CHK_FLOAT, 4, OSM_FP32, -FLT_MAX, FLT_MAX},
-    [OSM_FP64] = {"float64", "<f8", CHK_FLOAT, 8, OSM_FP64, -DBL_MAX, DBL_MAX},
-    [OSM_COMPLEX64] = {"complex64", "<c8", CHK_COMPLEX, 8, OSM_FP32, -FLT_MAX, FLT_MAX},
-    [OSM_COMPLEX128] = {"complex128", "<c16", CHK_COMPLEX, 16, OSM_FP64, -DBL_MAX, DBL_MAX},
+    [OSM_FP16] = {"float16", "<f2", CHK_FLOAT, 2, OSM_FP16, -65504, 65504, 11},
+    [OSM_BF16] = {"bfloat16", "<u2", CHK_FLOAT, 2, OSM_BF16, -0x1.fep127, 0x1.fep127, 8},
+    [OSM_FP32] = {"float32", "<f4", CHK_FLOAT, 4, OSM_FP32, -FLT_MAX, FLT_MAX, 24},
+    [OSM_FP64] = {"float64", "<f8", CHK_FLOAT, 8, OSM_FP64, -DBL_MAX, DBL_MAX, 53},
+    [OSM_COMPLEX64] = {"complex64", "<c8", CHK_COMPLEX, 8, OSM_FP32, -FLT_MAX, FLT_MAX, 24},
+    [OSM_COMPLEX128] = {"complex128", "<c16", CHK_COMPLEX, 16, OSM_FP64, -DBL_MAX, DBL_MAX, 53},
 };
 
 const chk_dtype_facts *chk_dtype(osm_dtype dtype) {
@@ -174,11 +174,22 @@ long double chk_load_one(osm_dtype dtype, const void *src) {
     return load_at(dtype, src, 0);
 }
 
+/* The neighbouring double with an odd significand, which a narrower float can be rounded from without harm.
+ */
+static double round_to_odd(long double value) {
+    const pun64 nearest = {(double)value};
+    if (!isfinite(nearest.value) || nearest.value == value || nearest.bits % 2 == 1)
+        return nearest.value;
+    return (pun64){.bits = fabsl(value) > fabs(nearest.value) ? nearest.bits + 1 : nearest.bits - 1}.value;
+}
+
 void chk_store_one(osm_dtype dtype, long double value, void *dst) {
     if (dtype == OSM_INT64 && fabsl(value) < 0x1p63L)
         *(int64_t *)dst = (int64_t)value;
     else if (dtype == OSM_UINT64 && value >= 0 && value < 0x1p64L)
         *(uint64_t *)dst = (uint64_t)value;
+    else if (chk_is_floating(dtype) && dtype != OSM_FP64)
+        store_at(dtype, round_to_odd(value), dst, 0);
     else
         store_at(dtype, (double)value, dst, 0);
 }

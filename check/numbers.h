@@ -19,6 +19,7 @@ typedef struct chk_dtype_facts {
     int64_t width;
     osm_dtype part;              /* itself, unless complex */
     long double least, greatest; /* finite values, of a part */
+    int digits;                  /* of a floating part's significand */
 } chk_dtype_facts;
 
 const chk_dtype_facts *chk_dtype(osm_dtype dtype);
@@ -42,7 +43,7 @@ void chk_load(osm_dtype dtype, const void *src, int64_t n, double *values);
 /* Floats round once, to nearest even. Integers truncate and saturate, and take NaN as 0. */
 void chk_store(osm_dtype dtype, const double *values, int64_t n, void *dst);
 
-/* One element, exact for every integer. */
+/* One element, exact for every integer. A float is rounded once. */
 long double chk_load_one(osm_dtype dtype, const void *src);
 void chk_store_one(osm_dtype dtype, long double value, void *dst);
 

@@ -25,29 +25,36 @@ typedef struct chk_call {
     const osm_op *op;
     const struct chk_op *reference;
     int in_place_input; /* the input that output 0 lies on, or -1 */
+    int main_input;     /* the first that holds values */
+    int length_axis;    /* of an output of variable length */
     int input_count, attribute_count, output_count;
     osm_tensor inputs[CHK_MAX_OPERANDS];
     osm_value attributes[CHK_MAX_OPERANDS];
     osm_tensor outputs[CHK_MAX_OPERANDS];
     chk_shape domain; /* the positions that the reference walks: one per element of a fixed-length output */
     chk_place input_places[CHK_MAX_OPERANDS], output_places[CHK_MAX_OPERANDS];
+    int64_t count;        /* what a count output should receive, once the data exist */
+    int64_t *notes;       /* the reference's own, from its survey; freed after the call */
     double seconds;       /* set by a target that can tell the work from the moving of data */
     bool overran_scratch; /* set by one that lends scratch memory, and guards it */
     const char *folder;   /* where a recorded target finds this case */
 } chk_call;
 
 typedef struct chk_suite chk_suite;
+struct chk_binding;
 
 typedef struct chk_op {
     const char *name;
-    bool moves_data; /* if so, results are compared by bits under every standard */
+    bool moves_data; /* if so, results of the input's dtype are compared by bits under every standard */
 
     /* Sets the domain and each output's dtype and largest shape. Returns why the call must be refused, or
-     * NULL. Even then the outputs must be fit to pass. An attribute of the wrong kind arrives zeroed. */
+     * NULL. Even then the outputs must be fit to pass. An attribute of the wrong kind arrives zeroed, and so
+     * does an output that the case does not lay out. */
     const char *(*describe)(chk_call *call);
 
     /* Computes what positions [begin, begin + n) of the domain give to each output but a count, and returns
-     * how many elements that is. n is at most CHK_BLOCK. With NULL `expected`, it only counts. */
+     * how many elements that is. n is at most CHK_BLOCK. They continue the result in row-major order. With
+     * NULL `expected`, a selection only counts. */
     int64_t (*expect)(const chk_call *call, int64_t begin, int64_t n, chk_block *expected);
 
     /* Adds the samples and error inputs for one dtype of the first input. */
@@ -60,17 +67,49 @@ typedef struct chk_op {
 
     /* Its aclnn entry point, if one is known. */
     struct {
-        const char *name; /* without "aclnn" or "Inplace" */
-        int max_rank;     /* 0 for the usual 8 */
+        const char *name;   /* without "aclnn" or "Inplace" */
+        int max_rank;       /* 0 for the usual 8 */
+        bool only_in_place; /* whether there is no other form */
+        bool out_first;     /* whether that form takes the output as its self, and then the input */
     } aclnn;
+
+    /* The rest is optional. */
+
+    /* Looks at the data before `expect` does, and may set the call's count and notes. Returns why the call
+     * must be refused, or NULL. Without it, a selection's count is the number of its elements. */
+    const char *(*survey)(chk_call *call);
+
+    /* After a pinned case was edited: changes its inputs so that the survey will accept them. */
+    void (*fit_data)(chk_case *c, const struct chk_binding *binding);
+
+    /* How many steps of its dtype Opsmith's own output 0 may be from the reference. Otherwise it is none. */
+    uint64_t (*allowance)(const chk_call *call);
+
+    /* Of an element-wise function: factor * result^power. With a power of 0, the operator only moves or
+     * converts data. */
+    struct {
+        double factor;
+        int power;
+    } derivative;
+
+    bool reads_nothing; /* but its input's shape and dtype */
 } chk_op;
 
 #define OSM_OPERATOR(name) extern const chk_op chk_op_##name;
-#include "check/checked.def"
+#include "src/ops/operators.def"
 #undef OSM_OPERATOR
 
 /* Output `index` of a call that has been made, cut to the length that its count gives. */
 osm_tensor chk_result_of(const chk_call *call, int index);
+
+/* The same, cut to the length that the reference expects. */
+osm_tensor chk_expected_part(const chk_call *call, int index);
+
+/* Whether output 0 must hold the very bits of inputs. */
+bool chk_moves_bits(const chk_call *call);
+
+/* The name that stands for the call out of place: the operator's, less a final underscore. */
+chk_text chk_plain_name(const chk_op *op);
 
 /* NULL past the last. */
 const chk_op *chk_op_at(size_t index);

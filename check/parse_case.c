@@ -86,12 +86,13 @@ static bool parse_own(chk_parser *parser, json_object *own) {
     return true;
 }
 
-static bool parse_backward(chk_parser *parser, json_object *backward) {
+bool chk_parse_backward(chk_parser *parser, json_object *object, bool *is_set) {
+    json_object *backward = chk_field(parser, object, "backward");
     long double wanted = 0;
     if (backward && !chk_as_number(backward, &wanted))
         return chk_complain(parser, "backward", backward, "expected true or false");
-    return wanted == 0 ||
-           chk_unsupported(parser, chk_format("backward is set, and gradients are not checked"));
+    *is_set = wanted != 0;
+    return true;
 }
 
 bool chk_parse_case(chk_parser *parser, json_object *object) {
@@ -109,9 +110,12 @@ bool chk_parse_case(chk_parser *parser, json_object *object) {
                             "and name are both missing; one must name the operator");
     c->op_name = chk_format("%.120s", name);
     c->expects_error = chk_string_field(parser, object, "expected_error_msg") != NULL;
-    return parse_inputs(parser, chk_field(parser, object, "inputs")) &&
-           parse_standard(parser, chk_field(parser, object, "standard")) &&
-           parse_outputs(parser, chk_field(parser, object, "outputs")) &&
-           parse_backward(parser, chk_field(parser, object, "backward")) &&
-           parse_own(parser, chk_field(parser, object, "opsmith")) && !parser->failed;
+    const bool parsed = parse_inputs(parser, chk_field(parser, object, "inputs")) &&
+                        parse_standard(parser, chk_field(parser, object, "standard")) &&
+                        parse_outputs(parser, chk_field(parser, object, "outputs")) &&
+                        chk_parse_backward(parser, object, &c->backward) &&
+                        parse_own(parser, chk_field(parser, object, "opsmith")) && !parser->failed;
+    if (parsed)
+        chk_adopt_dialect(c);
+    return parsed;
 }

@@ -104,8 +104,24 @@ static bool parse_attribute(chk_parser *parser, const char *dtype_name, json_obj
     /* A constant keeps its value whatever its dtype says: 2.5 groups must be refused, not read as 2. */
     const bool drawn = arg->data.kind == CHK_NORMAL || arg->data.low < arg->data.high;
     arg->kind = CHK_NUMBER;
+    arg->is_pair = json_object_is_type(range, json_type_array);
     arg->layout.dtype =
         (drawn && numeric) || (!(drawn && real) && is_whole(&arg->data)) ? OSM_INT64 : OSM_FP64;
+    const long double value = arg->data.low;
+    if (!drawn && value >= 0x1p63L && value < 0x1p64L && value == truncl(value))
+        arg->layout.dtype = OSM_UINT64;
+    if (!drawn && !numeric && value == 0 && signbit(value))
+        arg->layout.dtype = OSM_FP64;
+    return true;
+}
+
+static bool parse_imaginary(chk_parser *parser, json_object *own, chk_arg *arg) {
+    json_object *imaginary =
+        json_object_is_type(own, json_type_object) ? chk_field(parser, own, "imaginary") : NULL;
+    long double part = 0;
+    if (imaginary && !chk_as_number(imaginary, &part))
+        return chk_complain(parser, "opsmith.imaginary", imaginary, "expected a number");
+    arg->imaginary = (double)part;
     return true;
 }
 
@@ -149,8 +165,10 @@ static bool parse_argument(chk_parser *parser, json_object *object, int owner) {
         arg->kind = is_tensor || (range && !chk_is_word(range, "null")) ? CHK_LIST : CHK_ABSENT;
         return true;
     }
-    return is_tensor ? parse_tensor(parser, object, dtype, range, arg)
-                     : parse_attribute(parser, dtype, range, arg);
+    return is_tensor ? parse_tensor(parser, object, dtype, range, arg) &&
+                           chk_parse_backward(parser, object, &arg->backward)
+                     : parse_attribute(parser, dtype, range, arg) &&
+                           parse_imaginary(parser, chk_field(parser, object, "opsmith"), arg);
 }
 
 bool chk_parse_input(chk_parser *parser, json_object *object) {

@@ -1,5 +1,6 @@
 #include "check/runner.h"
 
+#include "check/backward.h"
 #include "check/judge.h"
 #include "check/save.h"
 #include "check/timing.h"
@@ -85,6 +86,10 @@ static bool is_offered(const chk_target *target, const chk_binding *binding, chk
     const bool overlaps = binding->call.in_place_input >= 0 && !chk_output_is(binding, 0, OSM_PARAM_IN_PLACE);
     if (!target->is_opsmith && (binding->c->own_only || (binding->c->optional && overlaps)))
         return chk_say(reason, "the case tests a rule that only Opsmith promises");
+    if (binding->c->backward && !target->backward)
+        return chk_say(reason, "backward is set, and the target has no gradients");
+    if (binding->c->backward && !binding->invalid && !chk_has_gradients(binding, reason))
+        return false;
     return !target->offers || target->offers(target, binding, reason);
 }
 
@@ -121,6 +126,8 @@ static void run_once(chk_runner *runner, const chk_case *c, bool other_poison, c
     result->left_out = is_invalid_by_accident(&binding, &result->message);
     if (!result->left_out)
         call_and_judge(runner, &workspace, save_folder, result);
+    if (c->backward && !c->expects_error && result->verdict == CHK_PASSED)
+        chk_check_gradients(target, &workspace, setting.available, result);
     chk_close_workspace(&workspace);
 }
 
@@ -146,7 +153,8 @@ static void check_repeatability(chk_runner *runner, const chk_case *c, chk_resul
         run_again(runner, c, true, "when the call is repeated over another poison", result);
     bool named_in_place = false;
     chk_case apart = *c;
-    apart.op_name = (char *)chk_op_matching(c->op_name, &named_in_place)->name;
+    chk_text name = chk_plain_name(chk_op_matching(c->op_name, &named_in_place));
+    apart.op_name = name.text;
     apart.changed_arg = -1;
     if (result->verdict == CHK_PASSED && (named_in_place || c->changed_arg >= 0))
         run_again(runner, &apart, false, "when the call is made out of place", result);

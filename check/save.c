@@ -58,9 +58,7 @@ bool chk_save_inputs(const chk_case *c, uint64_t seed, const char *folder, chk_r
 bool chk_save_outputs(const chk_workspace *workspace, const chk_call *made, const char *folder,
                       chk_text *problem) {
     for (int i = 0; i < made->output_count; i++) {
-        osm_tensor output = made->outputs[i];
-        if (chk_output_is(workspace->binding, i, OSM_PARAM_VARIABLE_LENGTH))
-            output.shape[0] = workspace->length;
+        const osm_tensor output = chk_expected_part(made, i);
         /* A selection's count is the length of what is saved. */
         if (!(workspace->binding->selects && chk_output_is(workspace->binding, i, OSM_PARAM_COUNT)) &&
             !chk_save_npy(folder, "output", i, &output, problem))

@@ -123,15 +123,15 @@ static void try_culprit(shrinking *s) {
     chk_binding binding;
     if (!s->result->wrong.output || !chk_is_valid(s->best, &binding))
         return;
-    const osm_tensor *first = &binding.call.inputs[0];
-    const int position = binding.input_args[0];
+    const osm_tensor *values = &binding.call.inputs[binding.call.main_input];
+    const int position = binding.input_args[binding.call.main_input];
     const chk_data data = {CHK_LISTED, .listed = chk_allocate(1, sizeof s->result->wrong.expected_bytes),
                            .listed_count = 1};
-    if (binding.call.reference->moves_data)
+    if (chk_moves_bits(&binding.call))
         memcpy(data.listed, s->result->wrong.expected_bytes, sizeof s->result->wrong.expected_bytes);
-    else if (s->result->wrong.index < chk_count(first))
+    else if (s->result->wrong.index < chk_count(values))
         chk_generate_one(s->best, position, 0,
-                         s->best->args[position].offset + chk_offset(first, s->result->wrong.index),
+                         s->best->args[position].offset + chk_offset(values, s->result->wrong.index),
                          data.listed);
     chk_case candidate = chk_copy_case(s->best);
     chk_with_data(&candidate.args[position], data);

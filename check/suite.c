@@ -1,8 +1,9 @@
 #include "check/suite.h"
 
+#include <math.h>
 #include <string.h>
 
-#include "check/bind.h"
+#include "check/backward.h"
 
 struct chk_suite {
     chk_cases *cases;
@@ -31,6 +32,37 @@ static void add_undeclared_dtypes(chk_cases *cases, size_t sample, int64_t *next
     }
 }
 
+/* Sums depend on the dtype, so a small sample that may have some is taken in every one. Of the others, every
+ * third is. */
+static bool is_worth_a_gradient(const chk_binding *binding, size_t turn) {
+    const chk_call *call = &binding->call;
+    const int64_t positions = chk_shape_count(&call->domain);
+    const bool may_sum =
+        chk_count(&call->inputs[call->main_input]) < positions || call->reference->derivative.power != 0;
+    return (may_sum && positions < 1 << 16) || turn % 3 == 0;
+}
+
+static void add_gradient_cases(chk_cases *cases, size_t samples) {
+    int64_t next_id = 2000000;
+    for (size_t i = 0; i < samples; i++) {
+        chk_binding binding;
+        chk_text reason;
+        if (cases->items[i].expects_error || !chk_bind(&cases->items[i], 0, &binding, &reason) ||
+            !chk_has_gradients(&binding, &reason) || !is_worth_a_gradient(&binding, i))
+            continue;
+        chk_case *c = chk_add_case(cases);
+        *c = chk_copy_case(&cases->items[i]);
+        c->id = next_id++;
+        c->backward = true;
+        /* Finite differences need ordinary values. */
+        for (int input = 0; input < binding.call.input_count; input++) {
+            chk_arg *tensor = &c->args[binding.input_args[input]];
+            if (chk_use_of(binding.input_params[input]) == CHK_VALUES && tensor->data.kind == CHK_RANDOM_BITS)
+                chk_uniform(tensor, 0.25, 4);
+        }
+    }
+}
+
 void chk_add_samples(chk_cases *cases, const chk_op *op, osm_dtype dtype) {
     op->add_cases(&(chk_suite){cases, op}, dtype);
 }
@@ -40,9 +72,11 @@ void chk_build_suite(chk_cases *cases) {
         for (osm_dtype dtype = OSM_BOOL; dtype <= OSM_COMPLEX128; dtype++)
             chk_add_samples(cases, chk_op_at(i), dtype);
     int64_t next_id = 1000000;
-    for (size_t i = 0, samples = cases->count; i < samples; i++)
+    const size_t samples = cases->count;
+    for (size_t i = 0; i < samples; i++)
         if (i == 0 || strcmp(cases->items[i].op_name, cases->items[i - 1].op_name) != 0)
             add_undeclared_dtypes(cases, i, &next_id);
+    add_gradient_cases(cases, samples);
 }
 
 void chk_build_timed_suite(chk_cases *cases) {
@@ -57,7 +91,7 @@ void chk_build_timed_suite(chk_cases *cases) {
 
 void chk_sample(chk_suite *suite, const char *label) {
     suite->current = chk_add_case(suite->cases);
-    suite->current->op_name = chk_format("%s", suite->op->name);
+    suite->current->op_name = chk_format("%s", chk_plain_name(suite->op).text);
     suite->current->label = label;
     suite->current->optional = true;
     suite->current->standard = CHK_SINGLE_BM;
@@ -69,6 +103,17 @@ void chk_error_input(chk_suite *suite, const char *label, osm_status status) {
     suite->current->expected_status = status;
 }
 
+void chk_start_case(chk_suite *suite, const char *label, osm_status status) {
+    if (status == OSM_OK)
+        chk_sample(suite, label);
+    else
+        chk_error_input(suite, label, status);
+}
+
+chk_case *chk_current_case(chk_suite *suite) {
+    return suite->current;
+}
+
 chk_arg *chk_tensor(chk_suite *suite, osm_dtype dtype, chk_shape shape) {
     chk_arg *tensor = chk_add_arg(suite->current, CHK_TENSOR);
     tensor->layout = chk_dense(dtype, &shape);
@@ -76,18 +121,24 @@ chk_arg *chk_tensor(chk_suite *suite, osm_dtype dtype, chk_shape shape) {
     return tensor;
 }
 
-static void add_number(chk_suite *suite, osm_dtype dtype, long double value) {
-    chk_arg *number = chk_add_arg(suite->current, CHK_NUMBER);
-    number->layout.dtype = dtype;
-    number->data = (chk_data){CHK_UNIFORM, .low = value, .high = value};
-}
-
 void chk_int(chk_suite *suite, int64_t value) {
-    add_number(suite, OSM_INT64, value);
+    chk_add_number(suite->current, value, true);
 }
 
 void chk_real(chk_suite *suite, double value) {
-    add_number(suite, OSM_FP64, value);
+    chk_add_number(suite->current, value, false);
+}
+
+void chk_ints(chk_suite *suite, int count, const int64_t *items) {
+    const int position = suite->current->arg_count;
+    chk_add_arg(suite->current, CHK_LIST);
+    for (int i = 0; i < count; i++)
+        chk_add_number(suite->current, items[i], true)->owner = position;
+}
+
+void chk_number(chk_suite *suite, long double real, double imaginary) {
+    const bool is_integer = real == truncl(real) && real >= INT64_MIN && real <= UINT64_MAX && real != 0;
+    chk_add_number(suite->current, real, is_integer)->imaginary = imaginary;
 }
 
 void chk_string(chk_suite *suite, const char *value) {
@@ -103,5 +154,9 @@ void chk_own_only(chk_suite *suite) {
 }
 
 void chk_in_place(chk_suite *suite) {
-    suite->current->changed_arg = 0;
+    chk_in_place_of(suite, 0);
+}
+
+void chk_in_place_of(chk_suite *suite, int position) {
+    suite->current->changed_arg = position;
 }

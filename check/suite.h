@@ -6,7 +6,7 @@
 #include "check/styles.h"
 
 /* Every operator's samples and error inputs, in every dtype, with ids from 0. Then, with ids from 1000000, a
- * refusal of each dtype that an input does not declare. */
+ * refusal of each dtype that an input does not declare. Then, from 2000000, samples with their gradients. */
 void chk_build_suite(chk_cases *cases);
 
 /* One operator's, for one dtype. */
@@ -18,6 +18,11 @@ void chk_build_timed_suite(chk_cases *cases);
 /* Each starts a case, which the calls below add to. */
 void chk_sample(chk_suite *suite, const char *label);
 void chk_error_input(chk_suite *suite, const char *label, osm_status status);
+/* For tables of both: OSM_OK starts a sample. */
+void chk_start_case(chk_suite *suite, const char *label, osm_status status);
+
+/* For a sample whose arguments depend on each other. */
+chk_case *chk_current_case(chk_suite *suite);
 
 #define CHK_SHAPE(...) ((chk_shape){(int)CHK_LENGTH(((int64_t[]){__VA_ARGS__})), {__VA_ARGS__}})
 #define CHK_RANK_0 ((chk_shape){0})
@@ -32,11 +37,15 @@ enum {
 chk_arg *chk_tensor(chk_suite *suite, osm_dtype dtype, chk_shape shape);
 void chk_int(chk_suite *suite, int64_t value);
 void chk_real(chk_suite *suite, double value);
+void chk_ints(chk_suite *suite, int count, const int64_t *items);
+/* An integer is kept exact, up to uint64. */
+void chk_number(chk_suite *suite, long double real, double imaginary);
 void chk_string(chk_suite *suite, const char *value);
 void chk_default(chk_suite *suite);
 
-/* Makes the first argument receive the result. */
+/* Makes the first argument, or the one at `position`, receive the result. */
 void chk_in_place(chk_suite *suite);
+void chk_in_place_of(chk_suite *suite, int position);
 
 /* Keeps the case from targets that do not promise what it tests. */
 void chk_own_only(chk_suite *suite);

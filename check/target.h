@@ -4,6 +4,12 @@
 
 #include "check/bind.h"
 
+/* The tensors that a gradient needs beside the forward call's. */
+typedef struct chk_gradient_call {
+    int input;
+    osm_tensor result, grad, grad_input;
+} chk_gradient_call;
+
 typedef struct chk_target {
     const char *name;
     bool is_opsmith; /* if so it is held to the operators' definitions, beside each case's standard */
@@ -18,6 +24,10 @@ typedef struct chk_target {
     bool copies_on_host;                      /* whether it needs the tensors' memory a second time */
     bool copies_views;                        /* whether it writes a view's elements to an output */
     bool is_recorded;                         /* whether it only reads what was computed elsewhere */
+
+    /* Like `call`, for the gradient of one input. NULL if it has none. */
+    osm_status (*backward)(const struct chk_target *target, const chk_call *call,
+                           const chk_gradient_call *gradient, chk_text *refusal);
 } chk_target;
 
 /* The library on the CPU. Its state is an osm_context, or NULL. */

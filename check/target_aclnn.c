@@ -32,9 +32,12 @@ typedef struct visit {
     operand operands[2 * CHK_MAX_OPERANDS];
     int operand_count;
     aclTensor *selected; /* the output whose length the data decide, or NULL */
+    aclScalar *scalar;   /* no entry point takes two of either */
+    aclIntArray *list;
     union {
         void *pointer;
         int64_t integer;
+        int32_t enumerator;
     } values[MAX_ARGUMENTS];
     ffi_type *types[MAX_ARGUMENTS];
     unsigned argument_count;
@@ -45,7 +48,7 @@ typedef struct visit {
 /* "aclnnInplaceSqrt", and then the suffix. */
 static chk_text entry_name(const chk_call *call, const char *suffix) {
     chk_text name;
-    chk_say(&name, "aclnn%s", call->in_place_input >= 0 ? "Inplace" : "");
+    chk_say(&name, "aclnn%s", call->in_place_input >= 0 || call->reference->aclnn.out_first ? "Inplace" : "");
     const char *own = osm_op_name(call->op);
     if (call->reference->aclnn.name)
         chk_append(&name, "%s", call->reference->aclnn.name);
@@ -60,23 +63,40 @@ static bool has(const chk_aclnn_library *library, const char *symbol, chk_text *
     return chk_aclnn_symbol(library, symbol) || chk_say(reason, "the library has no symbol %s", symbol);
 }
 
+static bool has_descriptors(const chk_aclnn_library *library, const osm_op *op, chk_text *reason) {
+    const osm_param *param = NULL;
+    for (size_t p = 0; (param = osm_op_param(op, p)); p++) {
+        if (osm_param_kind(param) == OSM_VALUE_COMPLEX &&
+            !(has(library, "aclCreateScalar", reason) && has(library, "aclDestroyScalar", reason)))
+            return false;
+        if (osm_param_kind(param) == OSM_VALUE_INTS &&
+            !(has(library, "aclCreateIntArray", reason) && has(library, "aclDestroyIntArray", reason)))
+            return false;
+    }
+    return true;
+}
+
 static bool offers(const chk_target *target, const chk_binding *binding, chk_text *reason) {
     const chk_aclnn_library *library = target->state;
     const chk_call *call = &binding->call;
     if (!has(library, entry_name(call, "GetWorkspaceSize").text, reason) ||
         !has(library, entry_name(call, "").text, reason) ||
         (library->missing && !has(library, library->missing, reason)) ||
-        (binding->selects && !has(library, "aclGetViewShape", reason)))
+        (binding->selects && !has(library, "aclGetViewShape", reason)) ||
+        !has_descriptors(library, call->op, reason))
         return false;
-    if (!call->reference->aclnn.name)
+    if (!call->reference->aclnn.name || (call->reference->aclnn.only_in_place && call->in_place_input < 0 &&
+                                         !call->reference->aclnn.out_first))
         return chk_say(reason, "the parameters of %s are not known", entry_name(call, "").text);
+    if (call->in_place_input > 0 || (call->in_place_input == 0 && call->reference->aclnn.out_first))
+        return chk_say(reason, "%s cannot write to that input", entry_name(call, "").text);
     const int max_rank =
         call->reference->aclnn.max_rank > 0 ? call->reference->aclnn.max_rank : USUAL_MAX_RANK;
     for (int i = 0; i < call->input_count; i++)
-        if (call->inputs[i].rank > max_rank && !binding->c->expects_error)
+        if (chk_max(call->inputs[i].rank, call->outputs[0].rank) > max_rank && !binding->c->expects_error)
             return chk_say(reason, "%s takes ranks up to %d", entry_name(call, "").text, max_rank);
     if (binding->selects && !binding->c->expects_error &&
-        call->outputs[0].shape[0] < chk_shape_count(&call->domain))
+        chk_count(&call->outputs[0]) < chk_shape_count(&call->domain))
         return chk_say(reason, "%s needs an output with room for every element", entry_name(call, "").text);
     return true;
 }
@@ -119,28 +139,55 @@ static bool add_tensor(visit *v, const osm_tensor *tensor, const chk_place *plac
     return succeeded(v, "aclCreateTensor", each->descriptor ? 0 : -1, OSM_ERR_DEVICE);
 }
 
+static bool add_scalar(visit *v, osm_value value) {
+    static const aclDataType types[] = {[OSM_VALUE_INT] = ACL_INT64,
+                                        [OSM_VALUE_UINT] = ACL_UINT64,
+                                        [OSM_VALUE_REAL] = ACL_DOUBLE,
+                                        [OSM_VALUE_COMPLEX] = ACL_COMPLEX128};
+    v->scalar = v->library->create_scalar(&value.as, types[value.kind]);
+    add_pointer(v, v->scalar);
+    return succeeded(v, "aclCreateScalar", v->scalar ? 0 : -1, OSM_ERR_DEVICE);
+}
+
+static bool add_list(visit *v, const osm_value *value) {
+    v->list = v->library->create_list(value->as.ints.items, value->as.ints.count);
+    add_pointer(v, v->list);
+    return succeeded(v, "aclCreateIntArray", v->list ? 0 : -1, OSM_ERR_DEVICE);
+}
+
 static bool add_attribute(visit *v, const osm_param *param, const osm_value *value) {
+    if (osm_param_kind(param) == OSM_VALUE_COMPLEX && value->kind >= OSM_VALUE_INT &&
+        value->kind <= OSM_VALUE_COMPLEX)
+        return add_scalar(v, *value);
     if (value->kind != osm_param_kind(param)) {
         v->status = OSM_ERR_UNSUPPORTED;
         return chk_say(v->refusal, "%s is missing or of the wrong kind, which a C call cannot express",
                        osm_param_name(param));
     }
-    v->values[v->argument_count].integer = value->as.i;
-    v->types[v->argument_count++] = &ffi_type_sint64;
+    if (value->kind == OSM_VALUE_INTS)
+        return add_list(v, value);
+    if (value->kind == OSM_VALUE_DTYPE)
+        v->values[v->argument_count].enumerator = osm_to_acl_dtype(value->as.dtype);
+    else
+        v->values[v->argument_count].integer = value->as.i;
+    v->types[v->argument_count++] = value->kind == OSM_VALUE_DTYPE ? &ffi_type_sint32 : &ffi_type_sint64;
     return true;
 }
 
 /* The parameters are the declaration's, less a count, and less the output of an in-place form. */
 static bool add_arguments(visit *v, const chk_call *call) {
     const osm_param *param = NULL;
+    const bool out_first = call->reference->aclnn.out_first;
     int inputs = 0, attributes = 0, outputs = 0;
+    if (out_first)
+        add_tensor(v, &call->outputs[0], &call->output_places[0]);
     for (size_t p = 0; v->status == OSM_OK && (param = osm_op_param(call->op, p)); p++) {
         if (osm_param_role(param) == OSM_ROLE_ATTRIBUTE) {
             add_attribute(v, param, &call->attributes[attributes++]);
         } else if (osm_param_role(param) == OSM_ROLE_INPUT) {
             add_tensor(v, &call->inputs[inputs], &call->input_places[inputs]);
             inputs++;
-        } else if (call->in_place_input < 0 && !(osm_param_flags(param) & OSM_PARAM_COUNT)) {
+        } else if (call->in_place_input < 0 && !out_first && !(osm_param_flags(param) & OSM_PARAM_COUNT)) {
             add_tensor(v, &call->outputs[outputs], &call->output_places[outputs]);
             outputs++;
             if (osm_param_flags(param) & OSM_PARAM_VARIABLE_LENGTH)
@@ -243,6 +290,10 @@ static osm_status call_library(const chk_target *target, chk_call *call, chk_tex
         read_length(&v, &call->outputs[call->output_count - 1]);
     for (int i = 0; i < v.operand_count; i++)
         bring_back(&v, &v.operands[i]);
+    if (v.scalar)
+        v.library->destroy_scalar(v.scalar);
+    if (v.list)
+        v.library->destroy_list(v.list);
     if (v.workspace)
         v.library->release(v.workspace);
     return v.status;

@@ -28,12 +28,14 @@ static bool read_output(FILE *file, chk_call *call, int index, bool selects, chk
     osm_tensor output = call->outputs[index], stored = output;
     if (!chk_read_npy_header(file, &stored, problem))
         return false;
-    if (selects && stored.rank == output.rank && stored.shape[0] <= output.shape[0]) {
+    const int axis = call->length_axis;
+    if (selects && stored.rank == output.rank && axis < output.rank &&
+        stored.shape[axis] <= output.shape[axis]) {
         const osm_tensor *count = &call->outputs[call->output_count - 1];
-        output.shape[0] = stored.shape[0];
-        if (index > 0 && chk_load_one(count->dtype, count->data) != stored.shape[0])
+        output.shape[axis] = stored.shape[axis];
+        if (index > 0 && chk_load_one(count->dtype, count->data) != stored.shape[axis])
             return chk_say(problem, "its length is not that of output_0.npy");
-        chk_store_one(count->dtype, stored.shape[0], count->data);
+        chk_store_one(count->dtype, stored.shape[axis], count->data);
     }
     if (!chk_same_shape(&stored, &output))
         return chk_say(problem, "its shape is %s; expected %s%s",

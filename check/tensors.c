@@ -88,18 +88,20 @@ int64_t chk_offset(const osm_tensor *tensor, int64_t position) {
     return offset;
 }
 
-static inline void copy_run(int64_t n, const char *src, int64_t stride, char *dst, size_t width) {
+static inline void copy_run(int64_t n, const char *src, int64_t stride, char *dst, int64_t dst_stride,
+                            size_t width) {
     for (int64_t i = 0; i < n; i++)
-        memcpy(dst + i * (int64_t)width, src + i * stride * (int64_t)width, width);
+        memcpy(dst + i * dst_stride * (int64_t)width, src + i * stride * (int64_t)width, width);
 }
 
-static void read_run(int64_t n, const char *src, int64_t stride, char *dst, int64_t width) {
+static void move_run(int64_t n, const char *src, int64_t stride, char *dst, int64_t dst_stride,
+                     int64_t width) {
     switch (width) {
-    case 1: copy_run(n, src, stride, dst, 1); break;
-    case 2: copy_run(n, src, stride, dst, 2); break;
-    case 4: copy_run(n, src, stride, dst, 4); break;
-    case 8: copy_run(n, src, stride, dst, 8); break;
-    default: copy_run(n, src, stride, dst, 16); break;
+    case 1: copy_run(n, src, stride, dst, dst_stride, 1); break;
+    case 2: copy_run(n, src, stride, dst, dst_stride, 2); break;
+    case 4: copy_run(n, src, stride, dst, dst_stride, 4); break;
+    case 8: copy_run(n, src, stride, dst, dst_stride, 8); break;
+    default: copy_run(n, src, stride, dst, dst_stride, 16); break;
     }
 }
 
@@ -120,7 +122,7 @@ const void *chk_read(const osm_tensor *tensor, const chk_shape *shape, int64_t b
     }
     for (int64_t done = 0, run; done < n && last >= 0; done += run) {
         run = chk_min(n - done, shape->sizes[last] - index[last]);
-        read_run(run, data + offset * width, strides[last], block->bytes + done * width, width);
+        move_run(run, data + offset * width, strides[last], block->bytes + done * width, 1, width);
         index[last] += run;
         offset += run * strides[last];
         for (int axis = last; axis > 0 && index[axis] == shape->sizes[axis]; axis--) {
@@ -133,10 +135,26 @@ const void *chk_read(const osm_tensor *tensor, const chk_shape *shape, int64_t b
 }
 
 void chk_write(const osm_tensor *tensor, int64_t begin, int64_t n, const void *packed) {
-    const int64_t width = chk_dtype(tensor->dtype)->width, run = chk_is_dense(tensor) ? n : 1;
-    for (int64_t i = 0; i < n; i += run)
-        memcpy((char *)tensor->data + chk_offset(tensor, begin + i) * width, (const char *)packed + i * width,
-               (size_t)(run * width));
+    const int64_t width = chk_dtype(tensor->dtype)->width;
+    if (n > 0 && chk_is_dense(tensor)) {
+        memcpy((char *)tensor->data + begin * width, packed, (size_t)(n * width));
+        return;
+    }
+    for (int64_t done = 0, run; done < n; done += run) {
+        const int64_t length = tensor->shape[tensor->rank - 1];
+        run = chk_min(n - done, length - (begin + done) % length);
+        move_run(run, (const char *)packed + done * width, 1,
+                 (char *)tensor->data + chk_offset(tensor, begin + done) * width,
+                 tensor->strides[tensor->rank - 1], width);
+    }
+}
+
+void chk_set_bytes(const osm_tensor *tensor, uint8_t byte) {
+    const int64_t count = chk_count(tensor);
+    chk_block block;
+    memset(block.bytes, byte, (size_t)(chk_min(CHK_BLOCK, count) * chk_dtype(tensor->dtype)->width));
+    for (int64_t begin = 0; begin < count; begin += CHK_BLOCK)
+        chk_write(tensor, begin, chk_min(CHK_BLOCK, count - begin), block.bytes);
 }
 
 void chk_copy_elements(const osm_tensor *from, const osm_tensor *to) {

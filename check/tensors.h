@@ -46,6 +46,9 @@ const void *chk_read(const osm_tensor *tensor, const chk_shape *shape, int64_t b
 /* Stores n packed elements at the positions from `begin` on. */
 void chk_write(const osm_tensor *tensor, int64_t begin, int64_t n, const void *packed);
 
+/* Sets every byte of every element, and none between them. */
+void chk_set_bytes(const osm_tensor *tensor, uint8_t byte);
+
 /* Copies the first positions of `to`, as many as `from` has. */
 void chk_copy_elements(const osm_tensor *from, const osm_tensor *to);
 

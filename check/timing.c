@@ -76,7 +76,7 @@ static double sample_copy(void *job_pointer) {
 static int64_t bytes_moved(const chk_workspace *workspace) {
     const chk_binding *binding = workspace->binding;
     int64_t bytes = 0;
-    for (int i = 0; i < binding->call.input_count; i++)
+    for (int i = 0; i < binding->call.input_count && !binding->call.reference->reads_nothing; i++)
         bytes += workspace->binding->call.input_places[i].storage.end -
                  workspace->binding->call.input_places[i].storage.start;
     for (int i = 0; i < binding->call.output_count; i++) {

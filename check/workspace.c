@@ -42,7 +42,7 @@ static int64_t output_storage_count(const chk_binding *binding, int index) {
 static int64_t used_count(const chk_binding *binding, int index, int64_t length) {
     const int64_t all = output_storage_count(binding, index);
     const bool trims = chk_output_is(binding, index, OSM_PARAM_VARIABLE_LENGTH) &&
-                       !output_arg(binding, index) && all > CHK_SLAB;
+                       binding->call.length_axis == 0 && !output_arg(binding, index) && all > CHK_SLAB;
     return trims ? chk_min(length, all) : all;
 }
 
@@ -97,7 +97,9 @@ static int64_t estimate_length(const chk_binding *binding) {
 static bool make_room(const chk_binding *binding, const chk_setting *setting, chk_text *shortage) {
     const int64_t positions = chk_shape_count(&binding->call.domain);
     chk_arena *arena = setting->arena;
-    const bool estimates = binding->selects && !binding->invalid && positions > 16 * CHK_SLAB;
+    /* A flat sample says nothing of a selection that needs a survey. */
+    const bool estimates = binding->selects && !binding->call.reference->survey && !binding->invalid &&
+                           positions > 16 * CHK_SLAB;
     const footprint f = lay_out(binding, estimates ? estimate_length(binding) : positions);
     /* Beside the tensors: the operator's scratch, and page tables. */
     const double need =
@@ -136,9 +138,11 @@ static void measure_selection(chk_workspace *workspace) {
     for (int64_t slab = 0; slab < slabs; slab++)
         workspace->before[slab + 1] += workspace->before[slab];
     workspace->length = workspace->before[slabs];
+    if (!binding->call.reference->survey)
+        binding->call.count = workspace->length;
     for (int i = 0; i < binding->call.output_count; i++)
         if (chk_output_is(binding, i, OSM_PARAM_VARIABLE_LENGTH) &&
-            binding->call.outputs[i].shape[0] < workspace->length)
+            binding->call.outputs[i].shape[binding->call.length_axis] < binding->call.count)
             binding->invalid = "an output is too short";
 }
 
@@ -215,6 +219,8 @@ bool chk_open_workspace(chk_workspace *workspace, chk_binding *binding, const ch
         workspace->checksums[i] = input_checksum(workspace, i);
         binding->call.inputs[i].data = storage + (count > 0 ? arg->offset * width : 0);
     }
+    if (binding->call.reference->survey && !binding->invalid)
+        binding->invalid = binding->call.reference->survey(&binding->call);
     if (binding->selects && !binding->invalid)
         measure_selection(workspace);
     workspace->poison = choose_poison(binding) ^ (setting->other_poison ? UINT8_MAX : 0);
@@ -226,7 +232,8 @@ bool chk_open_workspace(chk_workspace *workspace, chk_binding *binding, const ch
 
 void chk_close_workspace(chk_workspace *workspace) {
     free(workspace->before);
-    workspace->before = NULL;
+    free(workspace->binding->call.notes);
+    workspace->before = workspace->binding->call.notes = NULL;
 }
 
 static const char *first_other_byte(const char *start, const char *end, uint8_t byte) {
@@ -255,8 +262,10 @@ static const char *first_stray_change(const chk_workspace *workspace, int64_t wr
     return NULL;
 }
 
-bool chk_find_stray_write(const chk_workspace *workspace, int index, int64_t written, int64_t *offset) {
+bool chk_find_stray_write(const chk_workspace *workspace, int index, const osm_tensor *written,
+                          int64_t *offset) {
     const osm_tensor *output = &workspace->binding->call.outputs[index];
+    const int64_t count = written ? chk_count(written) : 0;
     const chk_region region = workspace->binding->call.output_places[index].live;
     const int64_t width = chk_dtype(output->dtype)->width;
     char *data = output->data;
@@ -264,12 +273,11 @@ bool chk_find_stray_write(const chk_workspace *workspace, int index, int64_t wri
     const char *stray = NULL;
     if (index == 0 && workspace->binding->call.in_place_input >= 0) {
         unpoisoned = (chk_region){region.start + GUARD_BYTES, region.end - GUARD_BYTES};
-        stray = first_stray_change(workspace, written, unpoisoned.start);
-    } else if (chk_is_dense(output)) {
-        unpoisoned.end += written * width;
+        stray = first_stray_change(workspace, count, unpoisoned.start);
+    } else if (!written || chk_is_dense(written)) {
+        unpoisoned.end += count * width;
     } else {
-        for (int64_t position = 0; position < written; position++)
-            memset(data + chk_offset(output, position) * width, workspace->poison, (size_t)width);
+        chk_set_bytes(written, workspace->poison);
     }
     stray = stray ? stray : first_other_byte(region.start, unpoisoned.start, workspace->poison);
     stray = stray ? stray : first_other_byte(unpoisoned.end, region.end, workspace->poison);

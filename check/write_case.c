@@ -115,6 +115,8 @@ static void write_arg(const chk_case *c, int position, const char *name, FILE *f
     fputs("{\"name\": ", file);
     write_string(name ? name : "", file);
     fputs(", \"required\": true, ", file);
+    if (arg->backward)
+        fputs("\"backward\": true, ", file);
     if (arg->kind == CHK_TENSOR) {
         write_tensor(arg, file);
     } else if (arg->kind == CHK_LIST) {
@@ -123,6 +125,11 @@ static void write_arg(const chk_case *c, int position, const char *name, FILE *f
         fprintf(file, "\"type\": \"%s\", \"dtype\": \"%s\", ", arg->owner >= 0 ? "attrs" : "attr",
                 arg->layout.dtype == OSM_FP64 ? "double" : "int");
         write_range(arg, file);
+        if (arg->imaginary != 0) {
+            fputs(", \"opsmith\": {\"imaginary\": ", file);
+            write_number(arg->imaginary, file);
+            fputc('}', file);
+        }
     } else {
         fprintf(file, "\"type\": \"attr\", \"dtype\": \"%s\", \"range_values\": ",
                 arg->kind == CHK_DROPPED ? "non_param" : "string");
@@ -136,15 +143,17 @@ static void write_case(const chk_case *c, FILE *file) {
     const chk_op *op = chk_op_matching(c->op_name, &in_place);
     fprintf(file, "{\"id\": %" PRId64 ", \"name\": ", c->id);
     write_string(c->op_name, file);
-    if (op && op->aclnn.name)
-        fprintf(file, ", \"aclnn_name\": \"%s%s\"", in_place || c->changed_arg == 0 ? "Inplace" : "",
-                op->aclnn.name);
+    in_place |= c->changed_arg == 0;
+    if (op && op->aclnn.name && !op->aclnn.out_first && (in_place || !op->aclnn.only_in_place))
+        fprintf(file, ", \"aclnn_name\": \"%s%s\"", in_place ? "Inplace" : "", op->aclnn.name);
     fputs(", \"standard\": {\"acc\": ", file);
     write_string(c->unknown_standard ? c->unknown_standard : chk_standard_text(c->standard, c->ulps).text,
                  file);
     fputs(", \"perf\": \"not_key\"}", file);
     if (c->changed_arg >= 0)
         fprintf(file, ", \"outputs\": %d", c->changed_arg);
+    if (c->backward)
+        fputs(", \"backward\": true", file);
     if (c->expects_error)
         fputs(", \"expected_error_msg\": \"any\"", file);
     if (c->has_seed) {

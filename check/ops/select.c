@@ -1,5 +1,4 @@
-#include <string.h>
-
+#include "check/reference.h"
 #include "check/suite.h"
 
 enum {
@@ -7,36 +6,28 @@ enum {
     INDEX
 };
 
-/* -1 if it is out of range. */
-static int64_t from_either_end(int64_t place, int64_t size) {
-    return place < -size || place >= size ? -1 : place < 0 ? place + size : place;
-}
-
 static const char *describe(chk_call *call) {
     const osm_tensor *self = &call->inputs[0];
-    const int64_t dim = from_either_end(call->attributes[DIM].as.i, self->rank);
+    const int64_t dim = chk_from_either_end(call->attributes[DIM].as.i, self->rank);
     for (int axis = 0; axis < self->rank; axis++)
         if (axis != dim)
             call->domain.sizes[call->domain.rank++] = self->shape[axis];
     call->outputs[0] = chk_dense(self->dtype, &call->domain);
     if (dim < 0)
         return "dim is out of range";
-    return from_either_end(call->attributes[INDEX].as.i, self->shape[dim]) < 0 ? "index is out of range"
-                                                                               : NULL;
+    return chk_from_either_end(call->attributes[INDEX].as.i, self->shape[dim]) < 0 ? "index is out of range"
+                                                                                   : NULL;
 }
 
 static int64_t expect(const chk_call *call, int64_t begin, int64_t n, chk_block *expected) {
     const osm_tensor *self = &call->inputs[0];
     const int64_t width = chk_dtype(self->dtype)->width,
-                  dim = from_either_end(call->attributes[DIM].as.i, self->rank);
-    const int64_t size = self->shape[dim], index = from_either_end(call->attributes[INDEX].as.i, size);
-    int64_t inner = 1;
-    for (int64_t axis = dim + 1; axis < self->rank; axis++)
-        inner *= self->shape[axis];
+                  dim = chk_from_either_end(call->attributes[DIM].as.i, self->rank);
+    const int64_t size = self->shape[dim], index = chk_from_either_end(call->attributes[INDEX].as.i, size);
+    const int64_t inner = chk_span(self, dim + 1, self->rank);
     for (int64_t i = 0; i < n; i++) {
         const int64_t position = ((begin + i) / inner * size + index) * inner + (begin + i) % inner;
-        memcpy(expected->bytes + i * width, (const char *)self->data + chk_offset(self, position) * width,
-               (size_t)width);
+        chk_fetch(self, position, 1, expected->bytes + i * width);
     }
     return n;
 }
@@ -68,10 +59,7 @@ static void add_cases(chk_suite *suite, osm_dtype dtype) {
         {"an axis of size 0", CHK_SHAPE(2, 0), 1, 0, OSM_ERR_INDEX},
     };
     for (size_t i = 0; i < CHK_LENGTH(rows); i++) {
-        if (rows[i].status == OSM_OK)
-            chk_sample(suite, rows[i].label);
-        else
-            chk_error_input(suite, rows[i].label, rows[i].status);
+        chk_start_case(suite, rows[i].label, rows[i].status);
         chk_tensor(suite, dtype, rows[i].shape);
         add_place(suite, rows[i].dim, rows[i].index);
     }

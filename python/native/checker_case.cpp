@@ -115,6 +115,8 @@ Case fitted_to(const chk_case &c, const Abilities &abilities) {
 bool is_expressible(const chk_case &c, const chk_binding *binding, const Abilities &abilities,
                     chk_text *reason) {
     static const char lacks_bfloat16[] = "NumPy has bfloat16 only through the ml_dtypes package; install it";
+    if (c.backward)
+        return chk_say(reason, "backward is set, and fn has no gradient that could be called");
     if (c.changed_arg >= 0 || (binding && binding->call.in_place_input >= 0))
         return chk_say(reason, "the case works in place, and fn returns its result");
     if (binding && depends_on_out(*binding))

@@ -279,9 +279,28 @@ static bool halve_longest(chk_case *c) {
     return false;
 }
 
+/* An attribute that is the length of the largest tensor. */
+static bool halve_length(chk_case *c) {
+    const int64_t elements = chk_case_elements(c);
+    for (int a = 0; a < c->arg_count; a++) {
+        if (chk_integer_at(c, a) != elements)
+            continue;
+        chk_case smaller = chk_copy_case(c);
+        const int64_t half = elements / 2;
+        smaller.args[a].data.low = smaller.args[a].data.high = half;
+        const bool helps = chk_refit(&smaller) && chk_case_elements(&smaller) < elements;
+        chk_free_case(helps ? c : &smaller);
+        if (helps) {
+            *c = smaller;
+            return true;
+        }
+    }
+    return false;
+}
+
 bool chk_reduce_case(chk_case *c, int64_t elements) {
     while (chk_case_elements(c) > elements)
-        if (!halve_longest(c))
+        if (!halve_length(c) && !halve_longest(c))
             return false;
     return true;
 }

@@ -78,6 +78,7 @@ static void add_cases(chk_suite *suite, osm_dtype dtype) {
     chk_tensor(suite, OSM_UINT8, CHK_SHAPE(5));
     chk_error_input(suite, "no dtype", OSM_ERR_ARGUMENT);
     chk_tensor(suite, dtype, CHK_SHAPE(5));
+    chk_own_only(suite);
 }
 
 static void add_timed(chk_suite *suite, osm_dtype dtype, int64_t rows) {

@@ -40,6 +40,7 @@ static void add_cases(chk_suite *suite, osm_dtype dtype) {
     }
     chk_error_input(suite, "no value", OSM_ERR_ARGUMENT);
     add_operand(suite, dtype);
+    chk_own_only(suite);
 }
 
 static void add_timed(chk_suite *suite, osm_dtype dtype, int64_t rows) {

@@ -1,6 +1,7 @@
-/* More than 2^32 elements. Inputs are mostly untouched pages, so they cost little. The argument "full" adds
- * the calls whose outputs are that large too, which need 9 GiB. */
-#include "unit.h"
+/* Outputs that are written past the cache, and more than 2^32 elements. Inputs are mostly untouched pages, so
+ * they cost little. The argument "full" adds the calls whose outputs are that large too, which need 9 GiB. */
+#include "cases.h"
+#include "check/runner.h"
 
 static const int64_t BEYOND = ((int64_t)1 << 32) + 1000;
 static bool full;
@@ -80,9 +81,58 @@ TEST(outputs_can_exceed_2_to_the_32) {
     unmap_guarded(result);
 }
 
+/* From 24 MiB on, stores go past the cache. Odd sizes and offsets give them a head and a tail. */
+TEST(outputs_of_24_mib_are_right) {
+    static const char *const calls[][2] = {
+        {"fill_", "{'dtype': 'int16', 'shape': [12600001], 'opsmith': {'offset': 1, 'bits': 'random'}}, "
+                  "{'range_values': 258}"},
+        {"cast", "{'dtype': 'int8', 'shape': [3150001]}, {'range_values': 'fp64'}"},
+        {"rsqrt", "{'dtype': 'fp32', 'shape': [6300001], 'range_values': [0, 9]}, {'dtype': 'fp32', 'shape': "
+                  "[6300001], 'opsmith': {'offset': 3}}"},
+        {"signbit", "{'dtype': 'int8', 'shape': [25200001], 'opsmith': {'bits': 'random'}}"},
+        {"where", "{'dtype': 'bool', 'shape': [3150001]}, {'dtype': 'fp64', 'shape': [3150001]}, {'dtype': "
+                  "'fp64', 'shape': []}, {'dtype': 'fp64', 'shape': [3150001], 'opsmith': {'offset': 1}}"},
+        {"masked_fill",
+         "{'dtype': 'fp32', 'shape': [6300001]}, {'dtype': 'bool', 'shape': [6300001]}, {'range_values': 7}"},
+        {"masked_scatter", "{'dtype': 'fp64', 'shape': [3150001]}, {'dtype': 'bool', 'shape': [3150001]}, "
+                           "{'dtype': 'fp64', 'shape': [1600000]}"},
+        {"masked_select_static", "{'dtype': 'fp64', 'shape': [1001]}, {'dtype': 'bool', 'shape': [1001]}, "
+                                 "{'range_values': 3150001}, {'range_values': 7}"},
+        {"copy", "{'dtype': 'fp32', 'shape': [2501, 2531], 'opsmith': {'strides': [1, 2501]}}"},
+        {"copy", "{'dtype': 'fp32', 'shape': [2560, 2560], 'opsmith': {'strides': [1, 2560]}}"},
+        {"copy", "{'dtype': 'fp64', 'shape': [1531]}, {'dtype': 'fp64', 'shape': [2063, 1531]}"},
+        {"compress", "{'dtype': 'fp64', 'shape': [9001, 387]}, {'dtype': 'bool', 'shape': [9001], 'opsmith': "
+                     "{'density': 0.95}}"},
+        {"compress", "{'dtype': 'fp64', 'shape': [1100001, 3]}, {'dtype': 'bool', 'shape': [1100001], "
+                     "'opsmith': {'density': 0.98}}"},
+        {"uncompress", "{'dtype': 'fp64', 'shape': [6000, 387]}, {'dtype': 'bool', 'shape': [9000], "
+                       "'opsmith': {'bits': ['0x1', '0x0', '0x1']}}"},
+        {"index_select", "{'dtype': 'fp64', 'shape': [100, 387]}, {'range_values': 0}, {'dtype': 'int64', "
+                         "'shape': [9001], 'range_values': [0, 99]}"},
+        {"nonzero", "{'dtype': 'bool', 'shape': [1801, 1803]}"},
+        {"pixel_shuffle", "{'dtype': 'fp64', 'shape': [12, 513, 515]}, {'range_values': 2}"},
+        {"pixel_unshuffle", "{'dtype': 'fp64', 'shape': [3, 1026, 1030]}, {'range_values': 2}"},
+    };
+    chk_runner runner = {.target = &chk_cpu_target};
+    for (size_t i = 0; i < LENGTH(calls); i++) {
+        char *text = chk_format("[{'name': '%s', 'inputs': [%s]}]", calls[i][0], calls[i][1]);
+        chk_cases cases = read_cases(text);
+        chk_binding binding;
+        chk_result result;
+        assert_true(chk_bind(&cases.items[0], 0, &binding, &result.message));
+        chk_run_case(&runner, &cases.items[0], NULL, &result);
+        if (result.verdict != CHK_PASSED)
+            fail_msg("%s: %s", text, result.message.text);
+        assert_true(result.checked * chk_dtype(binding.call.outputs[0].dtype)->width >= 24 << 20);
+        chk_free_cases(&cases), free(text);
+    }
+    chk_close_runner(&runner);
+}
+
 int main(int argc, char **argv) {
     full = argc > 1 && strcmp(argv[1], "full") == 0;
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(outputs_of_24_mib_are_right),
         cmocka_unit_test(selection_reaches_past_2_to_the_32),
         cmocka_unit_test(a_count_can_exceed_2_to_the_32),
         cmocka_unit_test(strides_can_exceed_2_to_the_32),

@@ -1,10 +1,13 @@
 /* Random shapes, strides and broadcasts on every ISA and several thread counts, judged by the references. */
+#include "check/backward.h"
+#include "check/edit.h"
 #include "check/runner.h"
-#include "check/suite.h"
+#include "check/samples.h"
 #include "unit.h"
 
 enum {
-    ROUNDS = 1500
+    ROUNDS = 1500,
+    FAMILY_ROUNDS = 300
 };
 
 static osm_dtype random_dtype(osm_dtype last) {
@@ -49,9 +52,7 @@ static chk_arg *add_tensor(chk_case *c, osm_dtype dtype, chk_shape shape, bool i
 }
 
 static void add_number(chk_case *c, int64_t value) {
-    chk_arg *arg = chk_add_arg(c, CHK_NUMBER);
-    arg->layout.dtype = OSM_INT64;
-    arg->data.low = arg->data.high = value;
+    chk_add_number(c, value, true);
 }
 
 static chk_shape broadcastable_to(chk_shape shape) {
@@ -63,12 +64,15 @@ static chk_shape broadcastable_to(chk_shape shape) {
     return smaller;
 }
 
-static void make_masked_select(chk_case *c, osm_dtype dtype) {
+static void add_mask(chk_case *c, chk_shape shape) {
     static const double densities[] = {0.01, 0.1, 0.5, 0.9, 1};
+    chk_thinned(add_tensor(c, random_dtype(OSM_UINT64), shape, true), densities[random_between(0, 4)]);
+}
+
+static void make_masked_select(chk_case *c, osm_dtype dtype) {
     const chk_shape shape = random_shape(0);
     add_tensor(c, dtype, broadcastable_to(shape), true);
-    chk_thinned(add_tensor(c, random_dtype(OSM_UINT64), broadcastable_to(shape), true),
-                densities[random_between(0, 4)]);
+    add_mask(c, broadcastable_to(shape));
     chk_shape both;
     chk_broadcast(&c->args[0].layout, &c->args[1].layout, &both);
     add_tensor(c, dtype, CHK_SHAPE(chk_shape_count(&both)), false);
@@ -117,6 +121,151 @@ static void make_sqrt(chk_case *c, osm_dtype dtype) {
                    shape, false);
 }
 
+/* Gives output 0 a random layout. */
+static void add_out(chk_case *c) {
+    chk_binding binding;
+    assert_true(chk_is_valid(c, &binding));
+    const osm_tensor *out = &binding.call.outputs[0];
+    add_tensor(c, out->dtype, chk_shape_of(out), false)->name = chk_format("out");
+}
+
+static void add_values_and_mask(chk_case *c, osm_dtype dtype) {
+    const chk_shape shape = random_shape(0);
+    add_tensor(c, dtype, broadcastable_to(shape), true);
+    add_mask(c, broadcastable_to(shape));
+}
+
+static void make_compress(chk_case *c, osm_dtype dtype) {
+    chk_rows rows = {random_shape(0)};
+    rows.dim = (int)random_between(0, rows.shape.rank);
+    rows.axes = (int)random_between(0, rows.shape.rank - rows.dim);
+    add_tensor(c, dtype, rows.shape, true);
+    add_mask(c, chk_row_axes(&rows));
+    add_number(c, rows.dim);
+    add_out(c);
+}
+
+static void make_uncompress(chk_case *c, osm_dtype dtype) {
+    chk_shape shape = random_shape(1);
+    const int64_t dim = random_between(0, shape.rank - 1), size = shape.sizes[dim],
+                  axes = random_between(0, 3);
+    add_tensor(c, dtype, shape, true);
+    add_mask(c, axes == 0   ? CHK_RANK_0
+                : axes == 1 ? CHK_SHAPE(size)
+                : axes == 2 ? CHK_SHAPE(2, size)
+                            : CHK_SHAPE(size / 2, 1, 3));
+    add_number(c, dim);
+    add_number(c, random_between(0, 100));
+    assert_true(chk_fit_data(c));
+    add_out(c);
+}
+
+static void make_nonzero(chk_case *c, osm_dtype dtype) {
+    chk_thinned(add_tensor(c, dtype, random_shape(0), true), (double)random_between(0, 10) / 10);
+    add_out(c);
+}
+
+static void make_masked_scatter(chk_case *c, osm_dtype dtype) {
+    chk_shape both;
+    add_values_and_mask(c, dtype);
+    chk_broadcast(&c->args[0].layout, &c->args[1].layout, &both);
+    const int64_t rows = random_between(1, 7);
+    add_tensor(c, dtype, CHK_SHAPE(rows, chk_shape_count(&both) / rows + 1), true);
+    add_out(c);
+}
+
+static void make_masked_select_static(chk_case *c, osm_dtype dtype) {
+    add_values_and_mask(c, dtype);
+    add_number(c, random_between(0, chk_count(&c->args[0].layout) + 3));
+    add_number(c, random_between(0, 100));
+    add_out(c);
+}
+
+static void make_where(chk_case *c, osm_dtype dtype) {
+    const chk_shape shape = random_shape(0);
+    add_mask(c, broadcastable_to(shape));
+    add_tensor(c, dtype, broadcastable_to(shape), true);
+    add_tensor(c, dtype, broadcastable_to(shape), true);
+    add_out(c);
+}
+
+static void make_masked_fill(chk_case *c, osm_dtype dtype) {
+    add_values_and_mask(c, dtype);
+    add_number(c, random_between(0, 100));
+    add_out(c);
+}
+
+static void make_fill(chk_case *c, osm_dtype dtype) {
+    add_tensor(c, dtype, random_shape(0), false);
+    add_number(c, random_between(0, 100));
+}
+
+static void make_cast(chk_case *c, osm_dtype dtype) {
+    add_tensor(c, dtype, random_shape(0), true);
+    chk_add_arg(c, CHK_STRING)->string = chk_format("%s", osm_dtype_name(random_dtype(OSM_COMPLEX128)));
+    add_out(c);
+}
+
+static void make_signbit(chk_case *c, osm_dtype dtype) {
+    add_tensor(c, chk_dtype(dtype)->part, random_shape(0), true);
+    add_out(c);
+}
+
+static void make_copy(chk_case *c, osm_dtype dtype) {
+    const chk_shape shape = random_shape(0);
+    add_tensor(c, dtype, broadcastable_to(shape), true);
+    add_tensor(c, random_bits() % 2 == 0 ? dtype : random_dtype(OSM_COMPLEX128), shape, false);
+}
+
+static void make_index_select(chk_case *c, osm_dtype dtype) {
+    const chk_shape shape = random_shape(1);
+    const int64_t dim = random_between(0, shape.rank - 1), size = shape.sizes[dim];
+    add_tensor(c, dtype, shape, true);
+    add_number(c, dim - random_between(0, 1) * shape.rank);
+    chk_uniform(add_tensor(c, (osm_dtype)random_between(OSM_INT32, OSM_INT64),
+                           CHK_SHAPE(random_between(0, 2 * size)), true),
+                0, (double)size - 1);
+    add_out(c);
+}
+
+static void make_pixels(chk_case *c, osm_dtype dtype) {
+    chk_shape shape = random_shape(3);
+    const int64_t factor = random_between(1, 4);
+    for (int axis = shape.rank - 3; axis < shape.rank; axis++) {
+        const bool is_channel = axis == shape.rank - 3, shuffles = strcmp(c->op_name, "pixel_shuffle") == 0;
+        const int64_t unit = is_channel != shuffles ? 1 : shuffles ? factor * factor : factor;
+        shape.sizes[axis] = (shape.sizes[axis] + unit - 1) / unit * unit;
+    }
+    add_tensor(c, dtype, shape, true);
+    add_number(c, factor);
+    add_out(c);
+}
+
+static void make_narrow(chk_case *c, osm_dtype dtype) {
+    const chk_shape shape = random_shape(1);
+    const int64_t dim = random_between(0, shape.rank - 1), start = random_between(0, shape.sizes[dim]);
+    add_tensor(c, dtype, shape, true);
+    add_number(c, dim);
+    add_number(c, start);
+    add_number(c, random_between(0, shape.sizes[dim] - start));
+}
+
+/* All axes in a random order, or for squeeze, some of them. */
+static void make_axes(chk_case *c, osm_dtype dtype) {
+    const chk_shape shape = random_shape(0);
+    int64_t order[OSM_MAX_RANK] = {0};
+    for (int i = 0; i < shape.rank; i++) {
+        const int64_t place = random_between(0, i);
+        order[i] = order[place];
+        order[place] = i - random_between(0, 1) * shape.rank;
+    }
+    add_tensor(c, dtype, shape, true);
+    chk_add_arg(c, CHK_LIST);
+    for (int64_t i = strcmp(c->op_name, "squeeze") == 0 ? random_between(0, shape.rank) : 0; i < shape.rank;
+         i++)
+        chk_add_number(c, order[i], true)->owner = 1;
+}
+
 static void assert_all_pass(chk_cases *cases, bool varies_threads) {
     chk_target target = chk_cpu_target;
     chk_runner runner = {.target = &target};
@@ -140,14 +289,23 @@ static void assert_all_pass(chk_cases *cases, bool varies_threads) {
     chk_free_cases(cases);
 }
 
-static void assert_property(const char *name, void (*make)(chk_case *, osm_dtype)) {
+/* Every fourth case that has gradients checks them too. */
+static void assert_rounds(int rounds, const char *name, void (*make)(chk_case *, osm_dtype)) {
     chk_cases cases = {0};
-    for (int round = 0; round < ROUNDS; round++) {
+    for (int round = 0; round < rounds; round++) {
         chk_case *c = chk_add_case(&cases);
+        chk_binding binding;
+        chk_text reason;
         c->op_name = chk_format("%s", name);
+        c->has_seed = true;
         make(c, random_dtype(OSM_COMPLEX128));
+        c->backward = round % 4 == 0 && chk_is_valid(c, &binding) && chk_has_gradients(&binding, &reason);
     }
     assert_all_pass(&cases, true);
+}
+
+static void assert_property(const char *name, void (*make)(chk_case *, osm_dtype)) {
+    assert_rounds(ROUNDS, name, make);
 }
 
 TEST(masked_select_in_any_layout) {
@@ -170,6 +328,32 @@ TEST(sqrt_in_any_layout) {
     assert_property("sqrt", make_sqrt);
 }
 
+TEST(the_families_in_any_layout) {
+    static const struct {
+        const char *name;
+        void (*make)(chk_case *, osm_dtype);
+    } operators[] = {{"compress", make_compress},
+                     {"uncompress", make_uncompress},
+                     {"nonzero", make_nonzero},
+                     {"masked_scatter", make_masked_scatter},
+                     {"masked_select_static", make_masked_select_static},
+                     {"where", make_where},
+                     {"masked_fill", make_masked_fill},
+                     {"fill_", make_fill},
+                     {"cast", make_cast},
+                     {"rsqrt", make_sqrt},
+                     {"signbit", make_signbit},
+                     {"copy", make_copy},
+                     {"index_select", make_index_select},
+                     {"pixel_shuffle", make_pixels},
+                     {"pixel_unshuffle", make_pixels},
+                     {"narrow", make_narrow},
+                     {"squeeze", make_axes},
+                     {"permute", make_axes}};
+    for (size_t i = 0; i < LENGTH(operators); i++)
+        assert_rounds(FAMILY_ROUNDS, operators[i].name, operators[i].make);
+}
+
 TEST(the_built_in_suite_on_every_isa) {
     chk_cases cases = {0};
     chk_build_suite(&cases);
@@ -178,9 +362,13 @@ TEST(the_built_in_suite_on_every_isa) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(masked_select_in_any_layout), cmocka_unit_test(cond_take_in_any_layout),
-        cmocka_unit_test(select_in_any_layout),        cmocka_unit_test(channel_shuffle_in_any_layout),
-        cmocka_unit_test(sqrt_in_any_layout),          cmocka_unit_test(the_built_in_suite_on_every_isa),
+        cmocka_unit_test(masked_select_in_any_layout),
+        cmocka_unit_test(cond_take_in_any_layout),
+        cmocka_unit_test(select_in_any_layout),
+        cmocka_unit_test(channel_shuffle_in_any_layout),
+        cmocka_unit_test(sqrt_in_any_layout),
+        cmocka_unit_test(the_families_in_any_layout),
+        cmocka_unit_test(the_built_in_suite_on_every_isa),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -75,8 +75,13 @@ TEST(names_match_whole_operators_only) {
                                           {"torch.nn.functional.channel_shuffle", "channel_shuffle"},
                                           {"torch.Tensor.select", "select"},
                                           {"aclnnInplaceSqrt", "sqrt"},
-                                          {"torch.index.select"},
-                                          {"aclnnRsqrt"},
+                                          {"torch.index.select", "index_select"},
+                                          {"aclnnSWhere", "where"},
+                                          {"InplaceMaskedFillScalar", "masked_fill"},
+                                          {"InplaceFillScalar", "fill_"},
+                                          {"MaskedSelectStatic", "masked_select_static"},
+                                          {"MaskedFillTensor"},
+                                          {"aclnnRsqrt", "rsqrt"},
                                           {"SqrtBackward"},
                                           {"."}};
     for (size_t i = 0; i < LENGTH(rows); i++) {
@@ -107,23 +112,28 @@ TEST(arguments_bind_by_name_or_else_by_position) {
 }
 
 TEST(what_cannot_run_is_still_read) {
-    static const char *const reasons[] = {
-        "fp8e4m3",          "cv_fused_double_benchmark", "backward",  "is a list",
-        "no operator Conv", "no tensor for self",        "is a list", "works in place",
-        "not a tensor"};
-    chk_cases cases =
-        read_cases("[{'name': 'sqrt', 'inputs': [{'dtype': 'fp8e4m3', 'shape': [1]}]},"
-                   " {'name': 'sqrt', 'inputs': [], 'standard': {'acc': 'cv_fused_double_benchmark'}},"
-                   " {'name': 'sqrt', 'inputs': [], 'backward': true},"
-                   " {'name': 'sqrt', 'inputs': [[{'dtype': 'fp32', 'shape': [1]}]]},"
-                   " {'name': 'torch.sqrt', 'aclnn_name': 'Conv', 'inputs': []},"
-                   " {'name': 'sqrt', 'inputs': [{'type': 'tensor', 'range_values': 'default'}]},"
-                   " {'name': 'select', 'inputs': [{'type': 'attr', 'range_values': [0, 2, 1]}, {'type': "
-                   "'attr', 'range_values': ['a', 'b']}]},"
-                   " {'name': 'InplaceSqrt', 'inputs': [{'dtype': 'fp32', 'shape': [1]}, {'dtype': 'fp32', "
-                   "'shape': [1]}]},"
-                   " {'name': 'channel_shuffle', 'outputs': 1, 'inputs': [{'dtype': 'fp32', 'shape': [1, 1, "
-                   "1]}, {'range_values': 1}]}]");
+    static const char *const reasons[] = {"fp8e4m3",
+                                          "cv_fused_double_benchmark",
+                                          "of something else than integers",
+                                          "is a list",
+                                          "no operator Conv",
+                                          "no tensor for self",
+                                          "is a list",
+                                          "works in place",
+                                          "not a tensor"};
+    chk_cases cases = read_cases(
+        "[{'name': 'sqrt', 'inputs': [{'dtype': 'fp8e4m3', 'shape': [1]}]},"
+        " {'name': 'sqrt', 'inputs': [], 'standard': {'acc': 'cv_fused_double_benchmark'}},"
+        " {'name': 'permute', 'inputs': [{'dtype': 'fp32', 'shape': [1]}, [{'range_values': 0.5}]]},"
+        " {'name': 'sqrt', 'inputs': [[{'dtype': 'fp32', 'shape': [1]}]]},"
+        " {'name': 'torch.sqrt', 'aclnn_name': 'Conv', 'inputs': []},"
+        " {'name': 'sqrt', 'inputs': [{'type': 'tensor', 'range_values': 'default'}]},"
+        " {'name': 'select', 'inputs': [{'type': 'attr', 'range_values': [0, 2, 1]}, {'type': "
+        "'attr', 'range_values': ['a', 'b']}]},"
+        " {'name': 'InplaceSqrt', 'inputs': [{'dtype': 'fp32', 'shape': [1]}, {'dtype': 'fp32', "
+        "'shape': [1]}]},"
+        " {'name': 'channel_shuffle', 'outputs': 1, 'inputs': [{'dtype': 'fp32', 'shape': [1, 1, "
+        "1]}, {'range_values': 1}]}]");
     for (size_t i = 0; i < LENGTH(reasons); i++) {
         chk_binding binding;
         chk_text reason;

@@ -1,5 +1,6 @@
-/* Correct rounding, proved without computing any root: r is the right one if x lies between the squares of
- * the midpoints on either side of r. The argument "full" takes all 2^32 fp32 values in place of a sample. */
+/* The accuracy of sqrt and rsqrt. Correct rounding is proved without computing any root: r is the right one
+ * if x lies between the squares of the midpoints on either side of r. The argument "full" takes all 2^32 fp32
+ * values in place of a sample. */
 #include <complex.h>
 #include <math.h>
 
@@ -107,6 +108,62 @@ TEST(complex_parts_are_within_one_ulp) {
     }
 }
 
+/* `input` holds BATCH elements of a real dtype. */
+static void assert_reciprocal_roots(osm_dtype dtype, const char *input) {
+    static _Alignas(8) char output[BATCH * 8];
+    static long double exact[BATCH];
+    const int64_t width = chk_dtype(dtype)->width;
+    for (int64_t i = 0; i < BATCH; i++)
+        exact[i] = 1 / sqrtl(chk_load_one(dtype, input + i * width));
+    for (osm_isa isa = OSM_ISA_SCALAR; osm_isa_name(isa); isa++) {
+        const osm_tensor self = osm_vector(input, dtype, BATCH), out = osm_vector(output, dtype, BATCH);
+        if (!context_for(isa, 1))
+            continue;
+        assert_ok(osm_rsqrt(context_for(isa, 1), &self, &out));
+        for (int64_t i = 0; i < BATCH; i++) {
+            const long double got = chk_load_one(dtype, output + i * width);
+            const bool is_right =
+                isnormal(exact[i])
+                    ? fabsl(got - exact[i]) <= ldexpl(1, ilogbl(exact[i]) + 1 - chk_dtype(dtype)->digits)
+                : isnan(exact[i]) ? isnan(got)
+                                  : got == exact[i] && !signbit(got) == !signbit(exact[i]);
+            if (!is_right)
+                fail_msg("%s: rsqrt of %s is %La; expected %La", osm_isa_name(isa),
+                         chk_element_text(dtype, input + i * width).text, got, exact[i]);
+        }
+    }
+}
+
+TEST(rsqrt_of_every_fp16_and_bf16_is_within_one_ulp) {
+    static uint16_t input[BATCH];
+    for (uint32_t i = 0; i < BATCH; i++)
+        input[i] = (uint16_t)i;
+    assert_reciprocal_roots(OSM_FP16, (char *)input);
+    assert_reciprocal_roots(OSM_BF16, (char *)input);
+}
+
+/* The step of the sample takes in both the lowest and the highest low halves. */
+TEST(rsqrt_of_fp32_is_within_one_ulp) {
+    static uint32_t input[BATCH];
+    for (uint32_t low = 0; low < BATCH; low += full ? 1 : 4369) {
+        for (uint32_t i = 0; i < BATCH; i++)
+            input[i] = i * BATCH + low;
+        assert_reciprocal_roots(OSM_FP32, (char *)input);
+    }
+}
+
+/* Each exponent, with random fractions of every length, and with the least and the greatest. */
+TEST(rsqrt_of_fp64_is_within_one_ulp) {
+    static uint64_t input[BATCH];
+    for (int round = 0; round < (full ? 400 : 8); round++) {
+        for (uint64_t i = 0; i < BATCH; i++) {
+            const uint64_t bits = i % 8 == 0 ? UINT64_MAX : random_bits();
+            input[i] = i / 32 << 52 | (i % 32 == 1 ? 0 : bits >> (i % 32 < 8 ? 12 : random_between(12, 63)));
+        }
+        assert_reciprocal_roots(OSM_FP64, (char *)input);
+    }
+}
+
 int main(int argc, char **argv) {
     full = argc > 1 && strcmp(argv[1], "full") == 0;
     const struct CMUnitTest tests[] = {
@@ -114,6 +171,9 @@ int main(int argc, char **argv) {
         cmocka_unit_test(fp32_is_correctly_rounded),
         cmocka_unit_test(the_proof_rejects_a_neighbour),
         cmocka_unit_test(complex_parts_are_within_one_ulp),
+        cmocka_unit_test(rsqrt_of_every_fp16_and_bf16_is_within_one_ulp),
+        cmocka_unit_test(rsqrt_of_fp32_is_within_one_ulp),
+        cmocka_unit_test(rsqrt_of_fp64_is_within_one_ulp),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

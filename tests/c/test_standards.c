@@ -47,6 +47,16 @@ TEST(mixed_tolerance_excuses_one_percent_up_to_a_limit) {
     assert_false(passes(rule, 0x1p23F, 0x1p23F + 33, 1));
 }
 
+TEST(an_allowance_is_a_limit_beside_the_standard) {
+    const chk_rule rule = {.standard = CHK_SINGLE_BM, .exact = true, .allowance = 1};
+    assert_true(passes(rule, 1, 1 + 0x1p-23F, N));
+    assert_false(passes(rule, 1, 1 + 0x2p-23F, 1) || passes(rule, 0.0F, -0.0F, 1));
+    assert_false(passes((chk_rule){.standard = CHK_MD5, .exact = true, .allowance = 1}, 1, 1 + 0x1p-23F, 1));
+    const chk_rule widened = {.standard = CHK_SINGLE_BM, .exact = true, .allowance = 1 << 13};
+    assert_true(passes(widened, 1, 1 + 0x1p-10F, N));
+    assert_false(passes(widened, 1, 1 + 0x1p-10F + 0x1p-23F, 1));
+}
+
 TEST(no_standard_excuses_these) {
     for (chk_standard standard = CHK_MIXED_TOLERANCE; standard <= CHK_MD5; standard++) {
         const chk_rule rule = {.standard = standard};
@@ -67,6 +77,7 @@ int main(void) {
         cmocka_unit_test(md5_wants_bits_and_equal_wants_values),
         cmocka_unit_test(single_bm_limits_the_mean_and_the_largest_error),
         cmocka_unit_test(mixed_tolerance_excuses_one_percent_up_to_a_limit),
+        cmocka_unit_test(an_allowance_is_a_limit_beside_the_standard),
         cmocka_unit_test(no_standard_excuses_these),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

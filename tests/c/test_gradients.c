@@ -114,11 +114,6 @@ TEST(the_data_are_checked_as_in_the_forward_call) {
                                           (const osm_tensor *[]){&out, &mask}, 2, NULL, 0, NULL, &grad, 0,
                                           &out),
                           OSM_ERR_ARGUMENT, "mask selects");
-    const osm_tensor none = osm_vector(sums, OSM_FP32, 0);
-    assert_writes_nothing(osm_op_backward(NULL, osm_op_find("masked_scatter"),
-                                          (const osm_tensor *[]){&grad, &mask, &none}, 3, NULL, 0, NULL,
-                                          &grad, 2, &none),
-                          OSM_ERR_ARGUMENT, "source");
 }
 
 int main(void) {

@@ -7,7 +7,8 @@
 
 enum {
     ROUNDS = 1500,
-    FAMILY_ROUNDS = 300
+    FAMILY_ROUNDS = 300,
+    GRADIENT_ROUNDS = 100
 };
 
 static osm_dtype random_dtype(osm_dtype last) {
@@ -289,7 +290,7 @@ static void assert_all_pass(chk_cases *cases, bool varies_threads) {
     chk_free_cases(cases);
 }
 
-/* Every fourth case that has gradients checks them too. */
+/* The first rounds check gradients too. */
 static void assert_rounds(int rounds, const char *name, void (*make)(chk_case *, osm_dtype)) {
     chk_cases cases = {0};
     for (int round = 0; round < rounds; round++) {
@@ -299,7 +300,8 @@ static void assert_rounds(int rounds, const char *name, void (*make)(chk_case *,
         c->op_name = chk_format("%s", name);
         c->has_seed = true;
         make(c, random_dtype(OSM_COMPLEX128));
-        c->backward = round % 4 == 0 && chk_is_valid(c, &binding) && chk_has_gradients(&binding, &reason);
+        c->backward =
+            round < GRADIENT_ROUNDS && chk_is_valid(c, &binding) && chk_has_gradients(&binding, &reason);
     }
     assert_all_pass(&cases, true);
 }

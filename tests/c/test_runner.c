@@ -1,6 +1,8 @@
 /* The runner must fail wrong results. Each fault here tampers with a right one. */
 #include "cases.h"
+#include "check/edit.h"
 #include "check/runner.h"
+#include "check/shrink.h"
 
 typedef enum fault {
     NONE,
@@ -162,6 +164,41 @@ TEST(a_dropped_tail_never_hides_behind_the_poison) {
     }
 }
 
+static osm_status flip_first_bit(const chk_target *target, chk_call *call, chk_text *refusal) {
+    const osm_status status = chk_cpu_target.call(target, call, refusal);
+    const osm_tensor result = chk_result_of(call, 0);
+    if (status == OSM_OK && chk_count(&result) > 0)
+        *(char *)result.data ^= 1;
+    return status;
+}
+
+TEST(shrinking_keeps_the_data_valid) {
+    chk_cases cases =
+        read_cases("[{'name': 'where', 'inputs': [{'dtype': 'bool', 'shape': [70]}, {'dtype': 'fp64', "
+                   "'shape': [90, 70]}, {'dtype': 'fp64', 'shape': [90, 1]}]},"
+                   " {'name': 'uncompress', 'inputs': [{'dtype': 'fp32', 'shape': [600, 9]}, {'dtype': "
+                   "'bool', 'shape': [900], 'opsmith': {'bits': ['0x1', '0x0', '0x1']}}]},"
+                   " {'name': 'masked_scatter', 'inputs': [{'dtype': 'int8', 'shape': [90, 70]}, {'dtype': "
+                   "'bool', 'shape': [70]}, {'dtype': 'int8', 'shape': [5000]}]},"
+                   " {'name': 'index_select', 'inputs': [{'dtype': 'fp16', 'shape': [900, 7]}, "
+                   "{'range_values': 0}, {'dtype': 'int32', 'shape': [99], 'range_values': [800, 899]}]},"
+                   " {'name': 'masked_select_static', 'inputs': [{'dtype': 'fp32', 'shape': [900]}, "
+                   "{'dtype': 'bool', 'shape': [900]}, {'range_values': 5000}]},"
+                   " {'name': 'nonzero', 'inputs': [{'dtype': 'fp32', 'shape': [90, 70]}]}]");
+    chk_runner runner = {.target = &(chk_target){"faulty", true, flip_first_bit}};
+    const chk_trier trier = chk_in_process(&runner);
+    for (size_t i = 0; i < cases.count; i++) {
+        chk_case c = chk_pin_case(&cases.items[i], 0);
+        chk_result result;
+        chk_run_case(&runner, &c, NULL, &result);
+        assert_true(chk_shrink(&trier, &c, &result, chk_seconds() + 60));
+        assert_contains(result.message.text, "elements are wrong");
+        assert_in_range(chk_case_elements(&c), 1, 4);
+        chk_free_case(&c);
+    }
+    chk_close_runner(&runner), chk_free_cases(&cases);
+}
+
 TEST(ordinary_cases_pass_under_md5) {
     static const char *const texts[] = {
         "[{'name': 'sqrt', 'standard': {'acc': 'md5'}, 'inputs': [{'dtype': 'complex128', 'shape': "
@@ -192,6 +229,7 @@ int main(void) {
         cmocka_unit_test(an_expected_error_must_come_and_must_write_nothing),
         cmocka_unit_test(a_changed_input_fails),
         cmocka_unit_test(a_dropped_tail_never_hides_behind_the_poison),
+        cmocka_unit_test(shrinking_keeps_the_data_valid),
         cmocka_unit_test(ordinary_cases_pass_under_md5),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -49,7 +49,7 @@ static void name_dtype(chk_arg *arg) {
     if (arg->kind != CHK_NUMBER || arg->data.kind != CHK_UNIFORM || arg->data.low != arg->data.high)
         return;
     for (osm_dtype dtype = OSM_BOOL; dtype <= OSM_COMPLEX128; dtype++) {
-        if (arg->data.low == osm_to_acl_dtype(dtype)) {
+        if (arg->data.low == (int)osm_to_acl_dtype(dtype)) {
             arg->kind = CHK_STRING;
             replace_text(&arg->string, osm_dtype_name(dtype));
         }

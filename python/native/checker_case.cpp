@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <string_view>
 
 extern "C" {
 #include "check/case_file.h"
@@ -64,6 +65,11 @@ bool depends_on_out(const chk_binding &binding) {
     return false;
 }
 
+// As fill_ is.
+bool is_only_in_place(const osm_op *op) {
+    return std::string_view(osm_op_name(op)).back() == '_';
+}
+
 } // namespace
 
 Abilities::Abilities(nb::handle kind)
@@ -117,13 +123,15 @@ bool is_expressible(const chk_case &c, const chk_binding *binding, const Abiliti
     static const char lacks_bfloat16[] = "NumPy has bfloat16 only through the ml_dtypes package; install it";
     if (c.backward)
         return chk_say(reason, "backward is set, and fn has no gradient that could be called");
-    if (c.changed_arg >= 0 || (binding && binding->call.in_place_input >= 0))
-        return chk_say(reason, "the case works in place, and fn returns its result");
+    const bool in_place = c.changed_arg >= 0 || (binding && binding->call.in_place_input >= 0);
+    if (in_place != (binding && is_only_in_place(binding->call.op)))
+        return chk_say(reason, in_place ? "the case works in place, and fn returns its result"
+                                        : "the operator's function works in place, and the case does not");
     if (binding && depends_on_out(*binding))
         return chk_say(reason, "the case tests an out argument, and fn gets none");
     for (int a = 0; a < c.arg_count; a++) {
         const osm_tensor &layout = c.args[a].layout;
-        if (c.args[a].kind != CHK_TENSOR || is_output(binding, a))
+        if (c.args[a].kind != CHK_TENSOR || (is_output(binding, a) && !in_place))
             continue;
         if (layout.dtype == OSM_BF16 && !abilities.bfloat16)
             return chk_say(reason, "%s", lacks_bfloat16);

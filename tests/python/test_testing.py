@@ -92,8 +92,18 @@ def test_opsmiths_own_functions_pass(op, device, monkeypatch):
                 check(case, getattr(opsmith, op), device=device)
                 ran += 1
             except CannotRunError as error:
-                assert re.search("in place|out argument|negative stride|only Opsmith", str(error))
+                assert re.search(
+                    "in place|out argument|negative stride|only Opsmith|backward is set", str(error)
+                )
     assert ran > 0
+
+
+@pytest.mark.parametrize("reference", [None, opsmith.fill_])
+def test_fill_is_checked_in_place(reference):
+    case = sample("fill_", "rank 0", "int32")
+    check(case, torch.Tensor.fill_, reference=reference)
+    with pytest.raises(AssertionError, match="expected 77"):
+        check(case, lambda x, value: opsmith.fill_(x, value - 1), reference=reference)
 
 
 @pytest.mark.parametrize(

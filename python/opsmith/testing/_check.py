@@ -116,7 +116,8 @@ def _check_with_reference(
     given = _copied(arguments, kind)
     answer = Callee(fn, own).answer(given)
     for position, (original, after) in enumerate(zip(arguments, given, strict=True)):
-        if list(_contents(original)) != list(_contents(after)):
+        may_change = position == 0 and native.is_known and native.op.endswith("_")
+        if not may_change and list(_contents(original)) != list(_contents(after)):
             _fail(case, f"  input {position} was changed")
     if isinstance(answer, MemoryError):
         _cannot_run(case, repr(answer), answer)

@@ -48,12 +48,13 @@ static void run_on(chk_runner *runner, const chk_target *target, const chk_case 
     chk_finding finding = {0};
     chk_case forward = *c;
     forward.backward = false;
+    const chk_target *usual = runner->target;
     runner->target = target;
     chk_run_case(runner, &forward, NULL, result);
     if (harden && result->verdict == CHK_PASSED)
         chk_harden(&trier, &forward, runner->seed, result, &finding);
     chk_free_case(&finding.c);
-    runner->target = NULL;
+    runner->target = usual;
 }
 
 static unsigned look_at(chk_runner *runner, const chk_case *c) {

@@ -38,7 +38,9 @@ static grade grade_part(const chk_rule *rule, const char *got, const char *expec
     if (!isfinite(a) || !isfinite(g))
         return isnan(a) && isnan(g) && !rule->by_bits ? FINE : WRONG;
     const uint64_t ulp = ulp_distance(got, expected, chk_dtype(dtype)->width);
-    tally->max_ulp = ulp > tally->max_ulp ? ulp : tally->max_ulp;
+    /* A result that was widened is measured in the steps that it was computed in. */
+    const uint64_t steps = rule->allowance > 1 && ulp > 0 ? (ulp - 1) / rule->allowance + 1 : ulp;
+    tally->max_ulp = steps > tally->max_ulp ? steps : tally->max_ulp;
     /* Other bits at no distance are the other zero. */
     if (rule->by_bits || (rule->exact && (ulp == 0 || ulp > rule->allowance)))
         return WRONG;

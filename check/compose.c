@@ -2,6 +2,7 @@
  * starts from one of the operator's samples, and random changes are kept as long as it stays valid. */
 #include "check/compose.h"
 
+#include "check/audit.h"
 #include "check/checksum.h"
 #include "check/edit.h"
 #include "check/runner.h"
@@ -10,6 +11,7 @@
 enum {
     PORTABLE_RANK = 7,
     ATTEMPTS = 200,
+    PICKY_ATTEMPTS = 4,
     CHANGES = 24,
     LARGEST_UNIT = 1 << 16 /* a larger attribute is no divisor of a size, but a value */
 };
@@ -128,7 +130,10 @@ static bool add_case(const chk_cases *samples, size_t turn, const chk_wishes *wi
                                                                : (size_t)below(&d, (int64_t)samples->count)],
                                   wishes->seed);
         c.id = (int64_t)cases->count;
-        if (derive(&c, wishes, &d) && holds_on_its_data(runner, &c)) {
+        /* Random sizes often leave nothing to move. A few such cases are enough. */
+        const bool is_picky = attempt < PICKY_ATTEMPTS && c.id % 8 != 0;
+        if (derive(&c, wishes, &d) && !(is_picky && chk_find_weaknesses(runner, &c) >> CHK_IS_COPY & 1) &&
+            holds_on_its_data(runner, &c)) {
             c.has_seed = wishes->seed != 0;
             *chk_add_case(cases) = c;
             return true;

@@ -242,6 +242,8 @@ bool chk_cut_case(const chk_case *c, chk_cut cut, chk_case *result) {
     for (int a = 0; a < c->arg_count && cut.tie == CHK_TIE_ATTRIBUTES; a++)
         if (size > 1 && chk_integer_at(c, a) == size)
             result->args[a].data.low = result->args[a].data.high = cut.size;
+    if (cut.value != 0)
+        result->args[cut.attribute].data.low = result->args[cut.attribute].data.high = cut.value;
     /* Fitting the data may undo the cut. */
     const osm_tensor made = result->args[cut.position].layout;
     if (chk_refit(result) && chk_same_shape(&made, &result->args[cut.position].layout))

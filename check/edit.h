@@ -33,6 +33,8 @@ typedef struct chk_cut {
     int position, axis;
     chk_tie tie;
     int64_t start, size; /* what is kept. A size of 0 drops an axis of size 1. Unless frozen, it may grow */
+    int attribute;       /* the position of an integer that changes too, if `value` is not 0 */
+    int64_t value;
 } chk_cut;
 
 /* Layouts keep their order of axes, directions and gaps, and outputs follow. False if the result is not

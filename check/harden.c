@@ -126,19 +126,39 @@ static void try_data(hardening *h, int index) {
     }
 }
 
-/* A file whose sizes are all multiples of a vector never reaches a kernel's tail. */
-static void try_tails(hardening *h) {
-    const int index = h->binding.call.main_input;
-    const osm_tensor *values = &h->binding.call.inputs[index];
-    chk_case odd = chk_copy_case(&h->base);
-    for (int axis = 0; axis < values->rank; axis++) {
-        const chk_cut cut = {h->binding.input_args[index], axis, CHK_TIE_BROADCAST, 0,
-                             values->shape[axis] - 1};
-        if (cut.size % 2 == 1 && chk_cut_case(&odd, cut, &h->variant)) {
-            chk_free_case(&odd);
-            odd = h->variant;
+static int64_t made_odd(int64_t size) {
+    return size - (size % 2 == 0);
+}
+
+/* One less; or if an attribute must divide the size, with both factors made odd. */
+static void make_axis_odd(chk_case *c, int position, int axis) {
+    const int64_t size = c->args[position].layout.shape[axis];
+    for (int a = -1; a < c->arg_count && size % 2 == 0; a++) {
+        const int64_t factor = a < 0 ? 1 : chk_integer_at(c, a);
+        if (factor < 1 || size % factor != 0)
+            continue;
+        const chk_cut cut = {position,
+                             axis,
+                             CHK_TIE_BROADCAST,
+                             0,
+                             made_odd(size / factor) * made_odd(factor),
+                             a,
+                             a < 0 ? 0 : made_odd(factor)};
+        chk_case odd;
+        if (cut.size > 0 && chk_cut_case(c, cut, &odd)) {
+            chk_free_case(c);
+            *c = odd;
+            return;
         }
     }
+}
+
+/* A file whose sizes are all multiples of a vector never reaches a kernel's tail. */
+static void try_tails(hardening *h) {
+    chk_case odd = chk_copy_case(&h->base);
+    for (int i = 0; i < h->binding.call.input_count; i++)
+        for (int axis = 0; axis < h->binding.call.inputs[i].rank; axis++)
+            make_axis_odd(&odd, h->binding.input_args[i], axis);
     h->variant = odd;
     if (chk_case_elements(&odd) < chk_case_elements(&h->base))
         try_variant(h, "", "odd sizes");

@@ -36,6 +36,11 @@ static chk_verdict judge_refused(const chk_target *target, const chk_workspace *
                                                                                                 : CHK_FAILED;
 }
 
+static void leave_target_mode(chk_runner *runner) {
+    fegetenv(&runner->target_mode);
+    fesetenv(FE_DFL_ENV);
+}
+
 static chk_call call_to_make(const chk_binding *binding, const char *folder) {
     chk_call made = binding->call;
     made.folder = folder;
@@ -49,14 +54,16 @@ static chk_call call_to_make(const chk_binding *binding, const char *folder) {
     return made;
 }
 
-static void call_and_judge(const chk_runner *runner, const chk_workspace *workspace, const char *save_folder,
+static void call_and_judge(chk_runner *runner, const chk_workspace *workspace, const char *save_folder,
                            chk_result *result) {
     const chk_binding *binding = workspace->binding;
     const chk_target *target = runner->target;
     chk_call made = call_to_make(binding, runner->folder);
     chk_text refusal = {""};
     const double start = chk_seconds();
+    fesetenv(&runner->target_mode);
     const osm_status status = target->call(target, &made, &refusal);
+    leave_target_mode(runner);
     result->seconds = made.seconds > 0 ? made.seconds : chk_seconds() - start;
 
     result->verdict = CHK_FAILED;
@@ -128,6 +135,7 @@ static void run_once(chk_runner *runner, const chk_case *c, bool other_poison, c
         call_and_judge(runner, &workspace, save_folder, result);
     if (c->backward && !c->expects_error && result->verdict == CHK_PASSED)
         chk_check_gradients(target, &workspace, setting.available, result);
+    result->left_out |= c->optional && result->verdict == CHK_UNSUPPORTED;
     chk_close_workspace(&workspace);
 }
 
@@ -162,11 +170,14 @@ static void check_repeatability(chk_runner *runner, const chk_case *c, chk_resul
 
 bool chk_run_case(chk_runner *runner, const chk_case *c, const char *save_folder, chk_result *result) {
     *result = (chk_result){0};
-    if (save_folder && !chk_save_inputs(c, runner->seed, save_folder, result))
-        return !result->stops_run;
-    run_once(runner, c, false, save_folder, result);
-    if (c->repeats && !c->expects_error && result->verdict == CHK_PASSED)
+    leave_target_mode(runner);
+    if (save_folder && !runner->target->is_recorded)
+        chk_remove_outputs(save_folder);
+    if (!save_folder || chk_save_inputs(c, runner->seed, save_folder, result))
+        run_once(runner, c, false, save_folder, result);
+    if (c->repeats && !c->expects_error && result->verdict == CHK_PASSED && !result->stops_run)
         check_repeatability(runner, c, result);
+    fesetenv(&runner->target_mode);
     return !result->stops_run;
 }
 

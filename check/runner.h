@@ -2,6 +2,8 @@
 #ifndef CHK_RUNNER_H
 #define CHK_RUNNER_H
 
+#include <fenv.h>
+
 #include "check/memory.h"
 #include "check/result.h"
 #include "check/target.h"
@@ -13,6 +15,9 @@ typedef struct chk_runner {
     double (*available_memory)(void); /* NULL asks the system */
     const char *folder;               /* of the case at hand, for a recorded target */
     chk_arena arena;
+    /* A target may flush subnormals or round otherwise, even by being loaded. It keeps its mode, and the data
+     * and the reference get the default one. */
+    fenv_t target_mode;
 } chk_runner;
 
 /* Saves the case's tensors in `save_folder` unless that is NULL. Returns false only if saving failed, with

@@ -1,6 +1,7 @@
 #include "check/save.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "check/edit.h"
 #include "check/generate.h"
@@ -40,8 +41,10 @@ static bool save_description(const chk_case *c, uint64_t seed, const char *folde
 bool chk_save_inputs(const chk_case *c, uint64_t seed, const char *folder, chk_result *result) {
     chk_binding binding;
     chk_text reason;
-    if (c->unsupported) /* some tensor could not be described, so the numbers would be wrong */
+    if (c->unsupported) { /* a tensor that could not be described would put the numbers out */
+        chk_say(&result->message, "nothing is saved, because %s", c->unsupported);
         return true;
+    }
     bool saved = save_description(c, seed, folder, result);
     if (chk_bind(c, seed, &binding, &reason)) {
         for (int i = 0; i < binding.call.input_count && saved; i++)
@@ -53,6 +56,21 @@ bool chk_save_inputs(const chk_case *c, uint64_t seed, const char *folder, chk_r
             if (c->args[each].kind == CHK_TENSOR && (each == a || c->args[each].owner == a))
                 saved = save_input(c, each, seed, folder, number++, result);
     return saved;
+}
+
+void chk_remove_outputs(const char *folder) {
+    for (int i = 0; i < CHK_MAX_OPERANDS; i++) {
+        char *path = chk_format("%s/output_%d.npy", folder, i);
+        unlink(path);
+        free(path);
+    }
+}
+
+bool chk_has_outputs(const char *folder) {
+    char *path = chk_format("%s/output_0.npy", folder);
+    const bool exists = access(path, F_OK) == 0;
+    free(path);
+    return exists;
 }
 
 bool chk_save_outputs(const chk_workspace *workspace, const chk_call *made, const char *folder,

@@ -64,6 +64,23 @@ static bool try_size(shrinking *s, int position, int axis, int64_t size) {
     return false;
 }
 
+/* Shrinks an attribute, and with it an axis that it divides. */
+static bool shrink_together(shrinking *s, int position, int axis, int attribute) {
+    const int64_t size = s->best->args[position].layout.shape[axis],
+                  value = chk_integer_at(s->best, attribute);
+    for (int64_t smaller = 2; smaller < value && size % value == 0 && !is_over(s);
+         smaller = smaller < 8 ? smaller + 1 : chk_max(smaller + 1, (value + smaller) / 2)) {
+        chk_case candidate;
+        if (chk_cut_case(
+                s->best,
+                (chk_cut){position, axis, CHK_TIE_BROADCAST, 0, size / value * smaller, attribute, smaller},
+                &candidate) &&
+            keep_if_failing(s, &candidate))
+            return true;
+    }
+    return false;
+}
+
 static bool shrink_axis(shrinking *s, int position, int axis) {
     const int64_t size = s->best->args[position].layout.shape[axis];
     if (size <= 1)
@@ -78,6 +95,8 @@ static bool shrink_axis(shrinking *s, int position, int axis) {
         for (int64_t less = units / 2; less > 0; less /= 2)
             if (try_size(s, position, axis, (units - less) * unit))
                 return true;
+        if (a >= 0 && shrink_together(s, position, axis, a))
+            return true;
     }
     return false;
 }

@@ -12,8 +12,7 @@
 enum {
     MAX_ARGUMENTS = 3 * CHK_MAX_OPERANDS + 2,
     USUAL_MAX_RANK = 8,
-    WORKSPACE_GUARD = 4096,
-    WORKSPACE_POISON = 0xe5
+    WORKSPACE_GUARD = 4096
 };
 
 typedef aclnnStatus launch_fn(void *workspace, uint64_t bytes, aclOpExecutor *executor, aclrtStream stream);
@@ -197,35 +196,40 @@ static bool add_arguments(visit *v, const chk_call *call) {
     return v->status == OSM_OK;
 }
 
-static bool copy_guard(visit *v, int side, char *guard, aclrtMemcpyKind kind) {
-    char *there = v->workspace + (side == 0 ? 0 : WORKSPACE_GUARD + v->workspace_bytes);
-    const bool sends = kind == ACL_MEMCPY_HOST_TO_DEVICE;
-    return succeeded(v, "aclrtMemcpy",
-                     v->library->copy(sends ? there : guard, WORKSPACE_GUARD, sends ? guard : there,
-                                      WORKSPACE_GUARD, kind),
-                     OSM_ERR_DEVICE);
-}
-
-static bool make_workspace(visit *v) {
-    char guard[WORKSPACE_GUARD];
+/* All of it is poisoned, since a kernel must not count on what it finds there. */
+static bool make_workspace(visit *v, uint8_t poison) {
+    enum {
+        PIECE = 1 << 16
+    };
+    const uint64_t bytes = v->workspace_bytes + 2 * WORKSPACE_GUARD;
     void *block = NULL;
-    memset(guard, WORKSPACE_POISON, sizeof guard);
     if (!succeeded(v, "aclrtMalloc",
                    v->workspace_bytes >> 62 != 0
                        ? -1
-                       : v->library->allocate(&block, v->workspace_bytes + 2 * sizeof guard,
-                                              ACL_MEM_MALLOC_HUGE_FIRST),
+                       : v->library->allocate(&block, bytes, ACL_MEM_MALLOC_HUGE_FIRST),
                    OSM_ERR_NO_MEMORY))
         return false;
     v->workspace = block;
-    return copy_guard(v, 0, guard, ACL_MEMCPY_HOST_TO_DEVICE) &&
-           copy_guard(v, 1, guard, ACL_MEMCPY_HOST_TO_DEVICE);
+    char piece[PIECE];
+    memset(piece, poison, sizeof piece);
+    for (uint64_t done = 0; done < bytes && v->status == OSM_OK; done += PIECE) {
+        const size_t count = bytes - done < PIECE ? bytes - done : PIECE;
+        succeeded(v, "aclrtMemcpy",
+                  v->library->copy(v->workspace + done, count, piece, count, ACL_MEMCPY_HOST_TO_DEVICE),
+                  OSM_ERR_DEVICE);
+    }
+    return v->status == OSM_OK;
 }
 
-static bool overran_workspace(visit *v) {
+static bool overran_workspace(visit *v, uint8_t poison) {
+    const char *const zones[] = {v->workspace, v->workspace + WORKSPACE_GUARD + v->workspace_bytes};
     char guard[WORKSPACE_GUARD];
-    for (int side = 0; side < 2 && copy_guard(v, side, guard, ACL_MEMCPY_DEVICE_TO_HOST); side++)
-        if ((uint8_t)guard[0] != WORKSPACE_POISON || memcmp(guard, guard + 1, sizeof guard - 1) != 0)
+    for (size_t i = 0; i < CHK_LENGTH(zones); i++)
+        if (succeeded(
+                v, "aclrtMemcpy",
+                v->library->copy(guard, sizeof guard, zones[i], sizeof guard, ACL_MEMCPY_DEVICE_TO_HOST),
+                OSM_ERR_DEVICE) &&
+            ((uint8_t)guard[0] != poison || memcmp(guard, guard + 1, sizeof guard - 1) != 0))
             return true;
     return false;
 }
@@ -233,6 +237,8 @@ static bool overran_workspace(visit *v) {
 static bool run_phases(visit *v, chk_call *call) {
     const chk_aclnn_library *library = v->library;
     const chk_text first = entry_name(call, "GetWorkspaceSize"), second = entry_name(call, "");
+    const uint8_t poison =
+        (uint8_t)*call->output_places[0].live.start ^ 8; /* changes with the outputs', and is not theirs */
     aclOpExecutor *executor = NULL;
     add_pointer(v, &v->workspace_bytes);
     add_pointer(v, &executor);
@@ -248,7 +254,7 @@ static bool run_phases(visit *v, chk_call *call) {
         return false;
     ffi_call(&signature, chk_aclnn_symbol(library, first.text), &code, arguments);
     if (!succeeded(v, first.text, (int)code, OSM_ERR_ARGUMENT) ||
-        (v->workspace_bytes > 0 && !make_workspace(v)))
+        (v->workspace_bytes > 0 && !make_workspace(v, poison)))
         return false;
     launch_fn *launch = (launch_fn *)chk_aclnn_symbol(library, second.text);
     const double start = chk_seconds();
@@ -258,7 +264,7 @@ static bool run_phases(visit *v, chk_call *call) {
                   OSM_ERR_ARGUMENT))
         succeeded(v, "aclrtSynchronizeStream", library->synchronize(library->stream), OSM_ERR_DEVICE);
     call->seconds = chk_seconds() - start;
-    call->overran_scratch = v->workspace && overran_workspace(v);
+    call->overran_scratch = v->workspace && overran_workspace(v, poison);
     return v->status == OSM_OK;
 }
 

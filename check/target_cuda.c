@@ -70,6 +70,16 @@ static void move_to_device(visit *v, osm_tensor *tensor, const chk_place *place)
     tensor->device = (osm_device){OSM_DEVICE_CUDA, v->cuda->device};
 }
 
+static osm_status bring_back(visit *v) {
+    for (int i = 0; i < v->moved_count; i++) {
+        succeeded(
+            v, "cuMemcpyDtoH",
+            v->cuda->fetch(v->moved[i].place->live.start, v->moved[i].block, live_bytes(v->moved[i].place)));
+        succeeded(v, "cuMemFree", v->cuda->release(v->moved[i].block));
+    }
+    return v->status;
+}
+
 static osm_status call_library(const chk_target *target, chk_call *call, chk_text *refusal) {
     visit v = {target->state, refusal};
     chk_call there = *call;
@@ -89,13 +99,37 @@ static osm_status call_library(const chk_target *target, chk_call *call, chk_tex
         call->outputs[0].data =
             call->input_places[0].live.start + ((char *)there.outputs[0].data - v.moved[0].block);
     }
-    for (int i = 0; i < v.moved_count; i++) {
-        succeeded(
-            &v, "cuMemcpyDtoH",
-            v.cuda->fetch(v.moved[i].place->live.start, v.moved[i].block, live_bytes(v.moved[i].place)));
-        succeeded(&v, "cuMemFree", v.cuda->release(v.moved[i].block));
+    return bring_back(&v);
+}
+
+/* For a tensor that has no guard zones of the workspace's. */
+static void move_alone(visit *v, osm_tensor *tensor, chk_place *place) {
+    const int64_t width = chk_dtype(tensor->dtype)->width;
+    int64_t lowest = 0, highest = 0;
+    tensor->device = (osm_device){OSM_DEVICE_CUDA, v->cuda->device};
+    if (!tensor->data || chk_count(tensor) == 0 || !chk_reach(tensor, &lowest, &highest))
+        return;
+    place->live = place->storage =
+        (chk_region){(char *)tensor->data + lowest * width, (char *)tensor->data + (highest + 1) * width};
+    move_to_device(v, tensor, place);
+}
+
+static osm_status call_backward(const chk_target *target, const chk_call *call,
+                                const chk_gradient_call *gradient, chk_text *refusal) {
+    visit v = {target->state, refusal};
+    chk_call there = *call;
+    chk_gradient_call sides = *gradient;
+    chk_place places[3];
+    for (int i = 0; i < call->input_count; i++)
+        move_alone(&v, &there.inputs[i], &there.input_places[i]);
+    move_alone(&v, &sides.result, &places[0]);
+    move_alone(&v, &sides.grad, &places[1]);
+    move_alone(&v, &sides.grad_input, &places[2]);
+    if (v.status == OSM_OK) {
+        v.status = chk_cpu_target.backward(&chk_cpu_target, &there, &sides, refusal);
+        succeeded(&v, "the kernel", v.cuda->synchronize());
     }
-    return v.status;
+    return bring_back(&v);
 }
 
 static bool offers(const chk_target *target, const chk_binding *binding, chk_text *reason) {
@@ -141,8 +175,12 @@ bool chk_open_cuda_target(chk_target *target, int32_t device, chk_text *problem)
     visit v = {&cuda, problem};
     int handle = 0;
     void *context = NULL;
-    *target = (chk_target){
-        .name = "cuda", .is_opsmith = true, .call = call_library, .state = &cuda, .offers = offers};
+    *target = (chk_target){.name = "cuda",
+                           .is_opsmith = true,
+                           .call = call_library,
+                           .state = &cuda,
+                           .offers = offers,
+                           .backward = call_backward};
     return has_back_end(device, problem) && load_driver(&cuda, problem) &&
            succeeded(&v, "cuInit", cuda.init(0)) &&
            succeeded(&v, "cuDeviceGet", cuda.get_device(&handle, device)) &&

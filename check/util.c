@@ -46,7 +46,8 @@ static int printable_length(const unsigned char *text) {
         code = code << 6 | (text[i] & 0x3f);
     }
     const uint32_t least = length == 2 ? 0xa0 : length == 3 ? 0x800 : 0x10000;
-    return code >= least && code <= 0x10ffff && (code < 0xd800 || code > 0xdfff) ? length : 0;
+    const bool reorders = (code >= 0x202a && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+    return !reorders && code >= least && code <= 0x10ffff && (code < 0xd800 || code > 0xdfff) ? length : 0;
 }
 
 __attribute__((format(printf, 3, 0))) static void write_at(chk_text *message, size_t start,

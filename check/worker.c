@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -74,6 +75,20 @@ static bool transfer(int socket, bool sends, void *bytes, size_t count) {
     return true;
 }
 
+/* Most variants take less time than waking a process does, so each side looks for a moment before it sleeps.
+ */
+static bool linger(int socket) {
+    for (const double end = chk_seconds() + 300e-6; chk_seconds() < end; sched_yield())
+        if (poll(&(struct pollfd){socket, POLLIN}, 1, 0) > 0)
+            return true;
+    return false;
+}
+
+static bool receive_request(int socket, request *r) {
+    linger(socket);
+    return transfer(socket, false, r, sizeof *r);
+}
+
 static _Noreturn void serve(const chk_worker *worker, int socket) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     signal(SIGINT, SIG_IGN);
@@ -84,8 +99,7 @@ static _Noreturn void serve(const chk_worker *worker, int socket) {
     const bool opened = !result.stops_run;
     chk_runner runner = {&target, worker->seed, worker->times_calls};
     request r;
-    while (transfer(socket, true, &result, sizeof result) && opened &&
-           transfer(socket, false, &r, sizeof r)) {
+    while (transfer(socket, true, &result, sizeof result) && opened && receive_request(socket, &r)) {
         message rest = {chk_resize(NULL, r.rest, 1)};
         if (!transfer(socket, false, rest.bytes, r.rest))
             _exit(1);
@@ -139,8 +153,8 @@ static void describe_end(int status, chk_result *result) {
 /* The socket alone would not tell: a process that the target started may hold it open. */
 static bool await_result(chk_worker *worker, chk_result *result) {
     const double deadline = chk_seconds() + worker->timeout;
-    for (;;) {
-        const bool readable = poll(&(struct pollfd){worker->socket, POLLIN}, 1, 20) > 0;
+    for (bool is_early = linger(worker->socket);; is_early = false) {
+        const bool readable = is_early || poll(&(struct pollfd){worker->socket, POLLIN}, 1, 20) > 0;
         if (*worker->interrupted) {
             end_process(worker);
             return false;

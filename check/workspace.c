@@ -16,7 +16,8 @@ enum {
  */
 enum {
     FIRST_POISON = 0xe0,
-    LAST_POISON = 0xf7
+    LAST_POISON = 0xf7,
+    INPUT_GUARD = 0xc9 /* another, or a copy from one guard zone to another would not show */
 };
 
 /* Sizes are doubles here, because a case may ask for more than 64 bits can count. */
@@ -214,6 +215,8 @@ bool chk_open_workspace(chk_workspace *workspace, chk_binding *binding, const ch
         char *storage = arena->base + (size_t)f.input_at[i];
         chk_generate(binding->c, binding->input_args[i], binding->seed, count, storage);
         char *end = storage + count * width;
+        memset(storage - GUARD_BYTES, INPUT_GUARD, GUARD_BYTES);
+        memset(end, INPUT_GUARD, GUARD_BYTES);
         binding->call.input_places[i] =
             (chk_place){{storage, end}, {storage - GUARD_BYTES, end + GUARD_BYTES}};
         workspace->checksums[i] = input_checksum(workspace, i);

@@ -7,6 +7,7 @@
 #include "check/case_file.h"
 #include "check/checksum.h"
 #include "check/suite.h"
+#include "check/write_case.h"
 #include "cli/commands.h"
 
 static bool is_wanted(cli_options *options, const chk_case *c, int64_t index) {
@@ -48,20 +49,25 @@ static void draw(cli_agenda *agenda, uint64_t wanted, int64_t seed) {
     agenda->count = kept;
 }
 
-static uint64_t add_text(uint64_t hash, const char *text) {
-    return chk_digest(hash, text, strlen(text) + 1);
+static uint64_t add_case(uint64_t hash, const chk_case *c) {
+    char *text = NULL;
+    size_t length = 0;
+    FILE *file = open_memstream(&text, &length);
+    if (file) {
+        chk_write_cases(c, 1, file);
+        fclose(file);
+    }
+    hash = chk_digest(hash, text, length);
+    free(text);
+    return hash;
 }
 
 /* Paths are left out, since each machine may keep the files elsewhere. */
 static uint64_t plan_of(const cli_options *options, const cli_agenda *agenda) {
     const int64_t settings[] = {options->seed, options->harden, options->task, options->list};
     uint64_t hash = chk_digest(0, settings, sizeof settings);
-    for (size_t i = 0; i < agenda->count; i++) {
-        const chk_case *c = agenda->items[i].c;
-        hash = add_text(add_text(chk_digest(hash, &c->id, sizeof c->id), c->op_name),
-                        chk_arguments_text(c).text);
-        hash = add_text(hash, chk_standard_text(c->standard, c->ulps).text);
-    }
+    for (size_t i = 0; i < agenda->count; i++)
+        hash = add_case(hash, agenda->items[i].c);
     return hash;
 }
 

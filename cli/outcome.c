@@ -80,8 +80,9 @@ static bool run_as_written(cli_examiner *examiner, const cli_item *item, chk_res
     result->verdict = CHK_LISTED_ONLY;
     if (!options->list)
         finished = chk_run_in_worker(&examiner->worker, item->c, save_folder, recorded_folder, result);
-    else if (save_folder)
-        chk_save_inputs(item->c, (uint64_t)options->seed, save_folder, result);
+    else if (save_folder && chk_save_inputs(item->c, (uint64_t)options->seed, save_folder, result) &&
+             chk_has_outputs(save_folder))
+        chk_say(&result->message, "%s still holds outputs from before", save_folder);
     free(save_folder);
     free(recorded_folder);
     return finished && !*examiner->worker.interrupted;

@@ -1,4 +1,5 @@
 import re
+import subprocess
 
 
 def test_the_operator_page_matches_the_declarations(command, root):
@@ -25,3 +26,15 @@ def test_the_guide_quotes_the_real_operator(root):
     source = "".join("".join((root / name).read_text().split()) for name in files)
     assert quoted
     assert [block for block in quoted if "".join(block.split()) not in source] == []
+
+
+def test_the_tutorial_shows_what_happens(root, build, tmp_path):
+    (tmp_path / "build").symlink_to(build)
+    (tmp_path / "examples").symlink_to(root / "examples")
+    steps = re.findall(
+        r"```sh\n(.*?)```\n\n((?:    .*?\n)+)", (root / "docs" / "tutorial.md").read_text(), re.S
+    )
+    assert len(steps) == 4
+    for script, promised in steps:
+        shown = subprocess.run(script, shell=True, cwd=tmp_path, capture_output=True, text=True).stdout
+        assert [line for line in promised.splitlines() if line.strip() not in shown] == []

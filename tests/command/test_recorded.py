@@ -82,3 +82,18 @@ def test_an_unknown_operators_inputs_are_saved(command, tmp_path):
     assert [np.load(tmp_path / f"out/c/0/input_{n}.npy").tolist() for n in range(3)] == [[2, 2], [3, 3, 3], 4]
     (case,) = json.loads((tmp_path / "out/c/0/case.json").read_text())
     assert case["inputs"][1]["range_values"] in range(10, 21)
+
+
+def test_outputs_of_an_earlier_run_do_not_pass_for_new_ones(command, tmp_path):
+    case = {"name": "sqrt", "inputs": [{"dtype": "fp32", "shape": [3]}]}
+    (tmp_path / "c.json").write_text(json.dumps([case]))
+    command("run", "c.json", "--save", "out")
+    assert "still holds outputs" in command("run", "c.json", "--list", "--save", "out").stdout
+    (tmp_path / "c.json").write_text(json.dumps([{**case, "standard": {"acc": "unheard_of"}}]))
+    command("run", "c.json", "--save", "out", status=1)
+    assert not list(tmp_path.glob("out/c/0/output_*"))
+
+
+def test_inputs_that_cannot_be_saved_say_so(command, tmp_path):
+    (tmp_path / "c.json").write_text('[{"name": "sqrt", "inputs": [{"dtype": "fp8e4m3", "shape": [3]}]}]')
+    assert "nothing is saved, because" in command("run", "c.json", "--list", "--save", "out").stdout

@@ -67,3 +67,11 @@ def test_the_performance_task_times(command, root):
         "GB/s"
         in command("run", root / "examples/cases.json", "--id", "0", "--task", "performance_e2e").stdout
     )
+
+
+def test_shards_of_other_data_are_not_merged(command, tmp_path):
+    for shard in range(2):
+        case = {"name": "sqrt", "inputs": [{"dtype": "fp32", "shape": [3], "range_values": [0, 1 + shard]}]}
+        (tmp_path / "c.json").write_text(json.dumps([case, case]))
+        command("run", "c.json", "--shard", f"{shard}/2", "--json", f"{shard}.json")
+    command("merge", "0.json", "1.json", status=2)

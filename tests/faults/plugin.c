@@ -1,5 +1,6 @@
 /* A plain aclnn library with MaskedSelect, ChannelShuffle and Sqrt (fp32 and fp64, not in place). The tests
  * build it once for each FAULT. */
+#include <fenv.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -79,6 +80,10 @@ static aclnnStatus offer(bool valid, const job *wanted, uint64_t *workspaceSize,
 
 static aclnnStatus finish(job *work, void *workspace) {
     const bool is_large = work->out.count >= 1000;
+    if (has("trusts_workspace") && work->out.count > 0)
+        *work->out.first = (char)(*work->out.first ^ *(char *)workspace);
+    if (has("pads_input") && work->self.count > 0)
+        work->self.first[work->self.count * work->self.width] = 0;
     memset(workspace, 0, WORKSPACE_BYTES + (has("overruns_workspace") ? 16 : 0));
     if (has("overruns") && work->out.count > 0)
         memset(at(&work->out, &work->out, work->out.count - 1) + work->out.width, 0, 1);
@@ -124,6 +129,8 @@ aclnnStatus aclnnSqrt(void *workspace, uint64_t workspaceSize, aclOpExecutor *ex
                         : has("counts_in_16_bits") ? (uint16_t)count
                                                    : count;
     calls++;
+    if (has("leaves_rounding_mode"))
+        fesetround(FE_TOWARDZERO);
     for (int64_t i = 0; i < end; i++) {
         const void *src = at(&work->self, &work->out, i);
         void *dst = at(&work->out, &work->out, i);
@@ -155,12 +162,16 @@ aclnnStatus aclnnChannelShuffle(void *workspace, uint64_t workspaceSize, aclOpEx
     job *work = (job *)executor;
     const int64_t channels = work->self.shape[1];
     for (int64_t i = 0; i < work->out.count; i++) {
-        const int64_t groups = has("inverse_shuffle") ? channels / work->groups : work->groups;
+        const int64_t groups = has("inverse_shuffle") || (has("wrong_for_many_groups") && work->groups > 4)
+                                   ? channels / work->groups
+                                   : work->groups;
         const int64_t pixels = work->out.count / work->self.shape[0] / channels,
                       channel = i / pixels % channels;
         const int64_t source = channel % groups * (channels / groups) + channel / groups;
         char *dst = at(&work->out, &work->out, i);
         memcpy(dst, at(&work->self, &work->out, i + (source - channel) * pixels), (size_t)work->out.width);
+        if (has("copies_whole_vectors") && i >= work->out.count / 8 * 8)
+            *dst ^= 1;
         if (has("loses_negative_zero") && work->out.dtype == ACL_FLOAT && *(float *)dst == 0)
             *(float *)dst = 0;
     }
@@ -191,6 +202,8 @@ aclnnStatus aclnnMaskedSelect(void *workspace, uint64_t workspaceSize, aclOpExec
     job *work = (job *)executor;
     int64_t length = 0;
     for (int64_t i = 0; i < work->whole.count; i++) {
+        if (has("drops_mask_tail") && i >= work->whole.count / 16 * 16)
+            break;
         const char flag = *at(&work->mask, &work->whole, i);
         memcpy(at(&work->out, &work->out, length), at(&work->self, &work->whole, i), (size_t)work->out.width);
         length += has("only_1_is_true") ? flag == 1 : flag != 0;

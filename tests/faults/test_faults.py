@@ -16,11 +16,16 @@ def sqrt(shape, **fields):
     return {"aclnn_name": "Sqrt", "inputs": [tensor(shape, **fields)]}
 
 
+def shuffle(shape, groups):
+    return {
+        "aclnn_name": "ChannelShuffle",
+        "inputs": [tensor(shape), {"dtype": "int", "range_values": groups}],
+    }
+
+
 ROOTS = sqrt([8, 40, 16])
-SHUFFLE = {
-    "aclnn_name": "ChannelShuffle",
-    "inputs": [tensor([3, 48, 9, 8]), {"dtype": "int", "range_values": 4}],
-}
+SHUFFLE = shuffle([3, 48, 9, 8], 4)
+WIDE_MASK = {"aclnn_name": "MaskedSelect", "inputs": [tensor([1]), tensor([4096], "bool", [1, 1])]}
 BAD_GROUPS = {**SHUFFLE, "expected_error_msg": "no", "inputs": [tensor([1, 6, 2]), {"range_values": 4}]}
 SELECTION = {"aclnn_name": "MaskedSelect", "inputs": [tensor([30, 64]), tensor([64], "bool", [0, 1])]}
 
@@ -39,6 +44,12 @@ FAULTS = {
     "only_1_is_true": (SELECTION, True, "failed", "wrong_value", 1),
     "forgets_length": (SELECTION, False, "failed", "wrong_value", 1),
     "wrong_when_none_selected": (SELECTION, True, "failed", "wrong_value", 1),
+    "drops_mask_tail": (WIDE_MASK, True, "failed", "wrong_value", 1),
+    "copies_whole_vectors": (shuffle([1, 256, 1], 16), True, "failed", "wrong_value", 1),
+    "wrong_for_many_groups": (shuffle([2, 202, 3], 101), False, "failed", "wrong_value", 10),
+    "leaves_rounding_mode": ({**ROOTS, "standard": {"acc": "md5"}}, False, "failed", "wrong_value", 1),
+    "trusts_workspace": (SHUFFLE, False, "failed", "wrong_value", 1),
+    "pads_input": (ROOTS, False, "failed", "changed_input", 1),
     "overruns": (ROOTS, False, "failed", "stray_write", 1),
     "underruns": (SHUFFLE, False, "failed", "stray_write", 1),
     "overruns_workspace": (SELECTION, False, "failed", "stray_write", 1),
@@ -73,7 +84,9 @@ def test_a_fault_is_caught_shrunk_and_replayed(plugin, report, tmp_path, fault):
 
 def test_the_right_library_passes_everything(plugin, report):
     cases = [case for case, *_ in FAULTS.values()]
-    assert len(report(cases, *plugin("none"), "--harden", "--max-elements", "2^16", status=0)) == 22
+    assert (
+        len(report(cases, *plugin("none"), "--harden", "--max-elements", "2^16", status=0)) == len(cases) - 2
+    )
     suite = report(None, *plugin("none"), "--dtype", "fp32", status=0)
     assert {entry["op"] for entry in suite} == {"sqrt", "masked_select", "channel_shuffle"}
 
@@ -138,6 +151,7 @@ def test_expectations_are_for_their_own_file(plugin, report, command, tmp_path):
     (tmp_path / "known").write_text("other_cases.json: 0\n")
     report([ROOTS], *plugin("approximates"), "--expect", "known", status=1)
     (tmp_path / "known").write_text("\ncases.json 0\n")
+    assert "overwrite" in command("run", "--expect", "known", "--junit", "./known", status=2).stderr
     assert "known: line 2" in command("run", "--expect", "known", status=2).stderr
 
 

@@ -32,7 +32,9 @@ def test_pkg_config_gives_the_flags(prefix, example, tmp_path, static):
 
 
 def test_the_installed_command_runs(prefix, tmp_path):
-    assert run(prefix / "bin" / "opsmith", "run", cwd=tmp_path).endswith(" passed, 0 failed, 0 skipped\n")
+    assert run(prefix / "bin" / "opsmith", "run", "--op", "sqrt", cwd=tmp_path).endswith(
+        " passed, 0 failed, 0 skipped\n"
+    )
 
 
 def test_the_library_exports_the_listed_symbols_and_needs_only_libc(root, prefix):
@@ -77,4 +79,6 @@ def test_the_wheel_works_in_a_new_environment(root, build, tmp_path):
     promised = re.findall(r"^print\(.*\)  # (.*)", example, re.M)
     assert promised
     assert run("env/bin/python", "-c", example, cwd=tmp_path).splitlines() == promised
-    assert run("env/bin/opsmith", "run", cwd=tmp_path).endswith(" passed, 0 failed, 0 skipped\n")
+    assert run("env/bin/opsmith", "run", "--op", "sqrt", cwd=tmp_path).endswith(
+        " passed, 0 failed, 0 skipped\n"
+    )

@@ -3,19 +3,22 @@ BUILD ?= build
 VENV ?= .venv
 PYTHON ?= python3
 JOBS ?= $(shell nproc)
+WERROR ?= OFF
 MAKEFLAGS += --no-print-directory
 
 C_FILES = $(shell git ls-files --cached --others --exclude-standard '*.c' '*.h' '*.cpp' '*.cu')
 TOOLS = $(VENV)/installed
 CTEST = ctest --output-on-failure --no-tests=error -j $(JOBS)
-STRICT = -DOPSMITH_WERROR=ON -DOPSMITH_TESTS=ON -DOPSMITH_BENCH=ON -DOPSMITH_PYTHON=ON \
+# Unoptimised, to be quick. With WERROR=ON the other builds give the warnings that need the optimiser.
+STRICT = -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS=-Og -DOPSMITH_WERROR=ON -DOPSMITH_TESTS=ON -DOPSMITH_BENCH=ON -DOPSMITH_PYTHON=ON \
 	-DPython_EXECUTABLE=$(abspath $(VENV))/bin/python
 COMMA := ,
 # With address randomisation on, the sanitizers cannot lay out their memory under recent kernels.
 FIXED_ADDRESSES = $(shell setarch -R true 2>/dev/null && echo setarch -R)
 
 # $(call compile,FOLDER,CMAKE OPTIONS[,TARGET])
-compile = cmake -S . -B $(1) --log-level=WARNING -DCMAKE_TARGET_MESSAGES=OFF --no-warn-unused-cli $(2) \
+compile = cmake -S . -B $(1) --log-level=WARNING -DCMAKE_TARGET_MESSAGES=OFF --no-warn-unused-cli \
+	-DOPSMITH_WERROR=$(WERROR) $(2) \
 	&& cmake --build $(1) -j $(JOBS) $(if $(3),--target $(3))
 
 .PHONY: all run test test-c test-sanitizers test-emulated test-python test-full fuzz wheel bench lint format docs clean
@@ -116,8 +119,8 @@ clean:
 setup-build setup-test setup-lint setup-bench:
 	@scripts/setup.sh $(@:setup-%=%)
 
+# Under a lock, since two runs of make may both want them.
 $(TOOLS): requirements-dev.txt
 	@echo "Installing the Python tools in $(VENV)"
-	$(PYTHON) -m venv $(VENV)
-	$(VENV)/bin/pip install -q -r requirements-dev.txt
-	touch $@
+	@mkdir -p $(VENV)
+	flock $(VENV) sh -c '[ $@ -nt $< ] || { $(PYTHON) -m venv $(VENV) && $(VENV)/bin/pip install -q -r $< && touch $@; }'

@@ -78,9 +78,14 @@ static void convert(size_t n, const void *src, osm_dtype from, void *dst, osm_dt
         memmove(dst, src, n * (size_t)osm_width(to));
         return;
     }
+    if (from == OSM_UINT8 && to == OSM_FP32) { /* as for every image, so it gets a single pass */
+        cast_all(n, src, OSM_UINT8, dst, OSM_FP32);
+        return;
+    }
     _Alignas(64) char wide[8 * STEP], odd[4 * STEP];
-    for (size_t done = 0; done < n; done += STEP) {
-        const size_t count = n - done < STEP ? n - done : STEP;
+    const size_t step = to == carrier || (from == carrier && (!to_half || from == OSM_FP32)) ? n : STEP;
+    for (size_t done = 0; done < n; done += step) {
+        const size_t count = n - done < step ? n - done : step;
         const char *in = (const char *)src + done * (size_t)osm_width(from);
         char *out = (char *)dst + done * (size_t)osm_width(to);
         if (from != carrier) {

@@ -9,8 +9,8 @@ MAKEFLAGS += --no-print-directory
 C_FILES = $(shell git ls-files --cached --others --exclude-standard '*.c' '*.h' '*.cpp' '*.cu')
 TOOLS = $(VENV)/installed
 CTEST = ctest --output-on-failure --no-tests=error -j $(JOBS)
-# Unoptimised, to be quick. With WERROR=ON the other builds give the warnings that need the optimiser.
-STRICT = -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS=-Og -DOPSMITH_WERROR=ON -DOPSMITH_TESTS=ON -DOPSMITH_BENCH=ON -DOPSMITH_PYTHON=ON \
+# Lightly optimised, to be quick. With WERROR=ON the other builds give the warnings that need more.
+STRICT = -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS=-O1 -DOPSMITH_WERROR=ON -DOPSMITH_TESTS=ON -DOPSMITH_BENCH=ON -DOPSMITH_PYTHON=ON \
 	-DPython_EXECUTABLE=$(abspath $(VENV))/bin/python
 COMMA := ,
 # With address randomisation on, the sanitizers cannot lay out their memory under recent kernels.

@@ -50,6 +50,13 @@ def main() -> None:
         "masked_select_static": lambda: opsmith.masked_select_static(x, mask, kept)[0],
     }.items():
         show(work, select, lambda: torch.masked_select(x, mask), moved, "3x, 70%")
+        show(
+            "cond_take",
+            lambda: opsmith.cond_take(x, x, "LT", 0.5, index_dtype="int64")[1],
+            lambda: torch.nonzero(x < 0.5).view(-1),
+            x.nbytes + 12 * kept,
+            "none",
+        )
     show("sqrt", lambda: opsmith.sqrt(x), lambda: torch.sqrt(x), 2 * x.nbytes, "90%")
     first = x.view(256, 256, 64, 64)
     for layout, image in {"first": first, "last": x.view(256, 64, 64, 256).permute(0, 3, 1, 2)}.items():

@@ -219,7 +219,7 @@ static chk_verdict call_and_judge(const trial *t, layout style) {
         return CHK_FAILED;
     }
     if (status != OSM_OK) {
-        t->result->fault = CHK_REFUSED;
+        t->result->fault = status == OSM_ERR_DEVICE ? CHK_DEVICE_ERROR : CHK_REFUSED;
         chk_say(&t->result->message, "the call was refused: %s", refusal.text);
         return status == OSM_ERR_NO_MEMORY     ? CHK_SKIPPED
                : status == OSM_ERR_UNSUPPORTED ? CHK_UNSUPPORTED

@@ -35,12 +35,13 @@ typedef enum chk_fault {
     CHK_REFUSED,
     CHK_ACCEPTED,
     CHK_UNREPEATABLE,
+    CHK_DEVICE_ERROR,
     CHK_FAULTS
 } chk_fault;
 
 static inline const char *chk_fault_name(chk_fault fault) {
-    static const char *const names[CHK_FAULTS] = {"wrong_value", "stray_write", "changed_input",
-                                                  "refused",     "accepted",    "unrepeatable"};
+    static const char *const names[CHK_FAULTS] = {"wrong_value", "stray_write",  "changed_input", "refused",
+                                                  "accepted",    "unrepeatable", "device_error"};
     return names[fault];
 }
 

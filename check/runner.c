@@ -19,7 +19,7 @@ static chk_verdict judge_refused(const chk_target *target, const chk_workspace *
     if (status == OSM_ERR_UNSUPPORTED)
         return CHK_UNSUPPORTED;
     if (status == OSM_ERR_DEVICE) { /* which is no way to refuse anything */
-        result->fault = CHK_WRONG_VALUE;
+        result->fault = target->is_recorded ? CHK_WRONG_VALUE : CHK_DEVICE_ERROR;
         return CHK_FAILED;
     }
     if (!c->expects_error) {

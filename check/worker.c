@@ -219,9 +219,10 @@ bool chk_run_in_worker(chk_worker *worker, const chk_case *c, const char *save_f
     free(m.bytes);
     if (!await_result(worker, result))
         return false;
-    /* What else it wrote over must not be blamed on a later case. */
+    /* What else it wrote over must not be blamed on a later case, nor a fault that a device remembers. */
     if (result->verdict == CHK_FAILED &&
-        (result->fault == CHK_STRAY_WRITE || result->fault == CHK_CHANGED_INPUT))
+        (result->fault == CHK_STRAY_WRITE || result->fault == CHK_CHANGED_INPUT ||
+         result->fault == CHK_DEVICE_ERROR))
         end_process(worker);
     return true;
 }

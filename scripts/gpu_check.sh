@@ -14,7 +14,16 @@ step() {
     echo "== $name took $((SECONDS - started)) s"
 }
 briefly() {
-    "$@" | grep -v -e '^passed' -e '^    refused, as expected' | tail -n 60
+    "$@" | tee -a "$build/check.log" | grep -v -e '^passed' -e '^    refused, as expected' |
+        awk 'NR <= 50 { print; next } { last = $0 } END { if (NR > 50) print "...\n" last }'
+}
+sanitize() {
+    local tool=$1 drawn=$2 status=0
+    for op in "${@:3}"; do
+        briefly compute-sanitizer --tool "$tool" --target-processes all --error-exitcode 1 \
+            "${run[@]}" --op "$op" --max-elements 2^13 -rn "$drawn" --no-shrink || status=1
+    done
+    return $status
 }
 compile() {
     cmake -S . -B "$build" --log-level=WARNING -DOPSMITH_CUDA=ON -DOPSMITH_ACLNN=OFF -DOPSMITH_PYTHON=ON \
@@ -26,13 +35,14 @@ compile() {
 
 step build compile
 [ -z "$failed" ] || exit 1
+: >"$build/check.log"
+
 run=("$build/opsmith" run --target cuda --failures "$build/failures")
 step "built-in suite" briefly "${run[@]}" --json "$build/suite.json"
 [ $# = 0 ] || step "case files" briefly "${run[@]}" --json "$build/cases.json" "$@"
-for tool in memcheck racecheck; do
-    step "$tool" briefly compute-sanitizer --tool $tool --target-processes all --error-exitcode 1 \
-        "${run[@]}" --dtype uint8,fp32,complex64 --max-elements 2^13 -rn 150 --no-shrink
-done
+step memcheck sanitize memcheck 15 masked_select cond_take masked_select_static masked_scatter \
+    channel_shuffle pixel_shuffle copy fill_ sqrt signbit cast where
+step racecheck sanitize racecheck 25 masked_select channel_shuffle copy
 export PYTHONPATH=$build/package OPSMITH_BUILD=$build
 step "Python" "$python" tests/cuda/on_gpu.py
 step benchmark "$python" -m bench.gpu

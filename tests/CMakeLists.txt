@@ -22,7 +22,7 @@ require_library(Random123 HEADER Random123/threefry.h DEBIAN librandom123-dev FE
 foreach(name calls compress_many edge_cases embedding family_edge_cases gradients overlap threads)
   add_c_test(${name} system::cmocka)
 endforeach()
-foreach(name backward dialect large memory properties reader runner same_bits sqrt standards)
+foreach(name backward dialect large memory properties reader runner same_bits sqrt stack standards)
   add_c_test(${name} system::cmocka opsmith_check)
 endforeach()
 add_c_test(generator system::cmocka system::Random123 opsmith_check)

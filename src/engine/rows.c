@@ -9,6 +9,7 @@
 
 enum {
     LISTED = 1024, /* rows at a time */
+    FEW_ROWS = 128,
     LONG_ROW = 512 /* bytes; from here on a row is worth a call of its own, and streaming */
 };
 
@@ -21,6 +22,7 @@ typedef struct rows_job {
     const osm_kernels *kernels;
     factors src, dst;
     int64_t row_bytes; /* 0 unless rows are short, and flat on both sides */
+    bool joins_outers; /* each outer has a few short rows, which one list can run on through */
     const osm_selection *selection;
     const osm_view *indices, *fill;
 } rows_job;
@@ -47,6 +49,12 @@ static void open_job(rows_job *job, const osm_context *context, const osm_view *
     job->row_bytes =
         osm_view_is_flat(&job->src.inner) && osm_view_is_flat(&job->dst.inner) && bytes < LONG_ROW ? bytes
                                                                                                    : 0;
+    const factors *to = &job->dst;
+    job->joins_outers = job->row_bytes > 0 && to->axis.count <= FEW_ROWS && to->outer.count > 1 &&
+                        job->src.outer.rank == 1 && to->outer.rank == 1 && to->axis.rank == 1 &&
+                        (to->axis.count == 1 || to->outer.strides[0] == to->axis.count * to->axis.strides[0]);
+    if (job->joins_outers && to->axis.count == 1)
+        job->dst.axis.strides[0] = to->outer.strides[0];
 }
 
 static void run_job(const osm_context *context, rows_job *job, osm_chunk_fn *run) {
@@ -75,7 +83,8 @@ static void move_short_rows(const rows_job *job, osm_row_list list) {
     }
 }
 
-/* Writes rows [row, row + list.count) of one outer. Only the list's source side is filled in. */
+/* Writes rows [row, row + list.count) from the start of an outer. Only the list's source side is filled in.
+ */
 static void move_listed(const rows_job *job, osm_row_list list, int64_t outer, int64_t row) {
     const osm_view *axis = &job->dst.axis;
     const int64_t run = axis->shape[axis->rank - 1], end = row + (int64_t)list.count;
@@ -102,7 +111,7 @@ static void move_listed(const rows_job *job, osm_row_list list, int64_t outer, i
 typedef struct listing {
     int64_t first, count, next_word;
     const int64_t *indices;
-    int64_t own[LISTED];
+    int64_t own[2 * LISTED];
 } listing;
 
 static void list_indices(const rows_job *job, int64_t row, listing *l) {
@@ -118,43 +127,83 @@ static void list_indices(const rows_job *job, int64_t row, listing *l) {
     osm_convert(job->kernels, l->count, gathered.bytes, job->indices->dtype, (char *)l->own, OSM_INT64);
 }
 
-static void list_selected(const rows_job *job, int64_t row, listing *l) {
+/* Lists about LISTED rows, or those up to `end`. */
+static void list_selected(const rows_job *job, int64_t row, int64_t end, listing *l) {
     const osm_selection *selection = job->selection;
     if (l->count > 0 && row == l->first + l->count)
         l->first = row;
     else
         l->next_word = osm_word_with_entry(job->kernels, selection, row, &l->first);
-    for (l->count = 0; l->count == 0; l->next_word += LISTED / 64) {
+    for (l->count = 0; l->count < osm_min(LISTED, end - l->first); l->next_word += LISTED / 64) {
         const int64_t begin = 64 * l->next_word;
-        l->count =
-            (int64_t)job->kernels->positions[OSM_X64]((size_t)osm_min(LISTED, selection->split.total - begin),
-                                                      selection->bits + l->next_word, begin, l->own, LISTED);
+        l->count += (int64_t)job->kernels->positions[OSM_X64](
+            (size_t)osm_min(LISTED, selection->split.total - begin), selection->bits + l->next_word, begin,
+            l->own + l->count, LISTED);
     }
     for (int64_t i = 0; i < l->count && job->src.axis.rank > 1; i++)
         l->own[i] = osm_view_offset(&job->src.axis, l->own[i]);
     l->indices = l->own;
 }
 
+/* The source side of the rows from `row` on, in the first outer. It may stop short of `end`. */
+static osm_row_list list_rows(const rows_job *job, int64_t row, int64_t end, listing *l) {
+    if (row < l->first || row >= l->first + l->count) {
+        if (job->selection)
+            list_selected(job, row, end, l);
+        else
+            list_indices(job, row, l);
+    }
+    const bool by_offsets = job->src.axis.rank > 1;
+    return (osm_row_list){(size_t)(osm_min(l->first + l->count, end) - row), l->indices + (row - l->first),
+                          by_offsets ? UINT64_MAX : (uint64_t)job->src.axis.count - 1, job->src.data,
+                          by_offsets ? 1 : job->src.axis.strides[0]};
+}
+
+/* A selection's rows are listed once for all whole outers, since a sparse one takes long to read. Indices
+ * go an outer at a time, which then stays in the cache. */
+static void take_by_outers(const rows_job *job, const osm_chunk *chunk, listing *l) {
+    const int64_t rows = job->dst.axis.count;
+    int64_t outer = chunk->begin / rows, row = chunk->begin % rows;
+    for (int64_t left = chunk->end - chunk->begin; left > 0; row = 0) {
+        const int64_t end = osm_min(rows, row + left);
+        const int64_t outers = job->selection && row == 0 ? osm_max(left / rows, 1) : 1;
+        left -= outers * (end - row);
+        while (row < end) {
+            osm_row_list list = list_rows(job, row, end, l);
+            for (int64_t each = outer; each < outer + outers; each++) {
+                list.src = job->src.data + osm_view_offset(&job->src.outer, each);
+                move_listed(job, list, each, row);
+            }
+            row += (int64_t)list.count;
+        }
+        outer += outers;
+    }
+}
+
+/* One list of offsets covers as many outers as fit, and serves again for the next ones. */
+static void take_across_outers(const rows_job *job, const osm_chunk *chunk, listing *l) {
+    const int64_t rows = job->dst.axis.count, step = job->src.outer.strides[0];
+    const int64_t outers = osm_min(LISTED / rows, job->dst.outer.count);
+    const osm_row_list one = list_rows(job, 0, rows, l);
+    for (int64_t i = 0; i < rows; i++) {
+        const uint64_t index = (uint64_t)((const volatile int64_t *)one.indices)[i];
+        l->own[i] = (int64_t)(index < one.last ? index : one.last) * one.src_step;
+    }
+    for (int64_t i = rows; i < outers * rows; i++)
+        l->own[i] = l->own[i - rows] + step;
+    int64_t outer = chunk->begin / rows, row = chunk->begin % rows;
+    for (int64_t done = chunk->begin, n; done < chunk->end; done += n, outer += outers, row = 0) {
+        n = osm_min(outers * rows - row, chunk->end - done);
+        move_listed(job, (osm_row_list){(size_t)n, l->own + row, UINT64_MAX, job->src.data + outer * step, 1},
+                    outer, row);
+    }
+}
+
 static void take_chunk(void *job_pointer, const osm_chunk *chunk) {
     const rows_job *job = job_pointer;
-    const int64_t rows = job->dst.axis.count;
-    const bool by_offsets = job->src.axis.rank > 1;
     listing l;
     l.first = l.count = 0;
-    for (int64_t done = chunk->begin, outer = done / rows, row = done % rows, n; done < chunk->end;
-         done += n) {
-        if (row < l.first || row >= l.first + l.count)
-            (job->selection ? list_selected : list_indices)(job, row, &l);
-        n = osm_min(l.first + l.count - row, chunk->end - done);
-        move_listed(job,
-                    (osm_row_list){(size_t)n, l.indices + (row - l.first),
-                                   by_offsets ? UINT64_MAX : (uint64_t)job->src.axis.count - 1,
-                                   job->src.data + osm_view_offset(&job->src.outer, outer),
-                                   by_offsets ? 1 : job->src.axis.strides[0]},
-                    outer, row);
-        outer += row + n == rows;
-        row = row + n == rows ? 0 : row + n;
-    }
+    (job->joins_outers ? take_across_outers : take_by_outers)(job, chunk, &l);
     osm_finish_streaming();
 }
 
@@ -216,12 +265,15 @@ static int64_t spread_short_rows(const rows_job *job, const char *filled, int64_
                                  int64_t n, int64_t entry) {
     const char *src = job->src.data + osm_view_offset(&job->src.outer, outer);
     const int64_t step = job->src.axis.strides[0], to_filled = (int64_t)((uintptr_t)filled - (uintptr_t)src);
+    const int64_t rows = job->dst.axis.count;
     int64_t offsets[LISTED];
-    for (int64_t i = 0; i < n; i++) {
-        const int64_t bit =
-            (int64_t)(job->selection->bits[(uint64_t)(row + i) / 64] >> (uint64_t)(row + i) % 64 & 1);
-        offsets[i] = (entry * step & -bit) | (to_filled & (bit - 1));
-        entry += bit;
+    for (int64_t i = 0, at = row, start = 0; i < n; at = 0, start += job->src.outer.strides[0]) {
+        for (const int64_t end = osm_min(n, i + rows - at); i < end; i++, at++) {
+            const int64_t bit = (int64_t)(job->selection->bits[(uint64_t)at / 64] >> (uint64_t)at % 64 & 1);
+            offsets[i] = ((start + entry * step) & -bit) | (to_filled & (bit - 1));
+            entry += bit;
+        }
+        entry = at == rows ? 0 : entry;
     }
     move_listed(job, (osm_row_list){(size_t)n, offsets, UINT64_MAX, src, 1}, outer, row);
     return entry;
@@ -256,14 +308,12 @@ static void spread_chunk(void *job_pointer, const osm_chunk *chunk) {
     int64_t outer = chunk->begin / rows, row = chunk->begin % rows,
             entry = osm_selected_before(job->kernels, job->selection, row);
     for (int64_t done = chunk->begin, n; done < chunk->end; done += n) {
-        n = osm_min(osm_min(LISTED, rows - row), chunk->end - done);
+        n = osm_min(job->joins_outers ? LISTED : osm_min(LISTED, rows - row), chunk->end - done);
         entry = (job->row_bytes > 0 ? spread_short_rows : spread_long_rows)(job, filled.bytes, outer, row, n,
                                                                             entry);
-        row += n;
-        if (row == rows) {
-            outer++;
-            row = entry = 0;
-        }
+        outer += (row + n) / rows;
+        row = (row + n) % rows;
+        entry = row == 0 ? 0 : entry;
     }
     osm_finish_streaming();
 }

@@ -125,6 +125,23 @@ def test_compress_and_uncompress(data, shape):
     assert_same_bits(opsmith.uncompress(x[rows], mask, first, 1), restored)
 
 
+@pytest.mark.parametrize("row", [(), (3,)])
+@pytest.mark.parametrize(
+    ("outers", "length", "kept"),
+    [(90_001, 3, 1), (90_001, 3, 2), (3001, 128, 127), (3001, 300, 129), (61, 9000, 2), (61, 9000, 5000)],
+)
+def test_rows_along_an_inner_axis(outers, length, kept, row):
+    generator = np.random.default_rng(0)
+    x = generator.integers(1, 1 << 15, (outers, length, *row), np.int16)[::-1]
+    index = generator.permutation(length)[:kept]
+    mask = np.isin(np.arange(length), index)
+    assert np.array_equal(opsmith.index_select(x, 1, index), x[:, index])
+    assert np.array_equal(opsmith.compress(x, mask, 1), x[:, mask])
+    restored = np.zeros_like(x)
+    restored[:, mask] = x[:, mask]
+    assert np.array_equal(opsmith.uncompress(x[:, mask], mask, 1), restored)
+
+
 @briefly
 @given(st.data(), SHAPES)
 def test_nonzero(data, shape):

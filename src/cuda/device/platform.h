@@ -45,6 +45,29 @@ template <typename Work> __global__ void each_tile(int64_t count, const __grid_c
     }
 }
 
+template <typename Value> __global__ void put(Value *place, const __grid_constant__ Value value) {
+    *place = value;
+}
+
+// Thrust's iterators copy their functor at every step. A large one would be copied on each thread's stack,
+// so it is put in device memory, and this goes in its stead.
+template <typename Functor> struct Pointed {
+    const Functor *functor;
+
+    template <typename... Arguments> OSM_ANYWHERE auto operator()(Arguments... arguments) const {
+        return (*functor)(arguments...);
+    }
+};
+
+template <typename Functor> constexpr bool is_large = sizeof(Functor) > 32;
+
+template <typename Functor> auto light(const Functor &functor, const Functor *on_device) {
+    if constexpr (is_large<Functor>)
+        return Pointed<Functor>{on_device};
+    else
+        return functor;
+}
+
 // The caller's stream on one device. The thread's current device is as before once this is gone.
 class Queue {
   public:
@@ -82,24 +105,35 @@ class Queue {
     // receives their number, and lasts until `run` ends.
     template <typename Item, typename Test, typename Write>
     osm_status select(int64_t count, Item item, Test test, Write write, const int64_t **total) {
-        const thrust::counting_iterator<int64_t> positions(0);
-        const auto items = thrust::make_transform_iterator(positions, item);
-        const auto flags = thrust::make_transform_iterator(positions, test);
-        const auto out = thrust::tabulate_output_iterator<Write, thrust::use_default, int64_t>(write);
-        // CUB is asked twice: for its size, and then to run. Stream-ordered memory can be captured in a
-        // graph.
-        constexpr size_t room_for_total = 256;
+        struct alignas(256) Head {
+            int64_t total;
+            Test test;
+            Write write;
+        };
         size_t bytes = 0;
-        int64_t *selected = nullptr;
+        Head *head = nullptr;
+        // CUB is asked twice: for its size, and then to run.
+        const auto call_cub = [&] {
+            const thrust::counting_iterator<int64_t> positions(0);
+            const auto flags = light(test, head ? &head->test : nullptr);
+            auto writer = light(write, head ? &head->write : nullptr);
+            return cub::DeviceSelect::Flagged(
+                head ? head + 1 : nullptr, bytes, thrust::make_transform_iterator(positions, item),
+                thrust::make_transform_iterator(positions, flags),
+                thrust::tabulate_output_iterator<decltype(writer), thrust::use_default, int64_t>(writer),
+                head ? &head->total : nullptr, count, stream_);
+        };
+        OSM_CUDA_TRY(check(call_cub(), "sizing scratch memory"));
+        // Stream-ordered memory can be captured in a graph.
         OSM_CUDA_TRY(
-            check(cub::DeviceSelect::Flagged(nullptr, bytes, items, flags, out, selected, count, stream_),
-                  "sizing scratch memory"));
-        OSM_CUDA_TRY(
-            check(cudaMallocAsync(&selected, room_for_total + bytes, stream_), "allocating scratch memory"));
-        *total = scratch_ = selected;
-        return check(cub::DeviceSelect::Flagged(selected + room_for_total / sizeof *selected, bytes, items,
-                                                flags, out, selected, count, stream_),
-                     "selecting");
+            check(cudaMallocAsync(&head, sizeof *head + bytes, stream_), "allocating scratch memory"));
+        *total = scratch_ = &head->total;
+        if constexpr (is_large<Test>)
+            put<<<1, 1, 0, stream_>>>(&head->test, test);
+        if constexpr (is_large<Write>)
+            put<<<1, 1, 0, stream_>>>(&head->write, write);
+        OSM_CUDA_TRY(check(cudaGetLastError(), "launching a kernel"));
+        return check(call_cub(), "selecting");
     }
 
     // Waits for the stream, and brings a total to the host.

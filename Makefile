@@ -9,7 +9,7 @@ MAKEFLAGS += --no-print-directory
 C_FILES = $(shell git ls-files --cached --others --exclude-standard '*.c' '*.h' '*.cpp' '*.cu')
 TOOLS = $(VENV)/installed
 CTEST = ctest --output-on-failure --no-tests=error -j $(JOBS)
-# Lightly optimised, to be quick. With WERROR=ON the other builds give the warnings that need more.
+# Lightly optimised, to be quick. With WERROR=ON the other builds give gcc's warnings.
 STRICT = -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS=-O1 -DOPSMITH_WERROR=ON -DOPSMITH_TESTS=ON -DOPSMITH_BENCH=ON -DOPSMITH_PYTHON=ON \
 	-DPython_EXECUTABLE=$(abspath $(VENV))/bin/python
 COMMA := ,
@@ -54,15 +54,19 @@ endif
 
 wheel: setup-test $(TOOLS)
 	rm -rf $(BUILD)/wheel
-	$(VENV)/bin/pip wheel -q --no-deps --wheel-dir $(BUILD)/wheel .
+	$(VENV)/bin/pip wheel -q --no-deps --wheel-dir $(BUILD)/wheel -C cmake.define.OPSMITH_WERROR=$(WERROR) .
 	$(VENV)/bin/pip install -q --no-deps --force-reinstall $(BUILD)/wheel/*.whl
 
 test-python: all wheel
 	OPSMITH_BUILD=$(BUILD) $(VENV)/bin/python -m pytest -q
 
-test-full: test-c
+test-full: test-c test-emulated
 	$(BUILD)/tests/test_sqrt full
 	$(BUILD)/tests/test_large full
+ifeq ($(shell uname -m),x86_64)
+	cd $(BUILD) && $(CTEST) -C Full -R whole_suite
+	cd $(BUILD)/aarch64 && $(CTEST) -C Full -R whole_suite
+endif
 
 # Compiles and links the back end. Only gpu-check runs it.
 test-cuda: setup-build
@@ -98,7 +102,6 @@ lint: setup-lint $(TOOLS)
 	$(VENV)/bin/ruff check .
 	$(VENV)/bin/ruff format --check .
 	$(VENV)/bin/mypy
-	$(call compile,$(BUILD)/gcc,$(STRICT) -DCMAKE_C_COMPILER=gcc -DCMAKE_CXX_COMPILER=g++)
 	$(call compile,$(BUILD)/clang,$(STRICT) -DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++)
 	run-clang-tidy -quiet -j $(JOBS) -p $(BUILD)/clang '^(?!.*/site-packages/)' >$(BUILD)/tidy.log 2>&1 \
 		|| { cat $(BUILD)/tidy.log; false; }

@@ -13,6 +13,9 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers
 if(OPSMITH_WERROR)
   add_compile_options(-Werror)
 endif()
+# A request to vectorise a loop is a hint, and clang would warn wherever it cannot follow one.
+add_compile_options($<$<COMPILE_LANG_AND_ID:C,Clang>:-Wno-pass-failed>)
+
 if(OPSMITH_SANITIZE)
   add_compile_options(-fsanitize=${OPSMITH_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${OPSMITH_SANITIZE})

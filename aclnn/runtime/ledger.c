@@ -14,9 +14,9 @@ typedef struct record {
     osm_acl_kind kind;
 } record;
 
-static const char *const kind_names[OSM_ACL_KINDS] = {
-    "aclrtMalloc block", "aclrtMallocHost block", "context",      "stream", "event", "aclTensor",
-    "aclScalar",         "aclIntArray",           "aclOpExecutor"};
+static const char *const kind_names[OSM_ACL_KINDS + 1] = {
+    "aclrtMalloc block", "aclrtMallocHost block", "context",       "stream", "event", "aclTensor",
+    "aclScalar",         "aclIntArray",           "aclOpExecutor", "none"};
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static void *tree;
@@ -84,7 +84,7 @@ static record look_up(const void *address, osm_acl_kind removed) {
     if (place) {
         record *held = *place;
         found = *held;
-        if (found.start == key.start && found.kind == removed && removed != OSM_ACL_KINDS) {
+        if (found.start == key.start && removed != OSM_ACL_KINDS && found.kind == removed) {
             tdelete(&key, &tree, compare);
             live[removed]--;
             free(held);

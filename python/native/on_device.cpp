@@ -37,9 +37,9 @@ struct Call {
         Call &call = *static_cast<Call *>(user);
         const nb::gil_scoped_acquire held;
         try {
-            return reinterpret_cast<void *>(nb::cast<uintptr_t>(
-                call.allocate(index, layout_of(*layout)))); // NOLINT(performance-no-int-to-ptr)
-        } catch (...) {                                     // which must not pass through C
+            const auto address = nb::cast<uintptr_t>(call.allocate(index, layout_of(*layout)));
+            return reinterpret_cast<void *>(address); // NOLINT(performance-no-int-to-ptr)
+        } catch (...) {                               // which must not pass through C
             call.failure = std::current_exception();
             return nullptr;
         }

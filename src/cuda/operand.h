@@ -12,7 +12,7 @@ using Element = Bits<OSM_MAX_WIDTH>;
 
 // Rare and long. Inlined into CUB's unrolled loops, it would take minutes to compile.
 OSM_ANYWHERE_APART uint64_t divide_long(uint64_t dividend, uint64_t divisor) {
-    return dividend / divisor;
+    return dividend / divisor; // NOLINT(clang-analyzer-core.DivideZero): no operand is empty
 }
 
 // Division by a constant. A GPU has no divider, so a dividend below 2^31 takes a multiplication instead.

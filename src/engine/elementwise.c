@@ -13,14 +13,15 @@ static void walk_chunk(void *job_pointer, const osm_chunk *chunk) {
     const walk_job *job = job_pointer;
     const osm_walk *walk = job->walk;
     const bool is_direct = osm_view_is_flat(walk->dst) && (walk->streams_itself || !walk->dst->streams);
+    const int input_count = walk->input_count;
     osm_cursor cursors[OSM_MAX_WALKED];
     osm_block staged;
-    for (int i = 0; i < walk->input_count; i++)
+    for (int i = 0; i < input_count; i++)
         osm_cursor_start(&cursors[i], &job->readers[i], chunk);
     for (int64_t begin = chunk->begin, n; begin < chunk->end; begin += n) {
         const char *inputs[OSM_MAX_WALKED];
         n = is_direct ? walk->most : osm_min(walk->most, OSM_BLOCK_BYTES / walk->dst->width);
-        for (int i = 0; i < walk->input_count; i++)
+        for (int i = 0; i < input_count; i++)
             inputs[i] = osm_cursor_read(&cursors[i], begin, &n);
         walk->compute(walk, n, inputs, is_direct ? walk->dst->data + begin * walk->dst->width : staged.bytes);
         if (!is_direct)

@@ -68,6 +68,7 @@ OSM_INLINE void osm_cursor_start(osm_cursor *cursor, const osm_reader *reader, c
     cursor->reader = reader;
     cursor->chunk = chunk;
     cursor->begin = cursor->end = chunk->begin;
+    cursor->data = NULL;
 }
 
 /* The elements from `position` on, which must not go back. Shortens *n, by multiples of 64 unless the chunk

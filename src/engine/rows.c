@@ -187,10 +187,10 @@ static void take_across_outers(const rows_job *job, const osm_chunk *chunk, list
     const osm_row_list one = list_rows(job, 0, rows, l);
     for (int64_t i = 0; i < rows; i++) {
         const uint64_t index = (uint64_t)((const volatile int64_t *)one.indices)[i];
-        l->own[i] = (int64_t)(index < one.last ? index : one.last) * one.src_step;
+        for (int64_t each = 0; each < outers; each++)
+            l->own[each * rows + i] =
+                (int64_t)(index < one.last ? index : one.last) * one.src_step + each * step;
     }
-    for (int64_t i = rows; i < outers * rows; i++)
-        l->own[i] = l->own[i - rows] + step;
     int64_t outer = chunk->begin / rows, row = chunk->begin % rows;
     for (int64_t done = chunk->begin, n; done < chunk->end; done += n, outer += outers, row = 0) {
         n = osm_min(outers * rows - row, chunk->end - done);

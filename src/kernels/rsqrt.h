@@ -20,7 +20,7 @@ OSM_INLINE float osm_rsqrt_fp32(float x) {
     const float y = osm_rsqrt_ordinary_fp32(x * (tiny ? 0x1p64F : 1)) * (tiny ? 0x1p32F : 1);
     /* At both zeros and at inf, the answer is x with its exponent's bits flipped. */
     const float edge = x >= 0 ? osm_fp32_from_bits(osm_fp32_bits(x) ^ 0x7f800000) : NAN;
-    return (x > 0) & (x < INFINITY) ? y : edge;
+    return ((x > 0) & (x < INFINITY)) ? y : edge;
 }
 
 OSM_INLINE double osm_rsqrt_fp64(double x) {
@@ -35,7 +35,7 @@ OSM_INLINE double osm_rsqrt_fp64(double x) {
     const double product = half * y, residual = fma(-fma(half, y, -product), y, fma(-product, y, 0.5));
     y = fma(y, residual, y) * (tiny ? 0x1p100 : 1);
     const double edge = x >= 0 ? osm_load_fp64(&flipped) : (double)NAN;
-    return (x > 0) & (x < (double)INFINITY) ? y : edge;
+    return ((x > 0) & (x < (double)INFINITY)) ? y : edge;
 }
 
 #endif

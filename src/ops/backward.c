@@ -54,7 +54,7 @@ static osm_status check_out(const osm_gradient *gradient, osm_extent *extent) {
 /* grad stands where the forward call had its output, so it may be whatever that may be. */
 static osm_status check_grad(const osm_gradient *gradient, const osm_extent *out_extent) {
     osm_call *call = gradient->call;
-    osm_extent extent;
+    osm_extent extent = {0};
     OSM_TRY(check_tensor(call, "grad", gradient->grad, FLOATING, &extent));
     OSM_TRY(keep_apart(gradient, out_extent, "grad", gradient->grad, &extent));
     osm_tensor_assign(call->outputs[0], gradient->grad);
@@ -82,7 +82,7 @@ static osm_status differentiate(osm_gradient *gradient, osm_arguments *arguments
     if (input >= (size_t)call->input_count)
         return OSM_FAIL(OSM_ERR_ARGUMENT, "input is %zu; expected one below %d", input, call->input_count);
     gradient->input = (int)input;
-    osm_extent extent;
+    osm_extent extent = {0};
     OSM_TRY(check_out(gradient, &extent));
     OSM_TRY(check_grad(gradient, &extent));
     OSM_TRY(osm_engines_for(call->input_params[0]->name, call->inputs[0]->device, &call->engines));

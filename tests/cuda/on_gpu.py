@@ -12,12 +12,14 @@ def selection(count):
 
 
 def work_goes_on_the_current_stream():
-        with torch.cuda.stream(torch.cuda.Stream()):
+    with torch.cuda.stream(torch.cuda.Stream()):
         x, mask = selection(1 << 20)
         for operator in (opsmith.sqrt, lambda x: opsmith.masked_select(x, mask.to(x.device))):
             operator(x.add_(1))  # the first call loads kernels and allocates, which may wait for the device
             torch.cuda._sleep(1 << 29)  # on any other stream, the call would overtake the change to x
             assert torch.equal(operator(x.add_(1)).cpu(), operator(x.cpu()))
+
+
 def the_static_form_can_be_captured():
     x, mask = selection(100_003)
     opsmith.masked_select_static(x, mask, 60_000)

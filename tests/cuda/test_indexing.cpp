@@ -31,7 +31,7 @@ bool locates_right() {
     view.count = 1;
     for (view.rank = 0; view.rank < OSM_MAX_VIEW_RANK && view.count < int64_t{1} << 30; view.rank++) {
         view.count *= view.shape[view.rank] = 1 + of_any_size(view.rank % 3 == 0 ? 20 : 3);
-        view.strides[view.rank] = 4 * (of_any_size(20) - of_any_size(20));
+        view.strides[view.rank] = (view.rank % 2 == 0 ? 4 : -4) * of_any_size(20);
     }
     view.data = reinterpret_cast<char *>(uintptr_t{1} << 50); // NOLINT(performance-no-int-to-ptr): never read
     const Operand operand = Operand::of(view);

@@ -1,20 +1,23 @@
-/* The built-in suite, for a machine that has no json-c. */
+/* The built-in suite, for a machine that has no json-c. With an argument N, only every Nth case runs. */
 #include "check/suite.h"
+
+#include <stdlib.h>
 
 #include "check/runner.h"
 
-int main(void) {
+int main(int argc, char **argv) {
+    const size_t step = argc > 1 ? strtoul(argv[1], NULL, 10) : 1;
     chk_cases cases = {0};
     chk_runner runner = {.target = &chk_cpu_target};
-    size_t passed = 0;
+    size_t passed = 0, ran = 0;
     chk_build_suite(&cases);
-    for (size_t i = 0; i < cases.count; i++) {
+    for (size_t i = 0; step > 0 && i < cases.count; i += step, ran++) {
         chk_result result;
         chk_run_case(&runner, &cases.items[i], NULL, &result);
         passed += result.verdict == CHK_PASSED;
         if (result.verdict != CHK_PASSED)
             printf("#%zu %s: %s\n", i, cases.items[i].op_name, result.message.text);
     }
-    printf("%s: %zu of %zu cases passed\n", osm_isa_name(osm_context_isa(NULL)), passed, cases.count);
-    return passed > 0 && passed == cases.count ? 0 : 1;
+    printf("%s: %zu of %zu cases passed\n", osm_isa_name(osm_context_isa(NULL)), passed, ran);
+    return passed > 0 && passed == ran ? 0 : 1;
 }

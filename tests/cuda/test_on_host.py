@@ -52,6 +52,15 @@ def test_the_built_in_suite_passes(command, tmp_path, stand_ins):
     assert {case["op"] for case in cases if case["checked"]} >= COVERED
 
 
+def test_a_device_error_is_not_blamed_on_later_cases(command, tmp_path, stand_ins):
+    cases = [{"name": "sqrt", "inputs": [{"dtype": "fp32", "shape": [size]}]} for size in (1 << 19, 9)]
+    (tmp_path / "c.json").write_text(json.dumps(cases))
+    arguments = ["c.json", "--target", "cuda", "--json", "r.json", "--no-shrink"]
+    command("run", *arguments, status=1, LD_LIBRARY_PATH=str(stand_ins), FAULTS_WHEN_LARGE="1")
+    first, second = json.loads((tmp_path / "r.json").read_text())["cases"]
+    assert (first["fault"], second["status"]) == ("device_error", "passed")
+
+
 def test_a_files_case_that_is_not_covered_is_unsupported(command, tmp_path, stand_ins):
     (tmp_path / "c.json").write_text('[{"name": "nonzero", "inputs": [{"dtype": "fp32", "shape": [9]}]}]')
     shown = command("run", "c.json", "--target", "cuda", status=1, LD_LIBRARY_PATH=str(stand_ins)).stdout

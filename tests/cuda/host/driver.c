@@ -1,9 +1,13 @@
 /* The few calls of libcuda.so.1 that `--target cuda` makes, over host memory. */
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
 #pragma GCC visibility push(default)
 #pragma GCC diagnostic ignored "-Wmissing-prototypes"
+
+/* With FAULTS_WHEN_LARGE set, a large case faults. As on a GPU, the context never recovers. */
+static bool has_faulted;
 
 int cuInit(unsigned flags) {
     return (int)flags;
@@ -24,10 +28,11 @@ int cuCtxSetCurrent(const void *context) {
 }
 
 int cuCtxSynchronize(void) {
-    return 0;
+    return has_faulted ? 700 : 0;
 }
 
 int cuMemAlloc_v2(void **memory, size_t bytes) {
+    has_faulted |= bytes > 1 << 20 && getenv("FAULTS_WHEN_LARGE");
     return posix_memalign(memory, 256, bytes) == 0 ? 0 : 2;
 }
 

@@ -148,8 +148,16 @@ bool cli_is_green(const cli_console *console) {
            console->verdicts[CHK_PASSED] + console->failed_as_expected == ran;
 }
 
+void cli_put_counts(const size_t verdicts[CHK_VERDICTS], size_t known, size_t unexpected, FILE *file) {
+    for (chk_verdict each = CHK_PASSED; each < CHK_VERDICTS; each++)
+        if (each <= CHK_SKIPPED || verdicts[each] > 0)
+            fprintf(file, "%s%zu %s", each == CHK_PASSED ? "" : ", ", verdicts[each],
+                    each == CHK_TIMED_OUT ? "timed out" : chk_verdict_name(each));
+    if (known + unexpected > 0)
+        fprintf(file, "; %zu known failures, %zu unexpected passes", known, unexpected);
+}
+
 void cli_show_summary(const cli_console *console, bool lists) {
-    static const chk_verdict rarer[] = {CHK_UNSUPPORTED, CHK_CRASHED, CHK_TIMED_OUT};
     cli_erase_bar(console);
     if (console->finished < console->cases)
         printf("Interrupted after %zu of %zu cases.\n", console->finished, console->cases);
@@ -166,14 +174,6 @@ void cli_show_summary(const cli_console *console, bool lists) {
     else
         printf("Checked %.0f elements in %.1f s; the largest error was %" PRIu64 " ULP.\n", console->checked,
                chk_seconds() - console->started_at, console->max_ulp);
-    printf("%zu passed, %zu failed, %zu skipped", console->verdicts[CHK_PASSED],
-           console->verdicts[CHK_FAILED], console->verdicts[CHK_SKIPPED]);
-    for (size_t i = 0; i < CHK_LENGTH(rarer); i++)
-        if (console->verdicts[rarer[i]] > 0)
-            printf(", %zu %s", console->verdicts[rarer[i]],
-                   rarer[i] == CHK_TIMED_OUT ? "timed out" : chk_verdict_name(rarer[i]));
-    if (console->failed_as_expected + console->passed_unexpectedly > 0)
-        printf("; %zu known failures, %zu unexpected passes", console->failed_as_expected,
-               console->passed_unexpectedly);
+    cli_put_counts(console->verdicts, console->failed_as_expected, console->passed_unexpectedly, stdout);
     printf("\n");
 }

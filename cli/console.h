@@ -19,6 +19,9 @@ void cli_show_outcome(cli_console *console, const cli_item *item, const cli_outc
 void cli_erase_bar(const cli_console *console);
 void cli_show_summary(const cli_console *console, bool lists);
 
+/* "3 passed, 1 failed, 0 skipped", and the rarer counts that are not 0. No newline follows. */
+void cli_put_counts(const size_t verdicts[CHK_VERDICTS], size_t known, size_t unexpected, FILE *file);
+
 /* Whether every case finished, at least one ran, and each did as expected. */
 bool cli_is_green(const cli_console *console);
 

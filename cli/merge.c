@@ -1,10 +1,10 @@
 /* opsmith merge: joins the reports of one run's shards, or converts the report of a whole run. */
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "cli/arguments.h"
 #include "cli/commands.h"
+#include "cli/console.h"
 #include "cli/report_files.h"
 
 typedef struct part {
@@ -27,24 +27,12 @@ static bool is_interrupted(json_object *report) {
     return json_object_get_boolean(json_object_object_get(report, "interrupted"));
 }
 
-static bool is_same_file(const char *a, const char *b) {
-    struct stat first, second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
-
-static bool writes_to(const cli_report_paths *outputs, const char *path) {
-    return (outputs->json && is_same_file(outputs->json, path)) ||
-           (outputs->junit && is_same_file(outputs->junit, path)) ||
-           (outputs->html && is_same_file(outputs->html, path));
-}
-
 static int read_part(const char *path, const cli_report_paths *outputs, part *read) {
     chk_text problem;
     *read = (part){.path = path, .report = chk_read_report(path, &problem)};
     if (!read->report)
         return cli_refuse("%s: %s", path, problem.text);
-    if (writes_to(outputs, path))
+    if (cli_reports_write_to(outputs, path))
         return cli_refuse("%s is an input, and would be overwritten", path);
     read->shard = json_object_object_get(read->report, "shard");
     read->index = integer_field(read->shard, "index");
@@ -148,7 +136,6 @@ static int join_shards(part *parts, int count) {
     return check_each_is_there_once(parts, count) == CLI_SUCCESS ? join_cases(parts, count) : CLI_WRONG_CALL;
 }
 
-/* In the words of a run's last line. */
 static void show_summary(json_object *report, FILE *file) {
     size_t verdicts[CHK_VERDICTS] = {0}, known = 0, unexpected = 0;
     for (size_t i = 0; i < json_object_array_length(cases_of(report)); i++) {
@@ -158,12 +145,7 @@ static void show_summary(json_object *report, FILE *file) {
         if (json_object_get_boolean(json_object_object_get(entry, "expected_to_fail")))
             ++*(chk_entry_is_green(entry) ? &known : &unexpected);
     }
-    for (chk_verdict each = CHK_PASSED; each < CHK_VERDICTS; each++)
-        if (each <= CHK_SKIPPED || verdicts[each] > 0)
-            fprintf(file, "%s%zu %s", each == CHK_PASSED ? "" : ", ", verdicts[each],
-                    each == CHK_TIMED_OUT ? "timed out" : chk_verdict_name(each));
-    if (known + unexpected > 0)
-        fprintf(file, "; %zu known failures, %zu unexpected passes", known, unexpected);
+    cli_put_counts(verdicts, known, unexpected, file);
     fputs(is_interrupted(report) ? "; the run was interrupted\n" : "\n", file);
 }
 
@@ -173,7 +155,7 @@ static int write_whole(json_object *report, const cli_report_paths *outputs) {
         chk_write_json(report, stdout);
     if (cli_write_reports(outputs, report) != CLI_SUCCESS)
         return CLI_WRONG_CALL;
-    show_summary(report, has_output && !writes_to(outputs, "/dev/stdout") ? stdout : stderr);
+    show_summary(report, has_output && !cli_reports_write_to(outputs, "/dev/stdout") ? stdout : stderr);
     return chk_report_is_green(report) ? CLI_SUCCESS : CLI_NOT_ALL_PASSED;
 }
 

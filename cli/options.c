@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "check/target.h"
 #include "cli/commands.h"
@@ -55,15 +54,8 @@ static bool read_task(const char *value, void *destination) {
     return false;
 }
 
-static bool is_same_file(const char *a, const char *b) {
-    struct stat first, second;
-    return a && b && stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
-
 static int check_together(const cli_options *o) {
-    if (is_same_file(o->expect, o->reports.json) || is_same_file(o->expect, o->reports.junit) ||
-        is_same_file(o->expect, o->reports.html))
+    if (o->expect && cli_reports_write_to(&o->reports, o->expect))
         return cli_refuse("a report would overwrite the known failures in %s", o->expect);
     if (chk_target_path(o->target, "files:") && (o->harden || o->task != CLI_ACCURACY))
         return cli_refuse("a files: target has one recorded result for each case, so it cannot be hardened, "

@@ -20,6 +20,17 @@ static bool is_case_file(const char *path) {
     return first == '[';
 }
 
+static bool is_same_file(const char *a, const char *b) {
+    struct stat first, second;
+    return a && stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+bool cli_reports_write_to(const cli_report_paths *paths, const char *path) {
+    return is_same_file(paths->json, path) || is_same_file(paths->junit, path) ||
+           is_same_file(paths->html, path);
+}
+
 int cli_check_report_paths(const cli_report_paths *paths) {
     const char *const all[] = {paths->json, paths->junit, paths->html};
     for (size_t i = 0; i < CHK_LENGTH(all); i++) {

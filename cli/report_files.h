@@ -1,4 +1,4 @@
-/* The report files that a command was asked for. Both functions return the exit status. */
+/* The report files that a command was asked for. An int that is returned is the exit status. */
 #ifndef CLI_REPORT_FILES_H
 #define CLI_REPORT_FILES_H
 
@@ -8,6 +8,9 @@
 typedef struct cli_report_paths {
     const char *json, *junit, *html;
 } cli_report_paths;
+
+/* Whether one of the reports is this existing file, by whatever name. */
+bool cli_reports_write_to(const cli_report_paths *paths, const char *path);
 
 /* Before the work: refuses a path that cannot be written, or that holds a case file. */
 int cli_check_report_paths(const cli_report_paths *paths);

@@ -14,6 +14,15 @@ Place = tuple[str, tuple[int, ...], tuple[int, ...], int]
 """The same, and an address."""
 
 
+def waits(op: Declaration) -> bool:
+    """Whether the host waits for a count, to size a result or check an input. No graph can capture that."""
+    return op.outputs[0].has_variable_length or op.name in ("masked_scatter", "uncompress")
+
+
+def gradient_waits(op: Declaration) -> bool:
+    return waits(op) or op.name == "masked_select_static"
+
+
 def is_cupy(value: object) -> bool:
     return isinstance(value, getattr(sys.modules.get("cupy"), "ndarray", ()))
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import torch
 
-from opsmith import _autograd, _eager, _fakes
+from opsmith import _autograd, _cuda, _eager, _fakes
 from opsmith._declarations import Declaration, Parameter
 
 _TYPES = {
@@ -23,8 +23,11 @@ _TYPES = {
 _library = torch.library.Library("opsmith", "FRAGMENT")
 
 
-def _define(name: str, signature: str, compute: Callable[..., Any], fake: Callable[..., Any]) -> Any:
-    _library.define(name + signature, tags=(torch.Tag.pt2_compliant_tag, torch.Tag.needs_exact_strides))
+def _define(
+    name: str, signature: str, compute: Callable[..., Any], fake: Callable[..., Any], *, waits: bool
+) -> Any:
+    tags = (torch.Tag.pt2_compliant_tag, torch.Tag.needs_exact_strides, *[torch.Tag.cudagraph_unsafe] * waits)
+    _library.define(name + signature, tags=tags)
     _library.impl(name, compute, "CompositeExplicitAutograd")
     torch.library.register_fake(f"opsmith::{name}", fake, lib=_library)
     return getattr(torch.ops.opsmith, name).default
@@ -50,6 +53,7 @@ def _register(op: Declaration) -> Any:
         f"({_listed(op.parameters)}) -> {returns}",
         lambda *arguments: _eager.call(op, arguments, outs),
         partial(_fakes.results, op),
+        waits=_cuda.waits(op),
     )
     if not op.values:
         _library.impl(name, torch.library.fallthrough_kernel, "Autograd")
@@ -61,6 +65,7 @@ def _register(op: Declaration) -> Any:
         f"{_listed(op.parameters, 'SymInt[] {}_shape')}) -> Tensor",
         gradient.compute,
         gradient.fake,
+        waits=_cuda.gradient_waits(op),
     )
     _set_gradient(forward, gradient.first, gradient.prepare_first)
     _set_gradient(backward, gradient.second, gradient.prepare_second)
@@ -73,5 +78,6 @@ COMPRESS_MANY = _define(
     "(Tensor[] selves, Tensor mask, SymInt dim) -> Tensor[]",
     lambda xs, mask, dim: list(_eager.compress_many(xs, mask, dim, (None,) * len(xs))),
     _fakes.compressed,
+    waits=True,
 )
 _set_gradient(COMPRESS_MANY, _autograd.compress_many_gradients, _autograd.prepare_compress_many)

@@ -1,4 +1,5 @@
-/* The gradients of sqrt and rsqrt for one element, from g, that of the result r. */
+/* The gradients of sqrt and rsqrt for one element, from g, that of the result r. No intermediate overflows or
+ * underflows: each formula rounds as if the exponent had no bounds, until its last step. */
 #ifndef OSM_KERNELS_ROOT_GRADIENTS_H
 #define OSM_KERNELS_ROOT_GRADIENTS_H
 
@@ -10,28 +11,93 @@ typedef struct osm_pair {
     double re, im;
 } osm_pair;
 
-OSM_INLINE osm_pair osm_times(osm_pair a, osm_pair b) {
-    return (osm_pair){a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+/* factor * 2^exponent. */
+typedef struct osm_scaled {
+    double factor;
+    int exponent;
+} osm_scaled;
+
+typedef struct osm_scaled_pair {
+    osm_scaled re, im;
+} osm_scaled_pair;
+
+/* Four factors from 2^-150 to 2^150 multiply safely. So those, every fp32 among them, need no scaling. */
+OSM_INLINE osm_scaled osm_scale(double x) {
+    osm_scaled scaled = {x, 0};
+    if ((fabs(x) < 0x1p-150 && x != 0) || (fabs(x) > 0x1p150 && !isinf(x)))
+        scaled.factor = frexp(x, &scaled.exponent);
+    return scaled;
 }
 
-/* g / (2 conj(r)), scaled so that nothing overflows on the way. */
-OSM_INLINE osm_pair osm_over_twice_conjugate(osm_pair g, osm_pair r) {
+OSM_INLINE double osm_shifted(double x, int exponent) {
+    return exponent == 0 ? x : ldexp(x, exponent);
+}
+
+OSM_INLINE double osm_unscale(osm_scaled x) {
+    return osm_shifted(x.factor, x.exponent);
+}
+
+OSM_INLINE osm_scaled osm_scaled_by(osm_scaled x, double constant) {
+    return (osm_scaled){x.factor * constant, x.exponent};
+}
+
+OSM_INLINE osm_scaled osm_scaled_product(osm_scaled a, osm_scaled b) {
+    return (osm_scaled){a.factor * b.factor, a.exponent + b.exponent};
+}
+
+OSM_INLINE osm_scaled osm_scaled_quotient(osm_scaled a, osm_scaled b) {
+    return (osm_scaled){a.factor / b.factor, a.exponent - b.exponent};
+}
+
+OSM_INLINE osm_scaled osm_scaled_sum(osm_scaled a, osm_scaled b) {
+    if (a.exponent == b.exponent)
+        return (osm_scaled){a.factor + b.factor, a.exponent};
+    const int exponent =
+        b.factor == 0 || (a.factor != 0 && a.exponent > b.exponent) ? a.exponent : b.exponent;
+    return (osm_scaled){osm_shifted(a.factor, a.exponent - exponent) +
+                            osm_shifted(b.factor, b.exponent - exponent),
+                        exponent};
+}
+
+OSM_INLINE osm_scaled_pair osm_times(osm_scaled_pair a, osm_scaled_pair b) {
+    return (osm_scaled_pair){
+        osm_scaled_sum(osm_scaled_product(a.re, b.re), osm_scaled_by(osm_scaled_product(a.im, b.im), -1)),
+        osm_scaled_sum(osm_scaled_product(a.re, b.im), osm_scaled_product(a.im, b.re))};
+}
+
+/* g / (2 conj(r)). */
+OSM_INLINE osm_pair osm_complex_sqrt_gradient(osm_pair g, osm_pair r) {
     const double larger = fabs(r.re) > fabs(r.im) ? fabs(r.re) : fabs(r.im);
     if (larger == 0 || isinf(larger))
         return (osm_pair){g.re / (2 * larger), g.im / (2 * larger)};
-    const osm_pair unit = {r.re / larger, r.im / larger}, product = osm_times(g, unit);
-    const double divisor = 2 * (unit.re * unit.re + unit.im * unit.im);
-    return (osm_pair){product.re / divisor / larger, product.im / divisor / larger};
+    const osm_scaled size = osm_scale(larger);
+    const osm_scaled_pair unit = {osm_scaled_quotient(osm_scale(r.re), size),
+                                  osm_scaled_quotient(osm_scale(r.im), size)};
+    const osm_scaled_pair product = osm_times((osm_scaled_pair){osm_scale(g.re), osm_scale(g.im)}, unit);
+    const double re = osm_unscale(unit.re), im = osm_unscale(unit.im);
+    const osm_scaled divisor = {2 * (re * re + im * im), 0};
+    return (osm_pair){osm_unscale(osm_scaled_quotient(osm_scaled_quotient(product.re, divisor), size)),
+                      osm_unscale(osm_scaled_quotient(osm_scaled_quotient(product.im, divisor), size))};
+}
+
+/* -g conj(r)^3 / 2. */
+OSM_INLINE osm_pair osm_complex_rsqrt_gradient(osm_pair g, osm_pair r) {
+    const osm_scaled_pair conjugate = {osm_scale(r.re), osm_scale(-r.im)};
+    osm_scaled_pair product = {osm_scaled_by(osm_scale(g.re), -0.5), osm_scaled_by(osm_scale(g.im), -0.5)};
+    for (int power = 0; power < 3; power++)
+        product = osm_times(product, conjugate);
+    return (osm_pair){osm_unscale(product.re), osm_unscale(product.im)};
 }
 
 OSM_INLINE double osm_real_root_gradient(bool is_sqrt, double g, double r) {
-    return is_sqrt ? g / (2 * r) : -0.5 * g * r * r * r;
+    const osm_scaled a = osm_scale(g), b = osm_scale(r);
+    return is_sqrt
+               ? osm_shifted(a.factor / (2 * b.factor), a.exponent - b.exponent)
+               : osm_shifted(-0.5 * a.factor * b.factor * b.factor * b.factor, a.exponent + 3 * b.exponent);
 }
 
 OSM_INLINE osm_pair osm_complex_root_gradient(bool is_sqrt, osm_pair g, osm_pair r) {
-    const osm_pair conjugate = {r.re, -r.im}, half = {-0.5 * g.re, -0.5 * g.im};
-    return is_sqrt ? osm_over_twice_conjugate(g, r)
-                   : osm_times(osm_times(osm_times(half, conjugate), conjugate), conjugate);
+    return is_sqrt ? osm_complex_sqrt_gradient(g, r) : osm_complex_rsqrt_gradient(g, r);
 }
 
 #endif

@@ -17,6 +17,14 @@ static osm_status infer(osm_call *call) {
     return osm_infer_broadcast(call, 2, SELF);
 }
 
+static osm_status require_enough(int64_t length, int64_t selected) {
+    return length >= selected ? OSM_OK
+                              : OSM_FAIL(OSM_ERR_ARGUMENT,
+                                         "source has %" PRId64 " elements; expected at least the %" PRId64
+                                         " that mask selects",
+                                         length, selected);
+}
+
 static osm_status run(osm_call *call) {
     osm_view self, mask, source, out;
     osm_view_as_result(&self, call, call->inputs[SELF]);
@@ -27,22 +35,30 @@ static osm_status run(osm_call *call) {
         return OSM_FAIL(OSM_ERR_ARGUMENT, "out overlaps source; expected separate memory");
     osm_selection selection;
     OSM_TRY(call->engines->scan(call->context, NULL, &mask, &osm_not_zero, 2 * out.width, &selection));
-    osm_status status = OSM_OK;
-    if (source.count < selection.count)
-        status =
-            OSM_FAIL(OSM_ERR_ARGUMENT,
-                     "source has %" PRId64 " elements; expected at least the %" PRId64 " that mask selects",
-                     source.count, selection.count);
-    else
+    osm_status status = require_enough(source.count, selection.count);
+    if (status == OSM_OK)
         status = call->engines->expand(call->context, &selection, &source, &self, &out);
     call->engines->release(call->context, &selection);
     return status;
+}
+
+static osm_status check_source_length(const osm_call *call) {
+    const int64_t length = call->input_extents[SOURCE].count;
+    osm_view mask;
+    osm_view_as_result(&mask, call, call->inputs[MASK]);
+    if (length >= mask.count)
+        return OSM_OK;
+    osm_selection selection;
+    OSM_TRY(call->engines->scan(call->context, NULL, &mask, &osm_not_zero, 0, &selection));
+    call->engines->release(call->context, &selection);
+    return require_enough(length, selection.count);
 }
 
 static osm_status backward(const osm_gradient *gradient) {
     const osm_call *call = gradient->call;
     if (gradient->input == SELF)
         return osm_broadcast_gradient(gradient, call->inputs[MASK], false);
+    OSM_TRY(check_source_length(call));
     osm_view grad, mask, out, zero;
     osm_view_of(&grad, gradient->grad);
     osm_view_as_result(&mask, call, call->inputs[MASK]);

@@ -1,4 +1,6 @@
 /* The typed gradient functions, and what every gradient refuses. The built-in suite checks the values. */
+#include <math.h>
+
 #include "unit.h"
 
 static float sums[6];
@@ -116,6 +118,50 @@ TEST(the_data_are_checked_as_in_the_forward_call) {
                           OSM_ERR_ARGUMENT, "mask selects");
 }
 
+TEST(masked_scatter_refuses_a_source_that_is_too_short) {
+    const osm_tensor self = osm_vector(NULL, OSM_FP32, 6), grad = osm_vector(counting, OSM_FP32, 6),
+                     mask = osm_vector((bool[]){1, 0, 1, 1, 0, 0}, OSM_BOOL, 6);
+    osm_tensor source = fresh_sums(SHAPE(2));
+    const osm_op *op = osm_op_find("masked_scatter");
+    const osm_tensor *const inputs[] = {&self, &mask, &source};
+    assert_writes_nothing(osm_op_backward(NULL, op, inputs, 3, NULL, 0, NULL, &grad, 2, &source),
+                          OSM_ERR_ARGUMENT, "source has 2 elements; expected at least the 3");
+    source.shape[0] = 3;
+    assert_ok(osm_op_backward(NULL, op, inputs, 3, NULL, 0, NULL, &grad, 2, &source));
+    assert_sums((float[]){1, 3, 4, -7, -7, -7});
+}
+
+TEST(no_intermediate_of_a_root_gradient_leaves_the_range) {
+    static const struct {
+        const char *name;
+        osm_dtype dtype;
+        double grad[2], result[2], expected[2];
+    } rows[] = {
+        {"sqrt", OSM_FP64, {0x1p1023}, {0x1p1023}, {0.5}},
+        {"rsqrt", OSM_FP64, {0x1p-1074}, {0x1p500}, {-0x1p425}},
+        {"rsqrt", OSM_FP64, {0x3p-1074}, {0x1p100}, {-0x3p-775}},
+        {"sqrt", OSM_COMPLEX128, {0x1p1023, 0x1p1023}, {4, 4}, {0, 0x1p1020}},
+        {"sqrt", OSM_COMPLEX128, {0x1p-1074, 0}, {0x1p-500, 0}, {0x1p-575, 0}},
+        {"sqrt", OSM_COMPLEX128, {0x1p1000, 0}, {0x1p100, 0x1p-1000}, {0x1p899, 0x1p-201}},
+        {"rsqrt", OSM_COMPLEX128, {0x1p-1074, 0}, {0x1p500, 0}, {-0x1p425, 0}},
+        {"rsqrt", OSM_COMPLEX128, {0x1p1000, 0x1p-1000}, {2, 0}, {-0x1p1002, -0x1p-998}},
+        /* One part of the gradient overflows, which must not spoil the other. */
+        {"rsqrt", OSM_COMPLEX128, {1, 0}, {0x1p520, 0}, {-INFINITY, 0}},
+        {"rsqrt", OSM_COMPLEX128, {1, 0}, {0x1p400, 0x1p100}, {-INFINITY, 0x3p899}},
+        {"rsqrt", OSM_COMPLEX128, {1, 0}, {0x1p520, 0x1p520}, {INFINITY, INFINITY}},
+    };
+    for (size_t i = 0; i < sizeof rows / sizeof *rows; i++) {
+        double got[2] = {0};
+        const osm_tensor grad = osm_scalar(rows[i].grad, rows[i].dtype),
+                         result = osm_scalar(rows[i].result, rows[i].dtype),
+                         out = osm_scalar(got, rows[i].dtype);
+        assert_ok(osm_op_backward(NULL, osm_op_find(rows[i].name), (const osm_tensor *[]){&out}, 1, NULL, 0,
+                                  &result, &grad, 0, &out));
+        if (got[0] != rows[i].expected[0] || got[1] != rows[i].expected[1])
+            fail_msg("row %zu gives (%a, %a)", i, got[0], got[1]);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(masked_select_needs_a_grad_of_the_exact_length),
@@ -125,6 +171,8 @@ int main(void) {
         cmocka_unit_test(sqrt_divides_by_twice_the_conjugate),
         cmocka_unit_test(the_tensors_must_be_like_the_forward_ones),
         cmocka_unit_test(the_data_are_checked_as_in_the_forward_call),
+        cmocka_unit_test(masked_scatter_refuses_a_source_that_is_too_short),
+        cmocka_unit_test(no_intermediate_of_a_root_gradient_leaves_the_range),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -33,6 +33,14 @@ static int mode_of(const chk_call *call) {
     return mode;
 }
 
+/* A long double holds every 64-bit integer. */
+static long double number_at(const chk_call *call, int attribute) {
+    const osm_value *value = &call->attributes[attribute];
+    return value->kind == OSM_VALUE_INT    ? (long double)value->as.i
+           : value->kind == OSM_VALUE_UINT ? (long double)value->as.u
+                                           : value->as.real;
+}
+
 static const char *describe(chk_call *call) {
     const osm_dtype index_dtype = call->attributes[INDEX_DTYPE].as.dtype == OSM_INT64 ? OSM_INT64 : OSM_INT32;
     const chk_shape flat = CHK_SHAPE(chk_count(&call->inputs[DATA]));
@@ -46,13 +54,14 @@ static const char *describe(chk_call *call) {
         return "int32 could overflow";
     if (mode_of(call) == MODES)
         return "mode is unknown";
-    return call->attributes[EPS].as.real > 0 ? NULL : "eps is not positive";
+    const bool uses_eps = mode_of(call) <= NEQ && chk_is_floating(call->inputs[MASK].dtype);
+    return !uses_eps || number_at(call, EPS) > 0 ? NULL : "eps is not positive";
 }
 
-static bool holds(int mode, osm_dtype dtype, long double m, double val, double eps) {
+static bool holds(int mode, osm_dtype dtype, long double m, long double val, double eps) {
     bool equal = m == val;
     if (dtype == OSM_FP64) {
-        equal = fabs((double)m - val) < eps;
+        equal = (val == (double)val ? fabs((double)m - (double)val) : fabsl(m - val)) < eps;
     } else if (chk_is_floating(dtype)) {
         val = (float)val;
         equal = fabsf((float)m - (float)val) < (float)eps;
@@ -71,12 +80,13 @@ static int64_t expect(const chk_call *call, int64_t begin, int64_t n, chk_block 
     const osm_dtype dtype = call->inputs[MASK].dtype, index_dtype = call->outputs[1].dtype;
     const int64_t mask_width = chk_dtype(dtype)->width, index_width = chk_dtype(index_dtype)->width;
     const int mode = mode_of(call);
+    const long double val = number_at(call, VAL);
+    const double eps = (double)number_at(call, EPS);
     chk_block block;
     uint8_t keep[CHK_BLOCK];
     const char *mask = chk_read(&call->inputs[MASK], &call->domain, begin, n, &block);
     for (int64_t i = 0, kept = 0; i < n; i++) {
-        keep[i] = holds(mode, dtype, chk_load_one(dtype, mask + i * mask_width),
-                        call->attributes[VAL].as.real, call->attributes[EPS].as.real);
+        keep[i] = holds(mode, dtype, chk_load_one(dtype, mask + i * mask_width), val, eps);
         if (expected && keep[i])
             chk_store_one(index_dtype, begin + i, expected[1].bytes + kept++ * index_width);
     }

@@ -19,7 +19,8 @@ OSM_API OSM_NODISCARD osm_status osm_masked_select(const osm_context *context, c
 
 /* Takes the elements of data, and their flat indices (int32 or int64), where `mask <mode> val` holds. mode is
  * "EQ", "NEQ", "LT", "LEQ", "GT" or "GEQ". A floating mask equals val if it is nearer than eps; 1e-6 is
- * usual. out_data and out_index may each be NULL. Capacity works as in osm_masked_select. */
+ * usual. out_data and out_index may each be NULL. Capacity works as in osm_masked_select.
+ * For a val that a double cannot hold, pass an integer to osm_op_call. */
 OSM_API OSM_NODISCARD osm_status osm_cond_take(const osm_context *context, const osm_tensor *data,
                                                const osm_tensor *mask, const char *mode, double val,
                                                double eps, const osm_tensor *out_data,

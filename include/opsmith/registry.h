@@ -54,7 +54,7 @@ OSM_API osm_value_kind osm_param_kind(const osm_param *param);
 OSM_API osm_value osm_param_default(const osm_param *param);
 
 /* The three calls below take the inputs, attributes and outputs as arrays, each in signature order. Optional
- * ones at the end of an array may be left off. An integer is accepted for a real attribute.
+ * ones at the end of an array may be left off. An integer is accepted for a real attribute, and stays exact.
  *
  * An output is *blank* if its dtype is OSM_NO_DTYPE, as in a zeroed osm_tensor. */
 

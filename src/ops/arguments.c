@@ -38,10 +38,6 @@ static const char *kind_name(osm_value_kind kind) {
 static osm_value coerce(osm_value value, osm_value_kind kind) {
     if (value.kind == OSM_VALUE_UINT && kind == OSM_VALUE_INT && value.as.u <= INT64_MAX)
         value.kind = OSM_VALUE_INT;
-    else if (value.kind == OSM_VALUE_UINT && kind == OSM_VALUE_REAL)
-        value = (osm_value){kind, .as.real = (double)value.as.u};
-    else if (value.kind == OSM_VALUE_INT && kind == OSM_VALUE_REAL)
-        value = (osm_value){kind, .as.real = (double)value.as.i};
     return value;
 }
 
@@ -62,8 +58,8 @@ static osm_status bind_attribute(const osm_param *param, const osm_value *given,
         copy_value(value, given);
     else
         *value = given && given->kind != OSM_VALUE_NONE ? coerce(*given, param->kind) : param->fallback;
-    const bool is_number = value->kind >= OSM_VALUE_INT && value->kind <= OSM_VALUE_COMPLEX;
-    if ((param->kind == OSM_VALUE_COMPLEX && is_number) ||
+    const bool takes_narrower = param->kind == OSM_VALUE_REAL || param->kind == OSM_VALUE_COMPLEX;
+    if ((takes_narrower && value->kind >= OSM_VALUE_INT && value->kind <= param->kind) ||
         (value->kind == OSM_VALUE_NONE && (param->flags & OSM_PARAM_OPTIONAL)))
         return OSM_OK;
     if (value->kind != param->kind)

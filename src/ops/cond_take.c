@@ -1,4 +1,5 @@
 #include "ops/gradient.h"
+#include "ops/number.h"
 #include "ops/predicate.h"
 #include "ops/selection.h"
 
@@ -39,14 +40,16 @@ static osm_status parse_mode(const osm_call *call, osm_comparison *comparison) {
 static osm_status infer(osm_call *call) {
     const osm_tensor *data = call->inputs[DATA], *mask = call->inputs[MASK];
     const osm_dtype index_dtype = call->attributes[INDEX_DTYPE].as.dtype;
-    const double eps = call->attributes[EPS].as.real;
+    const double eps = osm_real_from(call->attributes[EPS]);
     const int64_t most = call->input_extents[DATA].count;
     osm_comparison comparison;
     if (!osm_same_shape(data, mask))
         return OSM_FAIL(OSM_ERR_ARGUMENT, "mask has shape %s; expected data's, %s", OSM_SHAPE_TEXT(mask),
                         OSM_SHAPE_TEXT(data));
     OSM_TRY(parse_mode(call, &comparison));
-    if (!(eps > 0))
+    const bool uses_eps =
+        (comparison == OSM_EQ || comparison == OSM_NEQ) && osm_dtype_in(mask->dtype, OSM_SET_FLOAT);
+    if (uses_eps && !(eps > 0))
         return OSM_FAIL(OSM_ERR_ARGUMENT, "eps is %g; expected a positive number", eps);
     if (call->outputs[OUT_INDEX])
         OSM_TRY(osm_check_index_range(osm_given_output(call, OUT_INDEX) ? "out_index" : "index_dtype",
@@ -60,8 +63,8 @@ static osm_status read_mask(const osm_call *call, osm_view *mask, osm_predicate 
     osm_comparison comparison;
     OSM_TRY(parse_mode(call, &comparison));
     osm_view_of(mask, call->inputs[MASK]);
-    *predicate = osm_predicate_for(mask->dtype, comparison, call->attributes[VAL].as.real,
-                                   call->attributes[EPS].as.real);
+    *predicate = osm_predicate_for(mask->dtype, comparison, call->attributes[VAL],
+                                   osm_real_from(call->attributes[EPS]));
     return OSM_OK;
 }
 
@@ -88,8 +91,10 @@ const osm_op osm_op_cond_take = {
         "data and mask have the same shape and are taken flat, so indices ascend. A floating mask m is EQ if "
         "abs(m - val) < eps, so inf does not equal inf; NEQ is its opposite, and the only mode that takes a "
         "NaN. For fp16, bf16 and fp32 masks, val and eps are rounded to fp32 and the comparison is in fp32: "
-        "an fp16 0.3 is above a val of 0.3. Integer and bool masks are compared with the exact val, without "
-        "eps. int32 is refused for an index or a count that could overflow it. Capacity works as in "
+        "an fp16 0.3 is above a val of 0.3. Other masks are compared with the exact val, which may be an "
+        "int64 or a uint64 in a call by name. eps must be positive for EQ and NEQ on a floating mask, and is "
+        "otherwise unused. int32 is refused for an index or a count that could overflow it. Capacity works "
+        "as in "
         "masked_select.",
     .params =
         {
@@ -98,7 +103,7 @@ const osm_op osm_op_cond_take = {
             {OSM_ROLE_ATTRIBUTE, "mode", "EQ, NEQ, LT, LEQ, GT or GEQ, in any letter case.",
              .kind = OSM_VALUE_STRING},
             {OSM_ROLE_ATTRIBUTE, "val", "What mask is compared with.", .kind = OSM_VALUE_REAL},
-            {OSM_ROLE_ATTRIBUTE, "eps", "The positive tolerance of EQ and NEQ.", .flags = OSM_PARAM_OPTIONAL,
+            {OSM_ROLE_ATTRIBUTE, "eps", "The tolerance of EQ and NEQ.", .flags = OSM_PARAM_OPTIONAL,
              .kind = OSM_VALUE_REAL, .fallback = {OSM_VALUE_REAL, .as.real = 1e-6}},
             {OSM_ROLE_ATTRIBUTE,
              "index_dtype",

@@ -32,7 +32,7 @@ typedef struct osm_call {
     const osm_param *input_params[OSM_MAX_INPUTS], *output_params[OSM_MAX_OUTPUTS];
     const osm_tensor *inputs[OSM_MAX_INPUTS];
     osm_extent input_extents[OSM_MAX_INPUTS];
-    osm_value attributes[OSM_MAX_ATTRIBUTES]; /* of the declared kinds, with defaults filled in */
+    osm_value attributes[OSM_MAX_ATTRIBUTES]; /* with defaults filled in; a number keeps the kind given */
     osm_tensor *outputs[OSM_MAX_OUTPUTS];     /* NULL where an optional one is not wanted */
     osm_tensor results[OSM_MAX_OUTPUTS];      /* what `infer` says that they are */
     int length_axis;                          /* of a variable length: 0 unless `infer` sets it */

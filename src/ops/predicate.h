@@ -13,8 +13,8 @@ typedef enum osm_comparison {
     OSM_GEQ
 } osm_comparison;
 
-/* Tests `m <comparison> val` for m of a real or bool dtype. Integers are compared with the exact val.
- * Floating m equals val if |m - val| < eps; below fp64, val and eps are first rounded to fp32. */
-osm_predicate osm_predicate_for(osm_dtype dtype, osm_comparison comparison, double val, double eps);
+/* Tests `m <comparison> val` for m of a real or bool dtype, and an integer or real val. Floating m equals val
+ * if |m - val| < eps. Below fp64, val and eps are first rounded to fp32; otherwise val is exact. */
+osm_predicate osm_predicate_for(osm_dtype dtype, osm_comparison comparison, osm_value val, double eps);
 
 #endif

@@ -187,6 +187,48 @@ TEST(cond_take_compares_as_documented) {
     assert_int_equal(taken(osm_vector((uint8_t[]){0, 1, 2, 255}, OSM_BOOL, 4), "EQ", 1), 3);
 }
 
+static int32_t taken_by_name(osm_tensor mask, const char *mode, osm_value val, osm_value eps) {
+    int32_t n = -1;
+    osm_tensor count = osm_scalar(&n, OSM_INT32);
+    assert_ok(osm_op_call(NULL, osm_op_find("cond_take"), (const osm_tensor *[]){&mask, &mask}, 2,
+                          (osm_value[]){{OSM_VALUE_STRING, .as.string = mode}, val, eps}, 3,
+                          (osm_tensor *[]){NULL, NULL, &count}, 3));
+    return n;
+}
+
+static osm_value integer(int64_t value) {
+    return (osm_value){OSM_VALUE_INT, .as.i = value};
+}
+
+TEST(cond_take_keeps_an_integer_val_exact) {
+    const int64_t even = 1LL << 53;
+    const osm_value odd = integer(even + 1), usual = {OSM_VALUE_NONE};
+    const osm_tensor ids = osm_vector((int64_t[]){even, even + 1, even + 1}, OSM_INT64, 3),
+                     hashes = osm_vector((uint64_t[]){UINT64_MAX - 1, UINT64_MAX}, OSM_UINT64, 2),
+                     doubles = osm_vector((double[]){0x1p53, 0x1p53 + 2, 0x1p53 + 4}, OSM_FP64, 3);
+    assert_int_equal(taken_by_name(ids, "EQ", odd, usual), 2);
+    assert_int_equal(taken_by_name(ids, "LT", odd, usual), 1);
+    assert_int_equal(taken_by_name(hashes, "GEQ", (osm_value){OSM_VALUE_UINT, .as.u = UINT64_MAX}, usual), 1);
+    assert_int_equal(taken_by_name(hashes, "GT", integer(-1), usual), 2);
+    assert_int_equal(taken_by_name(doubles, "LT", odd, usual), 1);
+    assert_int_equal(taken_by_name(doubles, "EQ", odd, integer(1)), 0);
+    assert_int_equal(taken_by_name(doubles, "EQ", odd, integer(3)), 2);
+    /* By way of a double, this val would become a tie, and then 2^60. */
+    assert_int_equal(taken_by_name(osm_scalar(&(float){0x1p60F}, OSM_FP32), "LT",
+                                   integer((1LL << 60) + (1LL << 36) + 1), usual),
+                     1);
+}
+
+TEST(cond_take_ignores_an_eps_that_it_does_not_use) {
+    const osm_tensor floats = osm_vector((float[]){1, 2, 3}, OSM_FP32, 3),
+                     integers = osm_vector((int8_t[]){1, 2, 3}, OSM_INT8, 3),
+                     count = osm_scalar(&(int32_t){0}, OSM_INT32);
+    assert_int_equal(taken_by_name(floats, "GEQ", integer(2), integer(0)), 2);
+    assert_int_equal(taken_by_name(integers, "EQ", integer(2), integer(0)), 1);
+    assert_refused(osm_cond_take(NULL, &floats, &floats, "NEQ", 2, 0, NULL, NULL, &count), OSM_ERR_ARGUMENT,
+                   "eps is 0");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(selection_follows_logical_order),
@@ -204,6 +246,8 @@ int main(void) {
         cmocka_unit_test(the_sign_of_zero_picks_the_side_of_the_cut),
         cmocka_unit_test(a_converted_root_is_rounded_once),
         cmocka_unit_test(cond_take_compares_as_documented),
+        cmocka_unit_test(cond_take_keeps_an_integer_val_exact),
+        cmocka_unit_test(cond_take_ignores_an_eps_that_it_does_not_use),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -39,5 +39,5 @@ foreach(library opsmith opsmith_static)
 endforeach()
 set_target_properties(opsmith PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 set_target_properties(opsmith_static PROPERTIES EXPORT_NAME static)
-# The pool's threads outlive dlclose, so their code must too.
+# The CUDA back end, once loaded, points into this library.
 target_link_options(opsmith PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions)

@@ -12,6 +12,13 @@
 #define OSM_NODISCARD
 #endif
 
+/* Otherwise gcc takes a const pointer to be read, and warns if its memory has no value yet. */
+#if defined(__GNUC__) && __GNUC__ >= 11 && !defined(__clang__) && !defined(__CUDACC__)
+#define OSM_UNREAD(position) __attribute__((access(none, position)))
+#else
+#define OSM_UNREAD(position)
+#endif
+
 #ifdef __cplusplus
 extern "C" {
 #endif

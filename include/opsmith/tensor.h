@@ -89,9 +89,10 @@ OSM_API size_t osm_dtype_size(osm_dtype dtype);
 OSM_API const char *osm_dtype_name(osm_dtype dtype);
 
 /* Row-major CPU tensors over `data`. These cannot fail: an operator refuses a bad rank or shape. */
-OSM_API osm_tensor osm_dense(const void *data, osm_dtype dtype, int32_t rank, const int64_t *shape);
-OSM_API osm_tensor osm_vector(const void *data, osm_dtype dtype, int64_t length);
-OSM_API osm_tensor osm_scalar(const void *data, osm_dtype dtype);
+OSM_API OSM_UNREAD(1) osm_tensor
+    osm_dense(const void *data, osm_dtype dtype, int32_t rank, const int64_t *shape);
+OSM_API OSM_UNREAD(1) osm_tensor osm_vector(const void *data, osm_dtype dtype, int64_t length);
+OSM_API OSM_UNREAD(1) osm_tensor osm_scalar(const void *data, osm_dtype dtype);
 
 #ifdef __cplusplus
 }

@@ -25,9 +25,11 @@ static struct {
     pthread_mutex_t lock;
     pthread_cond_t work_queued, batch_finished;
     batch *queue;
-    atomic_size_t idle; /* 1 while the queue is empty; read without the lock */
+    atomic_size_t idle;  /* 1 while the queue is empty; read without the lock */
+    atomic_size_t calls; /* in progress */
     size_t threads;
-    bool survives_fork;
+    pthread_t handles[OSM_MAX_THREADS];
+    bool survives_fork, is_closed;
 } pool = {.lock = PTHREAD_MUTEX_INITIALIZER,
           .work_queued = PTHREAD_COND_INITIALIZER,
           .batch_finished = PTHREAD_COND_INITIALIZER,
@@ -93,15 +95,16 @@ static void run_next_task(batch *b) {
 static void *serve(void *unused) {
     (void)unused;
     lock_pool();
-    for (;;) {
+    while (!pool.is_closed) {
         while (pool.queue)
             run_next_task(pool.queue);
         unlock_pool();
         const bool saw_work = spin_until_zero(&pool.idle);
         lock_pool();
-        if (!saw_work && !pool.queue)
+        if (!saw_work && !pool.queue && !pool.is_closed)
             pthread_cond_wait(&pool.work_queued, &pool.lock);
     }
+    unlock_pool();
     return NULL;
 }
 
@@ -110,6 +113,7 @@ static void forget_threads(void) {
     pthread_cond_init(&pool.batch_finished, NULL);
     pool.queue = NULL;
     atomic_store(&pool.idle, 1);
+    atomic_store(&pool.calls, 0);
     pool.threads = 0;
     unlock_pool();
 }
@@ -123,12 +127,23 @@ static void grow_to(size_t threads) {
     sigset_t all, saved;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &saved);
-    for (pthread_t thread; pool.threads < threads && pthread_create(&thread, NULL, serve, NULL) == 0;
-         pool.threads++) {
-        pthread_setname_np(thread, "opsmith");
-        pthread_detach(thread);
-    }
+    while (pool.threads < threads && pthread_create(&pool.handles[pool.threads], NULL, serve, NULL) == 0)
+        pthread_setname_np(pool.handles[pool.threads++], "opsmith");
     pthread_sigmask(SIG_SETMASK, &saved, NULL);
+}
+
+/* dlclose unmaps the threads' code, so they must end first. Later calls run on their callers alone. A call in
+ * progress means that the process is exiting instead, perhaps from a signal handler that holds the lock. */
+__attribute__((destructor)) static void close_pool(void) {
+    if (atomic_load(&pool.calls) != 0)
+        return;
+    lock_pool();
+    pool.is_closed = true;
+    const size_t threads = pool.threads;
+    pthread_cond_broadcast(&pool.work_queued);
+    unlock_pool();
+    for (size_t i = 0; i < threads; i++)
+        pthread_join(pool.handles[i], NULL);
 }
 
 void osm_pool_run(size_t count, osm_task_fn *task, void *job) {
@@ -136,8 +151,9 @@ void osm_pool_run(size_t count, osm_task_fn *task, void *job) {
     pthread_once(&once, prepare_for_forks);
 
     batch b = {.task = task, .job = job, .count = count, .unfinished = count};
+    atomic_fetch_add(&pool.calls, 1);
     lock_pool();
-    if (pool.survives_fork && pool.threads + 1 < count)
+    if (pool.survives_fork && !pool.is_closed && pool.threads + 1 < count)
         grow_to(count - 1);
     b.next = pool.queue;
     pool.queue = &b;
@@ -148,10 +164,11 @@ void osm_pool_run(size_t count, osm_task_fn *task, void *job) {
         run_next_task(&b);
     unlock_pool();
 
-    if (spin_until_zero(&b.unfinished))
-        return;
-    lock_pool();
-    while (atomic_load(&b.unfinished) != 0)
-        pthread_cond_wait(&pool.batch_finished, &pool.lock);
-    unlock_pool();
+    if (!spin_until_zero(&b.unfinished)) {
+        lock_pool();
+        while (atomic_load(&b.unfinished) != 0)
+            pthread_cond_wait(&pool.batch_finished, &pool.lock);
+        unlock_pool();
+    }
+    atomic_fetch_sub(&pool.calls, 1);
 }

@@ -1,4 +1,5 @@
-/* The default parallel-for: one pool for the process, grown on demand and emptied in a forked child. */
+/* The default parallel-for: one pool for the process, grown on demand, emptied in a forked child, and closed
+ * when the library is unloaded. */
 #ifndef OSM_CORE_POOL_H
 #define OSM_CORE_POOL_H
 

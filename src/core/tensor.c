@@ -125,8 +125,9 @@ osm_status osm_broadcast_shape(const char *a_name, const osm_tensor *a, const ch
     return OSM_OK;
 }
 
-osm_tensor osm_dense(const void *data, osm_dtype dtype, int32_t rank, const int64_t *shape) {
-    osm_tensor tensor = {.data = (void *)data, .dtype = dtype, .rank = rank};
+/* Apart from osm_dense, since gcc warns if a function passes on a pointer that it declared as unread. */
+static osm_tensor dense_over(void *data, osm_dtype dtype, int32_t rank, const int64_t *shape) {
+    osm_tensor tensor = {.data = data, .dtype = dtype, .rank = rank};
     if (rank > 0 && !shape)
         tensor.shape[0] = -1;
     else if (rank >= 0 && rank <= OSM_MAX_RANK)
@@ -134,10 +135,14 @@ osm_tensor osm_dense(const void *data, osm_dtype dtype, int32_t rank, const int6
     return tensor;
 }
 
+osm_tensor osm_dense(const void *data, osm_dtype dtype, int32_t rank, const int64_t *shape) {
+    return dense_over((void *)data, dtype, rank, shape);
+}
+
 osm_tensor osm_vector(const void *data, osm_dtype dtype, int64_t length) {
-    return osm_dense(data, dtype, 1, &length);
+    return dense_over((void *)data, dtype, 1, &length);
 }
 
 osm_tensor osm_scalar(const void *data, osm_dtype dtype) {
-    return osm_dense(data, dtype, 0, NULL);
+    return dense_over((void *)data, dtype, 0, NULL);
 }

@@ -31,6 +31,24 @@ def test_pkg_config_gives_the_flags(prefix, example, tmp_path, static):
     assert run("./a.out", cwd=tmp_path, LD_LIBRARY_PATH=str(prefix / "lib")) == "2\n3\n5\n"
 
 
+def test_a_plugin_with_the_static_library_can_be_unloaded(root, prefix, tmp_path):
+    sources = root / "tests" / "packaging" / "unloading"
+    library = [f"-I{prefix}/include", prefix / "lib" / "libopsmith.a", "-lm", "-ldl", "-pthread"]
+    run("cc", "-shared", "-fPIC", sources / "plugin.c", *library, "-o", "plugin.so", cwd=tmp_path)
+    run("cc", sources / "host.c", "-ldl", "-o", "host", cwd=tmp_path)
+    assert run("./host", "./plugin.so", cwd=tmp_path, OPSMITH_NUM_THREADS="3") == "3 threads, then 1\n" * 3
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "g++"])
+@pytest.mark.parametrize(
+    "call", ["osm_scalar(&n, OSM_INT64)", "osm_vector(&n, OSM_INT64, 1)", "osm_dense(&n, OSM_INT64, 0, NULL)"]
+)
+def test_describing_memory_that_has_no_value_yet_draws_no_warning(prefix, tmp_path, compiler, call):
+    source = f"#include <opsmith/opsmith.h>\nint main(void) {{ int64_t n; return {call}.rank; }}\n"
+    (tmp_path / "unset.c").write_text(source)
+    assert run(compiler, "-Wall", "-Werror", f"-I{prefix}/include", "-c", "unset.c", cwd=tmp_path) == ""
+
+
 def test_the_installed_command_runs(prefix, tmp_path):
     assert run(prefix / "bin" / "opsmith", "run", "--op", "sqrt", cwd=tmp_path).endswith(
         " passed, 0 failed, 0 skipped\n"

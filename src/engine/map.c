@@ -89,7 +89,10 @@ static void derive(const osm_walk *walk, int64_t n, const char *const *inputs, c
     double g[2 * CONVERTED_LENGTH], r[2 * CONVERTED_LENGTH];
     osm_convert(walk->kernels, n, inputs[0], walk->inputs[0]->dtype, (char *)g, wide);
     osm_convert(walk->kernels, n, inputs[1], walk->inputs[1]->dtype, (char *)r, wide);
-    for (int64_t i = 0; i < n && wide == OSM_FP64; i++)
+    const bool is_narrow = wide == OSM_FP64 && walk->inputs[0]->dtype != OSM_FP64; /* so none needs scaling */
+    for (int64_t i = 0; i < n && is_narrow; i++)
+        g[i] = osm_real_gradient(is_sqrt, g[i], r[i], false);
+    for (int64_t i = 0; i < n && wide == OSM_FP64 && !is_narrow; i++)
         g[i] = osm_real_root_gradient(is_sqrt, g[i], r[i]);
     for (int64_t i = 0; i < 2 * n && wide != OSM_FP64; i += 2) {
         const osm_pair value =

@@ -21,12 +21,19 @@ typedef struct osm_scaled_pair {
     osm_scaled re, im;
 } osm_scaled_pair;
 
-/* Four factors from 2^-150 to 2^150 multiply safely. So those, every fp32 among them, need no scaling. */
-OSM_INLINE osm_scaled osm_scale(double x) {
-    osm_scaled scaled = {x, 0};
-    if ((fabs(x) < 0x1p-150 && x != 0) || (fabs(x) > 0x1p150 && !isinf(x)))
-        scaled.factor = frexp(x, &scaled.exponent);
-    return scaled;
+/* Four such factors multiply safely as they are. Every finite fp32 is one. */
+OSM_INLINE bool osm_is_moderate(double x) {
+    const double size = fabs(x);
+    return (size <= 0x1p150) & ((size >= 0x1p-150) | (size == 0));
+}
+
+/* `scales` is a constant, so that without it the exponents fold away and plain arithmetic remains. */
+OSM_INLINE osm_scaled osm_scale(double x, bool scales) {
+    if (!scales || !isfinite(x))
+        return (osm_scaled){x, 0};
+    int exponent = 0;
+    const double factor = frexp(x, &exponent);
+    return (osm_scaled){factor, exponent};
 }
 
 OSM_INLINE double osm_shifted(double x, int exponent) {
@@ -66,14 +73,15 @@ OSM_INLINE osm_scaled_pair osm_times(osm_scaled_pair a, osm_scaled_pair b) {
 }
 
 /* g / (2 conj(r)). */
-OSM_INLINE osm_pair osm_complex_sqrt_gradient(osm_pair g, osm_pair r) {
+OSM_INLINE osm_pair osm_complex_sqrt_gradient(osm_pair g, osm_pair r, bool scales) {
     const double larger = fabs(r.re) > fabs(r.im) ? fabs(r.re) : fabs(r.im);
     if (larger == 0 || isinf(larger))
         return (osm_pair){g.re / (2 * larger), g.im / (2 * larger)};
-    const osm_scaled size = osm_scale(larger);
-    const osm_scaled_pair unit = {osm_scaled_quotient(osm_scale(r.re), size),
-                                  osm_scaled_quotient(osm_scale(r.im), size)};
-    const osm_scaled_pair product = osm_times((osm_scaled_pair){osm_scale(g.re), osm_scale(g.im)}, unit);
+    const osm_scaled size = osm_scale(larger, scales);
+    const osm_scaled_pair unit = {osm_scaled_quotient(osm_scale(r.re, scales), size),
+                                  osm_scaled_quotient(osm_scale(r.im, scales), size)};
+    const osm_scaled_pair product =
+        osm_times((osm_scaled_pair){osm_scale(g.re, scales), osm_scale(g.im, scales)}, unit);
     const double re = osm_unscale(unit.re), im = osm_unscale(unit.im);
     const osm_scaled divisor = {2 * (re * re + im * im), 0};
     return (osm_pair){osm_unscale(osm_scaled_quotient(osm_scaled_quotient(product.re, divisor), size)),
@@ -81,23 +89,30 @@ OSM_INLINE osm_pair osm_complex_sqrt_gradient(osm_pair g, osm_pair r) {
 }
 
 /* -g conj(r)^3 / 2. */
-OSM_INLINE osm_pair osm_complex_rsqrt_gradient(osm_pair g, osm_pair r) {
-    const osm_scaled_pair conjugate = {osm_scale(r.re), osm_scale(-r.im)};
-    osm_scaled_pair product = {osm_scaled_by(osm_scale(g.re), -0.5), osm_scaled_by(osm_scale(g.im), -0.5)};
-    for (int power = 0; power < 3; power++)
-        product = osm_times(product, conjugate);
+OSM_INLINE osm_pair osm_complex_rsqrt_gradient(osm_pair g, osm_pair r, bool scales) {
+    const osm_scaled_pair conjugate = {osm_scale(r.re, scales), osm_scale(-r.im, scales)};
+    const osm_scaled_pair half = {osm_scaled_by(osm_scale(g.re, scales), -0.5),
+                                  osm_scaled_by(osm_scale(g.im, scales), -0.5)};
+    const osm_scaled_pair product = osm_times(osm_times(osm_times(half, conjugate), conjugate), conjugate);
     return (osm_pair){osm_unscale(product.re), osm_unscale(product.im)};
 }
 
-OSM_INLINE double osm_real_root_gradient(bool is_sqrt, double g, double r) {
-    const osm_scaled a = osm_scale(g), b = osm_scale(r);
+OSM_INLINE double osm_real_gradient(bool is_sqrt, double g, double r, bool scales) {
+    const osm_scaled a = osm_scale(g, scales), b = osm_scale(r, scales);
     return is_sqrt
                ? osm_shifted(a.factor / (2 * b.factor), a.exponent - b.exponent)
                : osm_shifted(-0.5 * a.factor * b.factor * b.factor * b.factor, a.exponent + 3 * b.exponent);
 }
 
+OSM_INLINE double osm_real_root_gradient(bool is_sqrt, double g, double r) {
+    return osm_is_moderate(g) && osm_is_moderate(r) ? osm_real_gradient(is_sqrt, g, r, false)
+                                                    : osm_real_gradient(is_sqrt, g, r, true);
+}
+
 OSM_INLINE osm_pair osm_complex_root_gradient(bool is_sqrt, osm_pair g, osm_pair r) {
-    return is_sqrt ? osm_complex_sqrt_gradient(g, r) : osm_complex_rsqrt_gradient(g, r);
+    if (osm_is_moderate(g.re) && osm_is_moderate(g.im) && osm_is_moderate(r.re) && osm_is_moderate(r.im))
+        return is_sqrt ? osm_complex_sqrt_gradient(g, r, false) : osm_complex_rsqrt_gradient(g, r, false);
+    return is_sqrt ? osm_complex_sqrt_gradient(g, r, true) : osm_complex_rsqrt_gradient(g, r, true);
 }
 
 #endif

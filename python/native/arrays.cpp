@@ -110,7 +110,18 @@ nb::object with_base(nb::object array, nb::handle base) {
     return array;
 }
 
-template <typename Source> nb::object array_over(Source source, bool writeable) {
+// The start of DLManagedTensorVersioned. Only the version is sure to stay where it is in another major one.
+struct DlpackHeader {
+    uint32_t major, minor;
+    void *manager, *deleter;
+    uint64_t flags;
+};
+
+constexpr uint64_t dlpack_read_only = 1, dlpack_is_copied = 2;
+
+using Source = nb::ndarray<nb::ro>;
+
+nb::object array_over(Source source, bool writeable) {
     if (source.device_type() != nb::device::cpu::value &&
         source.device_type() != nb::device::cuda_host::value)
         throw nb::value_error("the array is not in the CPU's memory; copy it there first");
@@ -172,6 +183,26 @@ const char *numpy_name(osm_dtype dtype) {
 
 bool is_complex(nb::handle object) {
     return PyComplex_Check(object.ptr()) || PyArray_IsScalar(object.ptr(), ComplexFloating);
+}
+
+bool is_numpy_real(nb::handle object) {
+    PyObject *scalar = object.ptr();
+    return PyArray_IsScalar(scalar, Float) || PyArray_IsScalar(scalar, Half) ||
+           (PyArray_IsScalar(scalar, Integer) && !PyArray_IsScalar(scalar, Timedelta));
+}
+
+nb::object only_element(nb::handle object) {
+    if (!PyArray_CheckExact(object.ptr()) || PyArray_NDIM(as_array(object)) != 0)
+        return {};
+    nb::object element = nb::steal(PyArray_GETITEM(as_array(object), PyArray_BYTES(as_array(object))));
+    if (!element)
+        throw nb::python_error();
+    return element;
+}
+
+bool is_masked(nb::handle object) {
+    return !PyArray_CheckExact(object.ptr()) && PyArray_Check(object.ptr()) && nb::hasattr(object, "mask") &&
+           bool(nb::bool_(object.attr("mask").attr("any")()));
 }
 
 bool describe_plain(nb::handle object, const char *name, bool is_written, osm_tensor &tensor) {
@@ -256,14 +287,22 @@ nb::object view_of_bytes(nb::handle array, const osm_tensor &view) {
     return with_base(make_array(descr, view, 1, view.data, PyArray_ISWRITEABLE(as_array(array))), array);
 }
 
-nb::object array_from_capsule(nb::handle capsule) {
-    nb::ndarray<> writeable;
-    nb::ndarray<nb::ro> read_only;
-    if (nb::try_cast(capsule, writeable, false))
-        return array_over(std::move(writeable), true);
-    if (nb::try_cast(capsule, read_only, false))
-        return array_over(std::move(read_only), false);
-    throw nb::type_error("__dlpack__ did not return a usable capsule");
+nb::object array_from_capsule(nb::handle capsule, bool is_known_writeable) {
+    bool writeable = is_known_writeable;
+    if (PyCapsule_IsValid(capsule.ptr(), "dltensor_versioned")) {
+        const auto *header =
+            static_cast<const DlpackHeader *>(PyCapsule_GetPointer(capsule.ptr(), "dltensor_versioned"));
+        if (header->major != 1) {
+            PyErr_Format(PyExc_ValueError, "the array came by DLPack version %u.%u; expected version 1",
+                         header->major, header->minor);
+            throw nb::python_error();
+        }
+        writeable = (header->flags & (dlpack_read_only | dlpack_is_copied)) == 0;
+    }
+    Source source;
+    if (!PyCapsule_CheckExact(capsule.ptr()) || !nb::try_cast(capsule, source, false))
+        throw nb::type_error("__dlpack__ did not return a usable capsule");
+    return array_over(std::move(source), writeable);
 }
 
 } // namespace binding

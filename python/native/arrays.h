@@ -21,6 +21,15 @@ const char *numpy_name(osm_dtype dtype);
 // Python's or NumPy's complex scalar.
 bool is_complex(nb::handle object);
 
+// A NumPy integer, or a NumPy float that a double holds.
+bool is_numpy_real(nb::handle object);
+
+// The element of exactly an ndarray of rank 0, as Python's own kind. Null for anything else.
+nb::object only_element(nb::handle object);
+
+// An ndarray subclass with a mask that hides any of its elements.
+bool is_masked(nb::handle object);
+
 // Describes a *plain* array: exactly an ndarray, in native byte order, aligned, and writeable if it is to be
 // written. False for anything else. Throws if no conversion could help.
 bool describe_plain(nb::handle object, const char *name, bool is_written, osm_tensor &tensor);
@@ -41,8 +50,9 @@ nb::object cut(nb::handle array, int64_t axis, int rank, int64_t length);
 bool describe_bytes(nb::handle object, osm_tensor &tensor);
 nb::object view_of_bytes(nb::handle array, const osm_tensor &view);
 
-// An ndarray over a DLPack capsule's memory, which keeps the producer alive.
-nb::object array_from_capsule(nb::handle capsule);
+// An ndarray over a DLPack capsule's memory, which keeps the producer alive. It is read-only if writing is
+// forbidden or would go to a copy. An unversioned capsule cannot say, so there the caller must know.
+nb::object array_from_capsule(nb::handle capsule, bool is_known_writeable);
 
 } // namespace binding
 

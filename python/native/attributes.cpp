@@ -1,7 +1,10 @@
 #include "attributes.h"
 
+#include <algorithm>
 #include <cmath>
 #include <cstring>
+
+#include "library.h"
 
 namespace binding {
 namespace {
@@ -13,7 +16,7 @@ namespace {
 
 // An integer beyond 64 bits is out of every range, and saturates so that the library can say so.
 int64_t to_integer(const char *name, nb::handle object) {
-    if (!PyIndex_Check(object.ptr()))
+    if (!PyLong_Check(object.ptr()) && (!PyIndex_Check(object.ptr()) || is_masked(object)))
         refuse_type(name, object, "an integer");
     const Py_ssize_t integer = PyNumber_AsSsize_t(object.ptr(), nullptr);
     if (integer == -1 && PyErr_Occurred()) {
@@ -23,15 +26,6 @@ int64_t to_integer(const char *name, nb::handle object) {
         refuse_type(name, object, "an integer");
     }
     return integer;
-}
-
-double to_real(const char *name, nb::handle object) {
-    const double real = is_complex(object) ? -1 : PyFloat_AsDouble(object.ptr());
-    if (real == -1 && (PyErr_Occurred() || is_complex(object))) {
-        PyErr_Clear();
-        refuse_type(name, object, "a real number");
-    }
-    return real;
 }
 
 const char *to_string(const char *name, nb::handle object) {
@@ -76,21 +70,56 @@ osm_value to_whole_number(const char *name, nb::handle integer) {
     return value;
 }
 
-osm_value to_number(const char *name, nb::handle object) {
-    nb::object number = nb::borrow(object);
-    if (!PyLong_Check(object.ptr()) && !PyFloat_Check(object.ptr()) && nb::hasattr(object, "ndim")) {
-        if (!nb::int_(0).equal(object.attr("ndim")))
-            refuse_type(name, object, "a number, or an array of rank 0");
-        number = object.attr("item")();
+// The element of an array, and anything else as it is. Only a real attribute takes it from a higher rank.
+nb::object element_of(const char *name, nb::handle object, bool needs_rank_0) {
+    if (nb::object element = only_element(object))
+        return element;
+    if (is_numpy_real(object) || !nb::hasattr(object, "ndim"))
+        return nb::borrow(object);
+    if (is_masked(object))
+        refuse_type(name, object, "a number that is not masked");
+    if (!nb::int_(0).equal(object.attr("ndim")))
+        for (const nb::handle size : nb::tuple(object.attr("shape")))
+            if (needs_rank_0 || !nb::int_(1).equal(size))
+                refuse_type(name, object, "a number, or an array of rank 0");
+    return object.attr("item")();
+}
+
+// For a Fraction, a Decimal or a long double whose nearest double is whole, and so could pass for an integer.
+osm_value to_exact_number(const char *name, nb::handle number) {
+    const nb::object ratio = number.attr("as_integer_ratio")();
+    if (!nb::int_(1).equal(ratio[1]))
+        refuse_type(name, number, "an integer, or a number whose fraction float64 can hold");
+    return to_whole_number(name, nb::object(ratio[0]));
+}
+
+osm_value to_number(const char *name, nb::handle object, bool may_be_complex) {
+    if (PyLong_Check(object.ptr()))
+        return to_whole_number(name, object);
+    osm_value value = {OSM_VALUE_REAL};
+    if (PyFloat_Check(object.ptr())) {
+        value.as.real = PyFloat_AS_DOUBLE(object.ptr());
+        return value;
     }
-    if (PyLong_Check(number.ptr()))
-        return to_whole_number(name, number);
-    const Py_complex parts = PyComplex_AsCComplex(number.ptr());
-    if (PyErr_Occurred()) {
+    const nb::object number = element_of(name, object, may_be_complex);
+    if (PyIndex_Check(number.ptr())) {
+        if (const nb::object integer = nb::steal(PyNumber_Index(number.ptr())))
+            return to_whole_number(name, integer);
+        PyErr_Clear(); // a wrapper of any number may claim to be an index
+    }
+    const Py_complex parts = is_numpy_real(number) ? Py_complex{PyFloat_AsDouble(number.ptr())}
+                                                   : PyComplex_AsCComplex(number.ptr());
+    if (is_complex(number) || parts.imag != 0)
+        value.kind = OSM_VALUE_COMPLEX;
+    if (PyErr_Occurred() || (value.kind == OSM_VALUE_COMPLEX && !may_be_complex)) {
         PyErr_Clear();
-        refuse_type(name, object, "a number");
+        refuse_type(name, object, may_be_complex ? "a number" : "a real number");
     }
-    osm_value value = {is_complex(number) ? OSM_VALUE_COMPLEX : OSM_VALUE_REAL};
+    const bool looks_whole =
+        parts.real != 0 && std::isfinite(parts.real) && parts.real == std::trunc(parts.real);
+    if (looks_whole && !is_numpy_real(number) && !PyFloat_Check(number.ptr()) &&
+        nb::hasattr(number, "as_integer_ratio"))
+        return to_exact_number(name, number);
     value.as.parts[0] = parts.real;
     value.as.parts[1] = parts.imag;
     return value;
@@ -110,21 +139,31 @@ size_t to_integers(const char *name, nb::handle object, int64_t (&items)[OSM_MAX
         PyErr_Format(PyExc_ValueError, "%s has %zd entries; expected at most %d", name, count, OSM_MAX_RANK);
         throw nb::python_error();
     }
-    for (Py_ssize_t i = 0; i < count; i++)
-        items[i] = to_integer(name, nb::object(object[nb::int_(i)]));
-    return size_t(count);
+    if (PyDict_Check(object.ptr()) || PyAnySet_Check(object.ptr()))
+        refuse_type(name, object, "integers");
+    const nb::tuple entries(object); // not by index, which a pandas Series takes as a label
+    const size_t taken = std::min(entries.size(), size_t(count));
+    for (size_t i = 0; i < taken; i++)
+        items[i] = to_integer(name, entries[i]);
+    return taken;
 }
 
-nb::object default_object(const osm_value &value) {
+nb::object object_of(const osm_value &value) {
     switch (value.kind) {
     case OSM_VALUE_INT: return nb::int_(value.as.i);
+    case OSM_VALUE_UINT: return nb::int_(value.as.u);
     case OSM_VALUE_REAL: return nb::float_(value.as.real);
+    case OSM_VALUE_COMPLEX: return nb::steal(PyComplex_FromDoubles(value.as.parts[0], value.as.parts[1]));
     case OSM_VALUE_DTYPE: return nb::str(numpy_name(value.as.dtype));
     default: return nb::none();
     }
 }
 
 } // namespace
+
+nb::object python_number(const char *name, nb::handle object, bool may_be_complex) {
+    return object_of(to_number(name, object, may_be_complex));
+}
 
 Parameter::Parameter(const osm_param *param)
     : name(osm_param_name(param)), role(osm_param_role(param)), flags(osm_param_flags(param)),
@@ -137,12 +176,16 @@ nb::tuple Parameter::fields() const {
     for (int dtype = OSM_BOOL; dtype <= OSM_COMPLEX128; dtype++)
         if (dtypes >> dtype & 1)
             dtype_names.append(numpy_name(osm_dtype(dtype)));
-    return nb::make_tuple(name, roles[role], kinds[kind], nb::tuple(dtype_names), default_object(usual),
+    return nb::make_tuple(name, roles[role], kinds[kind], nb::tuple(dtype_names), object_of(usual),
                           (flags & OSM_PARAM_DIFFERENTIABLE) != 0, (flags & OSM_PARAM_VARIABLE_LENGTH) != 0,
                           (flags & OSM_PARAM_LENGTH_AXIS) != 0, (flags & OSM_PARAM_CONVERTS) != 0);
 }
 
 void Attributes::add(const Parameter &parameter, nb::handle object) {
+    sleeping_at_exit([&] { convert(parameter, object); }); // an object's methods may be written in Python
+}
+
+void Attributes::convert(const Parameter &parameter, nb::handle object) {
     const char *name = parameter.name;
     int64_t(&items)[OSM_MAX_RANK] = lists[count];
     osm_value &value = values[count++];
@@ -153,8 +196,8 @@ void Attributes::add(const Parameter &parameter, nb::handle object) {
     value.kind = parameter.kind;
     switch (parameter.kind) {
     case OSM_VALUE_INT: value.as.i = to_integer(name, object); break;
-    case OSM_VALUE_REAL: value.as.real = to_real(name, object); break;
-    case OSM_VALUE_COMPLEX: value = to_number(name, object); break;
+    case OSM_VALUE_REAL:
+    case OSM_VALUE_COMPLEX: value = to_number(name, object, parameter.kind == OSM_VALUE_COMPLEX); break;
     case OSM_VALUE_STRING: value.as.string = to_string(name, object); break;
     case OSM_VALUE_DTYPE: value.as.dtype = to_dtype(name, object); break;
     case OSM_VALUE_INTS: value.as.ints = {items, to_integers(name, object, items)}; break;

@@ -9,6 +9,9 @@ namespace binding {
 // The most inputs, attributes or outputs that an operator has.
 constexpr size_t max_operands = 4;
 
+// The int, float or complex that a real or number attribute takes the object for.
+nb::object python_number(const char *name, nb::handle object, bool may_be_complex);
+
 // What a declaration says of one parameter.
 struct Parameter {
     explicit Parameter(const osm_param *param);
@@ -32,6 +35,9 @@ struct Attributes {
     osm_value values[max_operands];
     int64_t lists[max_operands][OSM_MAX_RANK];
     size_t count = 0;
+
+  private:
+    void convert(const Parameter &parameter, nb::handle object);
 };
 
 } // namespace binding

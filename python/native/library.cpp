@@ -41,11 +41,9 @@ double broadcast_elements(const osm_tensor *tensors, size_t count) {
 
 void *ReleasedGil::allocate(const osm_tensor &layout, size_t bytes, nb::handle model, nb::object &array) {
     void *data = nullptr;
-    if (released_)
-        PyEval_RestoreThread(released_);
-    array = new_array(layout, bytes, model, &data);
+    hold_for([&] { array = new_array(layout, bytes, model, &data); });
     // The result may be far larger than the inputs, as index_select's and uncompress's can be.
-    if (released_ || double(bytes) >= long_call_elements * 16)
+    if (!released_ && double(bytes) >= long_call_elements * 16)
         released_ = PyEval_SaveThread();
     return data;
 }

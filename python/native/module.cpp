@@ -16,6 +16,7 @@ PyObject *call_or_fall_back(PyObject *self, PyObject *const *arguments, Py_ssize
         nb::object result = nb::inst_ptr<Operator>(PyTuple_GET_ITEM(self, 0))->call(arguments, size_t(count));
         if (!result.is(nb::handle(Py_NotImplemented)))
             return result.release().ptr();
+        result.reset(); // while this thread is sure to have the GIL
         return PyObject_Vectorcall(PyTuple_GET_ITEM(self, 1), arguments, size_t(count), nullptr);
     } catch (nb::python_error &error) {
         error.restore();
@@ -44,6 +45,7 @@ NB_MODULE(_native, module) { // NOLINT(performance-unnecessary-value-param): nan
     module.attr("max_threads") = OSM_MAX_THREADS;
     module.attr("bfloat16") = binding::bfloat16_stand_in();
     module.def("from_capsule", binding::array_from_capsule);
+    module.def("number", binding::python_number, nb::arg(), nb::arg().none(), nb::arg());
     module.def("compress_many", binding::compress_many, nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
     module.def("get_threads", [] { return osm_context_threads(binding::context()); });
     module.def("set_threads",

@@ -1,5 +1,6 @@
 #include "on_device.h"
 
+#include <cmath>
 #include <exception>
 
 #include "library.h"
@@ -35,14 +36,15 @@ struct Call {
 
     static void *provide(void *user, size_t index, const osm_tensor *layout, size_t) {
         Call &call = *static_cast<Call *>(user);
-        const nb::gil_scoped_acquire held;
-        try {
-            const auto address = nb::cast<uintptr_t>(call.allocate(index, layout_of(*layout)));
-            return reinterpret_cast<void *>(address); // NOLINT(performance-no-int-to-ptr)
-        } catch (...) {                               // which must not pass through C
-            call.failure = std::current_exception();
-            return nullptr;
-        }
+        uintptr_t address = 0;
+        call.gil->hold_for([&] {
+            try {
+                address = nb::cast<uintptr_t>(call.allocate(index, layout_of(*layout)));
+            } catch (const std::exception &) { // which must not pass through C
+                call.failure = std::current_exception();
+            }
+        });
+        return reinterpret_cast<void *>(address); // NOLINT(performance-no-int-to-ptr)
     }
 
     const osm_op *op;
@@ -52,6 +54,7 @@ struct Call {
     size_t input_count = 0, output_count = 0;
     Attributes attributes;
     nb::handle allocate;
+    ReleasedGil *gil = nullptr;
     std::exception_ptr failure;
 };
 
@@ -72,10 +75,12 @@ nb::tuple OnDevice::call(const char *name, const nb::tuple &arguments, const nb:
     call.allocate = allocate;
     osm_status status = OSM_OK;
     {
-        const nb::gil_scoped_release released; // it may wait for the device
+        ReleasedGil released(HUGE_VAL); // it may wait for the device
+        call.gil = &released;
         status = osm_op_call_providing(context_, call.op, call.input_list, call.input_count,
                                        call.attributes.values, call.attributes.count, call.output_list,
                                        call.output_count, Call::provide, &call);
+        call.gil = nullptr;
     }
     if (call.failure)
         std::rethrow_exception(call.failure);

@@ -1,33 +1,44 @@
 """NumPy views of everything but torch tensors, and the checks that keep an odd array from being misread."""
 
-import sys
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from opsmith import _native
+from opsmith import _lossless, _native
 
 
 def view_of(value: Any, name: str) -> NDArray[Any]:
     """A plain ndarray with value's elements, over the same memory if it has any."""
-    masked_arrays = sys.modules.get("numpy.ma")
-    if masked_arrays and isinstance(value, masked_arrays.MaskedArray):
-        raise TypeError(
-            f"{name} is a masked array, whose mask would be ignored; pass its .filled(value) or its .data"
-        )
+    if type(value) is np.ndarray:
+        return value
     if isinstance(value, np.ndarray) or not hasattr(value, "__dlpack__"):
-        return np.asarray(value)
+        return _lossless.as_array(value, name)
     try:
-        capsule = value.__dlpack__(max_version=(1, 0), copy=False)
-    except TypeError:  # a producer from before DLPack 1.0
-        capsule = value.__dlpack__()
-    return from_capsule(capsule, name)
+        capsule = _capsule_of(value)
+    except (BufferError, TypeError):  # DLPack cannot describe it, as with Arrow's packed bools and nulls
+        if not hasattr(value, "__array__"):
+            raise
+    else:
+        return from_capsule(capsule, name)
+    converted = _lossless.as_array(value, name).view()
+    converted.flags.writeable = False  # it may be a copy
+    return converted
 
 
-def from_capsule(capsule: object, name: str) -> NDArray[Any]:
+def _capsule_of(producer: Any) -> object:
+    for options in ({"max_version": (1, 0), "copy": False}, {"max_version": (1, 0)}):
+        try:
+            return producer.__dlpack__(**options)
+        except TypeError as error:
+            if type(error) is not TypeError:  # the producer's own refusal, and not an option that it lacks
+                raise
+    return producer.__dlpack__()
+
+
+def from_capsule(capsule: object, name: str, *, is_known_writeable: bool = False) -> NDArray[Any]:
     try:
-        return _native.from_capsule(capsule)
+        return _native.from_capsule(capsule, is_known_writeable)
     except (TypeError, ValueError) as error:
         raise type(error)(f"{name}: {error}") from None
 
@@ -35,7 +46,13 @@ def from_capsule(capsule: object, name: str) -> NDArray[Any]:
 def view_of_out(out: object, name: str) -> NDArray[Any]:
     if not hasattr(out, "__dlpack__"):
         raise TypeError(f"{name} is a {type(out).__name__}; expected an array to write into")
-    return view_of(out, name)
+    array = view_of(out, name)
+    if not array.flags.writeable and not isinstance(out, np.ndarray):
+        raise ValueError(
+            f"{name} is read-only, unless its library exports it by DLPack 1 as writeable and not copied; "
+            "pass such an array, or no out"
+        )
+    return array
 
 
 def _is_aligned(array: NDArray[Any]) -> bool:

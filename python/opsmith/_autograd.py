@@ -1,28 +1,25 @@
 """Each operator's gradient as a registered operator of its own, and the formulas that join the two."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import torch
 from torch import Tensor
 
-from opsmith import _eager, _torch
+from opsmith import _eager, _root_gradients, _torch
 from opsmith._declarations import Declaration
-
-# A root's gradient is grad * h(conj(result)), and these are the derivatives of h. Every other operator is
-# linear in its values.
-ROOT_SLOPES: dict[str, Callable[[Tensor], Tensor]] = {
-    "sqrt": lambda result: -0.5 / (result * result),
-    "rsqrt": lambda result: -1.5 * result * result,
-}
 
 
 class Gradient:
     """The backward operator takes (grad, result, input_dtype, input_position), and then the forward call's
-    arguments with shapes in place of the differentiable inputs. So their data need not be kept."""
+    arguments with shapes in place of the differentiable inputs. So their data need not be kept.
+
+    Every operator but the roots is linear in its values.
+    """
 
     def __init__(self, op: Declaration, forward: Any) -> None:
         self._op, self._forward = op, forward
+        self._is_root = op.name in _root_gradients.DEGREES
         self.backward: Any = None  # the registered operator, which is made from `compute` and `fake`
 
     def compute(self, grad: Tensor, result: Tensor | None, dtype: str, position: int, *arguments: Any) -> Any:
@@ -39,11 +36,16 @@ class Gradient:
         op = self._op
         ctx.input_dtype = _torch.dtype_name(inputs[op.first_values].dtype)
         arguments = [list(each.shape) if i in op.values else each for i, each in enumerate(inputs)]
-        _save(ctx, [output if op.name in ROOT_SLOPES else None, *arguments])
+        _save(ctx, [output if self._is_root else None, *arguments])
+        if self._is_root:
+            ctx.history = _root_gradients.history_of(inputs[0])
 
     def first(self, ctx: Any, grad: Tensor, *_: Any) -> tuple[Tensor | None, ...]:
         _torch.refuse_tangent(grad, "grad")
         result, *arguments = _saved(ctx)
+        if self._is_root and torch.is_grad_enabled():
+            term = self._first_term(ctx.input_dtype, arguments)
+            return (term(ctx.history.conj(), result.conj(), grad),)
         return tuple(
             self.backward(grad, result, ctx.input_dtype, position, *arguments)
             if is_needed and position in self._op.values
@@ -52,7 +54,7 @@ class Gradient:
         )
 
     def prepare_second(self, ctx: Any, inputs: Sequence[Any], output: Tensor) -> None:
-        _save(ctx, [inputs[0] if self._op.name in ROOT_SLOPES else None, *inputs[1:]])
+        _save(ctx, [inputs[0] if self._is_root else None, *inputs[1:]])
 
     def second(self, ctx: Any, outer: Tensor) -> tuple[Tensor | None, ...]:
         """`outer` is the gradient of the backward operator's output."""
@@ -62,8 +64,14 @@ class Gradient:
         if result is None:
             return (self._linear_part(outer, position, arguments), None, *others)
         of_grad = self.backward(outer, result.conj(), dtype, position, *arguments)
-        of_result = outer.conj() * grad * ROOT_SLOPES[self._op.name](result.conj())
+        # Only a direct call of the operator gets here, and it knows the result but not the input.
+        of_result = self._first_term(dtype, arguments).derivative_by_root(result.conj(), outer.conj(), grad)
         return (of_grad, of_result, *others)
+
+    def _first_term(self, dtype: str, arguments: Sequence[Any]) -> _root_gradients.Term:
+        return _root_gradients.first_term(
+            self._op.name, lambda grad, result: self.backward(grad, result, dtype, 0, *arguments)
+        )
 
     def _linear_part(self, values: Tensor, position: int, arguments: list[Any]) -> Tensor:
         """The forward operator on one input, with the other values and any fill value zero."""

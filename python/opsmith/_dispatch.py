@@ -11,11 +11,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from opsmith import _eager, _torch
+from opsmith import _eager, _native, _torch
 from opsmith._declarations import Declaration, Parameter
 from opsmith.torch_ops import COMPRESS_MANY, FORWARD
 
 _ASSIGNS = ("copy", "fill_")  # whose `out` takes part in autograd, as with torch's copy_ and fill_
+_BELOW_INT64 = -(2**63) - 2048  # the next float64: rounding must not bring a number into int64's range
 
 
 def call(op: Declaration, arguments: Sequence[Any], outs: Sequence[Any]) -> Any:
@@ -67,7 +68,8 @@ def _refuse_lost_gradients(model: object, values: Sequence[Any], outs: Sequence[
 
 
 def _converted(parameters: Sequence[Parameter], arguments: Sequence[Any]) -> list[Any]:
-    return [_convert(parameter, argument) for parameter, argument in zip(parameters, arguments, strict=True)]
+    # Without zip, inside which PyTorch 2.8 cannot leave a graph.
+    return [_convert(parameter, arguments[i]) for i, parameter in enumerate(parameters)]
 
 
 def _convert(parameter: Parameter, argument: Any) -> Any:
@@ -77,11 +79,14 @@ def _convert(parameter: Parameter, argument: Any) -> Any:
             argument = _eager.readable(argument, parameter)
         tensor = _torch.as_tensor(argument, parameter.name)
         _torch.require_strided(tensor, parameter.name)
+        tensor = _with_memory(tensor, parameter.name)
         return tensor.detach() if tensor.requires_grad and not parameter.is_differentiable else tensor
     if argument is None and parameter.default is not None:
         return parameter.default
     if parameter.kind == "int":
-        return argument if isinstance(argument, int | torch.SymInt) else operator.index(argument)
+        if isinstance(argument, np.ndarray) and type(argument) is not np.ndarray:  # it may be masked
+            argument = _number(parameter, argument)
+        return argument if isinstance(argument, (int, torch.SymInt)) else operator.index(argument)
     if parameter.kind in ("number", "real"):
         return _number(parameter, argument)
     if not isinstance(argument, str):
@@ -92,16 +97,17 @@ def _convert(parameter: Parameter, argument: Any) -> Any:
 def _number(parameter: Parameter, argument: Any) -> Any:
     if parameter.kind == "number":
         _torch.refuse_gradient(argument, parameter.name, "this operator does not compute")
-    if isinstance(argument, (Tensor, np.ndarray, np.generic)) and argument.ndim == 0:
+    if (isinstance(argument, Tensor) or type(argument) is np.ndarray) and argument.ndim == 0:
         argument = argument.item()
-    if isinstance(argument, int | float | torch.SymInt | torch.SymFloat):
-        beyond_schema = type(argument) is int and not -(2**63) <= argument < 2**64
-        return float(argument) if beyond_schema else argument
-    if parameter.kind == "number" and isinstance(argument, complex):
+    if isinstance(argument, (torch.SymInt, torch.SymFloat)):
         return argument
-    if isinstance(argument, complex) or hasattr(argument, "__len__") or not hasattr(argument, "__float__"):
-        raise TypeError(f"{parameter.name} is {argument!r}; expected a {parameter.kind}")
-    return float(argument)
+    if not isinstance(argument, (int, float, complex) if parameter.kind == "number" else (int, float)):
+        argument = _native.number(parameter.name, argument, parameter.kind == "number")
+    if type(argument) is not int or -(2**63) <= argument < 2**63:
+        return argument
+    # A schema's Scalar holds a uint64, but PyTorch 2.8 passes none, so a float goes wherever it will do.
+    rounded = float(argument if argument > 0 else min(argument, _BELOW_INT64))
+    return argument if 0 < argument < 2**64 and int(rounded) != argument else rounded
 
 
 def _value_tensor(value: Tensor, like: Tensor) -> Tensor:
@@ -130,7 +136,7 @@ def _assign(op: Declaration, arguments: Sequence[Any], out: Any) -> Any:
         source = _value_tensor(arguments[1], out)
     else:
         source = FORWARD["fill_"](out.new_empty(()), _number(op.parameters[1], arguments[1]))
-    return out.copy_(source)
+    return _with_memory(out, "out").copy_(source)
 
 
 def _require_broadcast(source: Sequence[int], out: Sequence[int]) -> None:
@@ -157,4 +163,11 @@ def _deliver(result: Tensor, out: Any, parameter: Parameter, axis: int) -> Tenso
         out = out.narrow(axis, 0, result.shape[axis])
     for size, needed in zip(out.shape, result.shape, strict=True):
         torch._check_value(size == needed)
-    return out.copy_(_in_dtype(result, out.dtype))
+    return _with_memory(out, parameter.name).copy_(_in_dtype(result, out.dtype))
+
+
+def _with_memory(tensor: Tensor, name: str) -> Tensor:
+    """For a tensor that torch may read or write first, as it takes a shape on trust."""
+    if not _torch.is_traced(tensor):
+        _torch.require_memory(tensor, name)
+    return tensor

@@ -11,6 +11,8 @@ from opsmith import _arrays
 if TYPE_CHECKING:
     from torch import Tensor
 
+_TRACED_KINDS = (np.ndarray, list, tuple, range, bool, int, float, complex)
+
 
 def is_tensor(value: object) -> "TypeGuard[Tensor]":
     return isinstance(value, getattr(sys.modules.get("torch"), "Tensor", ()))
@@ -65,22 +67,46 @@ def is_traced(*tensors: "Tensor") -> bool:
 
 def _array_over(tensor: "Tensor", name: str) -> NDArray[Any]:
     """Goes through DLPack, because .numpy() lacks bf16 and marks the storage as never to be resized."""
-    require_strided(tensor, name)
     if not tensor.is_cpu:
         raise ValueError(
             f"{name} is on the device {tensor.device}; expected all on the CPU, or all on one CUDA device"
         )
     try:
         capsule = sys.modules["torch"].to_dlpack(tensor)
-    except BufferError as error:  # its dtype is none of DLPack's
+    except (BufferError, RuntimeError) as error:  # its dtype is none of DLPack's
+        if isinstance(error, RuntimeError) and "dlpack" not in str(
+            error
+        ):  # which is PyTorch 2.8's word for it
+            raise
         raise TypeError(f"{name} has a dtype that Opsmith lacks: {error}") from None
-    return _arrays.from_capsule(capsule, name)
+    return _arrays.from_capsule(capsule, name, is_known_writeable=True)
+
+
+def require_memory(tensor: "Tensor", name: str) -> None:
+    """A failed resize_ leaves a shape that outgrows the storage, and sharded training frees storages."""
+    count = tensor.numel()
+    if count == 0:
+        return
+    if not tensor.is_contiguous():
+        count = 1 + sum((size - 1) * step for size, step in zip(tensor.shape, tensor.stride(), strict=True))
+    needed = (tensor.storage_offset() + count) * tensor.element_size()
+    held = tensor.untyped_storage().nbytes()
+    if held < needed:
+        raise ValueError(f"{name} has {held} bytes of storage; expected the {needed} that its shape needs")
+
+
+def resolved(tensor: "Tensor", name: str) -> "Tensor":
+    """A strided tensor, or a copy of it, whose memory holds its values. That of a lazy view holds others, and
+    the zero tensors that autograd makes have none."""
+    if tensor._is_zerotensor():
+        return tensor.new_empty_strided(tensor.shape, tensor.stride()).zero_()
+    require_memory(tensor, name)
+    return tensor.resolve_conj().resolve_neg() if tensor.is_conj() or tensor.is_neg() else tensor
 
 
 def readable(tensor: "Tensor", name: str) -> NDArray[Any]:
-    if tensor.is_conj() or tensor.is_neg():  # lazy: the memory holds other values than the tensor
-        tensor = tensor.resolve_conj().resolve_neg()
-    return _array_over(tensor, name)
+    require_strided(tensor, name)
+    return _array_over(resolved(tensor, name), name)
 
 
 def refuse_lazy(tensor: "Tensor", name: str) -> None:
@@ -88,10 +114,14 @@ def refuse_lazy(tensor: "Tensor", name: str) -> None:
         raise ValueError(
             f"{name} is a lazy conjugate or negative view; pass a plain tensor, or use {name}.copy_(result)"
         )
+    if tensor._is_zerotensor():
+        raise ValueError(f"{name} is an immutable zero tensor, which has no memory; pass its .clone()")
 
 
 def writeable(tensor: "Tensor", name: str) -> NDArray[Any]:
+    require_strided(tensor, name)
     refuse_lazy(tensor, name)
+    require_memory(tensor, name)
     return _array_over(tensor, name)
 
 
@@ -118,7 +148,25 @@ def as_tensor(value: object, name: str) -> "Tensor":
     torch = sys.modules["torch"]
     if is_tensor(value):
         return value
-    if torch.compiler.is_dynamo_compiling():
-        made: Tensor = torch.as_tensor(value)
-        return made
+    if not torch.compiler.is_dynamo_compiling():
+        return _copy_of(value, name)
+    if type(value) in _TRACED_KINDS:
+        made: Tensor = torch.as_tensor(np.asarray(value))
+        if not (made.is_floating_point() or made.is_complex()) or _fits_float64(value):
+            return made
+    made = torch.compiler.disable(_copy_of)(value, name)
+    return made
+
+
+def _copy_of(value: object, name: str) -> "Tensor":
     return tensor_over(_arrays.made_plain(_arrays.view_of(value, name)).copy())
+
+
+def _fits_float64(value: Any) -> bool:
+    """As much of _lossless as torch.compile can trace. Anything else leaves the graph for that."""
+    if isinstance(value, (list, tuple, range)):
+        return all(_fits_float64(each) for each in value)
+    if isinstance(value, (int, float, complex)):
+        return not isinstance(value, int) or int(float(value)) == value
+    torch = sys.modules["torch"]
+    return torch.as_tensor(value).dtype not in (torch.int64, torch.uint64)

@@ -12,10 +12,15 @@ import torch
 from opsmith import _autograd, _cuda, _eager, _fakes
 from opsmith._declarations import Declaration, Parameter
 
+if torch.__version__ < (2, 8):
+    raise ImportError(
+        f"Opsmith needs PyTorch 2.8 or later for gradients and tracing; this is {torch.__version__}"
+    )
+
 _TYPES = {
     "tensor": "Tensor",
     "int": "SymInt",
-    "real": "float",
+    "real": "Scalar",
     "number": "Scalar",
     "string": "str",
     "dtype": "str",

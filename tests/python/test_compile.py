@@ -122,6 +122,9 @@ def test_one_graph_serves_every_size_and_mask():
         assert_same(got, results_and_gradients(lambda x, mask=mask: fn(x, mask), inputs([shape])))
 
 
+@pytest.mark.skipif(
+    torch.__version__ < (2, 9), reason="it cannot write to a slice with gaps of unknown length"
+)
 def test_outs_and_other_arguments_compile():
     def fn(x, buffer, columns, wide, value):
         front = opsmith.masked_select(x, [True, False, True], out=buffer)

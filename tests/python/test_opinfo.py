@@ -105,6 +105,10 @@ def as_opsmith_casts(x, expected):
     if real.dtype == torch.float64 and expected.dtype == torch.float16:  # torch rounds twice
         with np.errstate(over="ignore"):
             return torch.from_numpy(real.numpy().astype(np.float16))
+    if real.dtype == torch.float64 and expected.dtype == torch.bfloat16:  # which rounding to odd first mends
+        near = real.float()
+        odd = (near.view(torch.int32) - (near.double().abs() > real.abs()).int()) | (near.double() != real)
+        return odd.view(torch.float32).bfloat16()
     return expected
 
 
@@ -123,7 +127,8 @@ def assert_view_is_the_librarys_too(fn, sample, expected):
     assert view.shape == expected.shape
     if view.size > 0:
         assert view.ctypes.data == expected.data_ptr()
-        assert view.strides == tuple(stride * expected.itemsize for stride in expected.stride())
+        for size, own, stride in zip(view.shape, view.strides, expected.stride(), strict=True):
+            assert own == stride * expected.itemsize or size == 1  # where DLPack may pass any stride
 
 
 def assert_agrees(info, sample):

@@ -20,6 +20,11 @@ def test_importing_and_calling_do_not_import_torch():
     assert python("import sys, opsmith; opsmith.sqrt([4]); print('torch' in sys.modules)") == "False\n"
 
 
+def test_converting_imports_no_table_library():
+    program = "import sys, opsmith; opsmith.sqrt([4, 0.5]); print(*sys.modules)"
+    assert not {"pandas", "polars", "pyarrow"} & set(python(program).split())
+
+
 @pytest.mark.parametrize("order", ["opsmith, torch", "torch, opsmith"])
 def test_either_import_order_works_in_forked_workers_too(order):
     program = f"""
@@ -71,6 +76,45 @@ def test_the_gil_is_released():
     finally:
         sys.setswitchinterval(interval)
         other.join()
+
+
+DAEMON_CALLS = {
+    "allocating": "opsmith.sqrt(x)",
+    "in place": "opsmith.sqrt(x, out=x)",
+    "a tuple": "opsmith.compress((x, x), x.view('i8'))",
+    "a list": "opsmith.masked_select(x, [True])",
+    "a gradient": "opsmith._native.Operator('sqrt').backward((('float64', x.shape, (1,)),), x, x, 0)",
+    "an attribute written in Python": "opsmith.masked_fill(x[:1], [True], Waits())",
+}
+
+
+@pytest.mark.parametrize("name", DAEMON_CALLS)
+def test_python_exits_while_a_daemon_thread_is_in_a_call(name):
+    """The object that is collected last gives up the GIL, so that the thread meets the exit."""
+    program = f"""
+import sys, threading, time, numpy, opsmith
+
+class Waits:
+    def __float__(self, sleep=time.sleep):
+        return sleep(0.001) or 1.0
+
+class Lingers:
+    def __del__(self, sleep=time.sleep):
+        sleep(0.1)
+
+def work(x, called):
+    while True:
+        {DAEMON_CALLS[name]}
+        called.set()
+
+sys.setswitchinterval(1000)
+called = threading.Event()
+threading.Thread(target=work, args=(numpy.ones(1 << 18), called), daemon=True).start()
+called.wait()
+sys.lingers = Lingers()
+print("done")
+"""
+    assert python(program) == "done\n"
 
 
 def test_calls_keep_no_references():

@@ -1,3 +1,6 @@
+import runpy
+from pathlib import Path
+
 import numpy as np
 import opsmith
 import pytest
@@ -87,3 +90,10 @@ def test_select_has_the_right_gradient_where_elements_share_memory():
 
 def test_an_empty_result_has_ordinary_strides():
     assert opsmith.masked_select(torch.ones(3), False).view(torch.uint8).shape == (0,)
+
+
+def test_a_pytorch_that_is_too_old_is_told_so(monkeypatch):
+    monkeypatch.setattr(torch, "__version__", type(torch.__version__)("2.7.1+cpu"))
+    with pytest.raises(ImportError, match=r"needs PyTorch 2\.8 or later .* this is 2\.7\.1"):
+        runpy.run_path(Path(opsmith.__file__).with_name("torch_ops.py"))
+    assert opsmith.sqrt(torch.tensor(4.0)).item() == 2

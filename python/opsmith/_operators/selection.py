@@ -82,8 +82,8 @@ def cond_take(
 
     `data` and `mask` have the same shape. `mode` is "EQ", "NEQ", "LT", "LEQ", "GT" or "GEQ", in any letter
     case. A floating mask is EQ if it is nearer to `val` than `eps`. Below float64 the comparison is in
-    float32, so a float16 0.3 is above a val of 0.3. `val` is a float; an integer mask is compared with it
-    exactly.
+    float32, so a float16 0.3 is above a val of 0.3. Every other mask is compared with the exact `val`,
+    which may be an integer of up to 64 bits.
 
     `index_dtype` is int32 or int64. `out` is a pair of 1-D buffers, (values, indices); the results are then
     their first `count` entries, and an int64 buffer needs no `index_dtype`.
@@ -92,7 +92,7 @@ def cond_take(
     call = _cond_take.plain if type(data) is ndarray else _cond_take
     if out is None:
         return call(data, mask, mode, val, eps, index_dtype, None, None)
-    if not isinstance(out, tuple | list) or len(out) != 2:
+    if not isinstance(out, (tuple, list)) or len(out) != 2:
         raise TypeError(f"out is a {type(out).__name__}; expected a pair of buffers, (values, indices)")
     if index_dtype == "int32" and dtype_name(getattr(out[1], "dtype", "int32")) == "int64":
         index_dtype = "int64"
@@ -119,7 +119,7 @@ def compress(x: object, mask: object, dim: Int = 0, *, out: object = None) -> ob
     if not isinstance(x, tuple):
         return _compress(x, mask, dim, out)
     outs = (None,) * len(x) if out is None else out
-    if not isinstance(outs, tuple | list) or len(outs) != len(x):
+    if not isinstance(outs, (tuple, list)) or len(outs) != len(x):
         raise TypeError(f"out is a {type(out).__name__}; expected a tuple of {len(x)} buffers, as x is one")
     return compress_many(x, mask, dim, tuple(outs))
 

@@ -22,7 +22,7 @@ compile = cmake -S . -B $(1) --log-level=WARNING -DCMAKE_TARGET_MESSAGES=OFF --n
 	&& cmake --build $(1) -j $(JOBS) $(if $(3),--target $(3))
 
 .PHONY: all run test test-c test-sanitizers test-emulated test-python test-full fuzz wheel bench lint format docs clean
-.PHONY: test-cuda gpu-deps gpu-check setup-build setup-test setup-lint setup-bench
+.PHONY: test-oldest-torch test-cuda gpu-deps gpu-check setup-build setup-test setup-lint setup-bench
 .NOTPARALLEL:
 
 all: setup-build
@@ -59,6 +59,14 @@ wheel: setup-test $(TOOLS)
 
 test-python: all wheel
 	OPSMITH_BUILD=$(BUILD) $(VENV)/bin/python -m pytest -q
+
+# In an environment of its own, and so a second download of PyTorch. torch_ops.py refuses anything older.
+OLDEST_TORCH = 2.8.0
+test-oldest-torch: setup-test
+	$(PYTHON) -m venv $(BUILD)/oldest-torch
+	$(BUILD)/oldest-torch/bin/pip install -q torch==$(OLDEST_TORCH) -r requirements-dev.txt .
+	TORCHDYNAMO_CAPTURE_DYNAMIC_OUTPUT_SHAPE_OPS=1 TORCHDYNAMO_CAPTURE_SCALAR_OUTPUTS=1 \
+		$(BUILD)/oldest-torch/bin/python -m pytest -q $(shell grep -l '^import torch' tests/python/test_*.py)
 
 test-full: test-c test-emulated
 	$(BUILD)/tests/test_sqrt full

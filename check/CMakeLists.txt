@@ -19,4 +19,6 @@ add_library(opsmith_check STATIC ${sources})
 target_include_directories(opsmith_check PUBLIC ${PROJECT_SOURCE_DIR} PRIVATE ${PROJECT_SOURCE_DIR}/aclnn/include)
 # References read one buffer as many types, and nothing here looks at floating-point exception flags.
 target_compile_options(opsmith_check PRIVATE -fno-strict-aliasing -fno-trapping-math)
+# In Python a shortage of memory is an exception, which passes through these frames.
+target_compile_options(opsmith_check PRIVATE -fexceptions)
 target_link_libraries(opsmith_check PUBLIC opsmith_static system::json-c system::libffi ${CMAKE_DL_LIBS} m Threads::Threads)

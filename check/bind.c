@@ -75,10 +75,14 @@ static osm_value attribute_value(const chk_binding *binding, const osm_param *pa
                        : arg->layout.dtype == OSM_UINT64 ? OSM_VALUE_UINT
                                                          : OSM_VALUE_REAL};
     chk_generate(binding->c, position, binding->seed, 1, &value.as);
-    const double real = (double)chk_load_one(arg->layout.dtype, &value.as);
+    const long double exact = chk_load_one(arg->layout.dtype, &value.as);
+    const double real = (double)exact;
     if (arg->imaginary != 0)
         return (osm_value){OSM_VALUE_COMPLEX, .as.parts = {real, arg->imaginary}};
-    return osm_param_kind(param) == OSM_VALUE_REAL ? (osm_value){OSM_VALUE_REAL, .as.real = real} : value;
+    /* An integer that a double would round stays one. */
+    return osm_param_kind(param) == OSM_VALUE_REAL && real == exact
+               ? (osm_value){OSM_VALUE_REAL, .as.real = real}
+               : value;
 }
 
 static bool list_value(chk_binding *binding, int position, osm_value *list, chk_text *reason) {
@@ -101,6 +105,8 @@ static bool suits(const osm_param *param, const osm_value *value) {
     const osm_value_kind kind = osm_param_kind(param);
     if (value->kind == OSM_VALUE_NONE)
         return (osm_param_flags(param) & OSM_PARAM_OPTIONAL) != 0;
+    if (kind == OSM_VALUE_REAL && (value->kind == OSM_VALUE_INT || value->kind == OSM_VALUE_UINT))
+        return true;
     if (kind == OSM_VALUE_COMPLEX)
         return value->kind <= OSM_VALUE_COMPLEX;
     return value->kind == kind && (kind != OSM_VALUE_DTYPE || allows(param, value->as.dtype));

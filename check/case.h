@@ -73,13 +73,13 @@ typedef struct chk_case {
     uint64_t seed;
     bool repeats;  /* run again over another poison, and out of place, for the same bits */
     bool own_only; /* tests a rule of Opsmith's that other interfaces do not promise */
-    bool optional; /* left out, and not held against a target, if it is invalid or the target has no such call
-                    */
+    bool optional; /* left out if it is invalid, or if a target that covers only part has no such call */
 } chk_case;
 
 typedef struct chk_cases {
     chk_case *items;
     size_t count, capacity;
+    chk_warnings warnings; /* about their file */
 } chk_cases;
 
 /* Both append a blank item, and may move the earlier ones. */

@@ -14,7 +14,7 @@ bool chk_complain(chk_parser *parser, const char *field, json_object *value, con
         chk_append(&parser->problem, "inputs[%d]%s", parser->input, *field ? "." : "");
     chk_append(&parser->problem, "%.60s", field);
     if (value) {
-        const char *shown = json_object_to_json_string_ext(value, JSON_C_TO_STRING_NOSLASHESCAPE);
+        const char *shown = chk_json_source(value, JSON_C_TO_STRING_NOSLASHESCAPE);
         chk_append(&parser->problem, " is %.60s%s;", shown, strlen(shown) > 60 ? "..." : "");
     }
     return chk_append(&parser->problem, " %s", words);
@@ -36,11 +36,43 @@ json_object *chk_field(chk_parser *parser, json_object *object, const char *key)
         json_object *value = json_object_iter_peek_value(&at);
         if (!value || strcasecmp(json_object_iter_peek_name(&at), key) != 0)
             continue;
+        if (!chk_open_json_list(parser->json, value))
+            chk_complain(parser, key, NULL, CHK_TOO_MANY_OBJECTS);
         if (found && !json_object_equal(found, value))
             chk_complain(parser, key, NULL, "is given twice, in different letter case");
         found = value;
     }
     return found;
+}
+
+static bool is_listed(const char *key, const char *keys) {
+    for (size_t length = 0; (length = strcspn(keys, ",")) > 0; keys += length + strspn(keys + length, ", "))
+        if (strlen(key) == length && strncasecmp(key, keys, length) == 0)
+            return true;
+    return false;
+}
+
+void chk_warn_of_field(chk_parser *parser, const char *field, const char *words) {
+    chk_text input = {""};
+    if (parser->input >= 0)
+        chk_say(&input, "inputs[%d].", parser->input);
+    chk_json_warning(parser->json, parser->json->tree_start, "case %" PRId64 ": %s%s %s", parser->c->id,
+                     input.text, field, words);
+}
+
+json_object *chk_own_object(chk_parser *parser, json_object *object, const char *keys) {
+    json_object *own = chk_field(parser, object, "opsmith");
+    if (!json_object_is_type(own, json_type_object))
+        return own;
+    json_object_iter field;
+    json_object_object_foreachC(own, field) {
+        if (!field.val || is_listed(field.key, keys))
+            continue;
+        chk_text words;
+        chk_say(&words, "has the unknown key \"%.60s\", which is ignored; here it takes %s", field.key, keys);
+        chk_warn_of_field(parser, "opsmith", words.text);
+    }
+    return own;
 }
 
 const char *chk_string_field(chk_parser *parser, json_object *object, const char *key) {

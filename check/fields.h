@@ -3,13 +3,11 @@
 #ifndef CHK_FIELDS_H
 #define CHK_FIELDS_H
 
-#include <json-c/json.h>
-
 #include "check/case.h"
+#include "check/parse_json.h"
 
 typedef struct chk_parser {
-    const char *text; /* of the case being read */
-    size_t length;
+    chk_json_reader *json; /* whose latest tree is the case */
     chk_case *c;
     int input; /* the one being read, or -1 */
     bool failed;
@@ -20,12 +18,19 @@ typedef struct chk_parser {
  */
 bool chk_complain(chk_parser *parser, const char *field, json_object *value, const char *words);
 
+/* Likewise for a field that is ignored, though its author can hardly have meant that. */
+void chk_warn_of_field(chk_parser *parser, const char *field, const char *words);
+
 /* Records the first reason why the case is well formed but cannot run. Takes over `reason`, and returns true.
  */
 bool chk_unsupported(chk_parser *parser, char *reason);
 
 /* NULL if absent. Two keys that differ only in letter case are a complaint. */
 json_object *chk_field(chk_parser *parser, json_object *object, const char *key);
+
+/* The `opsmith` field of a case or an input, or NULL. `keys` are those that have a meaning here, such as
+ * "seed, repeat"; any other is a warning. */
+json_object *chk_own_object(chk_parser *parser, json_object *object, const char *keys);
 
 /* NULL if absent or empty. */
 const char *chk_string_field(chk_parser *parser, json_object *object, const char *key);

@@ -32,7 +32,7 @@ static void try_variant(hardening *h, const char *operand, const char *what) {
     chk_binding binding;
     if (!h->done && chk_fit_data(&h->variant) && chk_is_valid(&h->variant, &binding)) {
         h->done = h->stopped = !h->trier->run(h->trier->state, &h->variant, &result);
-        if (!h->stopped && chk_is_failure(result.verdict)) {
+        if (!h->stopped && result.verdict != CHK_PASSED && !result.left_out) {
             *h->result = result;
             chk_say(&h->finding->variant, "%s%s%s", operand, *operand ? " " : "", what);
             h->finding->c = h->variant;

@@ -67,7 +67,7 @@ static bool parse_outputs(chk_parser *parser, json_object *outputs) {
     if (is_index)
         return chk_complain(parser, "outputs", outputs, "expected the index of an input, from 0");
     return chk_unsupported(parser, chk_format("outputs is %.60s, which is not the name of one input",
-                                              json_object_to_json_string(outputs)));
+                                              chk_json_source(outputs, JSON_C_TO_STRING_SPACED)));
 }
 
 static bool parse_own(chk_parser *parser, json_object *own) {
@@ -114,7 +114,7 @@ bool chk_parse_case(chk_parser *parser, json_object *object) {
                         parse_standard(parser, chk_field(parser, object, "standard")) &&
                         parse_outputs(parser, chk_field(parser, object, "outputs")) &&
                         chk_parse_backward(parser, object, &c->backward) &&
-                        parse_own(parser, chk_field(parser, object, "opsmith")) && !parser->failed;
+                        parse_own(parser, chk_own_object(parser, object, "seed, repeat")) && !parser->failed;
     if (parsed)
         chk_adopt_dialect(c);
     return parsed;

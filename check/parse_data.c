@@ -6,25 +6,9 @@
 
 #include "check/parse.h"
 
-/* json-c turns an integer beyond 64 bits into the nearest one within, without a word. */
-static bool was_saturated(const chk_parser *parser, json_object *value) {
-    if (!json_object_is_type(value, json_type_int) ||
-        (json_object_get_int64(value) != INT64_MIN && json_object_get_uint64(value) != UINT64_MAX))
-        return false;
-    const char *digits = json_object_to_json_string(value);
-    const char *found = memmem(parser->text, parser->length, digits, strlen(digits));
-    return !found || strspn(found + strlen(digits), "0123456789") > 0;
-}
-
-static bool parse_bound(chk_parser *parser, const char *field, json_object *value, osm_dtype dtype,
-                        long double *bound) {
-    if (!chk_as_number(value, bound))
-        return chk_complain(parser, field, value,
-                            value ? "expected a number" : "has a null; expected a number");
-    if (chk_is_floating(dtype) && was_saturated(parser, value))
-        return chk_complain(parser, field, NULL,
-                            "has an integer beyond 64 bits; write it with an exponent, as in 1e30");
-    return true;
+static bool parse_bound(chk_parser *parser, const char *field, json_object *value, long double *bound) {
+    return chk_as_number(value, bound) ||
+           chk_complain(parser, field, value, value ? "expected a number" : "has a null; expected a number");
 }
 
 /* v, [v] or [low, high] */
@@ -34,9 +18,8 @@ static bool parse_bounds(chk_parser *parser, const char *field, json_object *val
     const size_t length = is_list ? json_object_array_length(value) : 1;
     if (!value || length < 1 || length > 2)
         return chk_complain(parser, field, value, value ? "expected a value or [low, high]" : "is missing");
-    if (!parse_bound(parser, field, is_list ? json_object_array_get_idx(value, 0) : value, dtype, low) ||
-        !parse_bound(parser, field, is_list ? json_object_array_get_idx(value, length - 1) : value, dtype,
-                     high))
+    if (!parse_bound(parser, field, is_list ? json_object_array_get_idx(value, 0) : value, low) ||
+        !parse_bound(parser, field, is_list ? json_object_array_get_idx(value, length - 1) : value, high))
         return false;
     if (dtype == OSM_BOOL && *low > *high) { /* as in [true, false] */
         *low = 0;
@@ -67,7 +50,7 @@ bool chk_parse_range(chk_parser *parser, json_object *range, osm_dtype dtype, ch
     if (name && !chk_is_word(name, "nd"))
         return chk_unsupported(parser,
                                chk_format("inputs[%d] has the distribution %.40s; only \"nd\" is known",
-                                          parser->input, json_object_to_json_string(name)));
+                                          parser->input, chk_json_source(name, JSON_C_TO_STRING_SPACED)));
     data->kind = CHK_NORMAL;
     return parse_parameter(parser, "range_values.mean", chk_field(parser, range, "mean"), false,
                            data->mean) &&

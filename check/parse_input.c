@@ -34,7 +34,8 @@ static bool parse_strides(chk_parser *parser, json_object *own, chk_arg *arg) {
 static bool parse_tensor(chk_parser *parser, json_object *object, const char *dtype_name, json_object *range,
                          chk_arg *arg) {
     const bool empty = chk_is_word(range, "null");
-    json_object *sizes = chk_field(parser, object, "shape"), *own = chk_field(parser, object, "opsmith");
+    json_object *sizes = chk_field(parser, object, "shape");
+    json_object *own = chk_own_object(parser, object, "strides, offset, density, bits");
     chk_shape shape = {0};
     size_t rank = 0;
     if (!sizes && (!range || (empty && !dtype_name)))
@@ -110,14 +111,18 @@ static bool parse_attribute(chk_parser *parser, const char *dtype_name, json_obj
     const long double value = arg->data.low;
     if (!drawn && value >= 0x1p63L && value < 0x1p64L && value == truncl(value))
         arg->layout.dtype = OSM_UINT64;
+    if (!drawn && value == INT64_MIN)
+        arg->layout.dtype = OSM_INT64;
     if (!drawn && !numeric && value == 0 && signbit(value))
         arg->layout.dtype = OSM_FP64;
     return true;
 }
 
 static bool parse_imaginary(chk_parser *parser, json_object *own, chk_arg *arg) {
-    json_object *imaginary =
-        json_object_is_type(own, json_type_object) ? chk_field(parser, own, "imaginary") : NULL;
+    const bool is_object = json_object_is_type(own, json_type_object);
+    if (own && !is_object)
+        chk_warn_of_field(parser, "opsmith", "is no object, and is ignored");
+    json_object *imaginary = is_object ? chk_field(parser, own, "imaginary") : NULL;
     long double part = 0;
     if (imaginary && !chk_as_number(imaginary, &part))
         return chk_complain(parser, "opsmith.imaginary", imaginary, "expected a number");
@@ -154,7 +159,7 @@ static bool parse_argument(chk_parser *parser, json_object *object, int owner) {
         range = json_object_array_get_idx(range, 0);
     if (dtype && strcasecmp(dtype, "non_param") == 0) {
         arg->kind = CHK_DROPPED;
-        arg->string = range ? chk_format("%s", json_object_get_string(range)) : NULL;
+        arg->string = range ? chk_format("%s", chk_json_text(range)) : NULL;
     }
     if (arg->kind == CHK_DROPPED || chk_is_word(range, "default"))
         return true;
@@ -168,7 +173,7 @@ static bool parse_argument(chk_parser *parser, json_object *object, int owner) {
     return is_tensor ? parse_tensor(parser, object, dtype, range, arg) &&
                            chk_parse_backward(parser, object, &arg->backward)
                      : parse_attribute(parser, dtype, range, arg) &&
-                           parse_imaginary(parser, chk_field(parser, object, "opsmith"), arg);
+                           parse_imaginary(parser, chk_own_object(parser, object, "imaginary"), arg);
 }
 
 bool chk_parse_input(chk_parser *parser, json_object *object) {

@@ -1,34 +1,34 @@
 #include "check/report.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "check/bind.h"
 #include "check/files.h"
+#include "check/parse_json.h"
 #include "opsmith/context.h"
 
 static void add_text(json_object *object, const char *key, const char *text) {
     chk_text clean;
     chk_say(&clean, "%s", text);
-    json_object_object_add(object, key, json_object_new_string(clean.text));
+    chk_json_add(object, key, json_object_new_string(clean.text));
 }
 
 json_object *chk_new_report(const char *target, uint64_t seed) {
-    json_object *report = json_object_new_object();
-    json_object_object_add(report, "format", json_object_new_int(CHK_REPORT_FORMAT));
+    json_object *report = chk_json_made(json_object_new_object());
+    chk_json_add(report, "format", json_object_new_int(CHK_REPORT_FORMAT));
     add_text(report, "version", osm_version());
     add_text(report, "target", target);
     add_text(report, "isa", osm_isa_name(osm_context_isa(NULL)));
-    json_object_object_add(report, "threads", json_object_new_int(osm_context_threads(NULL)));
-    json_object_object_add(report, "seed", json_object_new_uint64(seed));
-    json_object_object_add(report, "cases", json_object_new_array());
+    chk_json_add(report, "threads", json_object_new_int(osm_context_threads(NULL)));
+    chk_json_add(report, "seed", json_object_new_uint64(seed));
+    chk_json_add(report, "cases", json_object_new_array());
     return report;
 }
 
 static json_object *wrong_element(const chk_wrong_element *wrong) {
-    json_object *object = json_object_new_object();
+    json_object *object = chk_json_made(json_object_new_object());
     add_text(object, "output", wrong->output);
-    json_object_object_add(object, "index", json_object_new_int64(wrong->index));
+    chk_json_add(object, "index", json_object_new_int64(wrong->index));
     add_text(object, "got", wrong->got.text);
     add_text(object, "expected", wrong->expected.text);
     return object;
@@ -39,14 +39,14 @@ void chk_describe_outcome(json_object *entry, const chk_case *c, const chk_resul
     if (*result->message.text)
         add_text(entry, "message", result->message.text);
     if (result->wrong.output)
-        json_object_object_add(entry, "first_wrong", wrong_element(&result->wrong));
+        chk_json_add(entry, "first_wrong", wrong_element(&result->wrong));
 }
 
 json_object *chk_add_to_report(json_object *report, const char *source, const chk_case *c,
                                const chk_result *result) {
-    json_object *entry = json_object_new_object();
+    json_object *entry = chk_json_append(json_object_object_get(report, "cases"), json_object_new_object());
     add_text(entry, "file", source);
-    json_object_object_add(entry, "id", json_object_new_int64(c->id));
+    chk_json_add(entry, "id", json_object_new_int64(c->id));
     add_text(entry, "op", chk_op_name(c));
     add_text(entry, "status", chk_verdict_name(result->verdict));
     chk_describe_outcome(entry, c, result);
@@ -55,28 +55,36 @@ json_object *chk_add_to_report(json_object *report, const char *source, const ch
     const osm_tensor *tensor = chk_main_tensor(c);
     if (tensor) {
         add_text(entry, "dtype", osm_dtype_name(tensor->dtype));
-        json_object_object_add(entry, "rank", json_object_new_int(tensor->rank));
+        chk_json_add(entry, "rank", json_object_new_int(tensor->rank));
     }
     if (result->verdict == CHK_FAILED)
         add_text(entry, "fault", chk_fault_name(result->fault));
     if (result->verdict == CHK_PASSED || result->verdict == CHK_FAILED) {
         chk_text seconds;
         chk_say(&seconds, "%.9f", result->seconds);
-        json_object_object_add(entry, "checked", json_object_new_int64(result->checked));
-        json_object_object_add(entry, "max_ulp", json_object_new_uint64(result->max_ulp));
-        json_object_object_add(entry, "seconds", json_object_new_double_s(result->seconds, seconds.text));
+        chk_json_add(entry, "checked", json_object_new_int64(result->checked));
+        chk_json_add(entry, "max_ulp", json_object_new_uint64(result->max_ulp));
+        chk_json_add(entry, "seconds", json_object_new_double_s(result->seconds, seconds.text));
     }
     if (result->bytes > 0) {
-        json_object_object_add(entry, "bytes", json_object_new_int64(result->bytes));
-        json_object_object_add(entry, "copy_seconds", json_object_new_double(result->copy_seconds));
+        chk_json_add(entry, "bytes", json_object_new_int64(result->bytes));
+        chk_json_add(entry, "copy_seconds", json_object_new_double(result->copy_seconds));
     }
-    json_object_array_add(json_object_object_get(report, "cases"), entry);
     return entry;
 }
 
 const char *chk_report_text(json_object *object, const char *key) {
-    const char *text = json_object_get_string(json_object_object_get(object, key));
-    return text ? text : "";
+    json_object *value = json_object_object_get(object, key);
+    return value ? chk_json_text(value) : "";
+}
+
+uint64_t chk_left_out_count(json_object *report) {
+    return json_object_get_uint64(json_object_object_get(report, "left_out"));
+}
+
+void chk_count_left_out(json_object *report, uint64_t more) {
+    if (more > 0)
+        chk_json_add(report, "left_out", json_object_new_uint64(chk_left_out_count(report) + more));
 }
 
 bool chk_entry_is_green(json_object *entry) {
@@ -94,13 +102,15 @@ bool chk_report_is_green(json_object *report) {
            !json_object_get_boolean(json_object_object_get(report, "interrupted"));
 }
 
+static const char no_report[] = "this is no report of `opsmith run --json`, or it is cut short";
+
 static bool has(json_object *object, const char *key, json_type type) {
     return json_object_is_type(json_object_object_get(object, key), type);
 }
 
 static bool is_report(json_object *report, chk_text *problem) {
     if (!has(report, "format", json_type_int) || !has(report, "cases", json_type_array))
-        return chk_say(problem, "this is no report of `opsmith run --json`, or it is cut short");
+        return chk_say(problem, "%s", no_report);
     if (json_object_get_int64(json_object_object_get(report, "format")) != CHK_REPORT_FORMAT)
         return chk_say(problem, "the report has format %s; this version reads format %d",
                        chk_report_text(report, "format"), CHK_REPORT_FORMAT);
@@ -114,27 +124,17 @@ static bool is_report(json_object *report, chk_text *problem) {
     return true;
 }
 
-json_object *chk_read_report(const char *path, chk_text *problem) {
-    char *text = chk_read_text_file(path, NULL, problem);
-    json_object *report = text ? json_tokener_parse(chk_past_bom(text)) : NULL;
-    if (text && !is_report(report, problem)) {
-        json_object_put(report);
-        report = NULL;
+json_object *chk_read_report(const char *text, chk_warnings *warnings, chk_text *problem) {
+    const char *start = chk_past_bom(text);
+    chk_text cause;
+    CHK_SCOPED_READER chk_json_reader json = {start, start, start + strlen(start), &cause, warnings, true};
+    CHK_SCOPED_JSON json_object *report = NULL;
+    if (!chk_read_json(&json, CHK_MAX_FILE_BYTES, &report) ||
+        !chk_open_json_list(&json, json_object_object_get(report, "cases"))) {
+        chk_say(problem, "%s (%s)", no_report, cause.text);
+        return NULL;
     }
-    free(text);
-    return report;
-}
-
-/* A line for each case, so that reports can be searched and compared. */
-void chk_write_json(json_object *report, FILE *file) {
-    const int style = JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE;
-    json_object *cases = json_object_get(json_object_object_get(report, "cases"));
-    json_object_object_del(report, "cases");
-    const char *head = json_object_to_json_string_ext(report, style);
-    fprintf(file, "{%.*s, \"cases\": [", (int)(strlen(head) - strlen("{  }")), head + strlen("{ "));
-    json_object_object_add(report, "cases", cases);
-    for (size_t i = 0; i < json_object_array_length(cases); i++)
-        fprintf(file, "%s\n%s", i > 0 ? "," : "",
-                json_object_to_json_string_ext(json_object_array_get_idx(cases, i), style));
-    fputs("\n]}\n", file);
+    if (json.unopened_lists > 0)
+        chk_json_warning(&json, start, "an unknown field with a list of more than 65536 values is dropped");
+    return is_report(report, problem) ? json_object_get(report) : NULL;
 }

@@ -106,11 +106,22 @@ static void put_verdict(json_object *entry, outcome result, FILE *file) {
     fprintf(file, "</%s>\n", tags[result]);
 }
 
-static void put_case(json_object *entry, FILE *file) {
+/* Counts one more use of the entry's id, and returns how many there were before. */
+static int64_t earlier_uses(json_object *uses, json_object *entry) {
+    const char *id = chk_report_text(entry, "id");
+    const int64_t count = json_object_get_int64(json_object_object_get(uses, id));
+    chk_json_add(uses, id, json_object_new_int64(count + 1));
+    return count;
+}
+
+/* A CI system takes cases of one name for one case, and may show only the last verdict. */
+static void put_case(json_object *entry, int64_t namesakes, FILE *file) {
     fputs("    <testcase classname=\"", file);
     put_field("", entry, "file", file);
     fputs("\" name=\"", file);
     put_field("#", entry, "id", file);
+    if (namesakes > 0)
+        fprintf(file, "+%" PRId64, namesakes);
     put_field(" ", entry, "op", file);
     put_field(" ", entry, "arguments", file);
     fprintf(file, "\" time=\"%.6f\"", seconds_of(entry));
@@ -147,26 +158,28 @@ static void put_suite(json_object *entries, FILE *file) {
     put_field("", json_object_array_get_idx(entries, 0), "file", file);
     fputc('"', file);
     put_totals(totals_of(entries), file);
-    for (size_t i = 0; i < json_object_array_length(entries); i++)
-        put_case(json_object_array_get_idx(entries, i), file);
+    CHK_SCOPED_JSON json_object *uses = chk_json_made(json_object_new_object());
+    for (size_t i = 0; i < json_object_array_length(entries); i++) {
+        json_object *entry = json_object_array_get_idx(entries, i);
+        put_case(entry, earlier_uses(uses, entry), file);
+    }
     fputs("  </testsuite>\n", file);
 }
 
 /* In the order in which the files first appear. */
 static void put_suites(json_object *cases, FILE *file) {
-    json_object *by_file = json_object_new_object();
+    CHK_SCOPED_JSON json_object *by_file = chk_json_made(json_object_new_object());
     for (size_t i = 0; i < json_object_array_length(cases); i++) {
         json_object *entry = json_object_array_get_idx(cases, i);
         const char *name = chk_report_text(entry, "file");
         if (!json_object_object_get(by_file, name))
-            json_object_object_add(by_file, name, json_object_new_array());
-        json_object_array_add(json_object_object_get(by_file, name), json_object_get(entry));
+            chk_json_add(by_file, name, json_object_new_array());
+        chk_json_append(json_object_object_get(by_file, name), json_object_get(entry));
     }
     json_object_iter suite;
     json_object_object_foreachC(by_file, suite) {
         put_suite(suite.val, file);
     }
-    json_object_put(by_file);
 }
 
 /* JUnit has no place for a run that fails as a whole, so that becomes a case of its own. */

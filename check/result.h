@@ -57,6 +57,7 @@ typedef struct chk_result {
     chk_fault fault;
     bool left_out;       /* the case was optional, and does not apply */
     bool stops_run;      /* saving failed, and the message says why */
+    bool ends_worker;    /* its process ran out of memory, and takes no more cases */
     uint64_t digest;     /* of the outputs, if the case repeats */
     chk_text message;    /* why it did not pass, or the refusal that a passing case expected */
     int64_t checked;     /* elements compared */

@@ -119,7 +119,8 @@ static void run_once(chk_runner *runner, const chk_case *c, bool other_poison, c
         return;
     if (target->copies_views)
         binding.output_flags[0] &= ~(uint32_t)OSM_PARAM_VIEW;
-    result->left_out = c->optional;
+    const bool may_leave_out = c->optional && !target->covers_all;
+    result->left_out = may_leave_out;
     if (!is_offered(target, &binding, &result->message))
         return;
     const chk_setting setting = {&runner->arena,
@@ -135,7 +136,7 @@ static void run_once(chk_runner *runner, const chk_case *c, bool other_poison, c
         call_and_judge(runner, &workspace, save_folder, result);
     if (c->backward && !c->expects_error && result->verdict == CHK_PASSED)
         chk_check_gradients(target, &workspace, setting.available, result);
-    result->left_out |= c->optional && result->verdict == CHK_UNSUPPORTED;
+    result->left_out |= may_leave_out && result->verdict == CHK_UNSUPPORTED;
     chk_close_workspace(&workspace);
 }
 
@@ -144,7 +145,8 @@ static void run_again(chk_runner *runner, const chk_case *c, bool other_poison, 
                       chk_result *result) {
     chk_result again;
     run_once(runner, c, other_poison, NULL, &again);
-    if (again.verdict == CHK_FAILED) {
+    const bool is_uncovered = again.verdict == CHK_UNSUPPORTED && !runner->target->covers_all;
+    if (again.verdict != CHK_PASSED && !is_uncovered) {
         chk_append(&again.message, ", %s", how);
         again.fault = again.fault == CHK_WRONG_VALUE ? CHK_UNREPEATABLE : again.fault;
         *result = again;

@@ -21,9 +21,10 @@ typedef struct chk_target {
     /* Whether its interface has such a call at all. NULL if it has them all. */
     bool (*offers)(const struct chk_target *target, const chk_binding *binding, chk_text *reason);
     void (*close)(struct chk_target *target); /* may be NULL */
-    bool copies_on_host;                      /* whether it needs the tensors' memory a second time */
-    bool copies_views;                        /* whether it writes a view's elements to an output */
-    bool is_recorded;                         /* whether it only reads what was computed elsewhere */
+    bool covers_all;     /* if so, no built-in case or variant may be left out as unsupported */
+    bool copies_on_host; /* whether it needs the tensors' memory a second time */
+    bool copies_views;   /* whether it writes a view's elements to an output */
+    bool is_recorded;    /* whether it only reads what was computed elsewhere */
 
     /* Like `call`, for the gradient of one input. NULL if it has none. */
     osm_status (*backward)(const struct chk_target *target, const chk_call *call,

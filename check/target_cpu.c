@@ -31,4 +31,4 @@ static osm_status call_backward(const chk_target *target, const chk_call *call,
 }
 
 const chk_target chk_cpu_target = {
-    .name = "cpu", .is_opsmith = true, .call = call_library, .backward = call_backward};
+    .name = "cpu", .is_opsmith = true, .covers_all = true, .call = call_library, .backward = call_backward};

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "check/files.h"
 #include "check/npy.h"
 #include "check/target.h"
 
@@ -55,7 +56,7 @@ static osm_status read_outputs(const chk_target *target, chk_call *call, chk_tex
         if (osm_param_role(param) != OSM_ROLE_OUTPUT || (selects && !variable))
             continue;
         char *path = chk_format("%s/output_%zu.npy", call->folder, index);
-        FILE *file = fopen(path, "rb");
+        FILE *file = chk_open_file(path, "rb");
         chk_text problem;
         chk_say(&problem, "%s", file ? "" : strerror(errno));
         /* No file is how a refusal comes back. */

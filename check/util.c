@@ -1,24 +1,32 @@
 #include "check/util.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
-static void *or_exit(void *memory) {
-    if (!memory) {
-        fputs("opsmith: out of memory\n", stderr);
-        exit(2);
-    }
+void (*chk_shortage_handler)(void);
+
+void chk_out_of_memory(void) {
+    if (chk_shortage_handler)
+        chk_shortage_handler();
+    fputs("opsmith: out of memory\n", stderr);
+    exit(2);
+}
+
+void *chk_allocated(void *memory) {
+    if (!memory)
+        chk_out_of_memory();
     return memory;
 }
 
 void *chk_allocate(size_t count, size_t size) {
-    return or_exit(calloc(count > 0 ? count : 1, size));
+    return chk_allocated(calloc(count > 0 ? count : 1, size));
 }
 
 void *chk_resize(void *memory, size_t count, size_t size) {
-    return or_exit(reallocarray(memory, count > 0 ? count : 1, size));
+    return chk_allocated(reallocarray(memory, count > 0 ? count : 1, size));
 }
 
 char *chk_format(const char *format, ...) {
@@ -27,7 +35,26 @@ char *chk_format(const char *format, ...) {
     va_start(arguments, format);
     const int length = vasprintf(&text, format, arguments);
     va_end(arguments);
-    return or_exit(length < 0 ? NULL : text);
+    return chk_allocated(length < 0 ? NULL : text);
+}
+
+void chk_free_text(char **text) {
+    free(*text);
+}
+
+void chk_begin_text(chk_new_text *text) {
+    *text = (chk_new_text){0};
+    text->file = chk_allocated(open_memstream(&text->bytes, &text->length));
+    errno = 0;
+}
+
+/* glibc leaves no mark on a memory stream that could not grow. */
+char *chk_end_text(chk_new_text *text) {
+    if (fclose(text->file) != 0 || errno == ENOMEM) {
+        free(text->bytes);
+        chk_out_of_memory();
+    }
+    return chk_allocated(text->bytes);
 }
 
 /* The bytes in the printable UTF-8 character at `text`, or 0. */
@@ -75,6 +102,18 @@ bool chk_append(chk_text *message, const char *format, ...) {
     write_at(message, strlen(message->text), format, arguments);
     va_end(arguments);
     return false;
+}
+
+chk_text *chk_add_warning(chk_warnings *warnings) {
+    const size_t index = warnings->count++, last = CHK_LENGTH(warnings->texts) - 1;
+    if (index > last)
+        chk_say(&warnings->texts[last], "there are %zu more warnings", warnings->count - last);
+    return index > last ? NULL : &warnings->texts[index];
+}
+
+const char *chk_warning_at(const chk_warnings *warnings, size_t index) {
+    return index < warnings->count && index < CHK_LENGTH(warnings->texts) ? warnings->texts[index].text
+                                                                          : NULL;
 }
 
 chk_text chk_bytes_text(double bytes) {

@@ -2,6 +2,7 @@
 #include "check/worker.h"
 
 #include <errno.h>
+#include <math.h>
 #include <poll.h>
 #include <sched.h>
 #include <stdlib.h>
@@ -10,6 +11,8 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#include "check/files.h"
 
 typedef struct message {
     char *bytes;
@@ -89,10 +92,24 @@ static bool receive_request(int socket, request *r) {
     return transfer(socket, false, r, sizeof *r);
 }
 
+static int socket_to_parent;
+
+/* The checker's own need is no crash of the target. */
+static void skip_for_lack_of_memory(void) {
+    chk_result result = {.verdict = CHK_SKIPPED, .ends_worker = true, .message = {"out of memory"}};
+    chk_remove_unfinished_file();
+    transfer(socket_to_parent, true, &result, sizeof result);
+    _exit(0);
+}
+
 static _Noreturn void serve(const chk_worker *worker, int socket) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    signal(SIGINT, SIG_IGN);
+    signal(SIGINT, SIG_IGN); /* these three are for the parent to act on */
+    signal(SIGHUP, SIG_IGN);
+    signal(SIGPIPE, SIG_IGN);
     signal(SIGTERM, SIG_DFL);
+    socket_to_parent = socket;
+    chk_shortage_handler = skip_for_lack_of_memory;
     chk_target target;
     chk_result result = {0};
     result.stops_run = !chk_open_target(&target, worker->target, worker->device, &result.message);
@@ -134,9 +151,22 @@ static bool has_ended(const chk_worker *worker) {
     return waitid(P_PID, (id_t)worker->pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
 }
 
+typedef struct stopwatch {
+    double last_look, total;
+} stopwatch;
+
+/* Every wait looks at least each 20 ms. So a much longer gap means that the run was stopped or frozen, and
+ * that time is not the target's. */
+static double seconds_waited(stopwatch *watch) {
+    const double now = chk_seconds();
+    watch->total += fmin(now - watch->last_look, 0.1);
+    watch->last_look = now;
+    return watch->total;
+}
+
 static void wait_for_end(const chk_worker *worker, double seconds) {
-    for (const double deadline = chk_seconds() + seconds;
-         !has_ended(worker) && chk_seconds() < deadline && !*worker->interrupted;)
+    for (stopwatch watch = {chk_seconds()};
+         !has_ended(worker) && seconds_waited(&watch) < seconds && !*worker->interrupted;)
         usleep(500);
 }
 
@@ -152,7 +182,7 @@ static void describe_end(int status, chk_result *result) {
 
 /* The socket alone would not tell: a process that the target started may hold it open. */
 static bool await_result(chk_worker *worker, chk_result *result) {
-    const double deadline = chk_seconds() + worker->timeout;
+    stopwatch watch = {chk_seconds()};
     for (bool is_early = linger(worker->socket);; is_early = false) {
         const bool readable = is_early || poll(&(struct pollfd){worker->socket, POLLIN}, 1, 20) > 0;
         if (*worker->interrupted) {
@@ -166,7 +196,7 @@ static bool await_result(chk_worker *worker, chk_result *result) {
             describe_end(end_process(worker), result);
             return !*worker->interrupted;
         }
-        if (worker->timeout > 0 && chk_seconds() > deadline) {
+        if (worker->timeout > 0 && seconds_waited(&watch) > worker->timeout) {
             end_process(worker);
             *result = (chk_result){.verdict = CHK_TIMED_OUT};
             chk_say(&result->message, "no result after %g s", worker->timeout);
@@ -220,9 +250,9 @@ bool chk_run_in_worker(chk_worker *worker, const chk_case *c, const char *save_f
     if (!await_result(worker, result))
         return false;
     /* What else it wrote over must not be blamed on a later case, nor a fault that a device remembers. */
-    if (result->verdict == CHK_FAILED &&
-        (result->fault == CHK_STRAY_WRITE || result->fault == CHK_CHANGED_INPUT ||
-         result->fault == CHK_DEVICE_ERROR))
+    if (result->ends_worker || (result->verdict == CHK_FAILED &&
+                                (result->fault == CHK_STRAY_WRITE || result->fault == CHK_CHANGED_INPUT ||
+                                 result->fault == CHK_DEVICE_ERROR)))
         end_process(worker);
     return true;
 }

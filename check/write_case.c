@@ -181,6 +181,13 @@ void chk_write_cases(const chk_case *cases, size_t count, FILE *file) {
     fputs("\n]\n", file);
 }
 
+char *chk_case_file_text(const chk_case *c) {
+    chk_new_text text;
+    chk_begin_text(&text);
+    chk_write_cases(c, 1, text.file);
+    return chk_end_text(&text);
+}
+
 bool chk_save_case(const char *path, const chk_case *c, chk_text *problem) {
     chk_new_file file;
     chk_make_parents(path);

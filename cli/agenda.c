@@ -49,25 +49,14 @@ static void draw(cli_agenda *agenda, uint64_t wanted, int64_t seed) {
     agenda->count = kept;
 }
 
-static uint64_t add_case(uint64_t hash, const chk_case *c) {
-    char *text = NULL;
-    size_t length = 0;
-    FILE *file = open_memstream(&text, &length);
-    if (file) {
-        chk_write_cases(c, 1, file);
-        fclose(file);
-    }
-    hash = chk_digest(hash, text, length);
-    free(text);
-    return hash;
-}
-
 /* Paths are left out, since each machine may keep the files elsewhere. */
 static uint64_t plan_of(const cli_options *options, const cli_agenda *agenda) {
     const int64_t settings[] = {options->seed, options->harden, options->task, options->list};
     uint64_t hash = chk_digest(0, settings, sizeof settings);
-    for (size_t i = 0; i < agenda->count; i++)
-        hash = add_case(hash, agenda->items[i].c);
+    for (size_t i = 0; i < agenda->count; i++) {
+        CHK_SCOPED_TEXT char *text = chk_case_file_text(agenda->items[i].c);
+        hash = chk_digest(hash, text, strlen(text));
+    }
     return hash;
 }
 
@@ -106,10 +95,14 @@ int cli_load_agenda(cli_options *options, cli_agenda *agenda) {
     for (size_t i = 0; i < agenda->file_count; i++) {
         const char *path = options->file_count > 0 ? options->files[i] : NULL;
         chk_text problem;
+        bool read = true;
         if (!path)
             (strcmp(options->command, "bench") == 0 ? chk_build_timed_suite
                                                     : chk_build_suite)(&agenda->files[i]);
-        else if (!chk_read_case_file(path, &agenda->files[i], &problem))
+        else
+            read = chk_read_case_file(path, &agenda->files[i], &problem);
+        cli_warn(path, &agenda->files[i].warnings);
+        if (!read)
             status = cli_refuse("%s: %s", path, problem.text);
         add_wanted(options, path, &agenda->files[i], agenda);
     }

@@ -150,7 +150,7 @@ static void audit_file(const cli_options *options, const cli_item *items, size_t
         show_weaknesses(&runner, &g);
         show_gaps(&g);
         show_score(&runner, &g, options->harden || !items->path);
-        fflush(stdout);
+        cli_flush_stdout();
     }
     chk_say(&heading, "%s: %zu cases cannot be audited; the first because %s", items->source, unsupported,
             first_reason.text);

@@ -3,6 +3,8 @@
 #ifndef CLI_COMMANDS_H
 #define CLI_COMMANDS_H
 
+#include "cli/streams.h"
+
 enum {
     CLI_SUCCESS = 0,
     CLI_NOT_ALL_PASSED = 1,
@@ -15,8 +17,5 @@ int cli_gen(int argc, char **argv);
 int cli_merge(int argc, char **argv);
 int cli_ops(int argc, char **argv);
 int cli_info(int argc, char **argv);
-
-/* Prints "opsmith: ..." on stderr, and returns CLI_WRONG_CALL. */
-__attribute__((format(printf, 1, 2))) int cli_refuse(const char *format, ...);
 
 #endif

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "check/bind.h"
+#include "cli/streams.h"
 
 void cli_open_console(cli_console *console, const cli_agenda *agenda, const cli_options *options) {
     const char *terminal = getenv("TERM");
@@ -29,7 +30,7 @@ chk_text cli_call_text(const chk_case *c) {
 void cli_erase_bar(const cli_console *console) {
     if (console->shows_bar) {
         fputs("\r\033[K", stdout);
-        fflush(stdout);
+        cli_flush_stdout();
     }
 }
 
@@ -52,7 +53,7 @@ void cli_show_start(cli_console *console, const cli_item *item) {
     const int columns =
         ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col > 0 ? window.ws_col : 80;
     printf("\r%.*s\033[K", columns - 1, line.text);
-    fflush(stdout);
+    cli_flush_stdout();
 }
 
 static chk_text times_text(const chk_result *result) {
@@ -139,7 +140,7 @@ void cli_show_outcome(cli_console *console, const cli_item *item, const cli_outc
     puts(line.text);
     show_details(outcome);
     if (result->verdict != CHK_LISTED_ONLY)
-        fflush(stdout);
+        cli_flush_stdout();
 }
 
 bool cli_is_green(const cli_console *console) {
@@ -157,12 +158,20 @@ void cli_put_counts(const size_t verdicts[CHK_VERDICTS], size_t known, size_t un
         fprintf(file, "; %zu known failures, %zu unexpected passes", known, unexpected);
 }
 
+void cli_end_summary(bool interrupted, FILE *file) {
+    fputs(interrupted ? "; the run was interrupted\n" : "\n", file);
+}
+
 void cli_show_summary(const cli_console *console, bool lists) {
+    const bool interrupted = console->finished < console->cases;
     cli_erase_bar(console);
-    if (console->finished < console->cases)
+    if (interrupted)
         printf("Interrupted after %zu of %zu cases.\n", console->finished, console->cases);
     if (lists) {
-        printf("%zu listed\n", console->finished);
+        printf("%zu listed", console->verdicts[CHK_LISTED_ONLY]);
+        if (console->verdicts[CHK_SKIPPED] > 0)
+            printf(", %zu skipped", console->verdicts[CHK_SKIPPED]);
+        cli_end_summary(interrupted, stdout);
         return;
     }
     if (console->left_out > 0)
@@ -170,10 +179,12 @@ void cli_show_summary(const cli_console *console, bool lists) {
                "test.\n",
                console->left_out);
     if (console->cases == console->left_out)
-        puts("No case ran: the files hold none, or the filters left none.");
+        puts(console->left_out > 0 ? "No case ran."
+                                   : "No case ran: the files hold none, or the filters left none.");
     else
         printf("Checked %.0f elements in %.1f s; the largest error was %" PRIu64 " ULP.\n", console->checked,
                chk_seconds() - console->started_at, console->max_ulp);
     cli_put_counts(console->verdicts, console->failed_as_expected, console->passed_unexpectedly, stdout);
-    printf("\n");
+    cli_end_summary(interrupted, stdout);
+    cli_flush_stdout();
 }

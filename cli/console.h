@@ -22,6 +22,9 @@ void cli_show_summary(const cli_console *console, bool lists);
 /* "3 passed, 1 failed, 0 skipped", and the rarer counts that are not 0. No newline follows. */
 void cli_put_counts(const size_t verdicts[CHK_VERDICTS], size_t known, size_t unexpected, FILE *file);
 
+/* Ends that line, which is all that some readers see. */
+void cli_end_summary(bool interrupted, FILE *file);
+
 /* Whether every case finished, at least one ran, and each did as expected. */
 bool cli_is_green(const cli_console *console);
 

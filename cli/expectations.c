@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "check/files.h"
-#include "check/report.h"
 #include "cli/commands.h"
+#include "cli/report_files.h"
 
 static cli_ids *ids_of(cli_expectations *expectations, const char *name) {
     for (size_t i = expectations->count; i-- > 0;)
@@ -17,11 +17,10 @@ static cli_ids *ids_of(cli_expectations *expectations, const char *name) {
     return &expectations->files[expectations->count++].ids;
 }
 
-static int read_report(const char *path, cli_expectations *expectations) {
-    chk_text problem;
-    json_object *report = chk_read_report(path, &problem), *cases = json_object_object_get(report, "cases");
+static int read_report(const char *path, const char *text, cli_expectations *expectations) {
+    json_object *report = cli_read_report(path, text), *cases = json_object_object_get(report, "cases");
     if (!report)
-        return cli_refuse("%s: %s", path, problem.text);
+        return CLI_WRONG_CALL;
     for (size_t i = 0; i < json_object_array_length(cases); i++) {
         json_object *entry = json_object_array_get_idx(cases, i);
         const char *status = chk_report_text(entry, "status");
@@ -65,7 +64,7 @@ int cli_read_expectations(const char *path, cli_expectations *expectations) {
         return cli_refuse("%s: %s", path, problem.text);
     char *start = (char *)chk_past_bom(text);
     const int status = strlen(text) != length ? cli_refuse("%s: expected text in UTF-8", path)
-                       : start[strspn(start, " \t\r\n")] == '{' ? read_report(path, expectations)
+                       : start[strspn(start, " \t\r\n")] == '{' ? read_report(path, start, expectations)
                                                                 : read_lines(path, start, expectations);
     free(text);
     return status;

@@ -1,10 +1,11 @@
 #include "cli/ids.h"
 
-#include <json-c/json.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "check/files.h"
+#include "check/parse_json.h"
 
 void cli_add_ids(cli_ids *ids, int64_t first, int64_t last) {
     if (ids->count == ids->capacity)
@@ -59,27 +60,36 @@ bool cli_read_ids(const char *value, void *destination) {
     return *value == '\0';
 }
 
+/* A bound beyond 64 bits stands for the farthest id. */
+static bool read_json_id(json_object *value, int64_t *id) {
+    const double real = json_object_is_type(value, json_type_double) ? json_object_get_double(value) : 0;
+    const bool is_beyond = fabs(real) >= 0x1p63;
+    *id = !is_beyond ? json_object_get_int64(value) : real > 0 ? INT64_MAX : INT64_MIN;
+    return is_beyond || json_object_is_type(value, json_type_int);
+}
+
 static bool add_json_item(cli_ids *ids, json_object *item) {
     const bool is_range = json_object_is_type(item, json_type_array) && json_object_array_length(item) == 2;
-    json_object *first = is_range ? json_object_array_get_idx(item, 0) : item,
-                *end = is_range ? json_object_array_get_idx(item, 1) : item;
-    if (!json_object_is_type(first, json_type_int) || !json_object_is_type(end, json_type_int) ||
-        json_object_get_int64(end) < json_object_get_int64(first))
+    int64_t first = 0, end = 0;
+    if (!read_json_id(is_range ? json_object_array_get_idx(item, 0) : item, &first) ||
+        !read_json_id(is_range ? json_object_array_get_idx(item, 1) : item, &end) || end < first)
         return false;
-    if (!is_range || json_object_get_int64(end) > json_object_get_int64(first))
-        cli_add_ids(ids, json_object_get_int64(first), json_object_get_int64(end) - is_range);
+    if (!is_range || end > first)
+        cli_add_ids(ids, first, end - is_range);
     return true;
 }
 
 bool cli_read_json_ids(const char *value, void *destination) {
     chk_text problem;
-    char *text = value[strspn(value, " ")] == '[' ? NULL : chk_read_text_file(value, NULL, &problem);
-    json_object *list = json_tokener_parse(text ? chk_past_bom(text) : value);
-    bool read = json_object_is_type(list, json_type_array);
+    CHK_SCOPED_TEXT char *text =
+        value[strspn(value, " ")] == '[' ? NULL : chk_read_text_file(value, NULL, &problem);
+    const char *start = text ? chk_past_bom(text) : value;
+    CHK_SCOPED_READER chk_json_reader json = {start, start, start + strlen(start), &problem,
+                                              .is_lenient = true};
+    CHK_SCOPED_JSON json_object *list = NULL;
+    bool read = chk_read_json(&json, CHK_MAX_FILE_BYTES, &list) && json_object_is_type(list, json_type_array);
     for (size_t i = 0; read && i < json_object_array_length(list); i++)
         read = add_json_item(destination, json_object_array_get_idx(list, i));
     ((cli_ids *)destination)->given = true;
-    json_object_put(list);
-    free(text);
     return read;
 }

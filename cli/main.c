@@ -1,10 +1,10 @@
 #include <errno.h>
-#include <stdarg.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-#include "check/util.h"
+#include "check/files.h"
 #include "cli/commands.h"
 #include "opsmith/opsmith.h"
 
@@ -43,17 +43,6 @@ static const char usage[] =
     "\n"
     "Exit status: 0 if a case ran and all passed, 1 if not, 2 for a wrong call or an unreadable file.\n"
     "OPSMITH_ISA=scalar|avx2|avx512|neon caps the instruction set; OPSMITH_NUM_THREADS sets the threads.\n";
-
-int cli_refuse(const char *format, ...) {
-    chk_text raw, clean;
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(raw.text, sizeof raw.text, format, arguments);
-    va_end(arguments);
-    chk_say(&clean, "%s", raw.text);
-    fprintf(stderr, "opsmith: %s\n", clean.text);
-    return CLI_WRONG_CALL;
-}
 
 /* The library ignores a setting that it cannot read. A run that was meant to test another path must not. */
 static int check_environment(void) {
@@ -96,7 +85,11 @@ static int dispatch(int argc, char **argv) {
 }
 
 int main(int argc, char **argv) {
-    const int status = dispatch(argc, argv);
-    return fflush(stdout) == 0 && !ferror(stdout) ? status
-                                                  : cli_refuse("standard output: %s", strerror(errno));
+    cli_reserve_streams();
+    chk_shortage_handler = chk_remove_unfinished_file;
+    signal(SIGXFSZ, SIG_IGN); /* so that a limit on file size is a failed write like any other */
+    const int status = dispatch(argc, argv), cause = cli_flush_stdout();
+    return cause == 0
+               ? status
+               : cli_refuse("standard output%s: %s", cause == EBADF ? " is closed" : "", strerror(cause));
 }

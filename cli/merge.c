@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "check/files.h"
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/console.h"
@@ -29,9 +30,12 @@ static bool is_interrupted(json_object *report) {
 
 static int read_part(const char *path, const cli_report_paths *outputs, part *read) {
     chk_text problem;
-    *read = (part){.path = path, .report = chk_read_report(path, &problem)};
-    if (!read->report)
+    CHK_SCOPED_TEXT char *text = chk_read_text_file(path, NULL, &problem);
+    if (!text)
         return cli_refuse("%s: %s", path, problem.text);
+    *read = (part){.path = path, .report = cli_read_report(path, text)};
+    if (!read->report)
+        return CLI_WRONG_CALL;
     if (cli_reports_write_to(outputs, path))
         return cli_refuse("%s is an input, and would be overwritten", path);
     read->shard = json_object_object_get(read->report, "shard");
@@ -118,7 +122,8 @@ static int join_cases(const part *parts, int count) {
     for (int i = 1; i < count; i++) {
         json_object *cases = cases_of(parts[i].report);
         for (size_t at = 0; at < json_object_array_length(cases); at++)
-            json_object_array_add(cases_of(whole), json_object_get(json_object_array_get_idx(cases, at)));
+            chk_json_append(cases_of(whole), json_object_get(json_object_array_get_idx(cases, at)));
+        chk_count_left_out(whole, chk_left_out_count(parts[i].report));
         for (size_t k = 0; k < CHK_LENGTH(of_the_machine); k++)
             if (strcmp(chk_report_text(whole, of_the_machine[k]),
                        chk_report_text(parts[i].report, of_the_machine[k])) != 0)
@@ -146,7 +151,9 @@ static void show_summary(json_object *report, FILE *file) {
             ++*(chk_entry_is_green(entry) ? &known : &unexpected);
     }
     cli_put_counts(verdicts, known, unexpected, file);
-    fputs(is_interrupted(report) ? "; the run was interrupted\n" : "\n", file);
+    if (chk_left_out_count(report) > 0)
+        fprintf(file, "; %" PRIu64 " built-in cases left out", chk_left_out_count(report));
+    cli_end_summary(is_interrupted(report), file);
 }
 
 static int write_whole(json_object *report, const cli_report_paths *outputs) {

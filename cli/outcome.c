@@ -42,7 +42,7 @@ static char *unused_path(cli_examiner *examiner, const cli_item *item) {
         path = chk_format("%s-%zu.json", stem, item->order);
     }
     free(stem);
-    tsearch(chk_format("%s", path), &examiner->written, compare_paths);
+    chk_allocated(tsearch(chk_format("%s", path), &examiner->written, compare_paths));
     return path;
 }
 
@@ -57,7 +57,7 @@ static void shrink(cli_examiner *examiner, const cli_item *item, cli_outcome *ou
     examiner->worker.timeout = timeout > 0 ? fmin(timeout, SHRINKING_PER_CASE) : SHRINKING_PER_CASE;
     chk_shrink(&trier, &outcome->smallest, &outcome->smallest_result, start + allowed);
     examiner->worker.timeout = timeout;
-    examiner->shrinking_left -= chk_seconds() - start;
+    examiner->shrinking_left -= fmin(chk_seconds() - start, allowed); /* the run may have been stopped */
 
     char *path = unused_path(examiner, item);
     chk_text problem;

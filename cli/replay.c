@@ -33,11 +33,9 @@ static void put_option(const char *name, const char *value, FILE *command) {
 static char *command_for(const cli_options *options, const char *subcommand, const char *choice,
                          const char *file) {
     static const char *const settings[] = {"OPSMITH_ISA", "OPSMITH_NUM_THREADS"};
-    char *text = NULL;
-    size_t length = 0;
-    FILE *command = open_memstream(&text, &length);
-    if (!command)
-        return chk_format("%s", "");
+    chk_new_text text;
+    chk_begin_text(&text);
+    FILE *command = text.file;
     for (size_t i = 0; i < CHK_LENGTH(settings); i++) {
         const char *value = getenv(settings[i]); /* main has checked that it is a plain word */
         if (value)
@@ -55,8 +53,7 @@ static char *command_for(const cli_options *options, const char *subcommand, con
         fputs(*file == '-' ? " -- " : " ", command);
         put_quoted(file, command);
     }
-    fclose(command);
-    return text;
+    return chk_end_text(&text);
 }
 
 char *cli_replay_command(const cli_options *options, const char *file, int64_t id) {

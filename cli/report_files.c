@@ -1,5 +1,6 @@
 #include "cli/report_files.h"
 
+#include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -10,7 +11,9 @@
  * object or tag, even if it is broken, and a report does not. */
 static bool is_case_file(const char *path) {
     struct stat status;
-    FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rb") : NULL;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return false;
+    FILE *file = chk_open_file(path, "rb");
     if (!file)
         return false;
     int first = 0;
@@ -52,6 +55,16 @@ int cli_check_report_paths(const cli_report_paths *paths) {
     return CLI_SUCCESS;
 }
 
+json_object *cli_read_report(const char *path, const char *text) {
+    chk_warnings warnings = {0};
+    chk_text problem;
+    json_object *report = chk_read_report(text, &warnings, &problem);
+    cli_warn(path, &warnings);
+    if (!report)
+        cli_refuse("%s: %s", path, problem.text);
+    return report;
+}
+
 static bool write_report(const char *path, void (*write)(json_object *, FILE *), json_object *report) {
     chk_new_file file;
     chk_text problem;
@@ -67,9 +80,15 @@ static bool write_report(const char *path, void (*write)(json_object *, FILE *),
 }
 
 int cli_write_reports(const cli_report_paths *paths, json_object *report) {
-    fflush(stdout);
+    sigset_t postponed, earlier; /* a reader that leaves must not cost the other reports */
+    sigemptyset(&postponed);
+    sigaddset(&postponed, SIGPIPE);
+    sigaddset(&postponed, SIGHUP);
+    pthread_sigmask(SIG_BLOCK, &postponed, &earlier);
+    cli_flush_stdout();
     bool written = write_report(paths->json, chk_write_json, report);
     written &= write_report(paths->junit, chk_write_junit, report);
     written &= write_report(paths->html, chk_write_html, report);
+    pthread_sigmask(SIG_SETMASK, &earlier, NULL);
     return written ? CLI_SUCCESS : CLI_WRONG_CALL;
 }

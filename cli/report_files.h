@@ -1,4 +1,4 @@
-/* The report files that a command was asked for. An int that is returned is the exit status. */
+/* The report files that a command reads and writes. An int that is returned is the exit status. */
 #ifndef CLI_REPORT_FILES_H
 #define CLI_REPORT_FILES_H
 
@@ -14,6 +14,9 @@ bool cli_reports_write_to(const cli_report_paths *paths, const char *path);
 
 /* Before the work: refuses a path that cannot be written, or that holds a case file. */
 int cli_check_report_paths(const cli_report_paths *paths);
+
+/* From the text of the file at `path`. NULL once the cause has been printed. */
+json_object *cli_read_report(const char *path, const char *text);
 
 int cli_write_reports(const cli_report_paths *paths, json_object *report);
 

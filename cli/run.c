@@ -5,10 +5,23 @@
 #include "cli/console.h"
 #include "cli/expectations.h"
 
-static volatile sig_atomic_t interrupted; /* the signal, or 0 */
+static volatile sig_atomic_t interrupted; /* the first signal, or 0 */
 
 static void note_signal(int number) {
-    interrupted = number;
+    interrupted = interrupted ? interrupted : number;
+}
+
+static void catch_signals(void) {
+    const struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_RESTART};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+    /* Whoever ignores these, as nohup does, wants the run to outlive its reader. */
+    static const int losses[] = {SIGHUP, SIGPIPE};
+    for (size_t i = 0; i < CHK_LENGTH(losses); i++) {
+        struct sigaction earlier;
+        if (sigaction(losses[i], NULL, &earlier) == 0 && earlier.sa_handler != SIG_IGN)
+            sigaction(losses[i], &action, NULL);
+    }
 }
 
 static int compare_strings(const void *a, const void *b) {
@@ -32,19 +45,18 @@ static int check_folders(const char *parent, const cli_agenda *agenda) {
 
 static void add_string(json_object *object, const char *key, const char *text) {
     if (text && *text)
-        json_object_object_add(object, key, json_object_new_string(text));
+        chk_json_add(object, key, json_object_new_string(text));
 }
 
 static json_object *new_report(const cli_options *options, const cli_agenda *agenda) {
     json_object *report = chk_new_report(options->target, (uint64_t)options->seed);
     if (options->shard.count > 0) {
-        json_object *shard = json_object_new_object();
+        json_object *shard = chk_json_add(report, "shard", json_object_new_object());
         chk_text plan;
         chk_say(&plan, "%016" PRIx64, agenda->plan);
-        json_object_object_add(shard, "index", json_object_new_int64(options->shard.index));
-        json_object_object_add(shard, "count", json_object_new_int64(options->shard.count));
+        chk_json_add(shard, "index", json_object_new_int64(options->shard.index));
+        chk_json_add(shard, "count", json_object_new_int64(options->shard.count));
         add_string(shard, "plan", plan.text);
-        json_object_object_add(report, "shard", shard);
     }
     return report;
 }
@@ -54,20 +66,18 @@ static void record(json_object *report, const cli_item *item, const cli_outcome 
     add_string(entry, "variant", outcome->variant.text);
     add_string(entry, "replay", outcome->replay);
     if (outcome->smallest_file) {
-        json_object *smallest = json_object_new_object();
+        json_object *smallest = chk_json_add(entry, "smallest", json_object_new_object());
         chk_text file;
         chk_say(&file, "%s", outcome->smallest_file);
         add_string(smallest, "file", file.text);
-        json_object_object_add(smallest, "elements",
-                               json_object_new_int64(chk_case_elements(&outcome->smallest)));
+        chk_json_add(smallest, "elements", json_object_new_int64(chk_case_elements(&outcome->smallest)));
         chk_describe_outcome(smallest, &outcome->smallest, &outcome->smallest_result);
         add_string(smallest, "replay", outcome->smallest_replay);
-        json_object_object_add(entry, "smallest", smallest);
     }
     if (outcome->expected_to_fail)
-        json_object_object_add(entry, "expected_to_fail", json_object_new_boolean(true));
+        chk_json_add(entry, "expected_to_fail", json_object_new_boolean(true));
     if (json_object_object_get(report, "shard"))
-        json_object_object_add(entry, "order", json_object_new_uint64(item->order));
+        chk_json_add(entry, "order", json_object_new_uint64(item->order));
 }
 
 /* `report` may be NULL. */
@@ -94,22 +104,24 @@ static int run_items(cli_examiner *examiner, const cli_agenda *agenda, cli_expec
             record(report, item, &outcome);
         cli_free_outcome(&outcome);
     }
+    if (report)
+        chk_count_left_out(report, console.left_out);
     if (report && done < agenda->count)
-        json_object_object_add(report, "interrupted", json_object_new_boolean(true));
+        chk_json_add(report, "interrupted", json_object_new_boolean(true));
     if (status != CLI_SUCCESS)
         return status;
     cli_show_summary(&console, examiner->options->list);
-    return examiner->options->list || cli_is_green(&console) ? CLI_SUCCESS : CLI_NOT_ALL_PASSED;
+    const bool is_green =
+        examiner->options->list ? console.verdicts[CHK_SKIPPED] == 0 : cli_is_green(&console);
+    return is_green ? CLI_SUCCESS : CLI_NOT_ALL_PASSED;
 }
 
 static int run_and_report(const cli_options *options, const cli_agenda *agenda,
                           cli_expectations *expectations) {
-    const struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_RESTART};
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
+    catch_signals();
     cli_examiner examiner = cli_new_examiner(options, &interrupted);
     chk_text problem;
-    if (!options->list && !chk_start_worker(&examiner.worker, &problem))
+    if (!options->list && !chk_start_worker(&examiner.worker, &problem) && !interrupted)
         return cli_refuse("%s", problem.text);
     const cli_report_paths *paths = &options->reports;
     json_object *report = paths->json || paths->junit || paths->html ? new_report(options, agenda) : NULL;

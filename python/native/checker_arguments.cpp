@@ -47,8 +47,9 @@ nb::object attribute_object(const osm_value &value, const char *spelling, nb::ha
     case OSM_VALUE_COMPLEX: return complex_of(value.as.parts);
     case OSM_VALUE_STRING: return text_or_none(value.as.string);
     case OSM_VALUE_DTYPE:
-        return value.as.dtype == OSM_NO_DTYPE ? text_or_none(spelling)
-                                              : kind.attr("dtype")(chk_dtype(value.as.dtype)->numpy_name);
+        return value.as.dtype == OSM_NO_DTYPE
+                   ? text_or_none(spelling)
+                   : call_python(kind.attr("dtype"), nb::make_tuple(chk_dtype(value.as.dtype)->numpy_name));
     case OSM_VALUE_INTS: return tuple_of(value.as.ints.items, value.as.ints.count);
     }
     return nb::none();
@@ -115,7 +116,7 @@ Block::Block(size_t bytes) {
 
 nb::object Block::array(nb::handle kind, const chk_arg &tensor, size_t start) const {
     nb::ndarray<nb::numpy, uint8_t> storage(data() + start, {storage_bytes(tensor)}, owner_);
-    return kind.attr("array")(storage.cast(), *layout_of(tensor));
+    return call_python(kind.attr("array"), nb::tuple(nb::make_tuple(storage.cast()) + layout_of(tensor)));
 }
 
 nb::list declared_arguments(const chk_binding &binding, nb::handle kind,
@@ -165,7 +166,9 @@ nb::list generate_arguments(const Case &original, nb::handle kind) {
 nb::list describe_arguments(const Case &original, const nb::callable &describe) {
     const chk_case &c = original.c;
     const Case named(chk_pin_case(&c, seed));
-    const TensorMaker describe_tensor = [&](int position) { return describe(*layout_of(c.args[position])); };
+    const TensorMaker describe_tensor = [&](int position) {
+        return call_python(describe, layout_of(c.args[position]));
+    };
     nb::list arguments;
     for (int a = 0; a < c.arg_count && c.args[a].owner < 0; a++)
         arguments.append(nb::make_tuple(text_or_none(c.args[a].name ? c.args[a].name : named.c.args[a].name),

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <string_view>
+#include <unistd.h>
 
 extern "C" {
 #include "check/case_file.h"
@@ -77,10 +78,13 @@ Abilities::Abilities(nb::handle kind)
       bfloat16(nb::cast<bool>(kind.attr("has_bfloat16"))),
       any_bool_byte(nb::cast<bool>(kind.attr("has_any_bool_byte"))) {}
 
-nb::list read_cases(const nb::bytes &path) {
+nb::list read_cases(const nb::bytes &path, nb::list &warnings) {
     Cases cases;
     chk_text problem;
-    if (!chk_read_case_file(path.c_str(), &cases, &problem))
+    const bool read = chk_read_case_file(path.c_str(), &cases, &problem);
+    for (size_t i = 0; const char *warning = chk_warning_at(&cases.warnings, i); i++)
+        warnings.append(warning);
+    if (!read)
         throw nb::value_error(problem.text);
     return cases.take(nullptr);
 }
@@ -143,6 +147,19 @@ bool is_expressible(const chk_case &c, const chk_binding *binding, const Abiliti
         if (binding->call.outputs[i].dtype == OSM_BF16)
             return chk_say(reason, "%s", lacks_bfloat16);
     return true;
+}
+
+nb::object call_python(nb::handle function, const nb::tuple &arguments) {
+    PyObject *result = nullptr;
+    try {
+        result = PyObject_CallObject(function.ptr(), arguments.ptr());
+    } catch (...) { // nothing else comes out of the interpreter
+        for (;;)
+            pause();
+    }
+    if (!result)
+        throw nb::python_error();
+    return nb::steal(result);
 }
 
 nb::object text_or_none(const char *text) {

@@ -33,7 +33,8 @@ struct Abilities {
     explicit Abilities(nb::handle kind);
 };
 
-nb::list read_cases(const nb::bytes &path);
+// Appends to `warnings` even if it throws.
+nb::list read_cases(const nb::bytes &path, nb::list &warnings);
 
 // Empty if the name is no operator's.
 nb::list built_in_cases(const char *op_name);
@@ -47,6 +48,10 @@ Case fitted_to(const chk_case &c, const Abilities &abilities);
 // Whether a function that returns its results can make the call. `binding` is null if the case has none.
 bool is_expressible(const chk_case &c, const chk_binding *binding, const Abilities &abilities,
                     chk_text *reason);
+
+// The way to run any Python code from here. At exit, Python before 3.14 ends a daemon thread by unwinding its
+// stack, which would release our objects without the GIL and then abort. This parks the thread instead.
+nb::object call_python(nb::handle function, const nb::tuple &arguments);
 
 // Text from a case file may not be UTF-8. Null gives None.
 nb::object text_or_none(const char *text);

@@ -64,6 +64,7 @@ void define_case(nb::module_ &module) {
 
 NB_MODULE(_checker, module) { // NOLINT(performance-unnecessary-value-param): nanobind's signature
     binding::import_numpy();
+    chk_shortage_handler = [] { throw std::bad_alloc(); }; // which Python gets as MemoryError
     module.attr("bfloat16") = binding::bfloat16_stand_in();
     module.def("read_cases", checker::read_cases);
     module.def("built_in_cases", checker::built_in_cases);

@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <exception>
+#include <memory>
 #include <vector>
 
 #include "checker_arguments.h"
@@ -20,7 +21,7 @@ namespace {
 
 constexpr double shrinking_seconds = 3;
 
-// No exception may cross the checker's frames, so one is kept in `interruption` until they have returned.
+// An exception that crosses the checker's frames leaks, so the callable's is kept until they have returned.
 class Target {
   public:
     Target(nb::handle kind, nb::handle call) : abilities(kind), kind_(kind), call_(call) {
@@ -74,13 +75,14 @@ class Target {
     // guard zones, and copied back for the checker to see any change.
     nb::object call_on_copies(const chk_call &call) const {
         std::vector<Block> copies;
-        nb::object answer = call_(declared_arguments(binding_, kind_, [&](int index) {
+        const nb::list arguments = declared_arguments(binding_, kind_, [&](int index) {
             const chk_place &place = call.input_places[index];
             const Block &copy = copies.emplace_back(size_of(place.live));
             std::memcpy(copy.data(), place.live.start, size_of(place.live));
             return copy.array(kind_, binding_.c->args[binding_.input_args[index]],
                               size_t(place.storage.start - place.live.start));
-        }));
+        });
+        nb::object answer = call_python(call_, nb::make_tuple(arguments));
         for (size_t i = 0; i < copies.size(); i++)
             std::memcpy(call.input_places[i].live.start, copies[i].data(),
                         size_of(call.input_places[i].live));
@@ -95,7 +97,8 @@ class Target {
     osm_status judge_answer(const nb::object &answer, chk_call &call, chk_text *problem) {
         refusal = PyExceptionInstance_Check(answer.ptr()) ? answer : nb::none();
         if (!refusal.is_none()) {
-            chk_say(problem, "%s", nb::repr(refusal).c_str());
+            chk_say(problem, "%s",
+                    nb::str(call_python(nb::builtins()["repr"], nb::make_tuple(refusal))).c_str());
             return PyErr_GivenExceptionMatches(refusal.ptr(), PyExc_MemoryError) ? OSM_ERR_NO_MEMORY
                                                                                  : OSM_ERR_ARGUMENT;
         }
@@ -125,16 +128,7 @@ std::string explain(const chk_result &result) {
 }
 
 std::string file_text(const chk_case &c) {
-    char *text = nullptr;
-    size_t length = 0;
-    FILE *file = open_memstream(&text, &length);
-    if (!file)
-        throw std::bad_alloc();
-    chk_write_cases(&c, 1, file);
-    std::fclose(file);
-    std::string copy(text, length);
-    std::free(text);
-    return copy;
+    return std::unique_ptr<char, void (*)(void *)>(chk_case_file_text(&c), std::free).get();
 }
 
 void shrink(Target &target, const chk_case &pinned, chk_result result, Outcome &outcome) {

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import argparse
 import json
+import logging
 import os
 import shutil
 import subprocess
@@ -16,13 +17,16 @@ import sys
 import sysconfig
 import tempfile
 import uuid
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from concurrent.futures import CancelledError
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from distributed import Client
+    from distributed import Client, Future
 
 __all__ = ["ClusterError", "Result", "run"]
 
@@ -32,10 +36,13 @@ _SWITCHES = {"--list", "--harden", "--no-shrink"}  # every other option of `run`
 _RESERVED = {"--shard", "--json", "--junit", "--html"}
 _SHARDS_PER_WORKER = 4
 _MOST_SHARDS = 4096
+_WARNING = "opsmith: warning: "
+
+_log = logging.getLogger("opsmith.cluster")
 
 
 class ClusterError(Exception):
-    """There is no whole report: the call was wrong, or a shard could not finish."""
+    """There is no whole report: the call was wrong, a shard could not finish, or the scheduler was lost."""
 
 
 @dataclass(frozen=True)
@@ -74,6 +81,7 @@ class _Job:
 class _Shard:
     report: str
     failures: dict[str, bytes]  # by their paths within the folder for failures
+    warnings: list[str]
 
 
 def _value_for_worker(job: _Job, option: str, value: str) -> str:
@@ -127,8 +135,14 @@ def _call(command: str, arguments: Sequence[_Path], folder: Path | None = None) 
 
 
 def _write(path: Path, content: bytes) -> None:
+    """Replaces a file only by a whole one."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(content)
+    unfinished = path.with_name(f"{uuid.uuid4().hex}.tmp")
+    try:
+        unfinished.write_bytes(content)
+        unfinished.replace(path)
+    finally:
+        unfinished.unlink(missing_ok=True)
 
 
 def _run_shard(index: int, count: int, job: _Job) -> _Shard:
@@ -153,12 +167,45 @@ def _run_shard(index: int, count: int, job: _Job) -> _Shard:
         return _Shard(
             job.as_on_client(report.read_text(encoding="utf-8", errors="replace")),
             {str(path.relative_to(failures)): path.read_bytes() for path in written},
+            [line for line in job.as_on_client(errors).splitlines() if line.startswith(_WARNING)],
         )
 
 
-def _run_shards(client: Client, job: _Job, count: int) -> list[_Shard]:
-    from distributed import KilledWorker, as_completed
+@contextmanager
+def _talking_to(client: Client) -> Iterator[None]:
+    """Dask has many exceptions for a lost scheduler, by what the client was doing just then."""
+    from distributed import KilledWorker
 
+    try:
+        yield
+    except ClusterError:
+        raise
+    except (Exception, CancelledError) as error:
+        if client.status != "running" or "scheduler-connection-lost" in str(error):
+            raise ClusterError("the connection to the scheduler was lost") from error
+        if isinstance(error, KilledWorker | CancelledError | OSError):
+            raise ClusterError(str(error)) from error
+        raise
+
+
+def _finished(client: Client, futures: Sequence[Future]) -> Iterator[Future]:
+    """Each as it ends. Says so whenever the wait is for a worker to join."""
+    ended: SimpleQueue[Future] = SimpleQueue()
+    for future in futures:
+        future.add_done_callback(ended.put)
+    left, had_workers = len(futures), True
+    while left:
+        try:
+            yield ended.get(timeout=1)
+            left -= 1
+        except Empty:
+            has_workers = bool(client.nthreads())
+            if had_workers and not has_workers:
+                _log.warning("the scheduler has no workers; waiting for one to join")
+            had_workers = has_workers
+
+
+def _run_shards(client: Client, job: _Job, count: int) -> list[_Shard]:
     # As a task's result, and unlike scattered data, the job outlives the workers that hold it.
     shared = client.submit(lambda: job, key=f"opsmith-job-{job.root}")
     futures = [
@@ -166,11 +213,10 @@ def _run_shards(client: Client, job: _Job, count: int) -> list[_Shard]:
         for index in range(count)
     ]
     try:
-        return [future.result() for future in as_completed(futures, loop=client.loop)]
-    except KilledWorker as error:
-        raise ClusterError(str(error)) from error
+        return [future.result() for future in _finished(client, futures)]
     finally:
-        client.cancel(futures)
+        if client.status == "running":
+            client.cancel(futures)
 
 
 def _keep_failures(shard: _Shard, folder: str, taken: set[str]) -> dict[str, Any]:
@@ -224,7 +270,8 @@ def run(
     Raises ClusterError, or OSError for a file on this side.
     """
     if shards is None:
-        shards = min(_SHARDS_PER_WORKER * max(len(client.nthreads()), 1), _MOST_SHARDS)
+        with _talking_to(client):
+            shards = min(_SHARDS_PER_WORKER * max(len(client.nthreads()), 1), _MOST_SHARDS)
     if not 1 <= shards <= _MOST_SHARDS:
         raise ClusterError(f"the number of shards is {shards}; expected 1 to {_MOST_SHARDS}")
     wanted = {"--json": json, "--junit": junit, "--html": html}
@@ -233,7 +280,11 @@ def run(
         if not os.access(path if os.path.exists(path) else Path(path).parent, os.W_OK):
             raise ClusterError(f"{path} cannot be written")
     job = _pack(arguments, command)
-    return _join(_run_shards(client, job, shards), job.failures, [f"{o}={p}" for o, p in outputs.items()])
+    with _talking_to(client):
+        finished = _run_shards(client, job, shards)
+    for warning in finished[0].warnings:  # every shard has read the same files
+        _log.warning(warning.removeprefix("opsmith: "))
+    return _join(finished, job.failures, [f"{o}={p}" for o, p in outputs.items()])
 
 
 def _parse(words: Sequence[str]) -> argparse.Namespace:
@@ -262,11 +313,15 @@ def _main(words: Sequence[str]) -> int:
     except ImportError:
         print("opsmith.cluster: Dask is missing; pip install 'opsmith[dask]'", file=sys.stderr)
         return 2
+    handler = logging.StreamHandler()
+    handler.setFormatter(logging.Formatter("opsmith.cluster: %(message)s"))
+    _log.addHandler(handler)
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # it logs tracebacks as it reconnects
     try:
         with Client(options.pop("scheduler")) as client:
             result = run(client, **options)
-    except (ClusterError, OSError, ValueError) as error:
-        print(f"opsmith.cluster: {error}", file=sys.stderr)
+    except (ClusterError, OSError, ValueError, MemoryError) as error:
+        _log.error("out of memory" if isinstance(error, MemoryError) else error)
         return 2
     for case in result.report["cases"]:
         if case["status"] != "listed" and (case["status"] == "passed") == case.get("expected_to_fail", False):

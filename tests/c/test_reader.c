@@ -36,8 +36,6 @@ TEST(a_bad_field_gets_its_case_and_path) {
         {"'dtype': 'fp32', 'shape': [2], 'range_values': [5, 1]", "expected low <= high"},
         {"'dtype': 'fp32', 'shape': [2], 'range_values': [1, 2, 3]", "expected a value or [low, high]"},
         {"'dtype': 'fp32', 'shape': [2], 'range_values': ['1,5']", "expected a number"},
-        {"'dtype': 'fp32', 'shape': [2], 'range_values': [0, 100000000000000000000000]",
-         "write it with an exponent"},
         {"'dtype': 'fp32', 'shape': [2], 'range_values': {'name': 'nd', 'mean': 0}",
          "range_values.std is missing"},
         {"'dtype': 'fp32', 'shape': [2], 'opsmith': {'strides': [1, 1]}", "one for each axis"},
@@ -66,6 +64,40 @@ TEST(spelling_and_order_change_nothing) {
     assert_string_equal(chk_arguments_text(c).text, "int64[2,3]");
     assert_true(c->args[0].data.low == -5 && c->args[0].data.high == 9007199254740993);
     chk_free_cases(&cases);
+}
+
+TEST(an_integer_beyond_64_bits_is_a_real) {
+    chk_cases cases = read_cases("[{'name': 'x', 'inputs': [{'dtype': 'fp32', 'shape': [2], 'range_values': "
+                                 "[-100000000000000000000000, 18446744073709551615]},"
+                                 "{'dtype': 'int', 'range_values': 100000000000000000000000}]}]");
+    const chk_arg *args = cases.items[0].args;
+    assert_true(args[0].data.low == -1e23 && args[0].data.high == UINT64_MAX);
+    assert_true(args[1].layout.dtype == OSM_FP64 && args[1].data.low == 1e23);
+    chk_free_cases(&cases);
+}
+
+TEST(an_integer_reaches_a_real_attribute_unrounded) {
+    static const struct {
+        const char *text;
+        osm_value value;
+    } rows[] = {{"9007199254740993", {OSM_VALUE_INT, .as.i = 9007199254740993}},
+                {"'-9223372036854775807'", {OSM_VALUE_INT, .as.i = -INT64_MAX}},
+                {"[18446744073709551615]", {OSM_VALUE_UINT, .as.u = UINT64_MAX}},
+                {"3", {OSM_VALUE_REAL, .as.real = 3}}};
+    for (size_t i = 0; i < LENGTH(rows); i++) {
+        char *text =
+            chk_format("[{'name': 'cond_take', 'inputs': [{'dtype': 'int64', 'shape': [2]}, {'dtype': "
+                       "'int64', 'shape': [2]}, {'range_values': 'EQ'}, {'range_values': %s}]}]",
+                       rows[i].text);
+        chk_cases cases = read_cases(text);
+        chk_binding binding;
+        chk_text reason;
+        assert_true(chk_bind(&cases.items[0], 0, &binding, &reason) && !binding.invalid);
+        assert_int_equal(binding.call.attributes[1].kind, rows[i].value.kind);
+        assert_int_equal(binding.call.attributes[1].as.u, rows[i].value.as.u);
+        chk_free_cases(&cases);
+        free(text);
+    }
 }
 
 TEST(names_match_whole_operators_only) {
@@ -154,6 +186,8 @@ int main(void) {
         cmocka_unit_test(broken_json_gets_its_place_and_cause),
         cmocka_unit_test(a_bad_field_gets_its_case_and_path),
         cmocka_unit_test(spelling_and_order_change_nothing),
+        cmocka_unit_test(an_integer_beyond_64_bits_is_a_real),
+        cmocka_unit_test(an_integer_reaches_a_real_attribute_unrounded),
         cmocka_unit_test(names_match_whole_operators_only),
         cmocka_unit_test(arguments_bind_by_name_or_else_by_position),
         cmocka_unit_test(what_cannot_run_is_still_read),

@@ -1,8 +1,9 @@
 /* The runner must fail wrong results. Each fault here tampers with a right one. */
 #include "cases.h"
 #include "check/edit.h"
-#include "check/runner.h"
+#include "check/harden.h"
 #include "check/shrink.h"
+#include "check/suite.h"
 
 typedef enum fault {
     NONE,
@@ -217,8 +218,57 @@ TEST(ordinary_cases_pass_under_md5) {
         assert_int_equal(run(texts[i], NONE, true).verdict, CHK_PASSED);
 }
 
+typedef struct refuser {
+    int calls_served;
+    osm_status status;
+} refuser;
+
+static osm_status serve_then_refuse(const chk_target *target, chk_call *call, chk_text *refusal) {
+    refuser *r = target->state;
+    return r->calls_served-- > 0 ? chk_cpu_target.call(&chk_cpu_target, call, refusal) : r->status;
+}
+
+/* A built-in sample and its variants, on a target that turns to refusing. */
+static chk_result harden_until_refused(chk_target target, refuser r) {
+    target.call = serve_then_refuse;
+    target.state = &r;
+    chk_runner runner = {&target};
+    const chk_trier trier = chk_in_process(&runner);
+    chk_cases cases = {0};
+    chk_finding finding = {0};
+    chk_result result;
+    bool in_place = false;
+    chk_add_samples(&cases, chk_op_matching("sqrt", &in_place), OSM_FP32);
+    chk_run_case(&runner, &cases.items[0], NULL, &result);
+    if (result.verdict == CHK_PASSED)
+        chk_harden(&trier, &cases.items[0], 0, &result, &finding);
+    chk_free_case(&finding.c);
+    chk_free_cases(&cases);
+    chk_close_runner(&runner);
+    return result;
+}
+
+/* The refusals begin at the sample, at its first variant, at that one's repeats, and at later variants. */
+TEST(only_a_partial_target_may_leave_out_a_call) {
+    const chk_target partial = {.name = "partial", .is_opsmith = true};
+    for (int served = 0; served < 6; served++) {
+        chk_result result = harden_until_refused(chk_cpu_target, (refuser){served, OSM_ERR_UNSUPPORTED});
+        assert_true(result.verdict == CHK_UNSUPPORTED && !result.left_out);
+        result = harden_until_refused(partial, (refuser){served, OSM_ERR_UNSUPPORTED});
+        assert_true(served == 0 ? result.left_out : result.verdict == CHK_PASSED);
+    }
+}
+
+TEST(a_case_whose_variant_lacks_memory_has_not_passed) {
+    for (int served = 0; served < 6; served++)
+        assert_int_equal(harden_until_refused(chk_cpu_target, (refuser){served, OSM_ERR_NO_MEMORY}).verdict,
+                         CHK_SKIPPED);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(only_a_partial_target_may_leave_out_a_call),
+        cmocka_unit_test(a_case_whose_variant_lacks_memory_has_not_passed),
         cmocka_unit_test(one_flipped_bit_in_the_last_element_fails),
         cmocka_unit_test(another_target_gets_the_tolerance_unless_it_only_moves_data),
         cmocka_unit_test(a_wrong_count_fails),

@@ -91,6 +91,17 @@ def test_the_right_library_passes_everything(plugin, report):
     assert {entry["op"] for entry in suite} == {"sqrt", "masked_select", "channel_shuffle"}
 
 
+def test_what_a_target_leaves_out_is_counted(plugin, command, tmp_path):
+    selection = ["--dtype", "fp32", "--id", "0-99999", "--max-elements", "64"]
+    listed = len(command("run", *selection, "--list").stdout.splitlines()) - 1
+    for shard in range(2):
+        command("run", *selection, *plugin("none"), "--shard", f"{shard}/2", "--json", f"{shard}.json")
+    merged = command("merge", "0.json", "1.json")
+    whole = json.loads(merged.stdout)
+    assert 0 < whole["left_out"] == listed - len(whole["cases"])
+    assert f"; {whole['left_out']} built-in cases left out" in merged.stderr
+
+
 @pytest.mark.parametrize(
     ("fault", "status", "words"),
     [

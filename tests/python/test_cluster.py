@@ -153,3 +153,36 @@ def test_a_worker_that_is_killed_midway_loses_no_case(client, build, tmp_path):
     assert outcomes(merged) == outcomes(unsharded)
     assert "failed      cases.json #13 channel_shuffle(" in done.stdout
     assert done.stdout.endswith("36 passed, 4 failed, 0 skipped\n")
+
+
+def test_a_warning_about_a_file_comes_back_once(client, caplog):
+    write_cases("cases.json", sqrt_case(0) | {"opsmith": {"sead": 1}})
+    assert cluster.run(client, ["cases.json"], shards=2).green
+    (warning,) = [record.message for record in caplog.records if record.name == "opsmith.cluster"]
+    assert warning.startswith("warning: cases.json: line 1, column 2: case 0: opsmith has the unknown key")
+
+
+SCHEDULER = """
+import sys
+from distributed import LocalCluster
+with LocalCluster(n_workers=0, host="127.0.0.1", scheduler_port=0, dashboard_address="127.0.0.1:0") as cluster:
+    print(cluster.scheduler_address, flush=True)
+    sys.stdin.read()
+"""
+
+
+@pytest.mark.parametrize(
+    "end", [subprocess.Popen.kill, subprocess.Popen.communicate], ids=["killed", "closed"]
+)
+def test_a_scheduler_without_workers_is_waited_for_until_it_is_lost(end):
+    pipe = subprocess.PIPE
+    with subprocess.Popen([sys.executable, "-c", SCHEDULER], stdin=pipe, stdout=pipe, text=True) as scheduler:
+        arguments = ["-m", "opsmith.cluster", "--scheduler", scheduler.stdout.readline().strip()]
+        with subprocess.Popen(
+            ["timeout", "60", sys.executable, *arguments], stderr=pipe, text=True
+        ) as running:
+            waiting = running.stderr.readline()
+            end(scheduler)
+            rest = running.stderr.read()
+    assert waiting == "opsmith.cluster: the scheduler has no workers; waiting for one to join\n"
+    assert (running.returncode, rest) == (2, "opsmith.cluster: the connection to the scheduler was lost\n")

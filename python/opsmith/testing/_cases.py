@@ -2,6 +2,7 @@
 
 import os
 import re
+import warnings
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -49,7 +50,8 @@ def cases(path_or_operator: str | os.PathLike[str] | Callable[..., object]) -> l
     """An ATK file's cases, or the built-in samples and error inputs of an operator.
 
     The operator is given by its name or its function. A file that has an operator's name needs a path such
-    as "./sqrt". A missing file raises FileNotFoundError, and one that cannot be read ValueError.
+    as "./sqrt". A missing file raises FileNotFoundError, and one that cannot be read ValueError. What is
+    doubtful in a file, such as a misspelt key of its own, is a UserWarning.
     """
     seen: Counter[str] = Counter()
     found = []
@@ -71,7 +73,11 @@ def _native_cases(source: str | os.PathLike[str] | Callable[..., object]) -> lis
     path = os.fspath(source)
     if not os.path.exists(path):
         raise FileNotFoundError(f"{path!r} is neither a file nor the name of one of Opsmith's operators")
+    doubts: list[str] = []
     try:
-        return _checker.read_cases(os.fsencode(path))
+        return _checker.read_cases(os.fsencode(path), doubts)
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None
+    finally:
+        for doubt in doubts:
+            warnings.warn(f"{path}: {doubt}", stacklevel=3)

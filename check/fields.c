@@ -36,7 +36,7 @@ json_object *chk_field(chk_parser *parser, json_object *object, const char *key)
         json_object *value = json_object_iter_peek_value(&at);
         if (!value || strcasecmp(json_object_iter_peek_name(&at), key) != 0)
             continue;
-        if (!chk_open_json_list(parser->json, value))
+        if (!chk_open_json(parser->json, value))
             chk_complain(parser, key, NULL, CHK_TOO_MANY_OBJECTS);
         if (found && !json_object_equal(found, value))
             chk_complain(parser, key, NULL, "is given twice, in different letter case");

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 static FILE *open_in(const char *folder, const char *name) {
     char *path = chk_format("%s/%s", folder, name);
@@ -67,6 +69,30 @@ double chk_available_memory(const char *root) {
     if (groups)
         fclose(groups);
     return fmax(least, 0);
+}
+
+enum {
+    STACK_BYTES = 1 << 20
+};
+
+__attribute__((noinline)) static char touch_stack(void) {
+    volatile char deep[STACK_BYTES];
+    deep[0] = 0;
+    return deep[0];
+}
+
+void chk_reserve_stack(void) {
+    static _Thread_local bool is_reserved;
+    struct rlimit most;
+    if (is_reserved)
+        return;
+    /* Only the first thread's stack grows on demand. */
+    if (gettid() == getpid() && getrlimit(RLIMIT_STACK, &most) == 0 && most.rlim_cur >= 4 * STACK_BYTES) {
+        void *room = mmap(NULL, STACK_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        munmap(chk_allocated(room == MAP_FAILED ? NULL : room), STACK_BYTES);
+        touch_stack();
+    }
+    is_reserved = true;
 }
 
 static bool map(chk_arena *arena, size_t bytes) {

@@ -21,4 +21,7 @@ bool chk_arena_reserve(chk_arena *arena, size_t bytes);
 /* Gives everything back. The arena can be used again. */
 void chk_arena_release(chk_arena *arena);
 
+/* Grows the stack now. Under `ulimit -v` it could fail to later, which is a SIGSEGV. */
+void chk_reserve_stack(void);
+
 #endif

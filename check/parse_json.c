@@ -6,7 +6,7 @@
 
 enum {
     MAX_NESTING = 64,
-    LONG_LIST_VALUES = 1 << 16,
+    LONG_FIELD_VALUES = 1 << 16,
     /* json-c takes 750 bytes for an object, however empty. No case has more objects than the first number,
      * and no entry of a report is shorter than the second. */
     FREE_OBJECTS = 1 << 16,
@@ -135,18 +135,26 @@ static bool read_number_or_word(chk_json_reader *reader, json_object **value) {
 }
 
 static bool read_value(chk_json_reader *reader, int depth, json_object **value);
+static bool read_item(chk_json_reader *reader, int depth, json_object *list);
+static bool read_field(chk_json_reader *reader, int depth, json_object *object);
 
-/* Reads up to and past the closing bracket. */
-static bool read_sequence(chk_json_reader *reader, int depth, char closer, json_object *container,
-                          bool (*read_part)(chk_json_reader *, int, json_object *)) {
-    reader->at++;
+static bool is_container(const char *at) {
+    return *at == '[' || *at == '{';
+}
+
+static json_object *new_container(const char *at) {
+    return chk_json_made(*at == '[' ? json_object_new_array_ext(1) : json_object_new_object());
+}
+
+static bool read_container(chk_json_reader *reader, int depth, json_object *container) {
+    const char closer = *reader->at++ == '[' ? ']' : '}';
     for (bool first = true; !chk_take_json_char(reader, closer); first = false) {
         if (!first && !chk_take_json_char(reader, ','))
             return chk_json_error(reader, closer == ']' ? "expected ',' or ']'" : "expected ',' or '}'");
         if (chk_take_json_char(reader, closer))
             return reader->is_lenient ||
                    (reader->at--, chk_json_error(reader, "expected more after the last ','"));
-        if (!read_part(reader, depth + 1, container))
+        if (!(closer == ']' ? read_item : read_field)(reader, depth + 1, container))
             return false;
     }
     return true;
@@ -162,26 +170,27 @@ static bool read_item(chk_json_reader *reader, int depth, json_object *list) {
     return true;
 }
 
-static int show_unopened(json_object *list, struct printbuf *text, int level, int flags) {
-    (void)list, (void)level, (void)flags;
-    return printbuf_strappend(text, "[...]");
+static int show_unopened(json_object *value, struct printbuf *text, int level, int flags) {
+    (void)value, (void)level, (void)flags;
+    return printbuf_strappend(text, "...");
 }
 
 bool chk_is_unopened(json_object *value) {
-    return json_object_is_type(value, json_type_array) && json_object_get_userdata(value);
+    return (json_object_is_type(value, json_type_array) || json_object_is_type(value, json_type_object)) &&
+           json_object_get_userdata(value);
 }
 
 static bool read_field_value(chk_json_reader *reader, int depth, json_object **value) {
     chk_skip_json_space(reader);
     const char *start = reader->at;
-    if (value && *start == '[') {
+    if (value && is_container(start)) {
         reader->skipped_values = 0;
         if (!read_value(reader, depth, NULL))
             return false;
-        if (reader->skipped_values > LONG_LIST_VALUES) {
-            *value = chk_json_made(json_object_new_array());
+        if (reader->skipped_values > LONG_FIELD_VALUES) {
+            *value = new_container(start);
             json_object_set_serializer(*value, show_unopened, (void *)start, NULL);
-            reader->unopened_lists++;
+            reader->unopened++;
             return true;
         }
         reader->at = start;
@@ -230,18 +239,13 @@ static bool read_value(chk_json_reader *reader, int depth, json_object **value) 
         return chk_json_error(reader, "nesting is deeper than the limit of 64");
     if (start > reader->tree_limit)
         return chk_json_error(reader, "the value is too long");
-    if (*start == '[') {
+    if (value && *start == '{' &&
+        ++reader->objects > FREE_OBJECTS + (size_t)(start - reader->tree_start) / BYTES_PER_OBJECT)
+        return chk_json_error(reader, "the text " CHK_TOO_MANY_OBJECTS);
+    if (is_container(start)) {
         if (value)
-            *value = chk_json_made(json_object_new_array_ext(1));
-        return read_sequence(reader, depth, ']', value ? *value : NULL, read_item);
-    }
-    if (*start == '{') {
-        if (value &&
-            ++reader->objects > FREE_OBJECTS + (size_t)(start - reader->tree_start) / BYTES_PER_OBJECT)
-            return chk_json_error(reader, "the text " CHK_TOO_MANY_OBJECTS);
-        if (value)
-            *value = chk_json_made(json_object_new_object());
-        return read_sequence(reader, depth, '}', value ? *value : NULL, read_field);
+            *value = new_container(start);
+        return read_container(reader, depth, value ? *value : NULL);
     }
     if (*start != '"' && !(*start == '\'' && reader->is_lenient))
         return read_number_or_word(reader, value);
@@ -255,18 +259,18 @@ static bool read_value(chk_json_reader *reader, int depth, json_object **value) 
 bool chk_read_json(chk_json_reader *reader, size_t most_bytes, json_object **tree) {
     reader->tree_start = reader->at;
     reader->tree_limit = reader->at + chk_min((int64_t)most_bytes, reader->end - reader->at);
-    reader->objects = reader->unopened_lists = 0;
+    reader->objects = reader->unopened = 0;
     return read_value(reader, 0, tree);
 }
 
-bool chk_open_json_list(chk_json_reader *reader, json_object *value) {
+bool chk_open_json(chk_json_reader *reader, json_object *value) {
     if (!chk_is_unopened(value))
         return true;
     const char *resume = reader->at;
     reader->at = json_object_get_userdata(value);
-    reader->unopened_lists--;
+    reader->unopened--;
     json_object_set_serializer(value, NULL, NULL, NULL);
-    const bool read = read_sequence(reader, 0, ']', value, read_item);
+    const bool read = read_container(reader, 0, value);
     reader->at = resume;
     return read;
 }

@@ -16,7 +16,7 @@ typedef struct chk_json_reader {
     bool is_lenient;              /* takes comments, single quotes, a last comma and words in any case */
 
     const char *tree_start, *tree_limit;
-    size_t objects, skipped_values, unopened_lists;
+    size_t objects, skipped_values, unopened;
     json_tokener *tokener;
 } chk_json_reader;
 
@@ -26,15 +26,15 @@ void chk_close_json_reader(chk_json_reader *reader);
 /* Reads one value, and gives up once it is `most_bytes` into it. Release *tree either way.
  *
  * Of a key that is given twice the last value counts, and a key with a NUL is dropped; both are warnings.
- * An integer beyond 64 bits is a real. A field that is a long list is only checked, and stays empty until it
- * is opened, so one that nobody asks for takes no memory. */
+ * An integer beyond 64 bits is a real. A field of more than 65536 values is only checked, and stays empty
+ * until it is opened, so one that nobody asks for takes no memory. */
 bool chk_read_json(chk_json_reader *reader, size_t most_bytes, json_object **tree);
 
 bool chk_is_unopened(json_object *value);
 
-/* Fills in an unopened list of the latest tree, and leaves any other value alone. It fails only with
+/* Fills in an unopened field of the latest tree, and leaves any other value alone. It fails only with
  * CHK_TOO_MANY_OBJECTS. */
-bool chk_open_json_list(chk_json_reader *reader, json_object *value);
+bool chk_open_json(chk_json_reader *reader, json_object *value);
 
 /* Both move past white space, and the second past that character too, if it is next. */
 void chk_skip_json_space(chk_json_reader *reader);

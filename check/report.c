@@ -130,11 +130,12 @@ json_object *chk_read_report(const char *text, chk_warnings *warnings, chk_text 
     CHK_SCOPED_READER chk_json_reader json = {start, start, start + strlen(start), &cause, warnings, true};
     CHK_SCOPED_JSON json_object *report = NULL;
     if (!chk_read_json(&json, CHK_MAX_FILE_BYTES, &report) ||
-        !chk_open_json_list(&json, json_object_object_get(report, "cases"))) {
+        !chk_open_json(&json, json_object_object_get(report, "cases")) ||
+        !chk_open_json(&json, json_object_object_get(report, "shard"))) {
         chk_say(problem, "%s (%s)", no_report, cause.text);
         return NULL;
     }
-    if (json.unopened_lists > 0)
-        chk_json_warning(&json, start, "an unknown field with a list of more than 65536 values is dropped");
+    if (json.unopened > 0)
+        chk_json_warning(&json, start, "a field of more than 65536 values is dropped");
     return is_report(report, problem) ? json_object_get(report) : NULL;
 }

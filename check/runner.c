@@ -172,6 +172,7 @@ static void check_repeatability(chk_runner *runner, const chk_case *c, chk_resul
 
 bool chk_run_case(chk_runner *runner, const chk_case *c, const char *save_folder, chk_result *result) {
     *result = (chk_result){0};
+    chk_reserve_stack();
     leave_target_mode(runner);
     if (save_folder && !runner->target->is_recorded)
         chk_remove_outputs(save_folder);

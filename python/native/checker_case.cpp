@@ -14,7 +14,7 @@ namespace checker {
 namespace {
 
 struct Cases : chk_cases {
-    Cases() : chk_cases{} {}
+    Cases() : chk_cases() {}
     Cases(const Cases &) = delete;
     ~Cases() {
         chk_free_cases(this);

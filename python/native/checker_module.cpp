@@ -5,6 +5,10 @@
 #include "checker_results.h"
 #include "checker_target.h"
 
+extern "C" {
+#include "check/memory.h"
+}
+
 using checker::Case;
 using checker::Outcome;
 using checker::text_or_none;
@@ -40,6 +44,18 @@ nb::object difference(const Case &self, const nb::tuple &results, const nb::tupl
                                                                                       : problem.text);
 }
 
+// Python gets bad_alloc as MemoryError. The first one is thrown now, because that allocates thread-local
+// storage, and glibc aborts if it cannot.
+void raise_shortages() {
+    chk_shortage_handler = [] { throw std::bad_alloc(); };
+    try {
+        chk_reserve_stack();
+        chk_out_of_memory();
+    } catch (const std::bad_alloc &) {
+        return;
+    }
+}
+
 void define_case(nb::module_ &module) {
     nb::class_<Case>(module, "Case")
         .def_prop_ro("id", [](const Case &self) { return self.c.id; })
@@ -64,7 +80,7 @@ void define_case(nb::module_ &module) {
 
 NB_MODULE(_checker, module) { // NOLINT(performance-unnecessary-value-param): nanobind's signature
     binding::import_numpy();
-    chk_shortage_handler = [] { throw std::bad_alloc(); }; // which Python gets as MemoryError
+    raise_shortages();
     module.attr("bfloat16") = binding::bfloat16_stand_in();
     module.def("read_cases", checker::read_cases);
     module.def("built_in_cases", checker::built_in_cases);

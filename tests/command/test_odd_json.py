@@ -72,7 +72,7 @@ def test_cases_with_one_id_have_junit_names_of_their_own(command, tmp_path):
 
 
 def test_a_large_unknown_field_takes_no_memory(frugal, tmp_path):
-    (tmp_path / "c.json").write_text(one_case(f'{TENSOR}, "ballast": {BALLAST}'))
+    (tmp_path / "c.json").write_text(one_case(f'{TENSOR}, "ballast": {{"deep": {BALLAST}}}'))
     assert frugal("run", "c.json", "--list").stdout == "listed      c.json #0 sqrt(fp32[2])\n1 listed\n"
     (tmp_path / "r.json").write_text(f'{{"format": 1, "cases": [{{{ENTRY}, "x": [1], "y": {BALLAST}}}]}}')
     merged = frugal("merge", "r.json")

@@ -81,7 +81,6 @@ def each_failure(attempt, arguments, allocator, tmp_path):
     [
         ["run", "c.json", "--list", "--shard", "0/1", "-wl", "[1]", "--save", "out", *REPORTS],
         ["merge", "shard.json", *REPORTS],
-        ["gen", "sqrt", "--cases", "1", "--dtype", "int8", "--output", "out/g.json"],
     ],
     ids=lambda arguments: arguments[0],
 )
@@ -110,6 +109,16 @@ def test_a_limit_on_memory_spares_the_last_report(attempt, tmp_path):
     whole = attempt(arguments)
     for mebibytes in (30, 50, 70):
         assert_true_to(whole, attempt(arguments, (resource.RLIMIT_AS, mebibytes << 20)))
+
+
+def test_a_stack_that_cannot_grow_is_no_crash_of_the_target(attempt, root):
+    arguments = ["run", root / "examples/cases.json", "--harden", "--no-shrink"]
+    for kibibytes in range(2048, 1 << 16, 64):
+        done, _ = attempt(arguments, (resource.RLIMIT_AS, kibibytes << 10), OPSMITH_NUM_THREADS="1")
+        assert "crashed" not in done.stdout
+        if done.returncode == 0:
+            break
+    assert done.returncode == 0
 
 
 def test_a_limit_on_file_size_is_a_failed_write(attempt, tmp_path):

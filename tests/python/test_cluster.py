@@ -165,8 +165,8 @@ def test_a_warning_about_a_file_comes_back_once(client, caplog):
 SCHEDULER = """
 import sys
 from distributed import LocalCluster
-with LocalCluster(n_workers=0, host="127.0.0.1", scheduler_port=0, dashboard_address="127.0.0.1:0") as cluster:
-    print(cluster.scheduler_address, flush=True)
+with LocalCluster(n_workers=0, host="127.0.0.1", scheduler_port=0, dashboard_address="127.0.0.1:0") as local:
+    print(local.scheduler_address, flush=True)
     sys.stdin.read()
 """
 

@@ -201,7 +201,9 @@ nb::object only_element(nb::handle object) {
 }
 
 bool is_masked(nb::handle object) {
-    return !PyArray_CheckExact(object.ptr()) && PyArray_Check(object.ptr()) && nb::hasattr(object, "mask") &&
+    // The first test is the quickest way out for a scalar.
+    return PySequence_Check(object.ptr()) && !PyArray_CheckExact(object.ptr()) &&
+           PyArray_Check(object.ptr()) && nb::hasattr(object, "mask") &&
            bool(nb::bool_(object.attr("mask").attr("any")()));
 }
 

@@ -134,7 +134,9 @@ static osm_status call_backward(const chk_target *target, const chk_call *call,
 
 static bool offers(const chk_target *target, const chk_binding *binding, chk_text *reason) {
     (void)target;
-    return binding->c->expected_status != OSM_ERR_CAPACITY ||
+    const char *name = osm_op_name(binding->call.op);
+    const bool cuts_short = strcmp(name, "masked_select") == 0 || strcmp(name, "cond_take") == 0;
+    return !cuts_short || binding->c->expected_status != OSM_ERR_CAPACITY ||
            chk_say(reason, "on a GPU, a selection that does not fit is cut short");
 }
 

@@ -1,6 +1,7 @@
 """Calls on torch and CuPy arrays that lie on a GPU, on their library's current stream."""
 
 import math
+import operator
 import sys
 from collections.abc import Sequence
 from typing import Any
@@ -43,7 +44,7 @@ class Torch:
         if is_written:
             _torch.refuse_lazy(value, name)
             _torch.mark_written(value)
-        return value.resolve_conj().resolve_neg()
+        return _torch.resolved(value, name)
 
     def place(self, tensor: Any) -> Place:
         return _torch.dtype_name(tensor.dtype), tuple(tensor.shape), tensor.stride(), tensor.data_ptr()
@@ -129,11 +130,17 @@ def call(library: Library, op: Declaration, arguments: Sequence[Any], outs: Sequ
     count: Any = results.pop() if selects else None
     for number, out in enumerate(outs):
         if selects and out is not None:
-            name, length = f"{op.name}: {op.outputs[number].name}", int(count)
-            if length > len(out):
-                raise ValueError(f"{name} has room for {len(out)} elements; the result needs {length}")
-            results[number] = out[:length]
+            axis = 0 if op.length_axis is None else _length_axis(arguments[op.length_axis], arguments[0])
+            name, room, length = f"{op.name}: {op.outputs[number].name}", out.shape[axis], int(count)
+            if length > room:
+                raise ValueError(f"{name} has room for {room} elements; the result needs {length}")
+            results[number] = out[(*[slice(None)] * axis, slice(length))]
     return results[0] if len(results) == 1 else tuple(results)
+
+
+def _length_axis(dim: Any, x: Any) -> int:
+    axis = 0 if dim is None else operator.index(dim)
+    return axis + len(x.shape) if axis < 0 else axis
 
 
 def gradient(

@@ -30,7 +30,7 @@ constexpr osm_engines make_engines() {
     table.copy = copy;
     table.scan = scan;
     table.emit = emit;
-    table.release = [](const osm_context *, osm_selection *) {};
+    table.release = release;
     table.truncate = [](const osm_context *, osm_selection *selection, int64_t most) {
         selection->count = osm_min(selection->count, most);
     };
@@ -39,10 +39,10 @@ constexpr osm_engines make_engines() {
     table.derive = derive;
     table.check_indices = uncovered;
     table.take = uncovered;
-    table.emit_coordinates = uncovered;
+    table.emit_coordinates = emit_coordinates;
     table.expand = expand;
-    table.emit_rows = uncovered;
-    table.expand_rows = uncovered;
+    table.emit_rows = emit_rows;
+    table.expand_rows = expand_rows;
     table.sum = uncovered;
     table.add_rows = uncovered;
     return table;

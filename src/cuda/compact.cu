@@ -1,80 +1,139 @@
-// The compact engine: one pass of selection, whose count stays on the device.
-#include "kernels/range_test.h"
-#include "platform.h"
+// The compact engine's second step, for single elements: packing, listing and expanding by the marks.
+#include "cuda/marks.h"
 
 namespace osm_cuda {
 namespace {
 
-struct Passes {
-    Operand mask;
-    osm_predicate predicate;
-    osm_dtype dtype;
+template <int Width> struct Pack {
+    Operand src, dst;
 
-    OSM_ANYWHERE bool operator()(int64_t position) const {
-        return osm_is_in_range(mask.load(position).bytes, &predicate, dtype) != predicate.negate;
+    template <int Size>
+    OSM_ON_DEVICE void operator()(const Positions<Size> &entries, const Positions<Size> &positions) const {
+        dst.store<Width>(entries, src.load<Width>(positions));
     }
 };
 
-// In general the positions are what is selected, and only the elements that are kept are ever read.
-struct Position {
-    OSM_ANYWHERE int64_t operator()(int64_t position) const {
-        return position;
+// The usual case needs fewer registers, so more threads are in flight.
+template <int Width> struct PackFlat {
+    const Bits<Width> *src;
+    Bits<Width> *dst;
+
+    template <int Size>
+    OSM_ON_DEVICE void operator()(const Positions<Size> &entries, const Positions<Size> &positions) const {
+        Batch<Bits<Width>, Size> values;
+        OSM_UNROLL
+        for (int i = 0; i < Size; i++)
+            values[i] = src[positions[i]];
+        OSM_UNROLL
+        for (int i = 0; i < Size; i++)
+            dst[entries[i]] = values[i];
     }
 };
 
-struct Fetch {
-    Operand src, values, positions;
-    int64_t value_room, position_room;
-    bool is_reversed; // for expanding: the values go to their positions in src
+// Each position's indices in a shape, as a row of integers.
+template <int Width> struct Spell {
+    Operand first_column;
+    int64_t column_step;
+    int rank;
+    int64_t shape[OSM_MAX_RANK];
+    Divisor sizes[OSM_MAX_RANK];
 
-    OSM_ANYWHERE void operator()(int64_t entry, int64_t position) const {
-        Element number = {};
-        memcpy(number.bytes, &position, sizeof position);
-        if (entry < value_room)
-            (is_reversed ? src : values)
-                .store(is_reversed ? position : entry,
-                       (is_reversed ? values : src).load(is_reversed ? entry : position));
-        if (entry < position_room)
-            positions.store(entry, number);
+    template <int Size>
+    OSM_ON_DEVICE void operator()(const Positions<Size> &entries, Positions<Size> positions) const {
+        const auto rows = first_column.locate(entries);
+        using Index = std::conditional_t<Width == 4, int32_t, int64_t>;
+        OSM_NO_UNROLL
+        for (int axis = rank - 1; axis > 0; axis--) {
+            OSM_UNROLL
+            for (int i = 0; i < Size; i++) {
+                const auto outer = int64_t(sizes[axis].into(uint64_t(positions[i])));
+                *reinterpret_cast<Index *>(rows[i] + axis * column_step) =
+                    Index(positions[i] - outer * shape[axis]);
+                positions[i] = outer;
+            }
+        }
+        OSM_UNROLL
+        for (int i = 0; i < Size; i++)
+            *reinterpret_cast<Index *>(rows[i]) = Index(positions[i]);
     }
 };
 
-// Flat values under a flat mask of bytes are selected themselves.
-template <typename Value, typename Read = Value> struct Load {
-    const Value *src;
+// Threads follow the positions here, so that dst is written once, and in whole lines.
+template <int Width> struct Expand {
+    static constexpr int batch = 4;
 
-    OSM_ANYWHERE Read operator()(int64_t position) const {
-        return Read(src[position]);
+    struct Shared {
+        struct alignas(8) {
+            uint32_t bits;
+            int before;
+        } words[block_threads];
+    };
+
+    Marks marks;
+    int64_t room; // at least 1
+    Operand packed, fallback, dst;
+
+    OSM_ON_DEVICE void operator()(Block &block, int64_t tile, Shared &shared) const {
+        const int64_t before = marks.before(tile), base = tile * tile_positions;
+        if (dst.data == fallback.data && osm_min(marks.ends[tile], room) <= before)
+            return;
+        const uint32_t *words = marks.words + tile * block_threads;
+        block.scan([&](int thread) { return count_ones(words[thread]); },
+                   [&](int thread, int entry) {
+                       shared.words[thread] = {words[thread], entry};
+                   });
+        const int length = int(osm_min(marks.positions - base, tile_positions));
+        block.each([&](int thread) {
+            OSM_NO_UNROLL
+            for (int next = thread; next < length; next += batch * block_threads)
+                move(batch_from<batch>(base, next, length), before, shared);
+        });
     }
-};
 
-template <typename Value> struct Store {
-    Value *dst;
-    int64_t room;
-
-    OSM_ANYWHERE void operator()(int64_t entry, Value value) const {
-        if (entry < room)
-            dst[entry] = value;
+  private:
+    OSM_ON_DEVICE void move(const Positions<batch> &positions, int64_t before, const Shared &shared) const {
+        Positions<batch> entries;
+        Batch<bool, batch> is_taken;
+        OSM_UNROLL
+        for (int i = 0; i < batch; i++) {
+            const uint32_t place = uint32_t(positions[i]) % tile_positions, bit = 1U << place % word_bits;
+            const auto word = shared.words[place / word_bits];
+            const int64_t entry = before + (word.before + count_ones(word.bits & (bit - 1)));
+            is_taken[i] = (word.bits & bit) != 0 && entry < room;
+            entries[i] = entry < room ? entry : 0;
+        }
+        const auto taken = packed.load<Width>(entries);
+        auto values = fallback.load<Width>(positions);
+        OSM_UNROLL
+        for (int i = 0; i < batch; i++)
+            if (is_taken[i])
+                values[i] = taken[i];
+        dst.store<Width>(positions, values);
     }
 };
 
 // Stores the count, and pads what the selection left of the values.
 struct Finish {
+    struct Shared {};
+
     const int64_t *total; // null if it is `known`
     int64_t known;
-    char *count;
+    void *count;
     int count_width;
     Operand values, padding;
     int64_t padded_room;
 
-    OSM_ANYWHERE void operator()(int64_t index) const {
-        const int64_t selected = total ? *total : known;
-        Element number = {};
-        memcpy(number.bytes, &selected, sizeof selected);
-        if (index == 0 && count)
-            move_element(number.bytes, count, count_width);
-        if (index >= selected && index < padded_room)
-            values.store(index, padding.constant);
+    OSM_ON_DEVICE void operator()(Block &block, int64_t tile, Shared &) const {
+        const int64_t selected = total ? *total : known, base = tile * tile_positions;
+        block.each([&](int thread) {
+            if (tile == 0 && thread == 0 && count_width == 4)
+                *static_cast<int32_t *>(count) = int32_t(selected);
+            if (tile == 0 && thread == 0 && count_width == 8)
+                *static_cast<int64_t *>(count) = selected;
+            const int64_t end = osm_min(base + tile_positions, padded_room);
+            for (int64_t entry = osm_max(base, selected) + thread; entry < end; entry += block_threads)
+                values.store<any_width>(Positions<1>{entry}, {padding.constant});
+        });
     }
 };
 
@@ -82,124 +141,93 @@ int64_t room_in(const osm_view *view) {
     return view ? view->count : 0;
 }
 
-Operand operand_or_none(const osm_view *view) {
-    return room_in(view) > 0 ? Operand::of(*view) : Operand{};
+osm_status pack(const Queue &queue, const Marks &marks, int64_t room, const osm_view *src,
+                const osm_view *dst) {
+    if (room == 0 || marks.tiles == 0)
+        return OSM_OK;
+    const Operand from = Operand::of(*src), to = Operand::of(*dst);
+    return with_width(src->width, [&](auto width) {
+        constexpr int Width = decltype(width)::value;
+        if (from.is_flat() && to.is_flat())
+            return for_each_selected(queue, marks, room,
+                                     PackFlat<Width>{reinterpret_cast<const Bits<Width> *>(from.data),
+                                                     reinterpret_cast<Bits<Width> *>(to.data)});
+        return for_each_selected(queue, marks, room, Pack<Width>{from, to});
+    });
 }
 
-template <typename Value>
-osm_status select_flat(Queue &queue, int64_t count, const Fetch &fetch, const Operand &mask,
-                       const int64_t **total) {
-    return queue.select(count, Load<Value>{reinterpret_cast<const Value *>(fetch.src.data)},
-                        Load<uint8_t, bool>{reinterpret_cast<const uint8_t *>(mask.data)},
-                        Store<Value>{reinterpret_cast<Value *>(fetch.values.data), fetch.value_room}, total);
-}
-
-osm_status select(Queue &queue, int64_t count, const Fetch &fetch, const Passes &test,
-                  const int64_t **total) {
-    const int width = fetch.src.width;
-    const bool tests_bytes_for_zero = test.mask.width == 1 && test.predicate.negate &&
-                                      test.predicate.integer.low == 0 && test.predicate.integer.span == 0;
-    const bool is_flat = tests_bytes_for_zero && test.mask.is_flat_and_aligned(1) &&
-                         fetch.position_room == 0 && !fetch.is_reversed &&
-                         fetch.src.is_flat_and_aligned(width) && fetch.values.is_flat_and_aligned(width);
-    switch (is_flat ? width : 0) {
-    case 1: return select_flat<uint8_t>(queue, count, fetch, test.mask, total);
-    case 2: return select_flat<uint16_t>(queue, count, fetch, test.mask, total);
-    case 4: return select_flat<uint32_t>(queue, count, fetch, test.mask, total);
-    case 8: return select_flat<uint64_t>(queue, count, fetch, test.mask, total);
-    default: return queue.select(count, Position{}, test, fetch, total);
-    }
-}
-
-// What scan leaves for emit, in the room that the CPU has for its bits.
-struct Remembered {
-    osm_view mask;
-    osm_predicate predicate;
-};
-
-static_assert(sizeof(Remembered) <= sizeof(osm_selection::small_bits));
-
-Remembered recall(const osm_selection *selection) {
-    Remembered remembered;
-    std::memcpy(&remembered, selection->small_bits, sizeof remembered);
-    return remembered;
+osm_status list(const Queue &queue, const Marks &marks, int64_t room, const osm_view *dst) {
+    if (room == 0)
+        return OSM_OK;
+    return dst->width == 4 ? for_each_selected(queue, marks, room, Spell<4>{Operand::of(*dst), 0, 1})
+                           : for_each_selected(queue, marks, room, Spell<8>{Operand::of(*dst), 0, 1});
 }
 
 } // namespace
 
 osm_status select_into(const osm_context *context, osm_view *src, osm_view *mask,
                        const osm_predicate *predicate, const osm_buffers *buffers) {
-    const osm_tensor *count = buffers->count;
-    const Fetch fetch = {operand_or_none(src), operand_or_none(buffers->values),
-                         operand_or_none(buffers->positions), room_in(buffers->values),
-                         room_in(buffers->positions)};
-    Finish finish = {nullptr,
-                     0,
-                     count ? static_cast<char *>(count->data) : nullptr,
-                     count ? osm_width(count->dtype) : 0,
-                     fetch.values,
-                     operand_or_none(buffers->padding),
-                     room_in(buffers->padding)};
-    Queue queue(context, mask->device);
-    return queue.run([&] {
-        if (mask->count > 0)
-            OSM_CUDA_TRY(select(queue, mask->count, fetch, {Operand::of(*mask), *predicate, mask->dtype},
-                                &finish.total));
-        return count || finish.padded_room > 0 ? queue.for_each(osm_max(finish.padded_room, 1), finish)
-                                               : OSM_OK;
-    });
-}
-
-// For an output that is yet to be allocated, the host must wait for the count. emit then reads the mask
-// again, and if that has changed meanwhile, still writes no more than was counted.
-osm_status scan(const osm_context *context, osm_view *, osm_view *mask, const osm_predicate *predicate, int,
-                osm_selection *selection) {
-    const Remembered remembered = {*mask, *predicate};
-    std::memcpy(selection->small_bits, &remembered, sizeof remembered);
-    selection->count = 0;
-    if (mask->count == 0)
-        return OSM_OK;
-    Queue queue(context, mask->device);
-    return queue.run([&] {
-        const Passes test = {Operand::of(*mask), *predicate, mask->dtype};
-        const int64_t *total = nullptr;
-        OSM_CUDA_TRY(
-            select(queue, mask->count, Fetch{test.mask, test.mask}, test, &total)); // with room for nothing
-        return queue.read_now(total, &selection->count);
+    return on_device(context, mask->device, [&](const Queue &queue) {
+        Marks marks;
+        OSM_CUDA_TRY(mark(queue, *mask, *predicate, &marks));
+        const Scratch scratch(queue, marks.words);
+        OSM_CUDA_TRY(pack(queue, marks, room_in(buffers->values), src, buffers->values));
+        OSM_CUDA_TRY(list(queue, marks, room_in(buffers->positions), buffers->positions));
+        Finish finish = {marks.total()};
+        if (buffers->count) {
+            finish.count = buffers->count->data;
+            finish.count_width = osm_width(buffers->count->dtype);
+        }
+        if (room_in(buffers->padding) > 0) {
+            finish.values = Operand::of(*buffers->values);
+            finish.padding = Operand::of(*buffers->padding);
+            finish.padded_room = buffers->padding->count;
+        }
+        return queue.for_each_block(
+            osm_max(osm_ceil_div(finish.padded_room, tile_positions), buffers->count != nullptr), finish);
     });
 }
 
 osm_status emit(const osm_context *context, const osm_selection *selection, osm_view *src, osm_view *values,
                 osm_view *positions) {
-    Remembered remembered = recall(selection);
-    const osm_buffers buffers = {values, positions};
-    return selection->count > 0 ? select_into(context, src, &remembered.mask, &remembered.predicate, &buffers)
-                                : OSM_OK;
+    const Marks marks = marks_of(selection);
+    return on_device(context, marks.device, [&](const Queue &queue) {
+        OSM_CUDA_TRY(pack(queue, marks, values ? selection->count : 0, src, values));
+        return list(queue, marks, positions ? selection->count : 0, positions);
+    });
+}
+
+osm_status emit_coordinates(const osm_context *context, const osm_selection *selection, osm_view *shape,
+                            osm_view *dst) {
+    if (dst->count == 0)
+        return OSM_OK;
+    Spell<8> spell = {Operand::of(columns_of(*dst, 0, 1)), dst->strides[1], shape->rank};
+    for (int axis = 0; axis < shape->rank; axis++) {
+        spell.shape[axis] = shape->shape[axis];
+        spell.sizes[axis] = Divisor::by(shape->shape[axis]);
+    }
+    return on_device(context, dst->device, [&](const Queue &queue) {
+        return for_each_selected(queue, marks_of(selection), selection->count, spell);
+    });
 }
 
 osm_status expand(const osm_context *context, const osm_selection *selection, osm_view *packed,
                   osm_view *fallback, osm_view *dst) {
-    const Fetch spread = {operand_or_none(dst), operand_or_none(packed), {}, selection->count, 0, true};
-    const Remembered remembered = recall(selection);
-    if (dst->count > 0 && dst->data == remembered.mask.data) // which is about to be read again
-        return refuse_uncovered();
-    if (fallback->data != dst->data)
-        OSM_CUDA_TRY(copy(context, fallback, dst));
     if (selection->count == 0)
-        return OSM_OK;
-    Queue queue(context, dst->device);
-    const int64_t *total = nullptr;
-    return queue.run([&] {
-        return select(queue, remembered.mask.count, spread,
-                      {Operand::of(remembered.mask), remembered.predicate, remembered.mask.dtype}, &total);
+        return fallback->data == dst->data ? OSM_OK : copy(context, fallback, dst);
+    const Marks marks = marks_of(selection);
+    return on_device(context, dst->device, [&](const Queue &queue) {
+        return with_width(dst->width, [&](auto width) {
+            return queue.for_each_block(
+                marks.tiles, Expand<decltype(width)::value>{marks, selection->count, Operand::of(*packed),
+                                                            Operand::of(*fallback), Operand::of(*dst)});
+        });
     });
 }
 
 osm_status store_count(const osm_context *context, int64_t count, const osm_tensor *tensor) {
-    Queue queue(context, tensor->device.index);
-    return queue.run([&] {
-        return queue.for_each(
-            1, Finish{nullptr, count, static_cast<char *>(tensor->data), osm_width(tensor->dtype)});
+    return on_device(context, tensor->device.index, [&](const Queue &queue) {
+        return queue.for_each_block(1, Finish{nullptr, count, tensor->data, osm_width(tensor->dtype)});
     });
 }
 

@@ -5,29 +5,43 @@
 
 #include <cmath>
 #include <cstring>
+#include <type_traits>
 
 extern "C" {
 #include "engine/backend.h"
 }
 
 #ifdef __CUDACC__
-#define OSM_ANYWHERE __host__ __device__ __forceinline__
-#define OSM_ANYWHERE_APART inline __host__ __device__ __noinline__
+#define OSM_ON_DEVICE __device__ __forceinline__
+#define OSM_UNROLL _Pragma("unroll") // an array stays in registers only if every index into it is a constant
+#define OSM_NO_UNROLL _Pragma("unroll 1")
 #else
-#define OSM_ANYWHERE inline
-#define OSM_ANYWHERE_APART inline
+#define OSM_ON_DEVICE inline
+#define OSM_UNROLL
+#define OSM_NO_UNROLL
 #endif
 
 namespace osm_cuda {
+
+constexpr int block_threads = 256;
 
 const osm_host &host();
 
 osm_status refuse_uncovered();
 
-// The side of a tile that is transposed through shared memory, and how many of its rows a block takes at a
-// time.
-constexpr int tile_side = 32, tile_rows_at_once = 8;
+// Calls `launch` with the width as a constant.
+template <typename Launch> osm_status with_width(int width, Launch launch) {
+    switch (width) {
+    case 1: return launch(std::integral_constant<int, 1>{});
+    case 2: return launch(std::integral_constant<int, 2>{});
+    case 4: return launch(std::integral_constant<int, 4>{});
+    case 8: return launch(std::integral_constant<int, 8>{});
+    case 16: return launch(std::integral_constant<int, 16>{});
+    default: return refuse_uncovered();
+    }
+}
 
+// The entries of osm_engines.
 osm_status map(const osm_context *context, osm_function function, osm_dtype result, osm_view *src,
                osm_view *dst);
 osm_status blend(const osm_context *context, osm_view *mask, osm_view *if_true, osm_view *if_false,
@@ -37,10 +51,17 @@ osm_status derive(const osm_context *context, osm_function function, osm_view *g
 osm_status copy(const osm_context *context, osm_view *src, osm_view *dst);
 osm_status scan(const osm_context *context, osm_view *src, osm_view *mask, const osm_predicate *predicate,
                 int output_width, osm_selection *selection);
+void release(const osm_context *context, osm_selection *selection);
 osm_status emit(const osm_context *context, const osm_selection *selection, osm_view *src, osm_view *values,
                 osm_view *positions);
+osm_status emit_coordinates(const osm_context *context, const osm_selection *selection, osm_view *shape,
+                            osm_view *dst);
 osm_status expand(const osm_context *context, const osm_selection *selection, osm_view *packed,
                   osm_view *fallback, osm_view *dst);
+osm_status emit_rows(const osm_context *context, const osm_selection *selection, osm_view *src, int first,
+                     int axes, osm_view *dst);
+osm_status expand_rows(const osm_context *context, const osm_selection *selection, osm_view *packed,
+                       osm_view *fill, int first, int axes, osm_view *dst);
 osm_status select_into(const osm_context *context, osm_view *src, osm_view *mask,
                        const osm_predicate *predicate, const osm_buffers *buffers);
 osm_status store_count(const osm_context *context, int64_t count, const osm_tensor *tensor);

@@ -50,11 +50,17 @@ OSM_INLINE double osm_load_fp64(const void *src) {
 }
 
 OSM_INLINE float osm_fp16_to_fp32(uint32_t half) {
+#ifdef __CUDA_ARCH__
+    float value;
+    asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"((uint16_t)half));
+    return value;
+#else
     const uint32_t sign = (half & 0x8000) << 16, magnitude = half & 0x7fff;
     if (magnitude < 0x400)
         return osm_fp32_from_bits(sign | osm_fp32_bits((float)magnitude * 0x1p-24F));
     const uint32_t rebias = magnitude < 0x7c00 ? 127 - 15 : 255 - 31;
     return osm_fp32_from_bits(sign | ((magnitude << 13) + (rebias << 23)));
+#endif
 }
 
 /* Shifts right, rounding to nearest even. */
@@ -63,6 +69,11 @@ OSM_INLINE uint32_t osm_round_off(uint32_t bits, int places) {
 }
 
 OSM_INLINE uint32_t osm_fp32_to_fp16(float value) {
+#ifdef __CUDA_ARCH__
+    uint16_t half;
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(half) : "f"(value));
+    return half;
+#else
     const uint32_t sign = osm_fp32_bits(value) >> 16 & 0x8000;
     const float magnitude = fabsf(value);
     if (isnan(value))
@@ -72,6 +83,7 @@ OSM_INLINE uint32_t osm_fp32_to_fp16(float value) {
     if (magnitude < 0x1p-14F) /* beside 0.5, fp32 has the spacing of fp16's subnormals */
         return sign | (osm_fp32_bits(magnitude + 0.5F) - osm_fp32_bits(0.5F));
     return sign | osm_round_off(osm_fp32_bits(magnitude) - ((127 - 15) << 23), 13);
+#endif
 }
 
 OSM_INLINE uint32_t osm_fp32_to_bf16(float value) {

@@ -14,6 +14,7 @@ add_library(driver_on_host MODULE host/driver.c)
 set_target_properties(driver_on_host PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY ${stand_ins})
 
 add_executable(test_indexing test_indexing.cpp)
+target_include_directories(test_indexing PRIVATE host)
 target_link_libraries(test_indexing PRIVATE test_support)
 add_test(NAME cuda_indexing COMMAND test_indexing)
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import sys
 from contextlib import nullcontext
@@ -12,31 +13,7 @@ import opsmith
 import pytest
 import torch
 from conftest import run
-from opsmith import _cuda
-
-COVERED = {
-    *(
-        "masked_select",
-        "cond_take",
-        "select",
-        "channel_shuffle",
-        "sqrt",
-        "masked_select_static",
-        "masked_scatter",
-    ),
-    *(
-        "where",
-        "masked_fill",
-        "fill_",
-        "cast",
-        "rsqrt",
-        "signbit",
-        "copy",
-        "pixel_shuffle",
-        "pixel_unshuffle",
-    ),
-    *("narrow", "squeeze", "permute"),
-}
+from opsmith import _cuda, torch_ops
 
 
 @pytest.fixture(autouse=True)
@@ -49,7 +26,8 @@ def stand_ins(build, monkeypatch):
 def test_the_built_in_suite_passes(command, tmp_path, stand_ins):
     command("run", "--target", "cuda", "--json", "r.json", LD_LIBRARY_PATH=str(stand_ins))
     cases = json.loads((tmp_path / "r.json").read_text())["cases"]
-    assert {case["op"] for case in cases if case["checked"]} >= COVERED
+    operators = set(re.findall(r"^[a-z_]+", command("ops").stdout, re.MULTILINE))
+    assert operators - {case["op"] for case in cases if case["checked"]} == {"index_select"}
 
 
 def test_a_device_error_is_not_blamed_on_later_cases(command, tmp_path, stand_ins):
@@ -62,9 +40,9 @@ def test_a_device_error_is_not_blamed_on_later_cases(command, tmp_path, stand_in
 
 
 def test_a_files_case_that_is_not_covered_is_unsupported(command, tmp_path, stand_ins):
-    (tmp_path / "c.json").write_text('[{"name": "nonzero", "inputs": [{"dtype": "fp32", "shape": [9]}]}]')
+    (tmp_path / "c.json").write_text('[{"name": "rsqrt", "inputs": [{"dtype": "complex64", "shape": [9]}]}]')
     shown = command("run", "c.json", "--target", "cuda", status=1, LD_LIBRARY_PATH=str(stand_ins)).stdout
-    assert "nonzero: the CUDA back end does not cover" in shown
+    assert "rsqrt: the CUDA back end does not cover" in shown
 
 
 def test_no_back_end_is_told_from_no_driver(command, build, tmp_path):
@@ -83,10 +61,21 @@ def test_no_back_end_is_told_from_no_driver(command, build, tmp_path):
     assert "there is no CUDA driver" in shown or "there is no CUDA device" in shown
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
-def test_on_a_gpu(root, build):
-    library = str(build / "cuda" / "libopsmith_cuda.so")
-    run(sys.executable, "tests/cuda/on_gpu.py", cwd=root, OPSMITH_CUDA_LIBRARY=library)
+@pytest.mark.skipif(not shutil.which("nvcc"), reason="needs nvcc")
+def test_the_architectures_can_be_chosen(root, tmp_path):
+    options = ["-DOPSMITH_CUDA=ON", "-DOPSMITH_COMMAND=OFF", "-DOPSMITH_ACLNN=OFF"]
+    run("cmake", root, *options, "-DCMAKE_CUDA_ARCHITECTURES=86", cwd=tmp_path)
+    assert set(re.findall(r"sm_\d+", (tmp_path / "compile_commands.json").read_text())) == {"sm_86"}
+
+
+def test_what_waits_is_tagged_so():
+    def tagged(suffix):
+        forms = {name: getattr(torch.ops.opsmith, name + suffix, None) for name in torch_ops.FORWARD}
+        return {name for name, op in forms.items() if op and torch.Tag.cudagraph_unsafe in op.default.tags}
+
+    waiting = {"masked_select", "cond_take", "compress", "uncompress", "masked_scatter"}
+    assert tagged("") == waiting | {"nonzero"}
+    assert tagged("_backward") == waiting | {"masked_select_static"}
 
 
 class Pointer:
@@ -152,8 +141,16 @@ def test_cupy_arrays_stay_cupy_arrays(monkeypatch):
     assert opsmith.select(x, 1, -1).get().tolist() == [8, 9, 10, 11]
     with pytest.raises(ValueError, match="mask is not a CuPy array"):
         opsmith.masked_select(x, host > 0)
-    with pytest.raises(RuntimeError, match="nonzero: the CUDA back end does not cover"):
-        opsmith.nonzero(x)
+    assert opsmith.nonzero(mask).get().tolist() == np.argwhere(host % 3 == 0).tolist()
+    columns = FakeArray.of(np.array([True, False, True]))
+    for out in (None, cupy.empty((4, 3), "float32")):
+        assert opsmith.compress(x, columns, -1, out=out).get().tolist() == host[:, ::2].tolist()
+    wide = FakeArray.of(host.T[:1])
+    assert opsmith.compress(
+        wide, FakeArray.of(host[:, 0] > 0), 1, out=cupy.empty((1, 4), "float32")
+    ).shape == (1, 3)
+    with pytest.raises(RuntimeError, match="index_select: the CUDA back end does not cover"):
+        opsmith.index_select(x, 0, FakeArray.of(np.array([1])))
 
 
 def test_tensors_and_their_gradients_take_the_device_path(monkeypatch):

@@ -1,12 +1,52 @@
 // Stands in for src/cuda/device/platform.h, and runs each kernel's threads one after the other on the host.
-// So the engines' planning, index arithmetic and predicates are tested without a GPU. CUB and the runtime are
-// not.
+// So every kernel is tested without a GPU, but for CUB's two prefix sums. The runtime is not.
 #ifndef OSM_CUDA_PLATFORM_H
 #define OSM_CUDA_PLATFORM_H
 
-#include "cuda/operand.h"
+#include <cstdlib>
+#include <numeric>
+
+#include "cuda/support.h"
 
 namespace osm_cuda {
+
+inline int count_ones(uint32_t word) {
+    return __builtin_popcount(word);
+}
+
+inline int lowest_one(uint32_t word) {
+    return __builtin_ctz(word);
+}
+
+// Threads and blocks run backwards, and memory starts as junk, since no kernel may rely on either.
+constexpr int junk = 0xa5;
+
+class Block {
+  public:
+    template <typename Phase> void each(Phase phase) {
+        for (int thread = block_threads; thread-- > 0;)
+            phase(thread);
+    }
+
+    template <typename Step> void once(Step step) const {
+        step();
+    }
+
+    template <typename Count, typename Then> int scan(Count count, Then then) {
+        int before[block_threads + 1] = {};
+        each([&](int thread) { before[thread + 1] = count(thread); });
+        std::partial_sum(before, before + block_threads + 1, before);
+        each([&](int thread) { then(thread, before[thread]); });
+        return before[block_threads];
+    }
+};
+
+template <typename Work> void run_block(int64_t index, const Work &work) {
+    typename Work::Shared shared;
+    std::memset(&shared, junk, sizeof shared);
+    Block block;
+    work(block, index, shared);
+}
 
 inline osm_status count_devices(int *count) {
     *count = 1;
@@ -15,47 +55,42 @@ inline osm_status count_devices(int *count) {
 
 class Queue {
   public:
-    Queue(const osm_context *, int32_t) {}
-
-    template <typename Steps> osm_status run(Steps steps) {
-        return steps();
-    }
-
-    // Backwards, since no kernel may rely on the order of its threads.
-    template <typename Work> osm_status for_each(int64_t count, const Work &work) const {
+    template <typename Work> osm_status for_each_block(int64_t count, const Work &work) const {
         while (count-- > 0)
-            work(count);
+            run_block(count, work);
         return OSM_OK;
     }
 
-    template <typename Work> osm_status for_each_tile(int64_t count, const Work &work) const {
-        while (count-- > 0) {
-            typename Work::Tile tile = {};
-            for (int thread = 0; thread < tile_side * tile_rows_at_once; thread++)
-                work.load(count, thread % tile_side, thread / tile_side, tile);
-            for (int thread = 0; thread < tile_side * tile_rows_at_once; thread++)
-                work.store(count, thread % tile_side, thread / tile_side, tile);
-        }
+    osm_status allocate(size_t bytes, void **memory) const {
+        *memory = std::malloc(bytes);
+        if (!*memory)
+            return OSM_ERR_NO_MEMORY;
+        std::memset(*memory, junk, bytes);
         return OSM_OK;
     }
 
-    template <typename Item, typename Test, typename Write>
-    osm_status select(int64_t count, Item item, Test test, Write write, const int64_t **total) {
-        for (int64_t position = 0; position < count; position++)
-            if (test(position))
-                write(total_++, item(position));
-        *total = &total_;
+    void release(void *memory) const {
+        std::free(memory);
+    }
+
+    osm_status accumulate(int64_t *numbers, int64_t count) const {
+        std::partial_sum(numbers, numbers + count, numbers);
         return OSM_OK;
     }
 
-    osm_status read_now(const int64_t *total, int64_t *sum) const {
-        *sum = *total;
+    osm_status refuse_capture() const {
         return OSM_OK;
     }
 
-  private:
-    int64_t total_ = 0;
+    osm_status read_now(const int64_t *number, int64_t *value) const {
+        *value = *number;
+        return OSM_OK;
+    }
 };
+
+template <typename Steps> osm_status on_device(const osm_context *, int32_t, Steps steps) {
+    return steps(Queue{});
+}
 
 } // namespace osm_cuda
 

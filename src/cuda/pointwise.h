@@ -1,0 +1,100 @@
+// The one loop for work that takes the same position of each operand: any number of inputs, in any layouts.
+#ifndef OSM_CUDA_POINTWISE_H
+#define OSM_CUDA_POINTWISE_H
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "cuda/operand.h"
+#include "platform.h"
+
+namespace osm_cuda {
+
+template <typename Body, int Lanes, int Out, int... In> struct Pointwise {
+    static constexpr int widest = Lanes * std::max({Out, In...});
+    static constexpr int batch = Out == any_width ? 1 : widest == 16 ? 2 : 4;
+    static constexpr int per_block = batch * block_threads;
+
+    struct Shared {};
+
+    Body body;
+    int64_t count;
+    Operand dst, sources[sizeof...(In)];
+
+    OSM_ON_DEVICE void operator()(Block &block, int64_t index, Shared &) const {
+        const int64_t base = index * per_block;
+        const int end = int(osm_min(count - base, per_block));
+        block.each([&](int thread) {
+            if (thread < end)
+                load(batch_from<batch>(base, thread, end), std::make_index_sequence<sizeof...(In)>{});
+        });
+    }
+
+  private:
+    template <size_t... Source>
+    OSM_ON_DEVICE void load(const Positions<batch> &positions, std::index_sequence<Source...>) const {
+        compute(positions, sources[Source].template load<In, Lanes>(positions)...);
+    }
+
+    OSM_ON_DEVICE void compute(const Positions<batch> &positions,
+                               const Batch<Value<In * Lanes>, batch> &...values) const {
+        Batch<Value<Out * Lanes>, batch> results;
+        OSM_UNROLL
+        for (int i = 0; i < batch; i++) {
+            OSM_UNROLL
+            for (int lane = 0; lane < Lanes; lane++) {
+                const Element result = body(element_in<In>(values[i].bytes(), lane)...);
+                memcpy(results[i].bytes() + lane * Out, &result, sizeof(Value<Out>));
+            }
+        }
+        dst.store<Out, Lanes>(positions, results);
+    }
+
+    template <int Width> static OSM_ON_DEVICE Element element_in(const char *group, int lane) {
+        Element element = {};
+        memcpy(&element, group + lane * Width, sizeof(Value<Width>));
+        return element;
+    }
+};
+
+template <int Lanes, int Out, int... In, typename Body>
+osm_status launch_pointwise(const Queue &queue, const Body &body,
+                            const std::array<osm_view, 1 + sizeof...(In)> &views) {
+    const int64_t columns = views[0].shape[views[0].rank - 1];
+    Pointwise<Body, Lanes, Out, In...> work = {body, views[0].count / columns * (columns / Lanes),
+                                               Operand::of(views[0], Lanes)};
+    for (size_t source = 0; source < sizeof...(In); source++)
+        work.sources[source] = Operand::of(views[1 + source], Lanes);
+    return queue.for_each_block(osm_ceil_div(work.count, work.per_block), work);
+}
+
+// views[0] = body(views[1], ...), on Elements that are extended by zeros. The widths are the views', or all
+// any_width, which is slower. Where the layouts allow, a thread takes 16 bytes of the widest at a time.
+template <int Out, int... In, typename Body>
+osm_status pointwise(const osm_context *context, const Body &body,
+                     std::array<osm_view, 1 + sizeof...(In)> views) {
+    if (views[0].count == 0)
+        return OSM_OK;
+    std::array<osm_view *, 1 + sizeof...(In)> group;
+    std::transform(views.begin(), views.end(), group.begin(), [](osm_view &view) { return &view; });
+    osm_views_follow_first(group.data(), int(group.size()));
+    return on_device(context, views[0].device, [&](const Queue &queue) {
+        constexpr int lanes = OSM_MAX_WIDTH / std::max({int(sizeof(Value<Out>)), In...});
+        const int64_t columns = views[0].shape[views[0].rank - 1], grouped = columns - columns % lanes;
+        if (lanes > 1 && grouped > 0 && std::all_of(views.begin(), views.end(), [](const osm_view &view) {
+                return can_group(view, lanes);
+            })) {
+            OSM_CUDA_TRY((launch_pointwise<lanes, Out, In...>(queue, body, views)));
+            if (grouped == columns)
+                return OSM_OK;
+            for (osm_view &view : views)
+                view = columns_of(view, grouped, columns);
+        }
+        return launch_pointwise<1, Out, In...>(queue, body, views);
+    });
+}
+
+} // namespace osm_cuda
+
+#endif

@@ -39,7 +39,8 @@ static bool read_array(chk_json_reader *json, chk_cases *cases) {
 bool chk_read_case_text(const char *text, size_t length, chk_cases *cases, chk_text *problem) {
     const char *start = chk_past_bom(text);
     chk_warnings warnings = {0};
-    CHK_SCOPED_READER chk_json_reader json = {start, start, text + length, problem, &warnings};
+    CHK_SCOPED_READER chk_json_reader json = {start,   start,     text + length,
+                                              problem, &warnings, .opens_all_it_uses = true};
     const bool read = read_array(&json, cases);
     if (!read)
         chk_free_cases(cases);

@@ -187,7 +187,8 @@ static bool read_field_value(chk_json_reader *reader, int depth, json_object **v
         reader->skipped_values = 0;
         if (!read_value(reader, depth, NULL))
             return false;
-        if (reader->skipped_values > LONG_FIELD_VALUES) {
+        if (reader->opens_all_it_uses ? reader->values + reader->skipped_values > LONG_FIELD_VALUES / 2
+                                      : reader->skipped_values > LONG_FIELD_VALUES) {
             *value = new_container(start);
             json_object_set_serializer(*value, show_unopened, (void *)start, NULL);
             reader->unopened++;
@@ -234,7 +235,7 @@ static bool read_field(chk_json_reader *reader, int depth, json_object *object) 
 static bool read_value(chk_json_reader *reader, int depth, json_object **value) {
     chk_skip_json_space(reader);
     const char *start = reader->at;
-    reader->skipped_values += !value;
+    ++*(value ? &reader->values : &reader->skipped_values);
     if (depth >= MAX_NESTING)
         return chk_json_error(reader, "nesting is deeper than the limit of 64");
     if (start > reader->tree_limit)
@@ -259,7 +260,7 @@ static bool read_value(chk_json_reader *reader, int depth, json_object **value) 
 bool chk_read_json(chk_json_reader *reader, size_t most_bytes, json_object **tree) {
     reader->tree_start = reader->at;
     reader->tree_limit = reader->at + chk_min((int64_t)most_bytes, reader->end - reader->at);
-    reader->objects = reader->unopened = 0;
+    reader->objects = reader->values = reader->unopened = 0;
     return read_value(reader, 0, tree);
 }
 

@@ -14,9 +14,10 @@ typedef struct chk_json_reader {
     chk_text *problem;            /* with its line and column, once a function has returned false */
     chk_warnings *warnings;       /* may be NULL */
     bool is_lenient;              /* takes comments, single quotes, a last comma and words in any case */
+    bool opens_all_it_uses;       /* whether its user passes every field to chk_open_json */
 
     const char *tree_start, *tree_limit;
-    size_t objects, skipped_values, unopened;
+    size_t objects, values, skipped_values, unopened;
     json_tokener *tokener;
 } chk_json_reader;
 
@@ -27,7 +28,8 @@ void chk_close_json_reader(chk_json_reader *reader);
  *
  * Of a key that is given twice the last value counts, and a key with a NUL is dropped; both are warnings.
  * An integer beyond 64 bits is a real. A field of more than 65536 values is only checked, and stays empty
- * until it is opened, so one that nobody asks for takes no memory. */
+ * until it is opened, so one that nobody asks for takes no memory. With opens_all_it_uses, so is any field
+ * that would take the tree past half as many. */
 bool chk_read_json(chk_json_reader *reader, size_t most_bytes, json_object **tree);
 
 bool chk_is_unopened(json_object *value);

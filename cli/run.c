@@ -111,9 +111,7 @@ static int run_items(cli_examiner *examiner, const cli_agenda *agenda, cli_expec
     if (status != CLI_SUCCESS)
         return status;
     cli_show_summary(&console, examiner->options->list);
-    const bool is_green =
-        examiner->options->list ? console.verdicts[CHK_SKIPPED] == 0 : cli_is_green(&console);
-    return is_green ? CLI_SUCCESS : CLI_NOT_ALL_PASSED;
+    return examiner->options->list || cli_is_green(&console) ? CLI_SUCCESS : CLI_NOT_ALL_PASSED;
 }
 
 static int run_and_report(const cli_options *options, const cli_agenda *agenda,

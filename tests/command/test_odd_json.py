@@ -81,6 +81,29 @@ def test_a_large_unknown_field_takes_no_memory(frugal, tmp_path):
     frugal("run", "--list", "--id", "0", "--expect", "r.json")
 
 
+@pytest.mark.parametrize(
+    ("fields", "item", "count"), [(2, "{}", 40_000), (85, "[]", 60_000), (4000, "{}", 999)]
+)
+def test_many_unknown_fields_take_no_memory(frugal, tmp_path, fields, item, count):
+    ballast = "".join(f'"x{i}": [{",".join([item] * count)}],' for i in range(fields))
+    tensor = (
+        TENSOR
+        + ', "range_values": {"name": "nd", "mean": [4, 4], "std": [0, 0]}, "opsmith": {"strides": [3]}'
+    )
+    rest = '"standard": {"acc": "single_bm"}, "opsmith": {"seed": 3},'
+    saved = []
+    for text in (one_case(tensor, rest), one_case(tensor, ballast + rest)):
+        (tmp_path / "c.json").write_text(text)
+        frugal("run", "c.json", "--list", "--save", "out")
+        saved.append((tmp_path / "out/c/0/case.json").read_text())
+    assert saved[0] == saved[1]
+
+
+def test_a_list_succeeds_though_a_case_is_too_large_to_save(command, tmp_path):
+    (tmp_path / "c.json").write_text(one_case('"dtype": "fp32", "shape": [1000000, 1000000]'))
+    assert "1 skipped" in command("run", "c.json", "--list", "--save", "out").stdout
+
+
 def test_a_large_known_field_is_refused_with_its_cause(frugal, tmp_path):
     (tmp_path / "c.json").write_text(one_case(f'"dtype": "fp32", "shape": {BALLAST}'))
     assert "inputs[0].shape has more objects than the limit" in frugal("run", "c.json", status=2).stderr

@@ -60,7 +60,7 @@ def assert_true_to(whole, attempted, cause="memory"):
         assert cause in done.stderr
         assert all(text in (OLD, expected_files[name]) for name, text in files.items())
     elif done.stdout.startswith("skipped"):
-        assert done.returncode == 1
+        assert done.returncode == (0 if "--list" in done.args else 1)
         assert "memory" in json.loads(files["r.json"])["cases"][0]["message"]
     else:
         assert (done.returncode, files) == (expected.returncode, expected_files), done.stderr

@@ -65,7 +65,7 @@ class Gradient:
             return (self._linear_part(outer, position, arguments), None, *others)
         of_grad = self.backward(outer, result.conj(), dtype, position, *arguments)
         # Only a direct call of the operator gets here, and it knows the result but not the input.
-        of_result = self._first_term(dtype, arguments).derivative_by_root(result.conj(), outer.conj(), grad)
+        of_result = self._first_term(dtype, arguments).by_root().value(result.conj(), outer.conj(), grad)
         return (of_grad, of_result, *others)
 
     def _first_term(self, dtype: str, arguments: Sequence[Any]) -> _root_gradients.Term:

@@ -1,8 +1,8 @@
 """The roots' gradients of the second and higher orders.
 
 Each is one product, of the gradients that came in and a power of the root, and so are its own gradients. It
-is computed whole, and differentiated by the root's input rather than by the root: a partial product, or a
-gradient by the root, can overflow where the gradient by the input does not.
+is computed whole, since a partial product can overflow where the whole does not. So can the gradient by the
+root where that by the input does not: those elements alone go straight to the input.
 """
 
 from collections.abc import Callable, Sequence
@@ -28,7 +28,10 @@ class Term:
     first_order: Callable[[Tensor, Tensor], Tensor]
     """The library's gradient from (grad, result), which is the term that has one factor."""
 
-    def derivative(self) -> "Term":
+    def by_root(self) -> "Term":
+        return replace(self, coefficient=self.coefficient * self.power, power=self.power - 1)
+
+    def by_input(self) -> "Term":
         return replace(
             self, coefficient=self.coefficient * self.power / self.degree, power=self.power - self.degree
         )
@@ -37,16 +40,25 @@ class Term:
         """`base` receives the gradient by root ** degree. Its values are never read."""
         # Under is_grads_batched, a Function of a batch would silently lose its history.
         if any(map(torch._C._functorch.is_legacy_batchedtensor, factors)):
-            tracked_root = replace(self, coefficient=1, power=1)(base, root)
-            return _value(self.coefficient, tracked_root, self.power, factors)
-        return _Product.apply(self, base, root.detach(), *factors)
+            return self.value(root, *factors)
+        return _Product.apply(self, base, root, *factors)
 
-    def derivative_by_root(self, root: Tensor, *factors: Tensor) -> Tensor:
-        return _value(self.coefficient * self.power, root, self.power - 1, factors)
+    def value(self, root: Tensor, *factors: Tensor) -> Tensor:
+        """In double precision. Where even that could overflow, the exponents are added up apart."""
+        scales = torch.finfo(root.dtype).bits == 64 or len(factors) > 3
+        split = _split if scales else lambda x: (_widened(x), 0)
+        unit, exponent = split(root)
+        product, exponent = self.coefficient, exponent * self.power
+        for mantissa, own_exponent in map(split, factors):
+            product, exponent = product * mantissa, exponent + own_exponent
+        for _ in range(abs(self.power)):
+            product = product * unit if self.power > 0 else product / unit
+        whole: Tensor = _shifted(product, exponent) if scales else product
+        return whole.to(root.dtype)
 
 
 def first_term(name: str, first_order: Callable[[Tensor, Tensor], Tensor]) -> Term:
-    return Term(1, 1, DEGREES[name], first_order).derivative()
+    return Term(1, 1, DEGREES[name], first_order).by_input()
 
 
 def history_of(x: Tensor) -> Tensor:
@@ -72,7 +84,7 @@ class _Product(torch.autograd.Function):  # type: ignore[misc]
     def forward(term: Term, base: Tensor, root: Tensor, *factors: Tensor) -> Tensor:
         if len(factors) == 1:
             return term.first_order(factors[0], root.conj())
-        return _value(term.coefficient, root, term.power, factors)
+        return term.value(root, *factors)
 
     @staticmethod
     def setup_context(ctx: Any, inputs: Sequence[Any], output: Tensor) -> None:
@@ -83,29 +95,26 @@ class _Product(torch.autograd.Function):  # type: ignore[misc]
     def backward(ctx: Any, outer: Tensor) -> tuple[Tensor | None, ...]:
         _torch.refuse_tangent(outer, "grad")
         base, root, *factors = (each.conj() for each in ctx.saved_tensors)
-        _, needs_base, _, *needs_factors = ctx.needs_input_grad
-        of_base = ctx.term.derivative()(base, root, outer, *factors) if needs_base else None
+        of_root = ctx.term.by_root()(base, root, outer, *factors)
+        size = of_root.abs()
+        escapes = (size < torch.finfo(size.dtype).tiny) | ~size.isfinite()
+        for each in (root, outer, *factors):
+            escapes = escapes & each.isfinite() & (each != 0)
+        # Ones stand in elsewhere, so that no later gradient meets 0 * inf.
+        of_base = ctx.term.by_input()(base, *(each.where(escapes, 1) for each in (root, outer, *factors)))
         of_factors = [
             ctx.term(base, root, outer, *factors[:i], *factors[i + 1 :]) if is_needed else None
-            for i, is_needed in enumerate(needs_factors)
+            for i, is_needed in enumerate(ctx.needs_input_grad[3:])
         ]
-        return None, of_base, None, *of_factors
+        return None, of_base.where(escapes, 0), of_root.where(~escapes, 0), *of_factors
 
 
-def _value(coefficient: float, root: Tensor, power: int, factors: Sequence[Tensor]) -> Tensor:
-    """Multiplies the mantissas in double precision, and adds up the exponents apart."""
-    unit, exponent = _split(root)
-    exponent = exponent * power
-    product = coefficient
-    for mantissa, own_exponent in map(_split, factors):
-        product, exponent = product * mantissa, exponent + own_exponent
-    for _ in range(abs(power)):
-        product = product * unit if power > 0 else product / unit
-    return _shifted(product, exponent).to(root.dtype)
+def _widened(x: Tensor) -> Tensor:
+    return x.to(torch.promote_types(x.dtype, torch.float64))
 
 
 def _split(x: Tensor) -> tuple[Tensor, Tensor]:
-    x = x.to(torch.promote_types(x.dtype, torch.float64))
+    x = _widened(x)
     size = torch.maximum(x.real.abs(), x.imag.abs()) if x.is_complex() else x
     exponent = torch.frexp(size.nan_to_num(0, 0, 0))[1]
     return _shifted(x, -exponent), exponent

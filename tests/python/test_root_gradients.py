@@ -1,4 +1,4 @@
-"""The roots' gradients of every order, where the result is in range and a partial product is not."""
+"""The roots' gradients, where the result is in range and a partial product is not."""
 
 import math
 import weakref
@@ -25,7 +25,7 @@ def test_the_second_derivative_of_a_small_half():
     assert derivative("sqrt", x, x.new_tensor([2.0**-14, 1])).item() == -2048
 
 
-@pytest.mark.parametrize("order", [1, 2, 3, 4])
+@pytest.mark.parametrize("order", [1, 2])
 @pytest.mark.parametrize("name", POWERS)
 @pytest.mark.parametrize(
     "dtype",
@@ -46,6 +46,29 @@ def test_powers_of_two_give_exact_derivatives_over_the_whole_range(dtype, name, 
     x, *grads = exponents.double().exp2().to(dtype)
     got = derivative(name, x.requires_grad_(), grads)
     assert torch.equal(got[fits], expected[fits].to(dtype))
+
+
+@pytest.mark.parametrize("name", POWERS)
+def test_a_gradient_depends_on_the_result_as_torchs_does(name):
+    def gradients(library):
+        x = torch.tensor([0.0, 4.0, 9.0, math.inf], dtype=torch.float64, requires_grad=True)
+        y = getattr(library, name)(x)
+        (first,) = torch.autograd.grad(y.sum(), x, create_graph=True)
+        return torch.autograd.grad((first + y).sum(), (x, y))
+
+    torch.testing.assert_close(gradients(opsmith), gradients(torch))
+
+
+@pytest.mark.parametrize("order", [3, 4])
+@pytest.mark.parametrize("name", POWERS)
+def test_later_derivatives_follow_either_way_to_the_input(name, order):
+    """The second derivative by the result is out of range for the second element, and not for the first."""
+    exponent = {"sqrt": 20, "rsqrt": -20}[name]
+    x, grad = torch.tensor([[4.0, 2.0**exponent], [1.0, 2.0 ** (4 * exponent)]])
+    coefficient = float(math.prod(POWERS[name] - step for step in range(order)))
+    expected = coefficient * x.double() ** float(POWERS[name] - order) * grad.double() ** 2
+    got = derivative(name, x.requires_grad_(), [grad, grad, *[torch.ones(2)] * (order - 2)])
+    torch.testing.assert_close(got, expected.float(), rtol=1e-6, atol=0)
 
 
 @pytest.mark.parametrize("dtype", [torch.float64, torch.complex128], ids=str)

@@ -82,15 +82,7 @@ nb::object element_of(const char *name, nb::handle object, bool needs_rank_0) {
         for (const nb::handle size : nb::tuple(object.attr("shape")))
             if (needs_rank_0 || !nb::int_(1).equal(size))
                 refuse_type(name, object, "a number, or an array of rank 0");
-    return object.attr("item")();
-}
-
-// For a Fraction, a Decimal or a long double whose nearest double is whole, and so could pass for an integer.
-osm_value to_exact_number(const char *name, nb::handle number) {
-    const nb::object ratio = number.attr("as_integer_ratio")();
-    if (!nb::int_(1).equal(ratio[1]))
-        refuse_type(name, number, "an integer, or a number whose fraction float64 can hold");
-    return to_whole_number(name, nb::object(ratio[0]));
+    return nb::hasattr(object, "item") ? object.attr("item")() : nb::borrow(object);
 }
 
 osm_value to_number(const char *name, nb::handle object, bool may_be_complex) {
@@ -118,8 +110,11 @@ osm_value to_number(const char *name, nb::handle object, bool may_be_complex) {
     const bool looks_whole =
         parts.real != 0 && std::isfinite(parts.real) && parts.real == std::trunc(parts.real);
     if (looks_whole && !is_numpy_real(number) && !PyFloat_Check(number.ptr()) &&
-        nb::hasattr(number, "as_integer_ratio"))
-        return to_exact_number(name, number);
+        nb::hasattr(number, "as_integer_ratio")) { // a Fraction, a Decimal or a long double
+        const nb::object ratio = number.attr("as_integer_ratio")();
+        if (nb::int_(1).equal(ratio[1]))
+            return to_whole_number(name, nb::object(ratio[0]));
+    }
     value.as.parts[0] = parts.real;
     value.as.parts[1] = parts.imag;
     return value;

@@ -5,6 +5,7 @@ They take only tensors and plain numbers, and give new tensors, so an `out` is f
 
 import operator
 from collections.abc import Sequence
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -30,6 +31,9 @@ def call(op: Declaration, arguments: Sequence[Any], outs: Sequence[Any]) -> Any:
     if op.name == "masked_fill" and _torch.tracks_gradient(arguments[2]):
         x, mask = _converted(op.parameters[:2], arguments[:2])
         return FORWARD["where"](mask, _value_tensor(arguments[2], x), x)
+    arguments = [
+        _torch.beside(each, [*values, *given]) if i in op.values else each for i, each in enumerate(arguments)
+    ]
     converted = _converted(op.parameters, arguments)
     results = FORWARD[op.name](*converted)
     axis = 0 if op.length_axis is None else _axis(converted[op.length_axis], converted[0])
@@ -101,6 +105,8 @@ def _number(parameter: Parameter, argument: Any) -> Any:
         argument = argument.item()
     if isinstance(argument, (torch.SymInt, torch.SymFloat)):
         return argument
+    if isinstance(argument, Fraction):  # torch.compile can trace this much
+        argument = argument.numerator if argument.denominator == 1 else float(argument)
     if not isinstance(argument, (int, float, complex) if parameter.kind == "number" else (int, float)):
         argument = _native.number(parameter.name, argument, parameter.kind == "number")
     if type(argument) is not int or -(2**63) <= argument < 2**63:

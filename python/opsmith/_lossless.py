@@ -13,26 +13,31 @@ from numpy.typing import NDArray
 
 def as_array(value: Any, name: str) -> NDArray[Any]:
     array = np.asanyarray(value)
-    if type(array) is not np.ndarray and hasattr(array, "mask"):
+    if _is_masked(array) or _is_masked(getattr(value, "_meta", None)):  # which is the kind of Dask's chunks
         raise TypeError(
             f"{name} is a masked array, whose mask would be ignored; pass its .filled(value) or its .data"
         )
     if array is not value and array.size > 0:
-        if array.dtype.kind in "fcO" and _has_nulls(value):
+        if _has_nulls(value, array.dtype):
             raise TypeError(f"{name} has nulls, which an array cannot hold; fill or drop them first")
         if array.dtype.kind not in "OSU":  # which the caller refuses
             _require_parts_held(_parts(value, array.ndim), array.dtype, name)
     return np.asarray(array)
 
 
-def _has_nulls(column: Any) -> bool:
+def _is_masked(array: object) -> bool:
+    return isinstance(array, np.ndarray) and hasattr(array, "mask")
+
+
+def _has_nulls(column: Any, converted: np.dtype[Any]) -> bool:
     if hasattr(type(column), "is_null"):  # Polars, and PyArrow, whose null_count misses a dictionary's
         nulls = column.is_null()
         return len(nulls.filter(nulls)) > 0
-    if not (hasattr(type(column), "isna") and hasattr(type(column), "dtype")):
+    is_pandas_column = hasattr(type(column), "isna") and hasattr(type(column), "dtype")
+    if not is_pandas_column or converted.kind not in "fcO" or hasattr(type(column), "levels"):
         return False
     # pandas calls NaN missing even in a plain floating column, where it is a value.
-    is_plain = column.dtype.kind == "f" and isinstance(getattr(column.dtype, "na_value", np.nan), float)
+    is_plain = column.dtype.kind in "fc" and isinstance(getattr(column.dtype, "na_value", np.nan), float)
     return not is_plain and bool(np.asarray(column.isna()).any())
 
 

@@ -17,7 +17,7 @@ def promoted(condition: object, x: Any, other: Any) -> tuple[Any, Any]:
     """The kind is that of the first of x, other and condition that is no Python number."""
     model: Any = x if type(x) not in _NUMBERS else other if type(other) not in _NUMBERS else condition
     if _torch.is_tensor(model):
-        x, other = _for_torch(x, "x"), _for_torch(other, "other")
+        x, other = _for_torch(x, "x", other), _for_torch(other, "other", x)
         dtype = _torch_result_type(x, other)
         return _as(x, "x", dtype, model.new_empty), _as(other, "other", dtype, model.new_empty)
     if _cuda.is_cupy(model):
@@ -42,10 +42,14 @@ def _torch_result_type(x: Any, other: Any) -> Any:
     return torch.where(torch.empty((), dtype=torch.bool), *samples).dtype
 
 
-def _for_torch(value: Any, name: str) -> Any:
+def _for_torch(value: Any, name: str, partner: Any) -> Any:
     if type(value) in _NUMBERS or _torch.is_tensor(value):
         return value
-    return value.item() if isinstance(value, np.generic) else _torch.as_tensor(value, name)
+    return (
+        value.item()
+        if isinstance(value, np.generic)
+        else _torch.as_tensor(_torch.beside(value, [partner]), name)
+    )
 
 
 def _for_numpy(value: Any, name: str) -> Any:

@@ -1,6 +1,7 @@
 """Torch tensors as NumPy views, and back. Whoever has a tensor has imported torch, so this need not."""
 
 import sys
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, TypeGuard
 
 import numpy as np
@@ -11,7 +12,7 @@ from opsmith import _arrays
 if TYPE_CHECKING:
     from torch import Tensor
 
-_TRACED_KINDS = (np.ndarray, list, tuple, range, bool, int, float, complex)
+_PYTHON_KINDS = (list, tuple, range, bool, int, float, complex)
 
 
 def is_tensor(value: object) -> "TypeGuard[Tensor]":
@@ -74,9 +75,7 @@ def _array_over(tensor: "Tensor", name: str) -> NDArray[Any]:
     try:
         capsule = sys.modules["torch"].to_dlpack(tensor)
     except (BufferError, RuntimeError) as error:  # its dtype is none of DLPack's
-        if isinstance(error, RuntimeError) and "dlpack" not in str(
-            error
-        ):  # which is PyTorch 2.8's word for it
+        if isinstance(error, RuntimeError) and "dlpack" not in str(error):  # as PyTorch 2.8 puts it
             raise
         raise TypeError(f"{name} has a dtype that Opsmith lacks: {error}") from None
     return _arrays.from_capsule(capsule, name, is_known_writeable=True)
@@ -150,12 +149,23 @@ def as_tensor(value: object, name: str) -> "Tensor":
         return value
     if not torch.compiler.is_dynamo_compiling():
         return _copy_of(value, name)
-    if type(value) in _TRACED_KINDS:
+    if type(value) is np.ndarray or isinstance(value, _PYTHON_KINDS):
         made: Tensor = torch.as_tensor(np.asarray(value))
         if not (made.is_floating_point() or made.is_complex()) or _fits_float64(value):
             return made
     made = torch.compiler.disable(_copy_of)(value, name)
     return made
+
+
+def beside(value: Any, others: Sequence[Any]) -> Any:
+    """In compiled code, Python's floats have torch's default dtype, unless a tensor of the call is wider."""
+    torch = sys.modules["torch"]
+    if not (
+        torch.compiler.is_dynamo_compiling() and isinstance(value, _PYTHON_KINDS) and _fits_float64(value)
+    ):
+        return value
+    is_wide = any(is_tensor(each) and each.dtype in (torch.float64, torch.complex128) for each in others)
+    return value if is_wide else torch.as_tensor(value)
 
 
 def _copy_of(value: object, name: str) -> "Tensor":

@@ -5,6 +5,7 @@ from collections import deque
 from decimal import Decimal
 from fractions import Fraction
 
+import dask.array
 import numpy as np
 import opsmith
 import pandas as pd
@@ -43,6 +44,8 @@ LOSSY = {
     "Arrow bools": ("nulls", pa.array([True, None])),
     "Arrow chunks": ("nulls", pa.chunked_array([[ODD], [None]])),
     "Arrow dictionary": ("nulls", pa.DictionaryArray.from_arrays([0, 1], pa.array([1, None]))),
+    "Arrow dictionary chunks": ("nulls", pa.chunked_array([pa.array([7, None]).dictionary_encode()])),
+    "Arrow table of categories": ("nulls", pa.table({"a": pa.array([True, None]).dictionary_encode()})),
     "Arrow table": ("mixes", pa.table({"id": [ODD, 1], "weight": [0.5, 1]})),
     "Arrow batch": ("nulls", pa.record_batch({"a": [1, None]})),
     "list": ("mixes", [ODD, 0.5]),
@@ -54,12 +57,14 @@ LOSSY = {
     "list of arrays": ("mixes", [np.array([ODD]), np.array([0.5])]),
     "list of columns": ("nulls", [pl.Series([1]), pl.Series([None], dtype=pl.Int64)]),
     "list of masked arrays": ("masked", [MASKED, MASKED]),
+    "Dask masked array": ("masked", dask.array.ma.masked_array(dask.array.ones(2), [False, True])),
     "hidden masked array": ("masked", Variable()),
 }
 
 LOSSLESS = {
     "pandas Int64": (pd.Series([ODD, 1], dtype="Int64"), [ODD, 1]),
     "pandas NaN": (pd.Series([np.nan, 1]), [np.nan, 1]),
+    "pandas complex NaN": (pd.Series([np.nan, 1j]), [np.nan, 1j]),
     "pandas sparse NaN": (pd.arrays.SparseArray([np.nan, 1]), [np.nan, 1]),
     "pandas frame": (pd.DataFrame({"id": [2**60], "weight": [np.nan]}), [[2.0**60, np.nan]]),
     "Polars column": (pl.Series([ODD, 1]), [ODD, 1]),
@@ -161,11 +166,35 @@ def test_an_integer_of_any_kind_stays_exact(kind):
     assert x.grad.tolist() == [0, 1]
 
 
-def test_a_fraction_does_not_pass_for_an_integer():
-    ids = np.array([1, 2])
-    with pytest.raises(TypeError, match="fraction"):
-        opsmith.cond_take(ids, ids, "LT", Decimal("1.00000000000000000001"))
-    assert opsmith.cond_take(ids, ids, "LT", Decimal("1.1"))[1].tolist() == [0]
+@pytest.mark.parametrize(
+    "number",
+    [Fraction(10**20, 3), Decimal(1) / 3 * 3, np.sqrt(np.longdouble(2)) ** 2, dask.array.ones(3).sum()],
+)
+def test_any_other_real_is_the_nearest_float64(number):
+    x = np.array([0, float(number)])
+    assert opsmith.cond_take(x, x, "EQ", number)[1].tolist() == [1]
+    assert opsmith.masked_fill(x, True, number).tolist() == [float(number)] * 2
+
+
+def test_an_index_of_tuples_is_of_the_wrong_type():
+    with pytest.raises(TypeError):
+        opsmith.copy(pd.MultiIndex.from_tuples([(1, 2)]))
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.float64], ids=str)
+def test_compiled_code_reads_python_values_to_suit_the_tensors(dtype):
+    def calls(x, mask):
+        return (
+            opsmith.masked_scatter(x, mask, [0.1]),
+            opsmith.masked_scatter(x, mask, 0.1),
+            opsmith.where(~mask, x, [0.1, 3.0]),
+            opsmith.index_select(x, 0, torch.Size([1])),
+            opsmith.cond_take(x, x, "GT", Fraction(5, 2))[0],
+        )
+
+    got = compiled(calls, fullgraph=True)(torch.tensor([2, 4], dtype=dtype), torch.tensor([True, False]))
+    expected = [torch.tensor(each, dtype=dtype) for each in [[0.1, 4]] * 3 + [[4]] * 2]
+    torch.testing.assert_close(list(got), expected, rtol=0, atol=0)
 
 
 @pytest.mark.parametrize("x", [np.ones(5), tracked(*range(5))], ids=["plain", "tracked"])

@@ -12,6 +12,8 @@ CTEST = ctest --output-on-failure --no-tests=error -j $(JOBS)
 # Lightly optimised, to be quick. With WERROR=ON the other builds give gcc's warnings.
 STRICT = -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS=-O1 -DOPSMITH_WERROR=ON -DOPSMITH_TESTS=ON -DOPSMITH_BENCH=ON -DOPSMITH_PYTHON=ON \
 	-DPython_EXECUTABLE=$(abspath $(VENV))/bin/python
+# Line numbers are all that a sanitizer's report needs, and full debugging information is slow to compile.
+TRACEABLE = -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS='-O2 -g1' -DCMAKE_CXX_FLAGS='-O2 -g1'
 COMMA := ,
 # With address randomisation on, the sanitizers cannot lay out their memory under recent kernels.
 FIXED_ADDRESSES = $(shell setarch -R true 2>/dev/null && echo setarch -R)
@@ -38,9 +40,9 @@ test-c: setup-test
 	cd $(BUILD) && $(CTEST) -E 'simde|old_x86'
 
 test-sanitizers: setup-test
-	$(call compile,$(BUILD)/asan,-DOPSMITH_TESTS=ON -DCMAKE_BUILD_TYPE=RelWithDebInfo -DOPSMITH_SANITIZE=address$(COMMA)undefined)
+	$(call compile,$(BUILD)/asan,-DOPSMITH_TESTS=ON $(TRACEABLE) -DOPSMITH_SANITIZE=address$(COMMA)undefined)
 	cd $(BUILD)/asan && $(FIXED_ADDRESSES) $(CTEST) -E large
-	$(call compile,$(BUILD)/tsan,-DOPSMITH_TESTS=ON -DCMAKE_BUILD_TYPE=RelWithDebInfo -DOPSMITH_SANITIZE=thread,test_threads)
+	$(call compile,$(BUILD)/tsan,-DOPSMITH_TESTS=ON $(TRACEABLE) -DOPSMITH_SANITIZE=thread,test_threads)
 	cd $(BUILD)/tsan && $(FIXED_ADDRESSES) $(CTEST) -R threads
 
 test-emulated: setup-test
@@ -76,10 +78,10 @@ ifeq ($(shell uname -m),x86_64)
 	cd $(BUILD)/aarch64 && $(CTEST) -C Full -R whole_suite
 endif
 
-# Compiles and links the back end. Only gpu-check runs it.
+# Compiles and links the back end, for one architecture and as PTX for later ones.
 test-cuda: setup-build
 ifneq ($(shell command -v nvcc),)
-	$(call compile,$(BUILD)/cuda,-DOPSMITH_CUDA=ON -DOPSMITH_COMMAND=OFF -DOPSMITH_ACLNN=OFF,opsmith_cuda)
+	$(call compile,$(BUILD)/cuda,-DOPSMITH_CUDA=ON -DCMAKE_CUDA_ARCHITECTURES=80 -DOPSMITH_COMMAND=OFF -DOPSMITH_ACLNN=OFF,opsmith_cuda)
 else
 	@echo "There is no nvcc, so the CUDA back end is not compiled."
 endif

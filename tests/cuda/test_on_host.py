@@ -61,11 +61,12 @@ def test_no_back_end_is_told_from_no_driver(command, build, tmp_path):
     assert "there is no CUDA driver" in shown or "there is no CUDA device" in shown
 
 
-@pytest.mark.skipif(not shutil.which("nvcc"), reason="needs nvcc")
-def test_the_architectures_can_be_chosen(root, tmp_path):
-    options = ["-DOPSMITH_CUDA=ON", "-DOPSMITH_COMMAND=OFF", "-DOPSMITH_ACLNN=OFF"]
-    run("cmake", root, *options, "-DCMAKE_CUDA_ARCHITECTURES=86", cwd=tmp_path)
-    assert set(re.findall(r"sm_\d+", (tmp_path / "compile_commands.json").read_text())) == {"sm_86"}
+def test_the_architectures_can_be_chosen(build):
+    """`make test-cuda` asks for one of the default's two."""
+    commands = build / "cuda" / "compile_commands.json"
+    if not commands.exists():
+        pytest.skip("needs nvcc")
+    assert set(re.findall(r"sm_\d+", commands.read_text())) == {"sm_80"}
 
 
 def test_what_waits_is_tagged_so():

@@ -79,7 +79,7 @@ nb::object written_value(const chk_case &c, int position, const TensorMaker &mak
     for (int a = position + 1; a < c.arg_count; a++)
         if (c.args[a].owner == position)
             items.append(written_value(c, a, make_tensor));
-    return std::move(items);
+    return nb::borrow(items);
 }
 
 // A dtype that is left out may follow the case's out, which fn does not get.

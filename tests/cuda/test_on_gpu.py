@@ -180,7 +180,7 @@ def test_a_dense_selection_of_words_passes_31_bits(count):
     room = torch.full((count,), -1, dtype=torch.int32, device="cuda")
     with pytest.raises(ValueError, match=f"the result needs {count - 1}"):
         opsmith.masked_select(x, mask, out=room[1:-2])
-    assert torch.equal(room[1:-2], x[1:-1])
+    assert torch.equal(room[1:-2], x[1:-2])
     assert room[[0, -2, -1]].tolist() == [-1] * 3
 
 

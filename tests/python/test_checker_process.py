@@ -58,7 +58,7 @@ def run_script(script, *arguments):
 
 def test_a_shortage_is_a_memory_error_and_the_memory_comes_back(tmp_path):
     (tmp_path / "many.json").write_text(json.dumps([CASE] * 50000))
-    (tmp_path / "wide.json").write_text(json.dumps([CASE | {"note": [{}] * 50000}]))
+    (tmp_path / "wide.json").write_text(json.dumps([CASE | {"inputs": [{}] * 50000}]))
     (tmp_path / "fitting.json").write_text(json.dumps([CASE] * 5000))
     assert run_script(SHORT_OF_MEMORY, *sorted(tmp_path.iterdir())) == ["MemoryError"] * 14 + ["5000"]
 

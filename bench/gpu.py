@@ -111,6 +111,7 @@ def maps() -> Iterator[Cell]:
     yield Cell("sqrt, float16", opsmith.sqrt, torch.sqrt, (halves,))
     yield Cell("cast to float16", opsmith.cast, torch.Tensor.to, (x, torch.float16))
     yield Cell("cast to int32", opsmith.cast, torch.Tensor.to, (x, torch.int32))
+    yield Cell("cast to int16", opsmith.cast, torch.Tensor.to, (x, torch.int16))
     yield Cell("where", opsmith.where, torch.where, (mask, x, values()))
     yield Cell("masked_fill, float16", opsmith.masked_fill, torch.masked_fill, (halves, mask, 0))
 

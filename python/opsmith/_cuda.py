@@ -33,9 +33,9 @@ class Torch:
 
     def __init__(self, model: Any) -> None:
         self.device = model.device
-        self.native = _native.OnDevice(
-            self.device.index, sys.modules["torch"].cuda.current_stream(self.device).cuda_stream
-        )
+        # As PyTorch's compiled code asks. A Stream object takes longer to make than a kernel to launch.
+        stream = sys.modules["torch"]._C._cuda_getCurrentRawStream(self.device.index)
+        self.native = _native.OnDevice(self.device.index, stream)
 
     def checked(self, value: Any, name: str, *, is_written: bool = False) -> Any:
         if not _torch.is_tensor(value) or value.device != self.device:

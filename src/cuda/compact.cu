@@ -30,31 +30,46 @@ template <int Width> struct PackFlat {
     }
 };
 
-// Each position's indices in a shape, as a row of integers.
-template <int Width> struct Spell {
-    Operand first_column;
-    int64_t column_step;
-    int rank;
-    int64_t shape[OSM_MAX_RANK];
-    Divisor sizes[OSM_MAX_RANK];
+template <typename Index> struct List {
+    Operand dst;
 
     template <int Size>
-    OSM_ON_DEVICE void operator()(const Positions<Size> &entries, Positions<Size> positions) const {
-        const auto rows = first_column.locate(entries);
-        using Index = std::conditional_t<Width == 4, int32_t, int64_t>;
-        OSM_NO_UNROLL
-        for (int axis = rank - 1; axis > 0; axis--) {
-            OSM_UNROLL
-            for (int i = 0; i < Size; i++) {
-                const auto outer = int64_t(sizes[axis].into(uint64_t(positions[i])));
-                *reinterpret_cast<Index *>(rows[i] + axis * column_step) =
-                    Index(positions[i] - outer * shape[axis]);
-                positions[i] = outer;
-            }
-        }
+    OSM_ON_DEVICE void operator()(const Positions<Size> &entries, const Positions<Size> &positions) const {
+        const auto places = dst.locate(entries);
         OSM_UNROLL
         for (int i = 0; i < Size; i++)
-            *reinterpret_cast<Index *>(rows[i]) = Index(positions[i]);
+            *reinterpret_cast<Index *>(places[i]) = Index(positions[i]);
+    }
+};
+
+// Each position's indices in a shape, as a row of int64. A thread keeps to one axis, so that neighbouring
+// threads write neighbouring cells.
+template <typename Index> struct Spell {
+    using Shared = Listed;
+
+    Marks marks;
+    int64_t room;
+    char *dst;
+    int64_t row_step, column_step;
+    int rank;
+    struct Axis {
+        Index size;
+        Divisor by_size, by_stride;
+    } axes[OSM_MAX_RANK];
+
+    OSM_ON_DEVICE void operator()(Block &block, int64_t tile, Listed &listed) const {
+        const int64_t before = marks.before(tile);
+        const int count = listed.fill(block, marks, tile, room), rows_at_once = block_threads / rank;
+        block.each([&](int thread) {
+            const int row = thread / rank, column = thread % rank;
+            const Axis axis = axes[column];
+            char *cell = dst + (before + row) * row_step + column * column_step;
+            for (int entry = row; row < rows_at_once && entry < count; entry += rows_at_once) {
+                const Index steps = axis.by_stride.into(Index(listed.position(tile, entry)));
+                *reinterpret_cast<int64_t *>(cell + (entry - row) * row_step) =
+                    int64_t(steps - axis.by_size.into(steps) * axis.size);
+            }
+        });
     }
 };
 
@@ -159,8 +174,17 @@ osm_status pack(const Queue &queue, const Marks &marks, int64_t room, const osm_
 osm_status list(const Queue &queue, const Marks &marks, int64_t room, const osm_view *dst) {
     if (room == 0)
         return OSM_OK;
-    return dst->width == 4 ? for_each_selected(queue, marks, room, Spell<4>{Operand::of(*dst), 0, 1})
-                           : for_each_selected(queue, marks, room, Spell<8>{Operand::of(*dst), 0, 1});
+    return dst->width == 4 ? for_each_selected(queue, marks, room, List<int32_t>{Operand::of(*dst)})
+                           : for_each_selected(queue, marks, room, List<int64_t>{Operand::of(*dst)});
+}
+
+template <typename Index>
+osm_status spell(const Queue &queue, const Marks &marks, const osm_view &shape, const osm_view &dst) {
+    Spell<Index> work = {marks, dst.shape[0], dst.data, dst.strides[0], dst.strides[1], shape.rank};
+    int64_t stride = 1;
+    for (int axis = shape.rank - 1; axis >= 0; stride *= shape.shape[axis--])
+        work.axes[axis] = {Index(shape.shape[axis]), Divisor::by(shape.shape[axis]), Divisor::by(stride)};
+    return queue.for_each_block(marks.tiles, work);
 }
 
 } // namespace
@@ -201,13 +225,11 @@ osm_status emit_coordinates(const osm_context *context, const osm_selection *sel
                             osm_view *dst) {
     if (dst->count == 0)
         return OSM_OK;
-    Spell<8> spell = {Operand::of(columns_of(*dst, 0, 1)), dst->strides[1], shape->rank};
-    for (int axis = 0; axis < shape->rank; axis++) {
-        spell.shape[axis] = shape->shape[axis];
-        spell.sizes[axis] = Divisor::by(shape->shape[axis]);
-    }
+    const Marks marks = marks_of(selection);
     return on_device(context, dst->device, [&](const Queue &queue) {
-        return for_each_selected(queue, marks_of(selection), selection->count, spell);
+        return shape->rank == 1           ? list(queue, marks, dst->count, dst)
+               : shape->count > INT32_MAX ? spell<uint64_t>(queue, marks, *shape, *dst)
+                                          : spell<uint32_t>(queue, marks, *shape, *dst);
     });
 }
 

@@ -108,7 +108,11 @@ struct MapCall {
                             OSM_UINT8, OSM_UINT16, OSM_UINT32, OSM_UINT64>() ||
             launched_keeping<OSM_FUNCTION_RSQRT, OSM_FP16, OSM_BF16, OSM_FP32, OSM_FP64>() ||
             launched_giving<OSM_FUNCTION_SIGNBIT, OSM_BOOL, OSM_FP16, OSM_BF16, OSM_FP32, OSM_FP64>() ||
-            launched_giving<OSM_FUNCTION_IDENTITY, OSM_FP32, OSM_FP16, OSM_BF16, OSM_FP64>() ||
+            launched_giving<OSM_FUNCTION_IDENTITY, OSM_FP32, OSM_FP16, OSM_BF16, OSM_FP64, OSM_BOOL,
+                            OSM_UINT8, OSM_INT32, OSM_INT64>() ||
+            launched_giving<OSM_FUNCTION_IDENTITY, OSM_INT32, OSM_FP32, OSM_INT64>() ||
+            launched_giving<OSM_FUNCTION_IDENTITY, OSM_INT64, OSM_FP32, OSM_INT32>() ||
+            launched_giving<OSM_FUNCTION_IDENTITY, OSM_FP64, OSM_FP32>() ||
             launched_giving<OSM_FUNCTION_IDENTITY, OSM_FP16, OSM_FP32>() ||
             launched_giving<OSM_FUNCTION_IDENTITY, OSM_BF16, OSM_FP32>();
         return is_common ? status : pointwise<any_width, any_width>(context, map, {dst, src});

@@ -34,47 +34,64 @@ osm_status mark(const Queue &queue, osm_view mask, const osm_predicate &predicat
 // Those that scan left there.
 Marks marks_of(const osm_selection *selection);
 
-// A block lists its tile's selected positions, and its threads then share the list. So they write
-// neighbouring entries, none idles for a position that is left out, and only what is kept is ever read.
-template <typename Visit> struct EachSelected {
-    static constexpr int batch = 4;
-
-    struct Shared {
-        uint16_t listed[tile_positions + tile_positions / word_bits];
-    };
-
-    Marks marks;
-    int64_t room;
-    Visit visit;
-
-    OSM_ON_DEVICE void operator()(Block &block, int64_t tile, Shared &shared) const {
-        const int64_t before = marks.before(tile), fitting = osm_min(marks.ends[tile], room) - before;
+// A tile's selected positions, in shared memory. Threads that share such a list write neighbouring entries,
+// none idles for a position that is left out, and only what is kept is ever read.
+class Listed {
+  public:
+    // Returns how many of them have entries below `room`, the same on every thread.
+    OSM_ON_DEVICE int fill(Block &block, const Marks &marks, int64_t tile, int64_t room) {
+        const int64_t fitting = osm_min(marks.ends[tile], room) - marks.before(tile);
         if (fitting <= 0)
-            return;
+            return 0;
         const uint32_t *words = marks.words + tile * block_threads;
         block.scan([&](int thread) { return count_ones(words[thread]); },
                    [&](int thread, int entry) {
                        for (uint32_t word = words[thread]; word != 0; word &= word - 1)
-                           shared.listed[slot(entry++)] = uint16_t(thread * word_bits + lowest_one(word));
+                           places_[slot(entry++)] = uint16_t(thread * word_bits + lowest_one(word));
                    });
-        block.each([&](int thread) {
-            OSM_NO_UNROLL
-            for (int next = thread; next < int(fitting); next += batch * block_threads) {
-                Positions<batch> entries = batch_from<batch>(0, next, int(fitting)), positions;
-                OSM_UNROLL
-                for (int i = 0; i < batch; i++) {
-                    positions[i] = tile * tile_positions + shared.listed[slot(int(entries[i]))];
-                    entries[i] += before;
-                }
-                visit(entries, positions);
-            }
-        });
+        return int(fitting);
+    }
+
+    OSM_ON_DEVICE int64_t position(int64_t tile, int entry) const {
+        return tile * tile_positions + places_[slot(entry)];
     }
 
   private:
     // Under a dense mask, threads would otherwise start in the same two banks.
     static OSM_ON_DEVICE unsigned slot(int entry) {
         return unsigned(entry) + unsigned(entry) / word_bits;
+    }
+
+    uint16_t places_[tile_positions + tile_positions / word_bits];
+};
+
+template <typename Visit> struct EachSelected {
+    static constexpr int batch = 4;
+
+    using Shared = Listed;
+
+    Marks marks;
+    int64_t room;
+    Visit visit;
+
+    OSM_ON_DEVICE void operator()(Block &block, int64_t tile, Listed &listed) const {
+        const int64_t before = marks.before(tile);
+        const int count = listed.fill(block, marks, tile, room);
+        if (count == 0)
+            return;
+        block.each([&](int thread) {
+            const auto first = int(uint32_t(thread - before) % block_threads); // so warps store whole lines
+            OSM_NO_UNROLL
+            for (int next = first; next < count; next += batch * block_threads) {
+                Positions<batch> entries = batch_from<batch>(0, next, count), positions;
+                OSM_UNROLL
+                for (int i = 0; i < batch; i++) {
+                    positions[i] = listed.position(tile, int(entries[i]));
+                    entries[i] += before;
+                }
+                visit(entries, positions);
+            }
+        });
     }
 };
 

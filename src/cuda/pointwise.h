@@ -13,7 +13,10 @@ namespace osm_cuda {
 
 template <typename Body, int Lanes, int Out, int... In> struct Pointwise {
     static constexpr int widest = Lanes * std::max({Out, In...});
-    static constexpr int batch = Out == any_width ? 1 : widest == 16 ? 2 : 4;
+    static constexpr int batch = Out == any_width                    ? 1
+                                 : widest == 16                      ? 2
+                                 : widest <= 2 && sizeof...(In) == 1 ? 8
+                                                                     : 4;
     static constexpr int per_block = batch * block_threads;
 
     struct Shared {};

@@ -43,7 +43,7 @@ class Block {
 
 template <typename Work> void run_block(int64_t index, const Work &work) {
     typename Work::Shared shared;
-    std::memset(&shared, junk, sizeof shared);
+    std::memset(static_cast<void *>(&shared), junk, sizeof shared);
     Block block;
     work(block, index, shared);
 }

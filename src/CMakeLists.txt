@@ -1,7 +1,7 @@
-file(GLOB sources CONFIGURE_DEPENDS core/*.c engine/*.c ops/*.c kernels/*.c kernels/scalar/*.c)
+file(GLOB sources CONFIGURE_DEPENDS core/*.c engine/*.c ops/*/*.c kernels/*.c kernels/scalar/*.c)
 
 # Outside the kernels, loops run over a few axes, and vectorising them only slows small calls down.
-file(GLOB bookkeeping CONFIGURE_DEPENDS core/*.c engine/*.c ops/*.c)
+file(GLOB bookkeeping CONFIGURE_DEPENDS core/*.c engine/*.c ops/*/*.c)
 set_source_files_properties(${bookkeeping} PROPERTIES COMPILE_OPTIONS
   "-fno-tree-vectorize;$<$<C_COMPILER_ID:GNU>:-fno-tree-loop-distribute-patterns;-fno-peel-loops>")
 

@@ -22,6 +22,13 @@ typedef enum osm_isa {
     OSM_ISA_NEON = 3
 } osm_isa;
 
+/* Whose rules give a result's dtype. */
+typedef enum osm_promotion {
+    OSM_PROMOTE_DEFAULT = 0, /* PyTorch's, except that `where` refuses tensors of two dtypes */
+    OSM_PROMOTE_TORCH = 1,
+    OSM_PROMOTE_NUMPY = 2 /* NumPy 2's. The roots of integers stay fp32 */
+} osm_promotion;
+
 typedef void osm_task_fn(void *job, size_t index);
 
 /* Calls task(job, i) once for each i below `count`, in any order and on any threads, and returns when all
@@ -56,6 +63,8 @@ OSM_API osm_isa osm_context_isa(const osm_context *context);
 
 /* "scalar", "avx2", "avx512" or "neon", or NULL if `isa` is none of them. */
 OSM_API const char *osm_isa_name(osm_isa isa);
+
+OSM_API OSM_NODISCARD osm_status osm_context_set_promotion(osm_context *context, osm_promotion promotion);
 
 /* The stream that work on device tensors is queued on. Calls on CPU tensors ignore it. */
 OSM_API OSM_NODISCARD osm_status osm_context_set_stream(osm_context *context, void *stream);

@@ -33,6 +33,7 @@ typedef enum osm_dtype {
 } osm_dtype;
 
 typedef enum osm_device_type {
+    OSM_DEVICE_NONE = -1, /* of a number; see osm_number */
     OSM_DEVICE_CPU = 0,
     OSM_DEVICE_CUDA = 1
 } osm_device_type;
@@ -60,6 +61,7 @@ typedef enum osm_value_kind {
     OSM_VALUE_UINT = 2,
     OSM_VALUE_REAL = 3,
     OSM_VALUE_COMPLEX = 4,
+    OSM_VALUE_NUMBER = 4, /* as an attribute's kind: it takes any of the four above, and keeps it exact */
     OSM_VALUE_STRING = 5,
     OSM_VALUE_DTYPE = 6,
     OSM_VALUE_INTS = 7
@@ -93,6 +95,11 @@ OSM_API OSM_UNREAD(1) osm_tensor
     osm_dense(const void *data, osm_dtype dtype, int32_t rank, const int64_t *shape);
 OSM_API OSM_UNREAD(1) osm_tensor osm_vector(const void *data, osm_dtype dtype, int64_t length);
 OSM_API OSM_UNREAD(1) osm_tensor osm_scalar(const void *data, osm_dtype dtype);
+
+/* A number, for an input that is OSM_PARAM_NUMBER. It lies in the host's memory whatever the call's device,
+ * and only its kind counts in promotion: bool, integer, real or complex. So 0.5 leaves an fp16 tensor fp16.
+ */
+OSM_API OSM_UNREAD(1) osm_tensor osm_number(const void *data, osm_dtype dtype);
 
 #ifdef __cplusplus
 }

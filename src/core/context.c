@@ -11,6 +11,7 @@
 struct osm_context {
     atomic_int threads; /* 0 for the default */
     osm_isa isa;
+    osm_promotion promotion;
     osm_parallel_for_fn *parallel_for;
     void *parallel_for_user;
     osm_allocate_fn *allocate;
@@ -80,6 +81,18 @@ osm_status osm_context_set_isa_cap(osm_context *context, osm_isa cap) {
 
 osm_isa osm_context_isa(const osm_context *context) {
     return context ? context->isa : osm_cpu_get()->isa;
+}
+
+osm_status osm_context_set_promotion(osm_context *context, osm_promotion promotion) {
+    OSM_TRY(require(context));
+    if ((unsigned)promotion > OSM_PROMOTE_NUMPY)
+        return OSM_FAIL(OSM_ERR_ARGUMENT, "promotion is %d; expected an osm_promotion", (int)promotion);
+    context->promotion = promotion;
+    return OSM_OK;
+}
+
+osm_promotion osm_context_promotion(const osm_context *context) {
+    return context ? context->promotion : OSM_PROMOTE_DEFAULT;
 }
 
 osm_status osm_context_set_stream(osm_context *context, void *stream) {

@@ -146,3 +146,9 @@ osm_tensor osm_vector(const void *data, osm_dtype dtype, int64_t length) {
 osm_tensor osm_scalar(const void *data, osm_dtype dtype) {
     return dense_over((void *)data, dtype, 0, NULL);
 }
+
+osm_tensor osm_number(const void *data, osm_dtype dtype) {
+    osm_tensor number = dense_over((void *)data, dtype, 0, NULL);
+    number.device.type = OSM_DEVICE_NONE;
+    return number;
+}

@@ -25,6 +25,7 @@ static const osm_engines cpu_engines = {
 
 osm_status osm_engines_for(const char *name, osm_device device, const osm_engines **engines) {
     switch (device.type) {
+    case OSM_DEVICE_NONE:
     case OSM_DEVICE_CPU: *engines = &cpu_engines; return OSM_OK;
     case OSM_DEVICE_CUDA: return osm_cuda_engines(name, device.index, engines);
     }

@@ -1,0 +1,59 @@
+#include "ops/call/shapes.h"
+
+osm_status osm_find_axis(const char *name, int64_t dim, int axes, const osm_tensor *tensor, int *axis) {
+    if (axes == 0)
+        return OSM_FAIL(OSM_ERR_INDEX, "%s is %" PRId64 "; expected a tensor with an axis, not one of rank 0",
+                        name, dim);
+    if (dim < -axes || dim >= axes)
+        return OSM_FAIL(OSM_ERR_INDEX, "%s is %" PRId64 "; expected %d to %d for shape %s", name, dim, -axes,
+                        axes - 1, OSM_SHAPE_TEXT(tensor));
+    *axis = (int)(dim < 0 ? dim + axes : dim);
+    return OSM_OK;
+}
+
+osm_status osm_infer_broadcast(osm_call *call, int count, int model) {
+    osm_tensor *result = &call->results[0];
+    osm_tensor_assign(result, call->inputs[model]);
+    for (int i = 0; i < count; i++) {
+        osm_shape shape;
+        if (osm_same_shape(result, call->inputs[i]))
+            continue;
+        OSM_TRY(osm_broadcast_shape(osm_same_shape(result, call->inputs[model])
+                                        ? call->input_params[model]->name
+                                        : "the other inputs",
+                                    result, call->input_params[i]->name, call->inputs[i], &shape));
+        osm_describe_dense(result, result->dtype, shape.rank, shape.sizes);
+    }
+    if (osm_same_shape(result, call->inputs[model]))
+        osm_describe_like(result, result->dtype, call->inputs[model]);
+    result->data = NULL;
+    return OSM_OK;
+}
+
+osm_status osm_describe_spliced(osm_tensor *result, const osm_tensor *model, int first, int removed,
+                                int added, const int64_t *sizes) {
+    const int rank = model->rank - removed + added;
+    if (rank > OSM_MAX_RANK)
+        return OSM_FAIL(OSM_ERR_ARGUMENT, "the result would have rank %d; expected at most %d", rank,
+                        OSM_MAX_RANK);
+    int64_t shape[OSM_MAX_RANK], count = 1;
+    bool overflows = false;
+    for (int axis = 0; axis < rank; axis++) {
+        shape[axis] = axis < first           ? model->shape[axis]
+                      : axis < first + added ? sizes[axis - first]
+                                             : model->shape[axis - added + removed];
+        overflows |= __builtin_mul_overflow(count, osm_max(shape[axis], 1), &count);
+    }
+    if (overflows)
+        return OSM_FAIL(OSM_ERR_ARGUMENT,
+                        "the result would have shape %s, which overflows; expected fewer than 2^63 elements",
+                        osm_format_list(rank, shape).text);
+    osm_describe_dense(result, model->dtype, rank, shape);
+    return OSM_OK;
+}
+
+void osm_advance_view(const osm_call *call, int axis, int64_t steps, osm_tensor *view) {
+    const osm_tensor *self = call->inputs[0];
+    if (self->data && call->input_extents[0].count > 0 && steps < self->shape[axis])
+        view->data = (char *)self->data + steps * self->strides[axis] * osm_width(self->dtype);
+}

@@ -1,0 +1,27 @@
+/* Shape rules that several operators have. */
+#ifndef OSM_OPS_SHAPES_H
+#define OSM_OPS_SHAPES_H
+
+#include "ops/call/op.h"
+
+/* The axis that `dim` names among `axes`, from either end. Refuses it in the name of the tensor's shape. */
+osm_status osm_find_axis(const char *name, int64_t dim, int axes, const osm_tensor *tensor, int *axis);
+
+/* Describes result 0 as the broadcast of the first `count` inputs, with input `model`'s dtype and, if it has
+ * that shape, its order of axes in memory. */
+osm_status osm_infer_broadcast(osm_call *call, int count, int model);
+
+/* Views a tensor as result 0's shape. */
+OSM_INLINE void osm_view_as_result(osm_view *view, const osm_call *call, const osm_tensor *tensor) {
+    osm_view_broadcast(view, tensor, call->results[0].rank, call->results[0].shape);
+}
+
+/* Replaces `removed` axes from `first` on with `added` ones, and makes it dense. Refuses a rank or size too
+ * large. */
+osm_status osm_describe_spliced(osm_tensor *result, const osm_tensor *model, int first, int removed,
+                                int added, const int64_t *sizes);
+
+/* Moves a view's data pointer that many steps along an axis, unless it has no elements to point at. */
+void osm_advance_view(const osm_call *call, int axis, int64_t steps, osm_tensor *view);
+
+#endif

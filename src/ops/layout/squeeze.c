@@ -1,0 +1,42 @@
+#include "ops/call/gradient.h"
+#include "ops/call/shapes.h"
+
+static osm_status infer(osm_call *call) {
+    const osm_tensor *self = call->inputs[0];
+    const osm_value *dims = &call->attributes[0];
+    unsigned listed = dims->kind == OSM_VALUE_NONE ? ~0U : 0;
+    for (size_t i = 0; dims->kind != OSM_VALUE_NONE && i < dims->as.ints.count; i++) {
+        int axis = 0;
+        OSM_TRY(osm_find_axis("dim", dims->as.ints.items[i], (int)osm_max(self->rank, 1), self, &axis));
+        if (listed >> axis & 1)
+            return OSM_FAIL(OSM_ERR_ARGUMENT, "dim lists axis %d twice; expected it once", axis);
+        listed |= 1U << axis;
+    }
+    osm_tensor *view = &call->results[0];
+    osm_tensor_assign(view, self);
+    view->rank = 0;
+    for (int axis = 0; axis < self->rank; axis++) {
+        if (self->shape[axis] == 1 && listed >> axis & 1)
+            continue;
+        view->shape[view->rank] = self->shape[axis];
+        view->strides[view->rank++] = self->strides[axis];
+    }
+    return OSM_OK;
+}
+
+const osm_op osm_op_squeeze = {
+    .name = "squeeze",
+    .summary = "self without axes of size 1, as a view.",
+    .details = "No data moves. With dim, only the axes that it lists are dropped, and those of another size "
+               "stay.",
+    .traits = OSM_OP_LINEAR,
+    .params =
+        {
+            {OSM_ROLE_INPUT, "self", "The tensor to look into.", OSM_SET_ALL, OSM_PARAM_DIFFERENTIABLE},
+            {OSM_ROLE_ATTRIBUTE, "dim", "The axes to drop. The default is all.", .kind = OSM_VALUE_INTS,
+             .flags = OSM_PARAM_OPTIONAL},
+            {OSM_ROLE_OUTPUT, "view", "Shares self's memory.", OSM_SET_ALL, OSM_PARAM_VIEW},
+        },
+    .infer = infer,
+    .backward = osm_view_gradient,
+};

@@ -1,0 +1,123 @@
+#include "ops/select/selection.h"
+
+#include "ops/call/number.h"
+
+const osm_predicate osm_not_zero = {.negate = true};
+
+osm_status osm_view_self_and_mask(const osm_call *call, osm_view *self, osm_view *mask) {
+    if (osm_same_shape(call->inputs[0], call->inputs[1])) {
+        osm_view_of(self, call->inputs[0]);
+        osm_view_of(mask, call->inputs[1]);
+        return OSM_OK;
+    }
+    osm_shape shape;
+    OSM_TRY(osm_broadcast_shape("self", call->inputs[0], "mask", call->inputs[1], &shape));
+    osm_view_broadcast(self, call->inputs[0], shape.rank, shape.sizes);
+    osm_view_broadcast(mask, call->inputs[1], shape.rank, shape.sizes);
+    return OSM_OK;
+}
+
+osm_status osm_require_selected(const char *name, int64_t length, int64_t selected) {
+    return length == selected
+               ? OSM_OK
+               : OSM_FAIL(OSM_ERR_ARGUMENT,
+                          "%s has %" PRId64 " entries; expected the %" PRId64 " that mask selects", name,
+                          length, selected);
+}
+
+osm_status osm_finish_selection(osm_call *call, osm_selection *selection, int count, osm_status status) {
+    call->engines->release(call->context, selection);
+    if (status == OSM_OK || status == OSM_ERR_CAPACITY)
+        OSM_TRY(call->engines->store_count(call->context, selection->count, call->outputs[count]));
+    return status;
+}
+
+osm_status osm_check_index_range(const char *name, osm_dtype dtype, int64_t largest) {
+    if (dtype == OSM_INT32 && largest > INT32_MAX)
+        return OSM_FAIL(OSM_ERR_ARGUMENT, "%s is int32, which cannot hold %" PRId64 "; expected int64", name,
+                        largest);
+    return OSM_OK;
+}
+
+osm_status osm_infer_count(osm_call *call, int index, osm_dtype dtype, int64_t most) {
+    const osm_tensor *given = osm_given_output(call, index);
+    osm_describe_dense(&call->results[index], dtype, 0, NULL);
+    return osm_check_index_range(call->output_params[index]->name, given ? given->dtype : dtype, most);
+}
+
+static bool is_wanted(const osm_call *call, int index) {
+    return index >= 0 && call->outputs[index];
+}
+
+/* Makes output `index` ready, and views it. Sets *view to NULL if it is not wanted. */
+static osm_status reserve(osm_call *call, int index, int64_t length, osm_view **view) {
+    if (!is_wanted(call, index)) {
+        *view = NULL;
+        return OSM_OK;
+    }
+    OSM_TRY(osm_reserve_output(call, index, length));
+    osm_view_of(*view, call->outputs[index]);
+    return OSM_OK;
+}
+
+static osm_status deliver(osm_call *call, const osm_selection *selection, osm_view *src,
+                          osm_selection_outputs outputs) {
+    osm_view views[2];
+    osm_view *values = &views[0], *positions = &views[1];
+    OSM_TRY(reserve(call, outputs.values, selection->count, &values));
+    OSM_TRY(reserve(call, outputs.positions, selection->count, &positions));
+    return values || positions ? call->engines->emit(call->context, selection, src, values, positions)
+                               : OSM_OK;
+}
+
+static bool is_described(const osm_call *call, int index) {
+    return !is_wanted(call, index) || osm_given_output(call, index);
+}
+
+/* Without waiting for the count, a result that does not fit can only be cut short. */
+static osm_status select_without_waiting(osm_call *call, osm_view *src, osm_view *mask,
+                                         const osm_predicate *predicate, osm_selection_outputs outputs) {
+    osm_view values, positions;
+    osm_buffers buffers = {.count = call->outputs[outputs.count]};
+    if (is_wanted(call, outputs.values))
+        osm_view_of(buffers.values = &values, call->outputs[outputs.values]);
+    if (is_wanted(call, outputs.positions))
+        osm_view_of(buffers.positions = &positions, call->outputs[outputs.positions]);
+    return call->engines->select_into(call->context, src, mask, predicate, &buffers);
+}
+
+osm_status osm_run_selection(osm_call *call, osm_view *src, osm_view *mask, const osm_predicate *predicate,
+                             osm_selection_outputs outputs) {
+    if (call->engines->keeps_counts && is_described(call, outputs.values) &&
+        is_described(call, outputs.positions))
+        return select_without_waiting(call, src, mask, predicate, outputs);
+    const int output_width =
+        (is_wanted(call, outputs.values) ? src->width : 0) +
+        (is_wanted(call, outputs.positions) ? osm_width(call->results[outputs.positions].dtype) : 0);
+    osm_selection selection;
+    OSM_TRY(call->engines->scan(call->context, src, mask, predicate, output_width, &selection));
+    return osm_finish_selection(call, &selection, outputs.count, deliver(call, &selection, src, outputs));
+}
+
+osm_status osm_selection_gradient(const osm_gradient *gradient, osm_view *mask,
+                                  const osm_predicate *predicate, bool pads) {
+    const osm_call *call = gradient->call;
+    osm_view grad, out, zero;
+    osm_view_of(&grad, gradient->grad);
+    osm_view_of(&out, gradient->out);
+    osm_view_constant(&zero, &osm_zero, &out);
+    osm_selection selection;
+    osm_terms terms = osm_terms_over(mask, &grad);
+    terms.selection = &selection;
+    terms.are_packed = true;
+    const bool sums = out.count != mask->count;
+    OSM_TRY(call->engines->scan(call->context, NULL, mask, predicate, 2 * out.width, &selection));
+    if (pads)
+        call->engines->truncate(call->context, &selection, grad.count);
+    osm_status status = pads ? OSM_OK : osm_require_selected("grad", grad.count, selection.count);
+    if (status == OSM_OK)
+        status = sums ? call->engines->sum(call->context, &terms, &out)
+                      : call->engines->expand(call->context, &selection, &grad, &zero, &out);
+    call->engines->release(call->context, &selection);
+    return status;
+}

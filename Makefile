@@ -23,8 +23,8 @@ compile = cmake -S . -B $(1) --log-level=WARNING -DCMAKE_TARGET_MESSAGES=OFF --n
 	-DOPSMITH_WERROR=$(WERROR) $(2) \
 	&& cmake --build $(1) -j $(JOBS) $(if $(3),--target $(3))
 
-.PHONY: all run test test-c test-sanitizers test-emulated test-python test-full fuzz wheel bench lint format docs clean
-.PHONY: test-oldest-torch test-cuda gpu-deps gpu-check setup-build setup-test setup-lint setup-bench
+.PHONY: all run test test-c test-sanitizers test-emulated test-python test-full fuzz wheel bench lint format generate clean
+.PHONY: test-oldest-torch test-cuda gpu-deps gpu-check setup-build setup-generate setup-test setup-lint setup-bench
 .NOTPARALLEL:
 
 all: setup-build
@@ -123,13 +123,14 @@ format: setup-lint $(TOOLS)
 	@clang-format -i $(C_FILES)
 	$(VENV)/bin/ruff format .
 
-docs: all
-	$(BUILD)/opsmith ops --markdown >docs/operators.md
+generate: setup-generate
+	$(call compile,$(BUILD),,opsmith_generate)
+	scripts/generate.sh $(BUILD)/scripts/opsmith_generate
 
 clean:
 	rm -rf $(BUILD)
 
-setup-build setup-test setup-lint setup-bench:
+setup-build setup-generate setup-test setup-lint setup-bench:
 	@scripts/setup.sh $(@:setup-%=%)
 
 # Under a lock, since two runs of make may both want them.

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs the system packages that a make target needs: setup.sh build|test|lint|bench
+# Installs the system packages that a make target needs: setup.sh build|generate|test|lint|bench
 set -eu
 
 packages="gcc g++ libc6-dev make cmake libjson-c-dev libffi-dev"
@@ -10,10 +10,11 @@ browser=""
 ! grep -qsx ID=debian /etc/os-release || browser=chromium
 case "$1" in
 build) ;;
+generate) packages="$packages clang-format" ;;
 test) packages="$packages $for_tests $browser" ;;
 lint) packages="$packages $for_tests clang libclang-rt-dev clang-format clang-tidy git libhwy-dev" ;;
 bench) packages="$packages libhwy-dev" ;;
-*) echo "usage: $0 build|test|lint|bench" >&2 && exit 2 ;;
+*) echo "usage: $0 build|generate|test|lint|bench" >&2 && exit 2 ;;
 esac
 
 if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then

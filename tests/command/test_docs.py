@@ -1,11 +1,23 @@
 import re
 import subprocess
 
+from conftest import run
 
-def test_the_operator_page_matches_the_declarations(command, root):
-    assert (root / "docs" / "operators.md").read_text() == command("ops", "--markdown").stdout, (
-        "run make docs"
-    )
+
+def test_generated_files_are_fresh(root, build):
+    """Spacing is left to clang-format, which `make lint` checks."""
+    generate = build / "scripts" / "opsmith_generate"
+    paths = run(generate, cwd=root).split()
+    assert paths
+    for path in paths:
+        stored = (root / path).read_text()
+        assert "make generate" in stored.splitlines()[0]
+        fresh = "".join(stored.split()) == "".join(run(generate, path, cwd=root).split())
+        assert fresh, f"{path} is stale: run make generate"
+
+
+def test_the_command_prints_the_operator_page(command, root):
+    assert (root / "docs" / "operators.md").read_text() == command("ops", "--markdown").stdout
 
 
 def test_the_readme_shows_the_example_that_is_compiled(root):

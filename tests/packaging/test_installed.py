@@ -55,12 +55,21 @@ def test_the_installed_command_runs(prefix, tmp_path):
     )
 
 
-def test_the_library_exports_the_listed_symbols_and_needs_only_libc(root, prefix):
-    exported = run("nm", "-D", "--defined-only", "--format=posix", "lib/libopsmith.so", cwd=prefix)
-    assert (
-        sorted(line.split()[0] for line in exported.splitlines())
-        == (root / "src" / "exports.txt").read_text().split()
-    )
+def functions_in(*sources):
+    code = re.sub(r"/\*.*?\*/", "", "".join(source.read_text() for source in sources), flags=re.S)
+    return {name for name in re.findall(r"\b(osm_\w+)\(", code) if not name.endswith("_fn")}
+
+
+def test_released_functions_keep_their_prototypes(root, prefix):
+    released = root / "tests" / "packaging" / "released.c"
+    assert functions_in(released) <= functions_in(*prefix.glob("include/opsmith/*.h"))
+    run("cc", "-fsyntax-only", "-Iinclude", released, cwd=prefix)
+
+
+def test_the_library_exports_what_the_headers_declare_and_needs_only_libc(prefix):
+    symbols = run("nm", "-D", "--defined-only", "--format=posix", "lib/libopsmith.so", cwd=prefix)
+    exported = {line.split()[0] for line in symbols.splitlines()}
+    assert exported == functions_in(*prefix.glob("include/opsmith/*.h"))
     needed = re.findall(r"NEEDED.*\[(.*?)\.so", run("readelf", "-d", "lib/libopsmith.so", cwd=prefix))
     assert {name for name in needed if not name.startswith("ld-")} <= {"libc", "libm", "libpthread"}
 

@@ -8,13 +8,13 @@ require_library(json-c HEADER json-c/json.h LIBRARY ${static_json} json-c DEBIAN
 require_library(libffi HEADER ffi.h LIBRARY ${static_ffi} ffi DEBIAN libffi-dev FEDORA libffi-devel)
 
 # The HTML report's page, as the bytes of a C initialiser.
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report_page.html)
-file(READ report_page.html page HEX)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/page.html)
+file(READ report/page.html page HEX)
 string(REGEX REPLACE "(..)" "0x\\1," page "${page}")
 file(CONFIGURE OUTPUT generated/report_page.inc CONTENT "${page}\n")
-set_source_files_properties(report_html.c PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR}/generated)
+set_source_files_properties(report/html.c PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR}/generated)
 
-file(GLOB sources CONFIGURE_DEPENDS *.c ops/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(opsmith_check STATIC ${sources})
 target_include_directories(opsmith_check PUBLIC ${PROJECT_SOURCE_DIR} PRIVATE ${PROJECT_SOURCE_DIR}/aclnn/include)
 # References read one buffer as many types, and nothing here looks at floating-point exception flags.

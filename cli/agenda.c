@@ -3,11 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "check/bind.h"
-#include "check/case_file.h"
-#include "check/checksum.h"
-#include "check/suite.h"
-#include "check/write_case.h"
+#include "check/atk/case_file.h"
+#include "check/atk/write_case.h"
+#include "check/base/checksum.h"
+#include "check/reference/bind.h"
+#include "check/suite/suite.h"
 #include "cli/commands.h"
 
 static bool is_wanted(cli_options *options, const chk_case *c, int64_t index) {

@@ -2,7 +2,7 @@
 #ifndef CLI_AGENDA_H
 #define CLI_AGENDA_H
 
-#include "check/case.h"
+#include "check/case/case.h"
 #include "cli/options.h"
 
 typedef struct cli_item {

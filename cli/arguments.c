@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "check/numbers.h"
+#include "check/base/numbers.h"
 #include "cli/commands.h"
 
 bool cli_take_integer(const char **text, int64_t *value) {

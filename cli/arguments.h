@@ -2,7 +2,7 @@
 #ifndef CLI_ARGUMENTS_H
 #define CLI_ARGUMENTS_H
 
-#include "check/util.h"
+#include "check/base/util.h"
 
 /* Stores an option's value. False if it is not what the option expects. */
 typedef bool cli_read_fn(const char *value, void *destination);

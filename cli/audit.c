@@ -1,4 +1,4 @@
-#include "check/audit.h"
+#include "check/explore/audit.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -5,7 +5,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "check/bind.h"
+#include "check/reference/bind.h"
 #include "cli/streams.h"
 
 void cli_open_console(cli_console *console, const cli_agenda *agenda, const cli_options *options) {

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "check/files.h"
+#include "check/base/files.h"
 #include "cli/commands.h"
 #include "cli/report_files.h"
 

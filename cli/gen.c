@@ -1,6 +1,6 @@
-#include "check/compose.h"
-#include "check/files.h"
-#include "check/write_case.h"
+#include "check/atk/write_case.h"
+#include "check/base/files.h"
+#include "check/explore/compose.h"
 #include "cli/arguments.h"
 #include "cli/commands.h"
 

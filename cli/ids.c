@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "check/files.h"
-#include "check/parse_json.h"
+#include "check/base/files.h"
+#include "check/base/parse_json.h"
 
 void cli_add_ids(cli_ids *ids, int64_t first, int64_t last) {
     if (ids->count == ids->capacity)

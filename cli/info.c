@@ -1,4 +1,4 @@
-#include "check/memory.h"
+#include "check/base/memory.h"
 #include "cli/commands.h"
 #include "opsmith/opsmith.h"
 

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "check/files.h"
+#include "check/base/files.h"
 #include "cli/commands.h"
 #include "opsmith/opsmith.h"
 

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "check/files.h"
+#include "check/base/files.h"
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/console.h"

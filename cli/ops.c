@@ -1,7 +1,7 @@
 /* opsmith ops */
 #include <string.h>
 
-#include "check/op.h"
+#include "check/reference/catalog.h"
 #include "cli/commands.h"
 #include "cli/describe.h"
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "check/target.h"
+#include "check/target/target.h"
 #include "cli/commands.h"
 
 enum {

@@ -5,10 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "check/edit.h"
-#include "check/save.h"
-#include "check/shrink.h"
-#include "check/write_case.h"
+#include "check/atk/write_case.h"
+#include "check/explore/shrink.h"
+#include "check/reference/bind.h"
+#include "check/reference/pin.h"
+#include "check/run/save.h"
 #include "cli/commands.h"
 #include "cli/replay.h"
 

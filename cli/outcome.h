@@ -2,8 +2,8 @@
 #ifndef CLI_OUTCOME_H
 #define CLI_OUTCOME_H
 
-#include "check/harden.h"
-#include "check/worker.h"
+#include "check/explore/harden.h"
+#include "check/run/worker.h"
 #include "cli/agenda.h"
 
 typedef struct cli_outcome {

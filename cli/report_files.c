@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "check/files.h"
+#include "check/base/files.h"
 #include "cli/commands.h"
 
 /* `--json *.json` is an easy slip, and would cost the first file. A case file opens an array before any

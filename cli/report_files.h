@@ -2,7 +2,7 @@
 #ifndef CLI_REPORT_FILES_H
 #define CLI_REPORT_FILES_H
 
-#include "check/report.h"
+#include "check/report/report.h"
 
 /* Each may be NULL. */
 typedef struct cli_report_paths {

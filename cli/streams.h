@@ -2,7 +2,7 @@
 #ifndef CLI_STREAMS_H
 #define CLI_STREAMS_H
 
-#include "check/util.h"
+#include "check/base/util.h"
 
 /* Keeps a stream that was closed failing as such. Otherwise the next file or socket would take its place. */
 void cli_reserve_streams(void);

@@ -5,9 +5,10 @@
 #include <nanobind/ndarray.h>
 
 extern "C" {
-#include "check/edit.h"
-#include "check/generate.h"
-#include "check/memory.h"
+#include "check/base/memory.h"
+#include "check/case/generate.h"
+#include "check/reference/bind.h"
+#include "check/reference/pin.h"
 }
 
 namespace checker {

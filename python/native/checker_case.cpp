@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 extern "C" {
-#include "check/case_file.h"
-#include "check/suite.h"
+#include "check/atk/case_file.h"
+#include "check/suite/suite.h"
 }
 
 namespace checker {

@@ -8,7 +8,7 @@
 #include "arrays.h"
 
 extern "C" {
-#include "check/bind.h"
+#include "check/reference/bind.h"
 }
 
 namespace checker {

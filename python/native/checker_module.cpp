@@ -6,7 +6,7 @@
 #include "checker_target.h"
 
 extern "C" {
-#include "check/memory.h"
+#include "check/base/memory.h"
 }
 
 using checker::Case;

@@ -3,7 +3,7 @@
 #include <vector>
 
 extern "C" {
-#include "check/compare.h"
+#include "check/run/compare.h"
 }
 
 namespace checker {

@@ -10,10 +10,11 @@
 #include "checker_results.h"
 
 extern "C" {
-#include "check/edit.h"
-#include "check/harden.h"
-#include "check/shrink.h"
-#include "check/write_case.h"
+#include "check/atk/write_case.h"
+#include "check/explore/harden.h"
+#include "check/explore/shrink.h"
+#include "check/reference/bind.h"
+#include "check/reference/pin.h"
 }
 
 namespace checker {

@@ -2,7 +2,7 @@
 #ifndef TEST_CASES_H
 #define TEST_CASES_H
 
-#include "check/case_file.h"
+#include "check/atk/case_file.h"
 #include "unit.h"
 
 static inline bool try_cases(const char *text, chk_cases *cases, chk_text *problem) {

@@ -2,9 +2,9 @@
 #include <math.h>
 
 #include "cases.h"
-#include "check/gradient.h"
-#include "check/runner.h"
-#include "check/workspace.h"
+#include "check/reference/gradient.h"
+#include "check/run/runner.h"
+#include "check/run/workspace.h"
 
 typedef enum fault {
     NONE,

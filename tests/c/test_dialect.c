@@ -3,8 +3,9 @@
 #include <math.h>
 
 #include "cases.h"
-#include "check/edit.h"
-#include "check/write_case.h"
+#include "check/atk/write_case.h"
+#include "check/reference/bind.h"
+#include "check/reference/pin.h"
 
 static chk_cases kept;
 

@@ -2,8 +2,8 @@
 #include <math.h>
 
 #include "cases.h"
-#include "check/generate.h"
-#include "check/random.h"
+#include "check/base/random.h"
+#include "check/case/generate.h"
 
 enum {
     COUNT = 600011

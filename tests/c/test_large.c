@@ -1,7 +1,7 @@
 /* Outputs that are written past the cache, and more than 2^32 elements. Inputs are mostly untouched pages, so
  * they cost little. The argument "full" adds the calls whose outputs are that large too, which need 9 GiB. */
 #include "cases.h"
-#include "check/runner.h"
+#include "check/run/runner.h"
 
 static const int64_t BEYOND = ((int64_t)1 << 32) + 1000;
 static bool full;

@@ -3,7 +3,7 @@
 #include <sys/stat.h>
 
 #include "cases.h"
-#include "check/runner.h"
+#include "check/run/runner.h"
 
 static char root[] = "/tmp/opsmith-test-XXXXXX";
 

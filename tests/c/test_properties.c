@@ -1,8 +1,9 @@
 /* Random shapes, strides and broadcasts on every ISA and several thread counts, judged by the references. */
-#include "check/backward.h"
-#include "check/edit.h"
-#include "check/runner.h"
-#include "check/samples.h"
+#include "check/explore/refit.h"
+#include "check/reference/gradient.h"
+#include "check/reference/samples.h"
+#include "check/run/runner.h"
+#include "check/suite/suite.h"
 #include "unit.h"
 
 enum {

@@ -1,5 +1,5 @@
 #include "cases.h"
-#include "check/bind.h"
+#include "check/reference/bind.h"
 
 static void assert_unreadable(const char *text, const char *words) {
     chk_cases cases;

@@ -1,9 +1,10 @@
 /* The runner must fail wrong results. Each fault here tampers with a right one. */
 #include "cases.h"
-#include "check/edit.h"
-#include "check/harden.h"
-#include "check/shrink.h"
-#include "check/suite.h"
+#include "check/explore/harden.h"
+#include "check/explore/shrink.h"
+#include "check/reference/bind.h"
+#include "check/reference/pin.h"
+#include "check/suite/suite.h"
 
 typedef enum fault {
     NONE,

@@ -1,8 +1,8 @@
 /* What no reference pins down must still not depend on the context: results that may be a step off, sums that
  * round, and calls whose allocator fails. */
 #include "cases.h"
-#include "check/runner.h"
-#include "check/suite.h"
+#include "check/run/runner.h"
+#include "check/suite/suite.h"
 
 enum {
     ROWS = 1201,

@@ -4,7 +4,7 @@
 #include <complex.h>
 #include <math.h>
 
-#include "check/numbers.h"
+#include "check/base/numbers.h"
 #include "unit.h"
 
 enum {

@@ -2,8 +2,8 @@
 #include <pthread.h>
 
 #include "cases.h"
-#include "check/runner.h"
-#include "check/suite.h"
+#include "check/run/runner.h"
+#include "check/suite/suite.h"
 
 enum {
     STACK_BYTES = 128 << 10,

@@ -1,7 +1,7 @@
 /* Each standard just inside and just outside its limits. */
 #include <math.h>
 
-#include "check/compare.h"
+#include "check/run/compare.h"
 #include "unit.h"
 
 enum {

@@ -1,8 +1,8 @@
 # Kernel tests for instruction sets that this CPU may lack. Nothing here is ever timed.
 if(CMAKE_CROSSCOMPILING)
   # The built-in suite too, without the parts of the checker that need the target's json-c or libffi.
-  file(GLOB checker ${PROJECT_SOURCE_DIR}/check/*.c ${PROJECT_SOURCE_DIR}/check/ops/*.c)
-  list(FILTER checker EXCLUDE REGEX "/(case_file|fields|parse_[a-z]+|report[a-z_]*|targets|worker|[a-z_]*aclnn[a-z_]*)\\.c$")
+  file(GLOB_RECURSE checker ${PROJECT_SOURCE_DIR}/check/*.c)
+  list(FILTER checker EXCLUDE REGEX "/(case_file|fields|parse_[a-z]+|report/[a-z]+|targets|worker|aclnn[a-z_]*)\\.c$")
   add_executable(test_suite suite.c ${checker})
   target_include_directories(test_suite PRIVATE ${PROJECT_SOURCE_DIR})
   target_compile_options(test_suite PRIVATE -fno-strict-aliasing)

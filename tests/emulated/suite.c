@@ -1,9 +1,9 @@
 /* The built-in suite, for a machine that has no json-c. With an argument N, only every Nth case runs. */
-#include "check/suite.h"
+#include "check/suite/suite.h"
 
 #include <stdlib.h>
 
-#include "check/runner.h"
+#include "check/run/runner.h"
 
 int main(int argc, char **argv) {
     const size_t step = argc > 1 ? strtoul(argv[1], NULL, 10) : 1;

@@ -3,9 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "check/case_file.h"
-#include "check/edit.h"
-#include "check/write_case.h"
+#include "check/atk/case_file.h"
+#include "check/atk/write_case.h"
+#include "check/reference/bind.h"
+#include "check/reference/pin.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

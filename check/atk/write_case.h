@@ -1,0 +1,15 @@
+/* Writing cases as ATK files, which read back as the same calls on the same data. */
+#ifndef CHK_WRITE_CASE_H
+#define CHK_WRITE_CASE_H
+
+#include "check/case/case.h"
+
+void chk_write_cases(const chk_case *cases, size_t count, FILE *file);
+
+/* A file of one case. Makes the folders above it. */
+bool chk_save_case(const char *path, const chk_case *c, chk_text *problem);
+
+/* A file of that one case. Free it. */
+char *chk_case_file_text(const chk_case *c);
+
+#endif

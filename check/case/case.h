@@ -1,0 +1,110 @@
+/* A test case, as read from a file or built for the suite. It describes data and holds none. */
+#ifndef CHK_CASE_H
+#define CHK_CASE_H
+
+#include "check/base/tensors.h"
+
+typedef enum chk_data_kind {
+    CHK_UNIFORM,     /* from low to high; a constant if they are the same */
+    CHK_NORMAL,      /* with a mean and a std drawn from their ranges */
+    CHK_RANDOM_BITS, /* every bit pattern alike */
+    CHK_LISTED       /* `listed`, repeated as often as needed */
+} chk_data_kind;
+
+typedef struct chk_data {
+    chk_data_kind kind;
+    long double low, high;
+    double mean[2], std[2];
+    char *listed;
+    int64_t listed_count;
+    bool thinned; /* if so, an element is 0 with probability 1 - density, and a bool is otherwise true */
+    double density;
+} chk_data;
+
+typedef enum chk_arg_kind {
+    CHK_TENSOR,
+    CHK_NUMBER,
+    CHK_STRING,
+    CHK_LIST,   /* of the arguments that name it as their owner */
+    CHK_ABSENT, /* takes the default */
+    CHK_DROPPED /* is no argument at all */
+} chk_arg_kind;
+
+typedef struct chk_arg {
+    chk_arg_kind kind;
+    char *name;        /* or NULL */
+    osm_tensor layout; /* a tensor's, without data. A number has the dtype int64, uint64 or fp64 */
+    int64_t offset;    /* of the tensor's first element in its storage */
+    chk_data data;     /* of the storage, or of the number */
+    double imaginary;  /* a number's other part */
+    bool is_pair;      /* whether a number was written as [a, b] */
+    bool backward;     /* whether it asks for its gradient by itself */
+    char *string;      /* also what a dropped argument held, as text */
+    int owner; /* for an item of a list: the list's position, or else -1. Items come after all others */
+} chk_arg;
+
+typedef enum chk_standard {
+    CHK_MIXED_TOLERANCE,
+    CHK_SINGLE_BM,
+    CHK_EQUAL,
+    CHK_MD5,
+    CHK_ULP
+} chk_standard;
+
+/* Takes ATK's names, "bits" and "ulp:N". `ulps` receives the N. */
+bool chk_standard_named(const char *name, chk_standard *standard, uint64_t *ulps);
+chk_text chk_standard_text(chk_standard standard, uint64_t ulps);
+
+typedef struct chk_case {
+    int64_t id;
+    char *op_name;          /* as the file spells it */
+    const char *label;      /* what a built-in sample is for, or NULL */
+    char *unsupported;      /* why no operator could run it, or NULL */
+    char *unknown_standard; /* its name, if the formula is not known */
+    chk_standard standard;
+    uint64_t ulps;
+    chk_arg *args;
+    int arg_count;
+    int changed_arg; /* the argument that receives the result, or -1 */
+    bool backward;   /* check gradients too: of the inputs that ask, or if none does, of all that have one */
+    bool expects_error;
+    osm_status expected_status; /* OSM_OK if any refusal will do */
+    bool has_seed;              /* if so, `seed` replaces the run's */
+    uint64_t seed;
+    bool repeats;  /* run again over another poison, and out of place, for the same bits */
+    bool own_only; /* tests a rule of Opsmith's that other interfaces do not promise */
+    bool optional; /* left out if it is invalid, or if a target that covers only part has no such call */
+} chk_case;
+
+typedef struct chk_cases {
+    chk_case *items;
+    size_t count, capacity;
+    chk_warnings warnings; /* about their file */
+} chk_cases;
+
+/* Both append a blank item, and may move the earlier ones. */
+chk_case *chk_add_case(chk_cases *cases);
+chk_arg *chk_add_arg(chk_case *c, chk_arg_kind kind);
+
+/* Appends a constant: an int64 or uint64 if `is_integer`, and else an fp64. */
+chk_arg *chk_add_number(chk_case *c, long double value, bool is_integer);
+
+chk_case chk_copy_case(const chk_case *c);
+void chk_free_case(chk_case *c);
+void chk_free_cases(chk_cases *cases);
+
+/* Replaces the file's standard, known or not. */
+void chk_set_standard(chk_case *c, chk_standard standard, uint64_t ulps);
+
+/* Whether it is an argument of the call by itself. */
+static inline bool chk_is_passed(const chk_arg *arg) {
+    return arg->kind != CHK_DROPPED && arg->owner < 0;
+}
+
+/* Elements from the start of a tensor's storage to its last. */
+int64_t chk_storage_count(const chk_arg *tensor);
+
+/* "fp32[2,3], bool[3], 2" */
+chk_text chk_arguments_text(const chk_case *c);
+
+#endif

@@ -1,0 +1,56 @@
+#include "check/reference/catalog.h"
+
+#include <ctype.h>
+#include <string.h>
+
+extern const chk_op chk_op_masked_select, chk_op_cond_take, chk_op_select, chk_op_channel_shuffle,
+    chk_op_sqrt, chk_op_compress, chk_op_uncompress, chk_op_nonzero, chk_op_masked_scatter,
+    chk_op_masked_select_static, chk_op_where, chk_op_masked_fill, chk_op_fill_, chk_op_cast, chk_op_rsqrt,
+    chk_op_signbit, chk_op_copy, chk_op_index_select, chk_op_pixel_shuffle, chk_op_pixel_unshuffle,
+    chk_op_narrow, chk_op_squeeze, chk_op_permute;
+
+static const chk_op *const operators[] = {&chk_op_masked_select,  &chk_op_cond_take,
+                                          &chk_op_select,         &chk_op_channel_shuffle,
+                                          &chk_op_sqrt,           &chk_op_compress,
+                                          &chk_op_uncompress,     &chk_op_nonzero,
+                                          &chk_op_masked_scatter, &chk_op_masked_select_static,
+                                          &chk_op_where,          &chk_op_masked_fill,
+                                          &chk_op_fill_,          &chk_op_cast,
+                                          &chk_op_rsqrt,          &chk_op_signbit,
+                                          &chk_op_copy,           &chk_op_index_select,
+                                          &chk_op_pixel_shuffle,  &chk_op_pixel_unshuffle,
+                                          &chk_op_narrow,         &chk_op_squeeze,
+                                          &chk_op_permute};
+
+const chk_op *chk_op_at(size_t index) {
+    return index < CHK_LENGTH(operators) ? operators[index] : NULL;
+}
+
+/* Moves *text past `word` if it starts with it, letter case and separators aside. */
+static bool take(const char **text, const char *word) {
+    static const char separators[] = "._: ";
+    const char *at = *text;
+    for (word += strspn(word, separators); *word; word += 1 + strspn(word + 1, separators)) {
+        at += strspn(at, separators);
+        if (tolower((unsigned char)*at++) != tolower((unsigned char)*word))
+            return false;
+    }
+    *text = at + strspn(at, separators);
+    return true;
+}
+
+static bool spells(const char *text, const char *word) {
+    return word && take(&text, word) && *text == '\0';
+}
+
+const chk_op *chk_op_matching(const char *name, bool *in_place) {
+    static const char *const prefixes[] = {"opsmith", "torch", "nn", "functional", "tensor", "aclnn"};
+    const bool ends_in_underscore = *name && name[strlen(name) - 1] == '_';
+    for (size_t i = 0; i < CHK_LENGTH(prefixes); i++)
+        take(&name, prefixes[i]);
+    *in_place = take(&name, "inplace") || ends_in_underscore;
+    for (size_t i = 0; i < CHK_LENGTH(operators); i++)
+        if (spells(name, operators[i]->name) || spells(name, operators[i]->aclnn.name))
+            return operators[i];
+    return NULL;
+}

@@ -1,0 +1,188 @@
+#include "check/reference/gradient.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool is_differentiable(const chk_binding *binding, int input) {
+    return (osm_param_flags(binding->input_params[input]) & OSM_PARAM_DIFFERENTIABLE) != 0 &&
+           chk_is_floating(binding->call.inputs[input].dtype) &&
+           chk_is_floating(binding->call.outputs[0].dtype);
+}
+
+bool chk_wants_gradient(const chk_binding *binding, int input) {
+    for (int i = 0; i < binding->call.input_count; i++)
+        if (binding->c->args[binding->input_args[i]].backward)
+            return binding->c->args[binding->input_args[input]].backward && is_differentiable(binding, input);
+    return is_differentiable(binding, input);
+}
+
+bool chk_has_gradients(const chk_binding *binding, chk_text *reason) {
+    for (int i = 0; i < binding->call.input_count; i++)
+        if (chk_wants_gradient(binding, i))
+            return true;
+    return chk_say(reason, "backward is set, and no input that it is for has a gradient");
+}
+
+void chk_load_parts(const osm_tensor *tensor, int64_t position, long double *parts) {
+    const chk_dtype_facts *facts = chk_dtype(tensor->dtype);
+    const char *element = (const char *)tensor->data + chk_offset(tensor, position) * facts->width;
+    parts[0] = chk_load_one(facts->part, element);
+    parts[1] = facts->family == CHK_COMPLEX ? chk_load_one(facts->part, element + facts->width / 2) : 0;
+}
+
+static osm_tensor new_like(const osm_tensor *tensor, osm_dtype dtype) {
+    const chk_shape shape = chk_shape_of(tensor);
+    osm_tensor fresh = chk_dense(dtype, &shape);
+    fresh.data = chk_allocate((size_t)chk_count(&fresh), (size_t)chk_dtype(dtype)->width);
+    return fresh;
+}
+
+/* Output 0 of the forward reference. Free its data. */
+static osm_tensor run_forward(const chk_call *call) {
+    const osm_tensor part = chk_expected_part(call, 0), result = new_like(&part, part.dtype);
+    const int64_t positions = chk_shape_count(&call->domain);
+    chk_block expected[OSM_MAX_OPERANDS];
+    for (int64_t begin = 0, next = 0; begin < positions; begin += CHK_BLOCK) {
+        const int64_t n =
+            call->reference->expect(call, begin, chk_min(CHK_BLOCK, positions - begin), expected);
+        chk_write(&result, next, n, expected[0].bytes);
+        next += n;
+    }
+    return result;
+}
+
+/* Runs the operator on the input's element numbers, with zeros for every other value that it could take. */
+static int64_t *trace_origins(const chk_binding *binding, int input) {
+    static int64_t zero;
+    chk_call call = binding->call;
+    for (int i = 0; i < call.input_count; i++) {
+        if (chk_use_of(binding->input_params[i]) != CHK_VALUES)
+            continue;
+        call.inputs[i].dtype = OSM_INT64;
+        call.inputs[i].data = &zero;
+        memset(call.inputs[i].strides, 0, sizeof call.inputs[i].strides);
+    }
+    const osm_param *param = NULL;
+    for (size_t p = 0, index = 0; (param = osm_op_param(call.op, p));
+         index += osm_param_role(param) == OSM_ROLE_ATTRIBUTE, p++)
+        if (osm_param_kind(param) == OSM_VALUE_COMPLEX)
+            call.attributes[index] = (osm_value){OSM_VALUE_INT};
+    call.inputs[input] = new_like(&call.inputs[input], OSM_INT64);
+    call.outputs[0].dtype = OSM_INT64;
+    int64_t *numbers = call.inputs[input].data;
+    for (int64_t i = 0, count = chk_count(&call.inputs[input]); i < count; i++)
+        numbers[i] = i + 1;
+    int64_t *origins = run_forward(&call).data;
+    free(numbers);
+    return origins;
+}
+
+chk_gradient chk_open_gradient(const chk_binding *binding, int input) {
+    chk_gradient gradient = {binding, input, run_forward(&binding->call), .most_terms = 1};
+    if (binding->call.reference->derivative.power != 0)
+        return gradient;
+    gradient.origins = trace_origins(binding, input);
+    int64_t *terms = chk_allocate((size_t)chk_count(&binding->call.inputs[input]), sizeof *terms);
+    for (int64_t i = 0, count = chk_count(&gradient.result); i < count; i++)
+        if (gradient.origins[i] > 0)
+            gradient.most_terms = chk_max(gradient.most_terms, ++terms[gradient.origins[i] - 1]);
+    free(terms);
+    return gradient;
+}
+
+void chk_close_gradient(chk_gradient *gradient) {
+    free(gradient->result.data);
+    free(gradient->origins);
+}
+
+/* Multiplies by the conjugate of the derivative. A real result stays out of complex arithmetic, in which an
+ * infinity would meet a zero. */
+static void apply_derivative(const chk_gradient *gradient, int64_t position, double *term) {
+    const chk_call *call = &gradient->binding->call;
+    const int power = call->reference->derivative.power;
+    long double r[2], parts[2] = {term[0], term[1]};
+    chk_load_parts(&gradient->result, position, r);
+    const bool is_complex = chk_parts(call->inputs[0].dtype) == 2;
+    const long double norm = r[0] * r[0] + r[1] * r[1];
+    const long double step[2] = {power > 0    ? r[0]
+                                 : is_complex ? r[0] / norm
+                                              : 1 / r[0],
+                                 power > 0 ? -r[1] : r[1] / norm};
+    for (int i = 0; i < abs(power); i++) {
+        const long double real = parts[0] * step[0] - (is_complex ? parts[1] * step[1] : 0);
+        parts[1] = is_complex ? parts[0] * step[1] + parts[1] * step[0] : 0;
+        parts[0] = real;
+    }
+    term[0] = (double)(parts[0] * call->reference->derivative.factor);
+    term[1] = (double)(parts[1] * call->reference->derivative.factor);
+}
+
+double *chk_expect_gradient(const chk_gradient *gradient, const osm_tensor *grad) {
+    const chk_shape shape = chk_shape_of(grad);
+    const int64_t count = chk_count(grad), parts = chk_parts(grad->dtype);
+    double *sums =
+        chk_allocate((size_t)chk_count(&gradient->binding->call.inputs[gradient->input]), 2 * sizeof *sums);
+    for (int64_t begin = 0; begin < count; begin += CHK_BLOCK) {
+        const int64_t n = chk_min(CHK_BLOCK, count - begin);
+        chk_block block;
+        double terms[2 * CHK_BLOCK];
+        chk_load(chk_dtype(grad->dtype)->part, chk_read(grad, &shape, begin, n, &block), n * parts, terms);
+        for (int64_t i = 0; i < n; i++) {
+            const int64_t origin = gradient->origins ? gradient->origins[begin + i] - 1 : begin + i;
+            for (int64_t part = 0; part < parts && origin >= 0; part++)
+                sums[2 * origin + part] += terms[i * parts + part];
+            if (!gradient->origins)
+                apply_derivative(gradient, origin, &sums[2 * origin]);
+        }
+    }
+    return sums;
+}
+
+/* The slope of the real inner product of grad and the result, along the number at `x`. */
+static long double slope_along(const chk_call *call, const osm_tensor *grad, double *x, double step,
+                               long double *error) {
+    const double middle = *x, above = middle + step, below = middle - step;
+    *x = above;
+    const osm_tensor high = run_forward(call);
+    *x = below;
+    const osm_tensor low = run_forward(call);
+    *x = middle;
+    const int64_t width = chk_dtype(grad->dtype)->width;
+    long double slope = 0;
+    for (int64_t i = 0, count = chk_count(grad); i < count; i++) {
+        if (memcmp((char *)high.data + i * width, (char *)low.data + i * width, (size_t)width) == 0)
+            continue;
+        long double g[2], a[2], b[2];
+        chk_load_parts(grad, i, g);
+        chk_load_parts(&high, i, a);
+        chk_load_parts(&low, i, b);
+        const long double real = (a[0] - b[0]) / (above - below), imaginary = (a[1] - b[1]) / (above - below);
+        slope += g[0] * real + g[1] * imaginary;
+        /* Truncation and rounding each cost about 2^-34 of a term. */
+        *error += 0x1p-28L * hypotl(g[0], g[1]) * hypotl(real, imaginary);
+    }
+    free(high.data);
+    free(low.data);
+    return slope;
+}
+
+bool chk_finite_differences(const chk_gradient *gradient, const osm_tensor *grad, int64_t position,
+                            long double *parts, long double *error) {
+    chk_call call = gradient->binding->call;
+    const osm_tensor input = call.inputs[gradient->input];
+    long double x[2];
+    chk_load_parts(&input, position, x);
+    const double size = (double)hypotl(x[0], x[1]), step = size * 0x1p-17;
+    if (chk_dtype(input.dtype)->part != OSM_FP64 || chk_dtype(grad->dtype)->part != OSM_FP64 ||
+        !(size > 0x1p-100 && size < 0x1p100) || (!gradient->origins && x[0] < 0 && fabsl(x[1]) <= step))
+        return false;
+    const osm_tensor own = call.inputs[gradient->input] = new_like(&input, input.dtype);
+    chk_copy_elements(&input, &own);
+    const int64_t count = chk_parts(input.dtype);
+    *error = parts[1] = 0;
+    for (int64_t part = 0; part < count; part++)
+        parts[part] = slope_along(&call, grad, (double *)own.data + position * count + part, step, error);
+    free(own.data);
+    return true;
+}

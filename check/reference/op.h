@@ -1,0 +1,103 @@
+/* What the checker knows about an operator: its definition, and cases for it. A reference is the plainest
+ * code that computes the definition. It shares no iterator, kernel or conversion with the library, and it
+ * streams. */
+#ifndef CHK_OP_H
+#define CHK_OP_H
+
+#include "check/case/words.h"
+#include "opsmith/registry.h"
+
+typedef struct chk_region {
+    char *start, *end;
+} chk_region;
+
+/* The memory behind a tensor, for a target that moves it elsewhere. */
+typedef struct chk_place {
+    chk_region storage;
+    chk_region live; /* as much of that as will be used, and a guard zone on each side */
+} chk_place;
+
+typedef struct chk_call {
+    const osm_op *op;
+    const struct chk_op *reference;
+    int in_place_input; /* the input that output 0 lies on, or -1 */
+    int main_input;     /* the first that holds values */
+    int length_axis;    /* of an output of variable length */
+    int input_count, attribute_count, output_count;
+    osm_tensor inputs[OSM_MAX_OPERANDS];
+    osm_value attributes[OSM_MAX_OPERANDS];
+    osm_tensor outputs[OSM_MAX_OPERANDS];
+    chk_shape domain; /* the positions that the reference walks: one per element of a fixed-length output */
+    chk_place input_places[OSM_MAX_OPERANDS], output_places[OSM_MAX_OPERANDS];
+    int64_t count;        /* what a count output should receive, once the data exist */
+    int64_t *notes;       /* the reference's own, from its survey; freed after the call */
+    double seconds;       /* set by a target that can tell the work from the moving of data */
+    bool overran_scratch; /* set by one that lends scratch memory, and guards it */
+    const char *folder;   /* where a recorded target finds this case */
+} chk_call;
+
+typedef struct chk_op {
+    const char *name;
+    bool moves_data; /* if so, results of the input's dtype are compared by bits under every standard */
+
+    /* Sets the domain and each output's dtype and largest shape. Returns why the call must be refused, or
+     * NULL. Even then the outputs must be fit to pass. An attribute of the wrong kind arrives zeroed, and so
+     * does an output that the case does not lay out. */
+    const char *(*describe)(chk_call *call);
+
+    /* Computes what positions [begin, begin + n) of the domain give to each output but a count, and returns
+     * how many elements that is. n is at most CHK_BLOCK. They continue the result in row-major order. With
+     * NULL `expected`, a selection only counts. */
+    int64_t (*expect)(const chk_call *call, int64_t begin, int64_t n, chk_block *expected);
+
+    /* Adds the samples and error inputs for one dtype of the first input. */
+    void (*add_cases)(chk_suite *suite, osm_dtype dtype);
+
+    /* Adds typical calls on `rows` times 2^16 elements, for `opsmith bench`. NULL if it moves no data. */
+    void (*add_timed)(chk_suite *suite, osm_dtype dtype, int64_t rows);
+
+    int min_rank; /* of a valid first input */
+
+    /* Its aclnn entry point, if one is known. */
+    struct {
+        const char *name;   /* without "aclnn" or "Inplace" */
+        int max_rank;       /* 0 for the usual 8 */
+        bool only_in_place; /* whether there is no other form */
+        bool out_first;     /* whether that form takes the output as its self, and then the input */
+    } aclnn;
+
+    /* The rest is optional. */
+
+    /* Looks at the data before `expect` does, and may set the call's count and notes. Returns why the call
+     * must be refused, or NULL. Without it, a selection's count is the number of its elements. */
+    const char *(*survey)(chk_call *call);
+
+    /* After a pinned case was edited: changes its inputs so that the survey will accept them. */
+    void (*fit_data)(chk_case *c, const chk_call *call, const int *input_args);
+
+    /* How many steps of its dtype Opsmith's own output 0 may be from the reference. Otherwise it is none. */
+    uint64_t (*allowance)(const chk_call *call);
+
+    /* Of an element-wise function: factor * result^power. With a power of 0, the operator only moves or
+     * converts data. */
+    struct {
+        double factor;
+        int power;
+    } derivative;
+
+    bool reads_nothing; /* but its input's shape and dtype */
+} chk_op;
+
+/* Output `index` of a call that has been made, cut to the length that its count gives. */
+osm_tensor chk_result_of(const chk_call *call, int index);
+
+/* The same, cut to the length that the reference expects. */
+osm_tensor chk_expected_part(const chk_call *call, int index);
+
+/* Whether output 0 must hold the very bits of inputs. */
+bool chk_moves_bits(const chk_call *call);
+
+/* The name that stands for the call out of place: the operator's, less a final underscore. */
+chk_text chk_plain_name(const chk_op *op);
+
+#endif

@@ -1,0 +1,27 @@
+/* Deciding whether a finished call did right. Each returns false, with the cause in `result`, if it did not.
+ */
+#ifndef CHK_JUDGE_H
+#define CHK_JUDGE_H
+
+#include "check/run/compare.h"
+#include "check/run/result.h"
+#include "check/run/workspace.h"
+
+/* Whether the inputs, and the memory around them, are as they were. */
+bool chk_judge_inputs(const chk_workspace *workspace, chk_result *result);
+
+/* Before anything reads through them: whether the views in `made` have the right shape and lie in the input.
+ */
+bool chk_judge_views(const chk_workspace *workspace, const chk_call *made, chk_result *result);
+
+/* For a valid call that succeeded. `exact` also holds it to the operator's definition. */
+bool chk_judge_outputs(const chk_workspace *workspace, const chk_call *made, bool exact, chk_result *result);
+
+/* For a call that was refused with `status`: whether it wrote nothing. */
+bool chk_judge_refusal(const chk_workspace *workspace, osm_status status, chk_result *result);
+
+/* Describes the first of the offenders in `output`. */
+void chk_show_element(const char *name, const osm_tensor *output, const chk_offenders *offenders,
+                      uint8_t poison, chk_wrong_element *wrong);
+
+#endif

@@ -1,0 +1,198 @@
+#include "check/run/runner.h"
+
+#include "check/reference/gradient.h"
+#include "check/run/backward.h"
+#include "check/run/judge.h"
+#include "check/run/save.h"
+#include "check/run/timing.h"
+
+static double system_memory(void) {
+    return chk_available_memory("");
+}
+
+static chk_verdict judge_refused(const chk_target *target, const chk_workspace *workspace, osm_status status,
+                                 const chk_text *refusal, chk_result *result) {
+    const chk_case *c = workspace->binding->c;
+    result->message = *refusal;
+    result->fault = CHK_REFUSED;
+    if (status == OSM_ERR_NO_MEMORY)
+        return CHK_SKIPPED;
+    if (status == OSM_ERR_UNSUPPORTED)
+        return CHK_UNSUPPORTED;
+    if (status == OSM_ERR_DEVICE) { /* which is no way to refuse anything */
+        result->fault = target->is_recorded ? CHK_WRONG_VALUE : CHK_DEVICE_ERROR;
+        return CHK_FAILED;
+    }
+    if (!c->expects_error) {
+        if (!target->is_recorded)
+            chk_say(&result->message, "the call was refused: %s", refusal->text);
+        return CHK_FAILED;
+    }
+    if (target->is_opsmith && c->expected_status != OSM_OK && status != c->expected_status) {
+        chk_say(&result->message, "the status is \"%s\"; expected \"%s\": %s", osm_status_name(status),
+                osm_status_name(c->expected_status), refusal->text);
+        return CHK_FAILED;
+    }
+    return chk_judge_refusal(workspace, target->is_opsmith ? status : OSM_ERR_ARGUMENT, result) ? CHK_PASSED
+                                                                                                : CHK_FAILED;
+}
+
+static void leave_target_mode(chk_runner *runner) {
+    fegetenv(&runner->target_mode);
+    fesetenv(FE_DFL_ENV);
+}
+
+static chk_call call_to_make(const chk_binding *binding, const char *folder) {
+    chk_call made = binding->call;
+    made.folder = folder;
+    if (made.in_place_input >= 0) {
+        made.inputs[made.in_place_input] = made.outputs[0];
+        made.input_places[made.in_place_input] = made.output_places[0];
+    }
+    for (int i = 0; i < made.output_count; i++)
+        if (chk_output_is(binding, i, OSM_PARAM_VIEW))
+            made.outputs[i] = (osm_tensor){0};
+    return made;
+}
+
+static void call_and_judge(chk_runner *runner, const chk_workspace *workspace, const char *save_folder,
+                           chk_result *result) {
+    const chk_binding *binding = workspace->binding;
+    const chk_target *target = runner->target;
+    chk_call made = call_to_make(binding, runner->folder);
+    chk_text refusal = {""};
+    const double start = chk_seconds();
+    fesetenv(&runner->target_mode);
+    const osm_status status = target->call(target, &made, &refusal);
+    leave_target_mode(runner);
+    result->seconds = made.seconds > 0 ? made.seconds : chk_seconds() - start;
+
+    result->verdict = CHK_FAILED;
+    if (!chk_judge_inputs(workspace, result))
+        return;
+    if (made.overran_scratch) {
+        result->fault = CHK_STRAY_WRITE;
+        chk_say(&result->message, "memory just outside the workspace was written");
+    } else if (status != OSM_OK) {
+        result->verdict = judge_refused(target, workspace, status, &refusal, result);
+    } else if (binding->invalid || binding->c->expects_error) {
+        result->fault = CHK_ACCEPTED;
+        chk_say(&result->message, "the call succeeded, although %s",
+                binding->invalid ? binding->invalid : "the case expects an error");
+    } else if (chk_judge_views(workspace, &made, result)) {
+        result->stops_run = save_folder && !target->is_recorded &&
+                            !chk_save_outputs(workspace, &made, save_folder, &result->message);
+        if (result->stops_run || !chk_judge_outputs(workspace, &made, target->is_opsmith, result))
+            return;
+        result->verdict = CHK_PASSED;
+        if (runner->times_calls)
+            chk_time_call(target, workspace, &made, result);
+    }
+}
+
+static bool is_offered(const chk_target *target, const chk_binding *binding, chk_text *reason) {
+    const bool overlaps = binding->call.in_place_input >= 0 && !chk_output_is(binding, 0, OSM_PARAM_IN_PLACE);
+    if (!target->is_opsmith && (binding->c->own_only || (binding->c->optional && overlaps)))
+        return chk_say(reason, "the case tests a rule that only Opsmith promises");
+    if (binding->c->backward && !target->backward)
+        return chk_say(reason, "backward is set, and the target has no gradients");
+    if (binding->c->backward && !binding->invalid && !chk_has_gradients(binding, reason))
+        return false;
+    return !target->offers || target->offers(target, binding, reason);
+}
+
+/* A case that was derived from another may turn out not to be a valid call. */
+static bool is_invalid_by_accident(const chk_binding *binding, chk_text *reason) {
+    const bool derived = binding->c->optional && binding->c->has_seed;
+    if (!derived || !binding->invalid || binding->c->expects_error)
+        return false;
+    chk_say(reason, "%s", binding->invalid);
+    return true;
+}
+
+static void run_once(chk_runner *runner, const chk_case *c, bool other_poison, const char *save_folder,
+                     chk_result *result) {
+    const chk_target *target = runner->target;
+    chk_binding binding;
+    chk_workspace workspace;
+    *result = (chk_result){.verdict = CHK_UNSUPPORTED};
+    if (!chk_bind(c, runner->seed, &binding, &result->message))
+        return;
+    if (target->copies_views)
+        binding.output_flags[0] &= ~(uint32_t)OSM_PARAM_VIEW;
+    const bool may_leave_out = c->optional && !target->covers_all;
+    result->left_out = may_leave_out;
+    if (!is_offered(target, &binding, &result->message))
+        return;
+    const chk_setting setting = {&runner->arena,
+                                 runner->available_memory ? runner->available_memory : system_memory,
+                                 1 + target->copies_on_host, other_poison};
+    result->left_out = false;
+    if (!chk_open_workspace(&workspace, &binding, &setting, &result->message)) {
+        result->verdict = CHK_SKIPPED;
+        return;
+    }
+    result->left_out = is_invalid_by_accident(&binding, &result->message);
+    if (!result->left_out)
+        call_and_judge(runner, &workspace, save_folder, result);
+    if (c->backward && !c->expects_error && result->verdict == CHK_PASSED)
+        chk_check_gradients(target, &workspace, setting.available, result);
+    result->left_out |= may_leave_out && result->verdict == CHK_UNSUPPORTED;
+    chk_close_workspace(&workspace);
+}
+
+/* `result` is that of a first run, which passed. */
+static void run_again(chk_runner *runner, const chk_case *c, bool other_poison, const char *how,
+                      chk_result *result) {
+    chk_result again;
+    run_once(runner, c, other_poison, NULL, &again);
+    const bool is_uncovered = again.verdict == CHK_UNSUPPORTED && !runner->target->covers_all;
+    if (again.verdict != CHK_PASSED && !is_uncovered) {
+        chk_append(&again.message, ", %s", how);
+        again.fault = again.fault == CHK_WRONG_VALUE ? CHK_UNREPEATABLE : again.fault;
+        *result = again;
+    } else if (again.verdict == CHK_PASSED && again.digest != result->digest) {
+        result->verdict = CHK_FAILED;
+        result->fault = CHK_UNREPEATABLE;
+        chk_say(&result->message, "the result has other bits %s", how);
+    }
+}
+
+static void check_repeatability(chk_runner *runner, const chk_case *c, chk_result *result) {
+    run_again(runner, c, false, "when the call is repeated", result);
+    if (result->verdict == CHK_PASSED)
+        run_again(runner, c, true, "when the call is repeated over another poison", result);
+    bool named_in_place = false;
+    chk_case apart = *c;
+    chk_text name = chk_plain_name(chk_op_matching(c->op_name, &named_in_place));
+    apart.op_name = name.text;
+    apart.changed_arg = -1;
+    if (result->verdict == CHK_PASSED && (named_in_place || c->changed_arg >= 0))
+        run_again(runner, &apart, false, "when the call is made out of place", result);
+}
+
+bool chk_run_case(chk_runner *runner, const chk_case *c, const char *save_folder, chk_result *result) {
+    *result = (chk_result){0};
+    chk_reserve_stack();
+    leave_target_mode(runner);
+    if (save_folder && !runner->target->is_recorded)
+        chk_remove_outputs(save_folder);
+    if (!save_folder || chk_save_inputs(c, runner->seed, save_folder, result))
+        run_once(runner, c, false, save_folder, result);
+    if (c->repeats && !c->expects_error && result->verdict == CHK_PASSED && !result->stops_run)
+        check_repeatability(runner, c, result);
+    fesetenv(&runner->target_mode);
+    return !result->stops_run;
+}
+
+void chk_close_runner(chk_runner *runner) {
+    chk_arena_release(&runner->arena);
+}
+
+static bool run_in_process(void *runner, const chk_case *c, chk_result *result) {
+    return chk_run_case(runner, c, NULL, result);
+}
+
+chk_trier chk_in_process(chk_runner *runner) {
+    return (chk_trier){run_in_process, runner};
+}

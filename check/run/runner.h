@@ -1,0 +1,37 @@
+/* Running one case, from its description to its verdict. */
+#ifndef CHK_RUNNER_H
+#define CHK_RUNNER_H
+
+#include <fenv.h>
+
+#include "check/base/memory.h"
+#include "check/run/result.h"
+#include "check/target/target.h"
+
+typedef struct chk_runner {
+    const chk_target *target;
+    uint64_t seed;
+    bool times_calls;                 /* repeats those that pass, for a median */
+    double (*available_memory)(void); /* NULL asks the system */
+    const char *folder;               /* of the case at hand, for a recorded target */
+    chk_arena arena;
+    /* A target may flush subnormals or round otherwise, even by being loaded. It keeps its mode, and the data
+     * and the reference get the default one. */
+    fenv_t target_mode;
+} chk_runner;
+
+/* Saves the case's tensors in `save_folder` unless that is NULL. Returns false only if saving failed, with
+ * the cause as the result's message. */
+bool chk_run_case(chk_runner *runner, const chk_case *c, const char *save_folder, chk_result *result);
+
+void chk_close_runner(chk_runner *runner);
+
+/* Any way of running a case: in this process, or in another. False ends whatever it is part of. */
+typedef struct chk_trier {
+    bool (*run)(void *state, const chk_case *c, chk_result *result);
+    void *state;
+} chk_trier;
+
+chk_trier chk_in_process(chk_runner *runner);
+
+#endif

@@ -1,0 +1,274 @@
+/* The child is a fork without exec. So structs travel as they are, and pointers to constants stay valid. */
+#include "check/run/worker.h"
+
+#include <errno.h>
+#include <math.h>
+#include <poll.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "check/base/files.h"
+
+typedef struct message {
+    char *bytes;
+    size_t length, capacity, taken;
+} message;
+
+static void put(message *m, const void *bytes, size_t count) {
+    if (m->length + count > m->capacity)
+        m->bytes = chk_resize(m->bytes, m->capacity = 2 * (m->length + count), 1);
+    memcpy(m->bytes + m->length, bytes, count);
+    m->length += count;
+}
+
+/* Moves a pointer's target into the message, or if `takes`, out of it into new memory. */
+static void carry(message *m, bool takes, void *pointer_address, size_t bytes) {
+    void **pointer = pointer_address;
+    if (!*pointer)
+        return;
+    if (!takes) {
+        put(m, &bytes, sizeof bytes);
+        put(m, *pointer, bytes);
+        return;
+    }
+    memcpy(&bytes, m->bytes + m->taken, sizeof bytes);
+    *pointer = memcpy(chk_resize(NULL, bytes, 1), m->bytes + m->taken + sizeof bytes, bytes);
+    m->taken += sizeof bytes + bytes;
+}
+
+static void carry_string(message *m, bool takes, char **string) {
+    carry(m, takes, string, !takes && *string ? strlen(*string) + 1 : 0);
+}
+
+typedef struct request {
+    size_t rest; /* bytes that follow */
+    chk_case c;
+    char *save_folder, *recorded_folder;
+} request;
+
+static void carry_request(message *m, bool takes, request *r) {
+    char **const strings[] = {&r->save_folder, &r->recorded_folder, &r->c.op_name, &r->c.unsupported,
+                              &r->c.unknown_standard};
+    for (size_t i = 0; i < CHK_LENGTH(strings); i++)
+        carry_string(m, takes, strings[i]);
+    carry(m, takes, &r->c.args, (size_t)r->c.arg_count * sizeof *r->c.args);
+    for (int a = 0; a < r->c.arg_count; a++) {
+        chk_arg *arg = &r->c.args[a];
+        carry_string(m, takes, &arg->name);
+        carry_string(m, takes, &arg->string);
+        carry(m, takes, &arg->data.listed,
+              (size_t)(arg->data.listed_count * chk_dtype(arg->layout.dtype)->width));
+    }
+}
+
+static bool transfer(int socket, bool sends, void *bytes, size_t count) {
+    for (size_t done = 0; done < count;) {
+        char *at = (char *)bytes + done;
+        const ssize_t moved =
+            sends ? send(socket, at, count - done, MSG_NOSIGNAL) : recv(socket, at, count - done, 0);
+        if (moved == 0 || (moved < 0 && errno != EINTR))
+            return false;
+        done += moved > 0 ? (size_t)moved : 0;
+    }
+    return true;
+}
+
+/* Most variants take less time than waking a process does, so each side looks for a moment before it sleeps.
+ */
+static bool linger(int socket) {
+    for (const double end = chk_seconds() + 300e-6; chk_seconds() < end; sched_yield())
+        if (poll(&(struct pollfd){socket, POLLIN}, 1, 0) > 0)
+            return true;
+    return false;
+}
+
+static bool receive_request(int socket, request *r) {
+    linger(socket);
+    return transfer(socket, false, r, sizeof *r);
+}
+
+static int socket_to_parent;
+
+/* The checker's own need is no crash of the target. */
+static void skip_for_lack_of_memory(void) {
+    chk_result result = {.verdict = CHK_SKIPPED, .ends_worker = true, .message = {"out of memory"}};
+    chk_remove_unfinished_file();
+    transfer(socket_to_parent, true, &result, sizeof result);
+    _exit(0);
+}
+
+static _Noreturn void serve(const chk_worker *worker, int socket) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    signal(SIGINT, SIG_IGN); /* these three are for the parent to act on */
+    signal(SIGHUP, SIG_IGN);
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGTERM, SIG_DFL);
+    socket_to_parent = socket;
+    chk_shortage_handler = skip_for_lack_of_memory;
+    chk_target target;
+    chk_result result = {0};
+    result.stops_run = !chk_open_target(&target, worker->target, worker->device, &result.message);
+    const bool opened = !result.stops_run;
+    chk_runner runner = {&target, worker->seed, worker->times_calls};
+    request r;
+    while (transfer(socket, true, &result, sizeof result) && opened && receive_request(socket, &r)) {
+        message rest = {chk_resize(NULL, r.rest, 1)};
+        if (!transfer(socket, false, rest.bytes, r.rest))
+            _exit(1);
+        carry_request(&rest, true, &r);
+        free(rest.bytes);
+        runner.folder = r.recorded_folder;
+        chk_run_case(&runner, &r.c, r.save_folder, &result);
+        chk_free_case(&r.c);
+        free(r.save_folder);
+        free(r.recorded_folder);
+        fflush(stdout); /* whatever the target printed */
+    }
+    if (opened && target.close)
+        target.close(&target);
+    fflush(stdout);
+    _exit(0);
+}
+
+/* Returns the wait status. */
+static int end_process(chk_worker *worker) {
+    int status = 0;
+    kill(worker->pid, SIGKILL);
+    while (waitpid(worker->pid, &status, 0) < 0 && errno == EINTR)
+        continue;
+    close(worker->socket);
+    worker->pid = 0;
+    return status;
+}
+
+static bool has_ended(const chk_worker *worker) {
+    siginfo_t info = {0};
+    return waitid(P_PID, (id_t)worker->pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
+}
+
+typedef struct stopwatch {
+    double last_look, total;
+} stopwatch;
+
+/* Every wait looks at least each 20 ms. So a much longer gap means that the run was stopped or frozen, and
+ * that time is not the target's. */
+static double seconds_waited(stopwatch *watch) {
+    const double now = chk_seconds();
+    watch->total += fmin(now - watch->last_look, 0.1);
+    watch->last_look = now;
+    return watch->total;
+}
+
+static void wait_for_end(const chk_worker *worker, double seconds) {
+    for (stopwatch watch = {chk_seconds()};
+         !has_ended(worker) && seconds_waited(&watch) < seconds && !*worker->interrupted;)
+        usleep(500);
+}
+
+static void describe_end(int status, chk_result *result) {
+    *result = (chk_result){.verdict = CHK_CRASHED};
+    if (WIFEXITED(status))
+        chk_say(&result->message, "the target ended the process, with exit status %d", WEXITSTATUS(status));
+    else
+        chk_say(&result->message, "the process died of signal %d (%s)%s", WTERMSIG(status),
+                strsignal(WTERMSIG(status)),
+                WTERMSIG(status) == SIGKILL ? ", perhaps for lack of memory" : "");
+}
+
+/* The socket alone would not tell: a process that the target started may hold it open. */
+static bool await_result(chk_worker *worker, chk_result *result) {
+    stopwatch watch = {chk_seconds()};
+    for (bool is_early = linger(worker->socket);; is_early = false) {
+        const bool readable = is_early || poll(&(struct pollfd){worker->socket, POLLIN}, 1, 20) > 0;
+        if (*worker->interrupted) {
+            end_process(worker);
+            return false;
+        }
+        if (readable && transfer(worker->socket, false, result, sizeof *result))
+            return true;
+        if (readable || has_ended(worker)) {
+            wait_for_end(worker, 5);
+            describe_end(end_process(worker), result);
+            return !*worker->interrupted;
+        }
+        if (worker->timeout > 0 && seconds_waited(&watch) > worker->timeout) {
+            end_process(worker);
+            *result = (chk_result){.verdict = CHK_TIMED_OUT};
+            chk_say(&result->message, "no result after %g s", worker->timeout);
+            return true;
+        }
+    }
+}
+
+bool chk_start_worker(chk_worker *worker, chk_text *problem) {
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return chk_say(problem, "no worker could be started: %s", strerror(errno));
+    fflush(NULL);
+    signal(SIGCHLD, SIG_DFL); /* if it were ignored, the child's status would be lost */
+    const pid_t pid = fork();
+    close(ends[pid == 0 ? 0 : 1]);
+    if (pid == 0)
+        serve(worker, ends[1]);
+    if (pid < 0) {
+        close(ends[0]);
+        return chk_say(problem, "no worker could be started: %s", strerror(errno));
+    }
+    worker->pid = pid;
+    worker->socket = ends[0];
+    /* Loading a toolkit may take far longer than a case. */
+    const double timeout = worker->timeout;
+    worker->timeout = timeout > 0 ? timeout + 60 : 0;
+    chk_result greeting = {0};
+    const bool answered = await_result(worker, &greeting);
+    worker->timeout = timeout;
+    if (answered && greeting.verdict == CHK_PASSED && !greeting.stops_run)
+        return true;
+    chk_stop_worker(worker);
+    return chk_say(problem, "%s could not be opened: %s", worker->target,
+                   answered ? greeting.message.text : "interrupted");
+}
+
+bool chk_run_in_worker(chk_worker *worker, const chk_case *c, const char *save_folder,
+                       const char *recorded_folder, chk_result *result) {
+    *result = (chk_result){.verdict = CHK_CRASHED};
+    if (worker->pid == 0 && !chk_start_worker(worker, &result->message))
+        return !*worker->interrupted;
+    request r = {0, *c, (char *)save_folder, (char *)recorded_folder};
+    message m = {0};
+    put(&m, &r, sizeof r);
+    carry_request(&m, false, &r);
+    r.rest = m.length - sizeof r;
+    memcpy(m.bytes, &r, sizeof r);
+    transfer(worker->socket, true, m.bytes, m.length); /* a failure shows in the wait */
+    free(m.bytes);
+    if (!await_result(worker, result))
+        return false;
+    /* What else it wrote over must not be blamed on a later case, nor a fault that a device remembers. */
+    if (result->ends_worker || (result->verdict == CHK_FAILED &&
+                                (result->fault == CHK_STRAY_WRITE || result->fault == CHK_CHANGED_INPUT ||
+                                 result->fault == CHK_DEVICE_ERROR)))
+        end_process(worker);
+    return true;
+}
+
+void chk_stop_worker(chk_worker *worker) {
+    if (worker->pid == 0)
+        return;
+    shutdown(worker->socket, SHUT_WR);
+    wait_for_end(worker, 10);
+    end_process(worker);
+}
+
+static bool run_isolated(void *worker, const chk_case *c, chk_result *result) {
+    return chk_run_in_worker(worker, c, NULL, NULL, result);
+}
+
+chk_trier chk_isolated(chk_worker *worker) {
+    return (chk_trier){run_isolated, worker};
+}

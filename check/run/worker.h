@@ -1,0 +1,34 @@
+/* Cases run in a child process, so that a crash, a hang or an exit in the target is only one case's verdict.
+ * The parent never loads the target. */
+#ifndef CHK_WORKER_H
+#define CHK_WORKER_H
+
+#include <signal.h>
+#include <sys/types.h>
+
+#include "check/run/runner.h"
+
+typedef struct chk_worker {
+    const char *target; /* by name */
+    int32_t device;
+    uint64_t seed;
+    bool times_calls;
+    double timeout;                           /* seconds for one case; 0 for no limit */
+    const volatile sig_atomic_t *interrupted; /* ends any wait once it is set */
+    pid_t pid;                                /* 0 while there is no process */
+    int socket;
+} chk_worker;
+
+/* Starts the process, and waits until it has opened the target. */
+bool chk_start_worker(chk_worker *worker, chk_text *problem);
+
+/* As chk_run_case, in a new process if the last one ended. Either folder may be NULL. False if interrupted.
+ */
+bool chk_run_in_worker(chk_worker *worker, const chk_case *c, const char *save_folder,
+                       const char *recorded_folder, chk_result *result);
+
+void chk_stop_worker(chk_worker *worker);
+
+chk_trier chk_isolated(chk_worker *worker);
+
+#endif

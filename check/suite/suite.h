@@ -1,0 +1,17 @@
+/* The built-in suite. */
+#ifndef CHK_SUITE_H
+#define CHK_SUITE_H
+
+#include "check/reference/catalog.h"
+
+/* Every operator's samples and error inputs, in every dtype, with ids from 0. Then, with ids from 1000000, a
+ * refusal of each dtype that an input does not declare. Then, from 2000000, samples with their gradients. */
+void chk_build_suite(chk_cases *cases);
+
+/* One operator's, for one dtype. */
+void chk_add_samples(chk_cases *cases, const chk_op *op, osm_dtype dtype);
+
+/* Typical calls at three sizes: in the second-level cache, in the third, and in memory. */
+void chk_build_timed_suite(chk_cases *cases);
+
+#endif

@@ -28,7 +28,7 @@ target_compile_definitions(ascendcl PRIVATE VERSION_MAJOR=${PROJECT_VERSION_MAJO
   VERSION_MINOR=${PROJECT_VERSION_MINOR} VERSION_PATCH=${PROJECT_VERSION_PATCH})
 # With the library linked in, the tree can be copied anywhere by itself.
 add_acl_library(nnopbase meta PUBLIC ascendcl PRIVATE opsmith_static)
-add_acl_library(opapi ops PUBLIC nnopbase)
+add_acl_library(opapi direct PUBLIC nnopbase)
 
 install(TARGETS ascendcl nnopbase opapi DESTINATION lib/opsmith/cann/lib64)
 install(DIRECTORY ${tree}/include DESTINATION lib/opsmith/cann)

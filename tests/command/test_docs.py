@@ -34,7 +34,7 @@ def test_links_between_pages_lead_somewhere(root):
 
 def test_the_guide_quotes_the_real_operator(root):
     quoted = re.findall(r"```c\n(.*?)```", (root / "docs" / "adding-an-operator.md").read_text(), re.S)
-    files = ["src/ops/masked_fill.c", "aclnn/ops/masked_fill_scalar.c"]
+    files = ["src/ops/masked_fill.c", "aclnn/direct/masked_fill_scalar.c"]
     source = "".join("".join((root / name).read_text().split()) for name in files)
     assert quoted
     assert [block for block in quoted if "".join(block.split()) not in source] == []

@@ -16,7 +16,7 @@ nb::object python_number(const char *name, nb::handle object, bool may_be_comple
 struct Parameter {
     explicit Parameter(const osm_param *param);
 
-    // The fields of _declarations.Parameter.
+    // The fields of declarations.Parameter.
     nb::tuple fields() const;
 
     const char *name;

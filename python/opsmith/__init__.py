@@ -19,8 +19,8 @@ from opsmith._operators.selection import (
     nonzero,
     uncompress,
 )
+from opsmith._operators.threads import get_num_threads, set_num_threads
 from opsmith._operators.views import narrow, permute, select, squeeze
-from opsmith._threads import get_num_threads, set_num_threads
 
 __all__ = [
     "__version__",

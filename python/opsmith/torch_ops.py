@@ -3,86 +3,13 @@
 The functions import it when they first need it. A program that only loads an exported graph must import it.
 """
 
-from collections.abc import Callable, Sequence
-from functools import partial
-from typing import Any
-
 import torch
-
-from opsmith import _autograd, _cuda, _eager, _fakes
-from opsmith._declarations import Declaration, Parameter
 
 if torch.__version__ < (2, 8):
     raise ImportError(
         f"Opsmith needs PyTorch 2.8 or later for gradients and tracing; this is {torch.__version__}"
     )
 
-_TYPES = {
-    "tensor": "Tensor",
-    "int": "SymInt",
-    "real": "Scalar",
-    "number": "Scalar",
-    "string": "str",
-    "dtype": "str",
-}
-_library = torch.library.Library("opsmith", "FRAGMENT")
+from opsmith._torch.registration import COMPRESS_MANY, FORWARD
 
-
-def _define(
-    name: str, signature: str, compute: Callable[..., Any], fake: Callable[..., Any], *, waits: bool
-) -> Any:
-    tags = (torch.Tag.pt2_compliant_tag, torch.Tag.needs_exact_strides, *[torch.Tag.cudagraph_unsafe] * waits)
-    _library.define(name + signature, tags=tags)
-    _library.impl(name, compute, "CompositeExplicitAutograd")
-    torch.library.register_fake(f"opsmith::{name}", fake, lib=_library)
-    return getattr(torch.ops.opsmith, name).default
-
-
-def _set_gradient(registered: Any, backward: Callable[..., Any], prepare: Callable[..., None]) -> None:
-    torch.library.register_autograd(registered, backward, setup_context=prepare, lib=_library)
-
-
-def _listed(parameters: Sequence[Parameter], values_as: str = "Tensor {}") -> str:
-    return ", ".join(
-        values_as.format(each.name) if each.is_differentiable else f"{_TYPES[each.kind]} {each.name}"
-        for each in parameters
-    )
-
-
-def _register(op: Declaration) -> Any:
-    name = op.name.rstrip("_")  # none works in place
-    outs = (None,) * len(op.outputs)
-    returns = "Tensor" if len(outs) == 1 else f"({', '.join(['Tensor'] * len(outs))})"
-    forward = _define(
-        name,
-        f"({_listed(op.parameters)}) -> {returns}",
-        lambda *arguments: _eager.call(op, arguments, outs),
-        partial(_fakes.results, op),
-        waits=_cuda.waits(op),
-    )
-    if not op.values:
-        _library.impl(name, torch.library.fallthrough_kernel, "Autograd")
-        return forward
-    gradient = _autograd.Gradient(op, forward)
-    backward = gradient.backward = _define(
-        f"{name}_backward",
-        "(Tensor grad, Tensor? result, str input_dtype, int input_position, "
-        f"{_listed(op.parameters, 'SymInt[] {}_shape')}) -> Tensor",
-        gradient.compute,
-        gradient.fake,
-        waits=_cuda.gradient_waits(op),
-    )
-    _set_gradient(forward, gradient.first, gradient.prepare_first)
-    _set_gradient(backward, gradient.second, gradient.prepare_second)
-    return forward
-
-
-FORWARD = {name: _register(Declaration(name)) for name in _fakes.RULES}
-COMPRESS_MANY = _define(
-    "compress_many",
-    "(Tensor[] selves, Tensor mask, SymInt dim) -> Tensor[]",
-    lambda xs, mask, dim: list(_eager.compress_many(xs, mask, dim, (None,) * len(xs))),
-    _fakes.compressed,
-    waits=True,
-)
-_set_gradient(COMPRESS_MANY, _autograd.compress_many_gradients, _autograd.prepare_compress_many)
+__all__ = ["COMPRESS_MANY", "FORWARD"]

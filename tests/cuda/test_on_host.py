@@ -13,7 +13,8 @@ import opsmith
 import pytest
 import torch
 from conftest import run
-from opsmith import _cuda, torch_ops
+from opsmith import torch_ops
+from opsmith._arrays import cuda
 
 
 @pytest.fixture(autouse=True)
@@ -157,12 +158,12 @@ def test_cupy_arrays_stay_cupy_arrays(monkeypatch):
 def test_tensors_and_their_gradients_take_the_device_path(monkeypatch):
     streams = []
 
-    class OnHost(_cuda.Torch):
+    class OnHost(cuda.Torch):
         def __init__(self, model):
             self.device, self.native = model.device, opsmith._native.OnDevice(0, 0)
             streams.append(self.native)
 
-    monkeypatch.setattr(_cuda, "library_of", OnHost)
+    monkeypatch.setattr(cuda, "library_of", OnHost)
     x = torch.arange(1.0, 25.0, dtype=torch.float64).reshape(2, 6, 2).requires_grad_()
     mask = x.detach() % 3 == 0
     ours = opsmith.sqrt(opsmith.masked_select(opsmith.channel_shuffle(x, 2), mask))

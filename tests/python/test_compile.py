@@ -6,8 +6,8 @@ import sys
 import opsmith
 import pytest
 import torch
-from opsmith import _fakes
-from opsmith._declarations import Declaration
+from opsmith._arrays.declarations import Declaration
+from opsmith._torch import fakes
 from opsmith.torch_ops import FORWARD
 from torch.fx.experimental.proxy_tensor import make_fx
 from torch_calls import DIFFERENTIABLE, INDEX, MASK, ROW, inputs
@@ -95,7 +95,7 @@ def test_the_rules_for_symbolic_sizes_agree_with_the_librarys_plan(name):
         return [(each.dtype, each.shape, each.stride()) for each in as_tuple(results)]
 
     arguments = arguments_of(name)
-    assert layouts(_fakes.RULES[name](*arguments)) == layouts(_fakes._planned(Declaration(name), arguments))
+    assert layouts(fakes.RULES[name](*arguments)) == layouts(fakes._planned(Declaration(name), arguments))
 
 
 @pytest.mark.parametrize("name", DIFFERENTIABLE)

@@ -7,9 +7,9 @@ from typing import overload
 
 from numpy import ndarray
 
-from opsmith._calls import Caller, dtype_name
+from opsmith._operators.calls import Caller, dtype_name
 from opsmith._operators.hints import Array, Number, Out, Tensor
-from opsmith._promotion import promoted
+from opsmith._operators.promotion import promoted
 
 _sqrt = Caller("sqrt")
 _rsqrt = Caller("rsqrt")

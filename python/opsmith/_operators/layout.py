@@ -7,7 +7,7 @@ from typing import overload
 
 from numpy import ndarray
 
-from opsmith._calls import Caller
+from opsmith._operators.calls import Caller
 from opsmith._operators.hints import Array, Int, Out, Tensor
 
 _channel_shuffle = Caller("channel_shuffle")

@@ -7,7 +7,7 @@ from typing import Any, Literal, SupportsFloat, overload
 
 from numpy import ndarray
 
-from opsmith._calls import Caller, compress_many, dtype_name
+from opsmith._operators.calls import Caller, compress_many, dtype_name
 from opsmith._operators.hints import Array, Indices, Int, Number, Out, Tensor
 
 _masked_select = Caller("masked_select")

@@ -8,7 +8,7 @@ from typing import overload
 
 from numpy import ndarray
 
-from opsmith._calls import Viewer
+from opsmith._operators.calls import Viewer
 from opsmith._operators.hints import Array, Int, Tensor
 
 _select = Viewer("select")

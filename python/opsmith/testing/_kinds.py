@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from opsmith import _arrays, _checker, _native, _torch
+from opsmith import _checker, _native
+from opsmith._arrays import ndarrays, tensors
 
 _ALIGNMENT = 64
 
@@ -41,7 +42,7 @@ class NumpyKind:
 
     def copy(self, array: Any) -> object:
         """With the same layout. A tensor can only have come from `prepare`, and stays one."""
-        return _copy_tensor(array, array.device) if _torch.is_tensor(array) else _copy_ndarray(array)
+        return _copy_tensor(array, array.device) if tensors.is_tensor(array) else _copy_ndarray(array)
 
 
 class TorchKind:
@@ -65,7 +66,7 @@ class TorchKind:
         strides: tuple[int, ...],
         offset: int,
     ) -> object:
-        on_host = _torch.tensor_over(storage.view(_native.bfloat16 if dtype == "bfloat16" else dtype))
+        on_host = tensors.tensor_over(storage.view(_native.bfloat16 if dtype == "bfloat16" else dtype))
         on_device = on_host.to(self._device)
         if on_device is not on_host:
             self._moved.append((on_host, on_device))
@@ -79,10 +80,10 @@ class TorchKind:
 
     def copy(self, array: Any) -> object:
         """On the device, and with the same layout if torch can have it."""
-        if not _torch.is_tensor(array):
-            array = _arrays.made_plain(array)
+        if not tensors.is_tensor(array):
+            array = ndarrays.made_plain(array)
             array = array.copy() if min(array.strides, default=0) < 0 else _copy_ndarray(array)
-            array = _torch.tensor_over(array)
+            array = tensors.tensor_over(array)
         return _copy_tensor(array, self._device)
 
 
@@ -106,18 +107,18 @@ def is_torch_operator(fn: object) -> bool:
 
 
 def is_array(value: object) -> bool:
-    return isinstance(value, np.ndarray) or _torch.is_tensor(value)
+    return isinstance(value, np.ndarray) or tensors.is_tensor(value)
 
 
 def on_host(value: object) -> NDArray[Any]:
     """A plain ndarray that the checker can read. Raises TypeError or ValueError if there can be none."""
-    if _torch.is_tensor(value):
-        array = _torch.readable(value.detach().cpu(), "the result")
+    if tensors.is_tensor(value):
+        array = tensors.readable(value.detach().cpu(), "the result")
     elif hasattr(value, "__dlpack__") or isinstance(value, np.generic | int | float | complex):
-        array = _arrays.view_of(value, "the result")
+        array = ndarrays.view_of(value, "the result")
     else:
         raise TypeError(f"the result is a {type(value).__name__}; expected an array, or a tuple of arrays")
-    array = _arrays.made_plain(array)
+    array = ndarrays.made_plain(array)
     return array.view(_checker.bfloat16) if array.dtype is _native.bfloat16 else array
 
 

@@ -6,8 +6,9 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from opsmith import _eager, _root_gradients, _torch
-from opsmith._declarations import Declaration
+from opsmith._arrays import eager, tensors
+from opsmith._arrays.declarations import Declaration
+from opsmith._torch import root_gradients
 
 
 class Gradient:
@@ -19,7 +20,7 @@ class Gradient:
 
     def __init__(self, op: Declaration, forward: Any) -> None:
         self._op, self._forward = op, forward
-        self._is_root = op.name in _root_gradients.DEGREES
+        self._is_root = op.name in root_gradients.DEGREES
         self.backward: Any = None  # the registered operator, which is made from `compute` and `fake`
 
     def compute(self, grad: Tensor, result: Tensor | None, dtype: str, position: int, *arguments: Any) -> Any:
@@ -27,21 +28,21 @@ class Gradient:
         for each in self._op.values:
             described[each] = (dtype, arguments[each], (0,) * len(arguments[each]))
         input_number = sum(each.role == "input" for each in self._op.parameters[:position])
-        return _eager.gradient(self._op, described, result, grad, input_number)
+        return eager.gradient(self._op, described, result, grad, input_number)
 
     def fake(self, grad: Tensor, result: Tensor | None, dtype: str, position: int, *arguments: Any) -> Tensor:
         return grad.new_empty(arguments[position], dtype=getattr(torch, dtype))
 
     def prepare_first(self, ctx: Any, inputs: Sequence[Any], output: Any) -> None:
         op = self._op
-        ctx.input_dtype = _torch.dtype_name(inputs[op.first_values].dtype)
+        ctx.input_dtype = tensors.dtype_name(inputs[op.first_values].dtype)
         arguments = [list(each.shape) if i in op.values else each for i, each in enumerate(inputs)]
         _save(ctx, [output if self._is_root else None, *arguments])
         if self._is_root:
-            ctx.history = _root_gradients.history_of(inputs[0])
+            ctx.history = root_gradients.history_of(inputs[0])
 
     def first(self, ctx: Any, grad: Tensor, *_: Any) -> tuple[Tensor | None, ...]:
-        _torch.refuse_tangent(grad, "grad")
+        tensors.refuse_tangent(grad, "grad")
         result, *arguments = _saved(ctx)
         if self._is_root and torch.is_grad_enabled():
             term = self._first_term(ctx.input_dtype, arguments)
@@ -58,7 +59,7 @@ class Gradient:
 
     def second(self, ctx: Any, outer: Tensor) -> tuple[Tensor | None, ...]:
         """`outer` is the gradient of the backward operator's output."""
-        _torch.refuse_tangent(outer, "grad")
+        tensors.refuse_tangent(outer, "grad")
         grad, result, dtype, position, *arguments = _saved(ctx)
         others = (None,) * (2 + len(arguments))
         if result is None:
@@ -68,8 +69,8 @@ class Gradient:
         of_result = self._first_term(dtype, arguments).by_root().value(result.conj(), outer.conj(), grad)
         return (of_grad, of_result, *others)
 
-    def _first_term(self, dtype: str, arguments: Sequence[Any]) -> _root_gradients.Term:
-        return _root_gradients.first_term(
+    def _first_term(self, dtype: str, arguments: Sequence[Any]) -> root_gradients.Term:
+        return root_gradients.first_term(
             self._op.name, lambda grad, result: self.backward(grad, result, dtype, 0, *arguments)
         )
 
@@ -96,8 +97,8 @@ def prepare_compress_many(ctx: Any, inputs: Sequence[Any], output: Sequence[Tens
 
 def compress_many_gradients(ctx: Any, grads: Sequence[Tensor | None]) -> tuple[Any, ...]:
     def gradient(grad: Tensor, shape: list[Any]) -> Tensor:
-        _torch.refuse_tangent(grad, "grad")
-        dtype = _torch.dtype_name(grad.dtype)
+        tensors.refuse_tangent(grad, "grad")
+        dtype = tensors.dtype_name(grad.dtype)
         return torch.ops.opsmith.compress_backward(grad, None, dtype, 0, shape, *ctx.saved_tensors, ctx.dim)
 
     each = zip(grads, ctx.shapes, ctx.needs_input_grad[0], strict=True)

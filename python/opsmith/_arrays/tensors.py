@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeGuard
 import numpy as np
 from numpy.typing import NDArray
 
-from opsmith import _arrays
+from opsmith._arrays import ndarrays
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -78,7 +78,7 @@ def _array_over(tensor: "Tensor", name: str) -> NDArray[Any]:
         if isinstance(error, RuntimeError) and "dlpack" not in str(error):  # as PyTorch 2.8 puts it
             raise
         raise TypeError(f"{name} has a dtype that Opsmith lacks: {error}") from None
-    return _arrays.from_capsule(capsule, name, is_known_writeable=True)
+    return ndarrays.from_capsule(capsule, name, is_known_writeable=True)
 
 
 def require_memory(tensor: "Tensor", name: str) -> None:
@@ -169,7 +169,7 @@ def beside(value: Any, others: Sequence[Any]) -> Any:
 
 
 def _copy_of(value: object, name: str) -> "Tensor":
-    return tensor_over(_arrays.made_plain(_arrays.view_of(value, name)).copy())
+    return tensor_over(ndarrays.made_plain(ndarrays.view_of(value, name)).copy())
 
 
 def _fits_float64(value: Any) -> bool:

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from opsmith import _arrays, _cuda, _native, _torch
-from opsmith._declarations import Declaration, Parameter
+from opsmith import _native
+from opsmith._arrays import cuda, ndarrays, tensors
+from opsmith._arrays.declarations import Declaration, Parameter
 
 COMPRESS = Declaration("compress")
 FILL = Declaration("fill_")
@@ -19,8 +20,8 @@ FILL = Declaration("fill_")
 def call(op: Declaration, arguments: Sequence[Any], outs: Sequence[Any]) -> Any:
     """`outs` has None for each output to allocate."""
     model = arguments[op.first_values]
-    if gpu := _cuda.library_of(model):
-        return _cuda.call(gpu, op, arguments, outs)
+    if gpu := cuda.library_of(model):
+        return cuda.call(gpu, op, arguments, outs)
     converted = [
         readable(argument, parameter) if parameter.role == "input" else argument
         for parameter, argument in zip(op.parameters, arguments, strict=True)
@@ -34,9 +35,9 @@ def call(op: Declaration, arguments: Sequence[Any], outs: Sequence[Any]) -> Any:
 
 
 def compress_many(xs: Sequence[Any], mask: object, dim: object, outs: Sequence[Any]) -> tuple[Any, ...]:
-    if gpu := _cuda.library_of(mask):
+    if gpu := cuda.library_of(mask):
         return tuple(
-            _cuda.call(gpu, COMPRESS, (x, mask, dim), (out,)) for x, out in zip(xs, outs, strict=True)
+            cuda.call(gpu, COMPRESS, (x, mask, dim), (out,)) for x, out in zip(xs, outs, strict=True)
         )
     results = _native.compress_many(
         tuple(readable(x, COMPRESS.parameters[0]) for x in xs),
@@ -49,39 +50,39 @@ def compress_many(xs: Sequence[Any], mask: object, dim: object, outs: Sequence[A
 
 def gradient(op: Declaration, arguments: Sequence[Any], result: Any, grad: Any, input_number: int) -> Any:
     """Of tensors. `arguments` are the forward call's, with a layout in place of each differentiable input."""
-    if gpu := _cuda.library_of(grad):
-        return _cuda.gradient(gpu, op, arguments, result, grad, input_number)
+    if gpu := cuda.library_of(grad):
+        return cuda.gradient(gpu, op, arguments, result, grad, input_number)
     converted = tuple(
-        readable(argument, parameter) if _torch.is_tensor(argument) else argument
+        readable(argument, parameter) if tensors.is_tensor(argument) else argument
         for parameter, argument in zip(op.parameters, arguments, strict=True)
     )
     result, grad = (None if each is None else readable(each, op.outputs[0]) for each in (result, grad))
-    return _torch.tensor_over(op.native.backward(converted, result, grad, input_number))
+    return tensors.tensor_over(op.native.backward(converted, result, grad, input_number))
 
 
 def readable(value: object, parameter: Parameter) -> NDArray[Any]:
-    if _torch.is_tensor(value):
-        return _arrays.made_plain(_torch.readable(value, parameter.name))
-    array = _arrays.view_of(value, parameter.name)
+    if tensors.is_tensor(value):
+        return ndarrays.made_plain(tensors.readable(value, parameter.name))
+    array = ndarrays.view_of(value, parameter.name)
     if array.size == 0 and "float64" not in parameter.dtypes and isinstance(value, list | tuple):
         return array.astype(np.int64)  # an empty list has no dtype of its own, and NumPy indexes with it too
-    return _arrays.made_plain(array)
+    return ndarrays.made_plain(array)
 
 
 def _writeable(out: object, name: str) -> NDArray[Any]:
-    array = _torch.writeable(out, name) if _torch.is_tensor(out) else _arrays.view_of_out(out, name)
-    _arrays.require_writeable(array, name)
+    array = tensors.writeable(out, name) if tensors.is_tensor(out) else ndarrays.view_of_out(out, name)
+    ndarrays.require_writeable(array, name)
     return array
 
 
 def _finish(result: NDArray[Any], out: Any, model: object) -> object:
     if out is None:
-        if _torch.is_tensor(model):
-            return _torch.tensor_over(result)
-        result = _arrays.with_public_dtype(result)
+        if tensors.is_tensor(model):
+            return tensors.tensor_over(result)
+        result = ndarrays.with_public_dtype(result)
         return result[()] if result.ndim == 0 and np.isscalar(model) else result
-    if _torch.is_tensor(out):
-        _torch.mark_written(out)
+    if tensors.is_tensor(out):
+        tensors.mark_written(out)
     elif not isinstance(out, np.ndarray):
-        return _arrays.with_public_dtype(result)
+        return ndarrays.with_public_dtype(result)
     return out if out.shape == result.shape else out[tuple(map(slice, result.shape))]

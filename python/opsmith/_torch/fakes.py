@@ -11,8 +11,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from opsmith import _torch
-from opsmith._declarations import Declaration
+from opsmith._arrays import tensors
+from opsmith._arrays.declarations import Declaration
 
 
 def results(op: Declaration, *arguments: Any) -> Any:
@@ -37,7 +37,7 @@ def _is_concrete(argument: object) -> bool:
 
 def _planned(op: Declaration, arguments: Sequence[Any]) -> tuple[Tensor, ...]:
     layouts = tuple(
-        (_torch.dtype_name(each.dtype), each.shape, each.stride()) if isinstance(each, Tensor) else each
+        (tensors.dtype_name(each.dtype), each.shape, each.stride()) if isinstance(each, Tensor) else each
         for each in arguments
     )
     return tuple(

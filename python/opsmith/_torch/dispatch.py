@@ -12,9 +12,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from opsmith import _eager, _native, _torch
-from opsmith._declarations import Declaration, Parameter
-from opsmith.torch_ops import COMPRESS_MANY, FORWARD
+from opsmith import _native
+from opsmith._arrays import eager, tensors
+from opsmith._arrays.declarations import Declaration, Parameter
+from opsmith._torch.registration import COMPRESS_MANY, FORWARD
 
 _ASSIGNS = ("copy", "fill_")  # whose `out` takes part in autograd, as with torch's copy_ and fill_
 _BELOW_INT64 = -(2**63) - 2048  # the next float64: rounding must not bring a number into int64's range
@@ -27,12 +28,13 @@ def call(op: Declaration, arguments: Sequence[Any], outs: Sequence[Any]) -> Any:
     values = [arguments[i] for i, each in enumerate(op.parameters) if i in op.values or each.kind == "number"]
     _refuse_lost_gradients(arguments[op.first_values], values, given)
     if not isinstance(arguments[op.first_values], Tensor) and not given:
-        return _eager.call(op, arguments, outs)
-    if op.name == "masked_fill" and _torch.tracks_gradient(arguments[2]):
+        return eager.call(op, arguments, outs)
+    if op.name == "masked_fill" and tensors.tracks_gradient(arguments[2]):
         x, mask = _converted(op.parameters[:2], arguments[:2])
         return FORWARD["where"](mask, _value_tensor(arguments[2], x), x)
     arguments = [
-        _torch.beside(each, [*values, *given]) if i in op.values else each for i, each in enumerate(arguments)
+        tensors.beside(each, [*values, *given]) if i in op.values else each
+        for i, each in enumerate(arguments)
     ]
     converted = _converted(op.parameters, arguments)
     results = FORWARD[op.name](*converted)
@@ -44,15 +46,15 @@ def call(op: Declaration, arguments: Sequence[Any], outs: Sequence[Any]) -> Any:
 
 def compress_many(xs: Sequence[Any], mask: object, dim: object, outs: Sequence[Any]) -> tuple[Any, ...]:
     """Arrays of other kinds are no concern of torch's, and get a scan of their own."""
-    op = _eager.COMPRESS
-    tensors = [x for x in xs if isinstance(x, Tensor)]
-    _refuse_lost_gradients(tensors[0] if tensors else None, tensors, [out for out in outs if out is not None])
+    op = eager.COMPRESS
+    found = [x for x in xs if isinstance(x, Tensor)]
+    _refuse_lost_gradients(found[0] if found else None, found, [out for out in outs if out is not None])
     mask_tensor, axis = _converted(op.parameters[1:], (mask, dim))
-    results = list(COMPRESS_MANY(tensors, mask_tensor, axis))
+    results = list(COMPRESS_MANY(found, mask_tensor, axis))
     return tuple(
         _deliver(results.pop(0), out, op.outputs[0], _axis(axis, x))
         if isinstance(x, Tensor)
-        else _eager.call(op, (x, mask, dim), (out,))
+        else eager.call(op, (x, mask, dim), (out,))
         for x, out in zip(xs, outs, strict=True)
     )
 
@@ -63,12 +65,12 @@ def _axis(dim: int, x: Tensor) -> int:
 
 def _refuse_lost_gradients(model: object, values: Sequence[Any], outs: Sequence[Any]) -> None:
     for out in outs:
-        _torch.refuse_gradient(out, "out", "a call with out= does not compute")
+        tensors.refuse_gradient(out, "out", "a call with out= does not compute")
     for value in values:
         if outs:
-            _torch.refuse_gradient(value, "an input", "a call with out= does not compute")
+            tensors.refuse_gradient(value, "an input", "a call with out= does not compute")
         elif not isinstance(model, Tensor):
-            _torch.refuse_gradient(value, "an input", "a NumPy result cannot carry")
+            tensors.refuse_gradient(value, "an input", "a NumPy result cannot carry")
 
 
 def _converted(parameters: Sequence[Parameter], arguments: Sequence[Any]) -> list[Any]:
@@ -80,9 +82,9 @@ def _convert(parameter: Parameter, argument: Any) -> Any:
     """To the type that the schema has."""
     if parameter.role == "input":
         if not isinstance(argument, Tensor) and not torch.compiler.is_dynamo_compiling():
-            argument = _eager.readable(argument, parameter)
-        tensor = _torch.as_tensor(argument, parameter.name)
-        _torch.require_strided(tensor, parameter.name)
+            argument = eager.readable(argument, parameter)
+        tensor = tensors.as_tensor(argument, parameter.name)
+        tensors.require_strided(tensor, parameter.name)
         tensor = _with_memory(tensor, parameter.name)
         return tensor.detach() if tensor.requires_grad and not parameter.is_differentiable else tensor
     if argument is None and parameter.default is not None:
@@ -100,7 +102,7 @@ def _convert(parameter: Parameter, argument: Any) -> Any:
 
 def _number(parameter: Parameter, argument: Any) -> Any:
     if parameter.kind == "number":
-        _torch.refuse_gradient(argument, parameter.name, "this operator does not compute")
+        tensors.refuse_gradient(argument, parameter.name, "this operator does not compute")
     if (isinstance(argument, Tensor) or type(argument) is np.ndarray) and argument.ndim == 0:
         argument = argument.item()
     if isinstance(argument, (torch.SymInt, torch.SymFloat)):
@@ -118,27 +120,27 @@ def _number(parameter: Parameter, argument: Any) -> Any:
 
 def _value_tensor(value: Tensor, like: Tensor) -> Tensor:
     """A fill value that requires a gradient, in like's dtype."""
-    if not _torch.is_traced(value):  # the library's check that it fits
-        _eager.call(_eager.FILL, (like.new_empty(()), value.detach()), (None,))
+    if not tensors.is_traced(value):  # the library's check that it fits
+        eager.call(eager.FILL, (like.new_empty(()), value.detach()), (None,))
     elif value.dim() > 0:
         raise TypeError("value has axes; expected a number, or an array of rank 0")
     return _in_dtype(value, like.dtype)
 
 
 def _in_dtype(tensor: Tensor, dtype: torch.dtype) -> Tensor:
-    return tensor if tensor.dtype == dtype else FORWARD["cast"](tensor, _torch.dtype_name(dtype))
+    return tensor if tensor.dtype == dtype else FORWARD["cast"](tensor, tensors.dtype_name(dtype))
 
 
 def _assign(op: Declaration, arguments: Sequence[Any], out: Any) -> Any:
     """torch's copy_ does the writing, since only it can rewrite the history of `out` and of its base."""
     if not isinstance(out, Tensor):
         for argument in arguments:
-            _torch.refuse_gradient(argument, "an input", "a NumPy result cannot carry")
-        return _eager.call(op, arguments, (out,))
+            tensors.refuse_gradient(argument, "an input", "a NumPy result cannot carry")
+        return eager.call(op, arguments, (out,))
     if op.name == "copy":
         source = _in_dtype(_convert(op.parameters[0], arguments[0]), out.dtype)
         _require_broadcast(source.shape, out.shape)
-    elif _torch.tracks_gradient(arguments[1]):
+    elif tensors.tracks_gradient(arguments[1]):
         source = _value_tensor(arguments[1], out)
     else:
         source = FORWARD["fill_"](out.new_empty(()), _number(op.parameters[1], arguments[1]))
@@ -160,7 +162,7 @@ def _deliver(result: Tensor, out: Any, parameter: Parameter, axis: int) -> Tenso
     if not isinstance(out, Tensor):
         raise TypeError(f"{parameter.name} is no tensor; expected one, as torch is tracing the call")
     converts = parameter.converts and (out.is_complex() or not result.is_complex())
-    if out.dtype != result.dtype and not (converts and _torch.dtype_name(out.dtype) in parameter.dtypes):
+    if out.dtype != result.dtype and not (converts and tensors.dtype_name(out.dtype) in parameter.dtypes):
         raise TypeError(f"{parameter.name} has dtype {out.dtype}; expected {result.dtype}")
     if out.dim() != result.dim():
         raise ValueError(f"{parameter.name} has rank {out.dim()}; expected {result.dim()}")
@@ -174,6 +176,6 @@ def _deliver(result: Tensor, out: Any, parameter: Parameter, axis: int) -> Tenso
 
 def _with_memory(tensor: Tensor, name: str) -> Tensor:
     """For a tensor that torch may read or write first, as it takes a shape on trust."""
-    if not _torch.is_traced(tensor):
-        _torch.require_memory(tensor, name)
+    if not tensors.is_traced(tensor):
+        tensors.require_memory(tensor, name)
     return tensor

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from opsmith import _lossless, _native
+from opsmith import _native
+from opsmith._arrays import lossless
 
 
 def view_of(value: Any, name: str) -> NDArray[Any]:
@@ -13,7 +14,7 @@ def view_of(value: Any, name: str) -> NDArray[Any]:
     if type(value) is np.ndarray:
         return value
     if isinstance(value, np.ndarray) or not hasattr(value, "__dlpack__"):
-        return _lossless.as_array(value, name)
+        return lossless.as_array(value, name)
     try:
         capsule = _capsule_of(value)
     except (BufferError, TypeError):  # DLPack cannot describe it, as with Arrow's packed bools and nulls
@@ -21,7 +22,7 @@ def view_of(value: Any, name: str) -> NDArray[Any]:
             raise
     else:
         return from_capsule(capsule, name)
-    converted = _lossless.as_array(value, name).view()
+    converted = lossless.as_array(value, name).view()
     converted.flags.writeable = False  # it may be a copy
     return converted
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from opsmith import _arrays, _cuda, _torch
-from opsmith._calls import Caller, dtype_name
+from opsmith._arrays import cuda, ndarrays, tensors
+from opsmith._operators.calls import Caller, dtype_name
 
 _cast = Caller("cast")
 _fill = Caller("fill_")
@@ -16,11 +16,11 @@ _NUMBERS = (bool, int, float, complex)
 def promoted(condition: object, x: Any, other: Any) -> tuple[Any, Any]:
     """The kind is that of the first of x, other and condition that is no Python number."""
     model: Any = x if type(x) not in _NUMBERS else other if type(other) not in _NUMBERS else condition
-    if _torch.is_tensor(model):
+    if tensors.is_tensor(model):
         x, other = _for_torch(x, "x", other), _for_torch(other, "other", x)
         dtype = _torch_result_type(x, other)
         return _as(x, "x", dtype, model.new_empty), _as(other, "other", dtype, model.new_empty)
-    if _cuda.is_cupy(model):
+    if cuda.is_cupy(model):
         dtype = np.result_type(*(getattr(each, "dtype", each) for each in (x, other)))
         with model.device:
             empty = sys.modules["cupy"].empty
@@ -43,23 +43,23 @@ def _torch_result_type(x: Any, other: Any) -> Any:
 
 
 def _for_torch(value: Any, name: str, partner: Any) -> Any:
-    if type(value) in _NUMBERS or _torch.is_tensor(value):
+    if type(value) in _NUMBERS or tensors.is_tensor(value):
         return value
     return (
         value.item()
         if isinstance(value, np.generic)
-        else _torch.as_tensor(_torch.beside(value, [partner]), name)
+        else tensors.as_tensor(tensors.beside(value, [partner]), name)
     )
 
 
 def _for_numpy(value: Any, name: str) -> Any:
     if type(value) in _NUMBERS:
         return value
-    if not _torch.is_tensor(value):
-        return _arrays.with_public_dtype(_arrays.view_of(value, name))
-    _torch.refuse_tangent(value, name)
-    _torch.refuse_gradient(value, name, "a NumPy result cannot carry")
-    return _arrays.with_public_dtype(_torch.readable(value, name))
+    if not tensors.is_tensor(value):
+        return ndarrays.with_public_dtype(ndarrays.view_of(value, name))
+    tensors.refuse_tangent(value, name)
+    tensors.refuse_gradient(value, name, "a NumPy result cannot carry")
+    return ndarrays.with_public_dtype(tensors.readable(value, name))
 
 
 def _as(value: Any, name: str, dtype: Any, empty: Any) -> Any:

@@ -6,8 +6,9 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
-from opsmith import _native, _torch
-from opsmith._declarations import Declaration
+from opsmith import _native
+from opsmith._arrays import tensors
+from opsmith._arrays.declarations import Declaration
 
 Layout = tuple[str, tuple[int, ...], tuple[int, ...]]
 """A dtype's name, a shape, and strides in elements."""
@@ -38,16 +39,16 @@ class Torch:
         self.native = _native.OnDevice(self.device.index, stream)
 
     def checked(self, value: Any, name: str, *, is_written: bool = False) -> Any:
-        if not _torch.is_tensor(value) or value.device != self.device:
+        if not tensors.is_tensor(value) or value.device != self.device:
             raise ValueError(f"{name} is not a tensor on {self.device}, as the values are; move it there")
-        _torch.require_strided(value, name)
+        tensors.require_strided(value, name)
         if is_written:
-            _torch.refuse_lazy(value, name)
-            _torch.mark_written(value)
-        return _torch.resolved(value, name)
+            tensors.refuse_lazy(value, name)
+            tensors.mark_written(value)
+        return tensors.resolved(value, name)
 
     def place(self, tensor: Any) -> Place:
-        return _torch.dtype_name(tensor.dtype), tuple(tensor.shape), tensor.stride(), tensor.data_ptr()
+        return tensors.dtype_name(tensor.dtype), tuple(tensor.shape), tensor.stride(), tensor.data_ptr()
 
     def empty(self, layout: Layout) -> Any:
         torch = sys.modules["torch"]
@@ -96,7 +97,7 @@ Library = Torch | CuPy
 
 def library_of(model: object) -> Library | None:
     """None unless the array is on a GPU."""
-    if getattr(model, "is_cuda", False) and _torch.is_tensor(model):
+    if getattr(model, "is_cuda", False) and tensors.is_tensor(model):
         return Torch(model)
     return CuPy(model) if is_cupy(model) else None
 

@@ -12,7 +12,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from opsmith import _torch
+from opsmith._arrays import tensors
 
 DEGREES = {"sqrt": 2, "rsqrt": -2}
 """The power of each root that gives its input back."""
@@ -93,7 +93,7 @@ class _Product(torch.autograd.Function):  # type: ignore[misc]
 
     @staticmethod
     def backward(ctx: Any, outer: Tensor) -> tuple[Tensor | None, ...]:
-        _torch.refuse_tangent(outer, "grad")
+        tensors.refuse_tangent(outer, "grad")
         base, root, *factors = (each.conj() for each in ctx.saved_tensors)
         of_root = ctx.term.by_root()(base, root, outer, *factors)
         size = of_root.abs()

@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from opsmith import _arrays, _cuda, _eager, _torch
-from opsmith._declarations import Declaration, Parameter
+from opsmith._arrays import cuda, eager, ndarrays, tensors
+from opsmith._arrays.declarations import Declaration, Parameter
 
-_DTYPE_NAMES = _eager.COMPRESS.parameters[0].dtypes
+_DTYPE_NAMES = eager.COMPRESS.parameters[0].dtypes
 
 
 class Caller:
@@ -31,38 +31,39 @@ class Caller:
         arguments, outs = given[: len(op.parameters)], given[len(op.parameters) :]
         if _concerns_torch(op.signature, given):
             return _dispatch().call(op, arguments, outs)
-        return _eager.call(op, arguments, outs)
+        return eager.call(op, arguments, outs)
 
 
 def compress_many(xs: tuple[Any, ...], mask: object, dim: object, outs: tuple[Any, ...]) -> Any:
-    values, *others = _eager.COMPRESS.parameters
-    parameters = (*(values,) * len(xs), *others, *_eager.COMPRESS.outputs * len(xs))
+    values, *others = eager.COMPRESS.parameters
+    parameters = (*(values,) * len(xs), *others, *eager.COMPRESS.outputs * len(xs))
     if _concerns_torch(parameters, (*xs, mask, dim, *outs)):
         return _dispatch().compress_many(xs, mask, dim, outs)
-    return _eager.compress_many(xs, mask, dim, outs)
+    return eager.compress_many(xs, mask, dim, outs)
 
 
 def _dispatch() -> Any:
     """Registers the operators the first time. torch.compile really runs an import that it traces."""
-    import opsmith._dispatch as module
+    import opsmith.torch_ops  # isort: skip (it checks the version)
+    import opsmith._torch.dispatch
 
-    return module
+    return opsmith._torch.dispatch
 
 
 def _concerns_torch(parameters: Sequence[Parameter], arguments: Sequence[Any]) -> bool:
     torch = sys.modules.get("torch")
     if torch is None:
         return False
-    tensors = []
+    found = []
     requires_grad = False
     for position, argument in enumerate(arguments):
         if isinstance(argument, torch.Tensor):
-            tensors.append(argument)
+            found.append(argument)
             parameter = parameters[position]
             if parameter.is_differentiable or parameter.role == "output" or parameter.kind == "number":
-                _torch.refuse_tangent(argument, parameter.name)
+                tensors.refuse_tangent(argument, parameter.name)
                 requires_grad = requires_grad or argument.requires_grad
-    return len(tensors) > 0 and ((requires_grad and torch.is_grad_enabled()) or _torch.is_traced(*tensors))
+    return len(found) > 0 and ((requires_grad and torch.is_grad_enabled()) or tensors.is_traced(*found))
 
 
 class Viewer:
@@ -76,12 +77,12 @@ class Viewer:
         """For a tensor the library checks the call, and torch's method of the same name makes the view.
         as_strided would not do: its gradient is wrong where elements share memory."""
         op = self.op
-        if not _torch.is_tensor(x):
-            if _cuda.is_cupy(x):
-                return _cuda.cupy_view(op, x, attributes)
-            return _arrays.with_public_dtype(op.native.call((_arrays.view_of(x, "self"), *attributes)))
-        _torch.require_strided(x, "self")
-        if not _torch.is_traced(x):  # when sizes may be symbolic, the checks are torch's
+        if not tensors.is_tensor(x):
+            if cuda.is_cupy(x):
+                return cuda.cupy_view(op, x, attributes)
+            return ndarrays.with_public_dtype(op.native.call((ndarrays.view_of(x, "self"), *attributes)))
+        tensors.require_strided(x, "self")
+        if not tensors.is_traced(x):  # when sizes may be symbolic, the checks are torch's
             op.native.check_view(x.shape, attributes)
             attributes = tuple(map(_as_integers, attributes))
         return getattr(x, op.name)(*[each for each in attributes if each is not None])
@@ -100,7 +101,7 @@ def dtype_name(dtype: Any) -> str:
     if isinstance(dtype, str) and dtype in _DTYPE_NAMES:  # np.dtype is slow, and lacks bfloat16
         return dtype
     if isinstance(dtype, getattr(sys.modules.get("torch"), "dtype", ())):
-        return _torch.dtype_name(dtype)
+        return tensors.dtype_name(dtype)
     if dtype is None:  # which NumPy takes as float64
         raise TypeError("the dtype is None; expected a dtype, or its name")
     return str(np.dtype(dtype).name)

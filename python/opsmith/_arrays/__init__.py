@@ -1,0 +1,1 @@
+"""Arrays of every kind, and calls of the library on them. Nothing here imports torch."""

@@ -29,6 +29,7 @@ target_compile_definitions(ascendcl PRIVATE VERSION_MAJOR=${PROJECT_VERSION_MAJO
 # With the library linked in, the tree can be copied anywhere by itself.
 add_acl_library(nnopbase meta PUBLIC ascendcl PRIVATE opsmith_static)
 add_acl_library(opapi direct PUBLIC nnopbase)
+target_include_directories(opapi PRIVATE ../include)
 
 install(TARGETS ascendcl nnopbase opapi DESTINATION lib/opsmith/cann/lib64)
 install(DIRECTORY ${tree}/include DESTINATION lib/opsmith/cann)

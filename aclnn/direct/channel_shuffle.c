@@ -5,7 +5,8 @@ static const osm_acl_entry entry = {"aclnnChannelShuffle", "channel_shuffle", .m
 
 aclnnStatus aclnnChannelShuffleGetWorkspaceSize(const aclTensor *self, int64_t groups, aclTensor *out,
                                                 uint64_t *workspaceSize, aclOpExecutor **executor) {
-    const osm_acl_argument arguments[] = {{"self", self}, {"groups", .integer = groups}, {"out", out}, {0}};
+    const osm_acl_argument arguments[] = {
+        {"self", self}, {"groups", .value = {OSM_VALUE_INT, .as.i = groups}}, {"out", out}, {0}};
     return osm_acl_prepare(&entry, arguments, workspaceSize, executor);
 }
 

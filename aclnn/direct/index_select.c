@@ -7,7 +7,7 @@ aclnnStatus aclnnIndexSelectGetWorkspaceSize(const aclTensor *self, int64_t dim,
                                              aclTensor *out, uint64_t *workspaceSize,
                                              aclOpExecutor **executor) {
     const osm_acl_argument arguments[] = {
-        {"self", self}, {"dim", .integer = dim}, {"index", index}, {"out", out}, {0}};
+        {"self", self}, {"dim", .value = {OSM_VALUE_INT, .as.i = dim}}, {"index", index}, {"out", out}, {0}};
     return osm_acl_prepare(&entry, arguments, workspaceSize, executor);
 }
 

@@ -6,10 +6,6 @@
 #include "meta/entry.h"
 #include "opsmith/opsmith.h"
 
-enum {
-    OSM_ACL_MAX_OPERANDS = 4
-};
-
 /* One tensor parameter. */
 typedef struct osm_acl_slot {
     const char *name;
@@ -24,22 +20,38 @@ typedef struct osm_acl_slot {
     uint64_t moves_seen;
 } osm_acl_slot;
 
+/* An input that was given as an aclScalar. */
+typedef struct osm_acl_number {
+    aclScalar scalar;
+    osm_tensor layout;
+} osm_acl_number;
+
+/* What an attribute's value points to. */
+typedef union osm_acl_attribute_data {
+    int64_t items[OSM_MAX_RANK];
+    char text[OSM_MAX_RANK * sizeof(int64_t)];
+} osm_acl_attribute_data;
+
 struct aclOpExecutor {
     const osm_acl_entry *entry;
     const osm_op *op;
     bool repeatable;
     uint64_t workspace_bytes;
-    osm_acl_slot slots[OSM_ACL_MAX_OPERANDS];
-    const osm_tensor *inputs[OSM_ACL_MAX_OPERANDS];
-    osm_value attributes[OSM_ACL_MAX_OPERANDS];
-    osm_tensor *outputs[OSM_ACL_MAX_OPERANDS];
+    osm_acl_slot slots[2 * OSM_MAX_OPERANDS]; /* inputs and outputs, in the entry point's order */
+    const osm_tensor *inputs[OSM_MAX_OPERANDS];
+    osm_value attributes[OSM_MAX_OPERANDS];
+    osm_tensor *outputs[OSM_MAX_OPERANDS];
     size_t slot_count, input_count, attribute_count, output_count;
     osm_tensor count;
     int64_t length;
-    int64_t list[OSM_MAX_RANK]; /* the items of an attribute */
+    osm_acl_number numbers[OSM_MAX_OPERANDS]; /* by input */
+    osm_acl_attribute_data attribute_data[OSM_MAX_OPERANDS];
     osm_tensor view;
     const osm_tensor *view_copy; /* where `view` goes, if the operator gives one */
 };
+
+/* Fills in an executor that is zeroed but for its entry. */
+aclnnStatus osm_acl_bind(const char *call, aclOpExecutor *executor, const osm_acl_argument *arguments);
 
 /* Points a slot's layout at its storage, having checked that it lies in there. */
 aclnnStatus osm_acl_locate(const char *call, osm_acl_slot *slot);

@@ -19,9 +19,7 @@ COMMA := ,
 FIXED_ADDRESSES = $(shell setarch -R true 2>/dev/null && echo setarch -R)
 
 # $(call compile,FOLDER,CMAKE OPTIONS[,TARGET])
-compile = cmake -S . -B $(1) --log-level=WARNING -DCMAKE_TARGET_MESSAGES=OFF --no-warn-unused-cli \
-	-DOPSMITH_WERROR=$(WERROR) $(2) \
-	&& cmake --build $(1) -j $(JOBS) $(if $(3),--target $(3))
+compile = @scripts/build.sh $(1) $(JOBS) "$(3)" -DOPSMITH_WERROR=$(WERROR) $(2)
 
 .PHONY: all run test test-c test-sanitizers test-emulated test-python test-full fuzz wheel bench lint format generate clean
 .PHONY: test-oldest-torch test-cuda gpu-deps gpu-check setup-build setup-generate setup-test setup-lint setup-bench
@@ -31,7 +29,7 @@ all: setup-build
 	$(call compile,$(BUILD))
 
 run: all
-	$(BUILD)/opsmith run
+	$(BUILD)/opsmith run --quiet
 
 test: test-c test-sanitizers test-emulated test-cuda test-python
 
@@ -125,7 +123,7 @@ format: setup-lint $(TOOLS)
 
 generate: setup-generate
 	$(call compile,$(BUILD),,opsmith_generate)
-	scripts/generate.sh $(BUILD)/scripts/opsmith_generate
+	@scripts/generate.sh $(BUILD)/scripts/opsmith_generate
 
 clean:
 	rm -rf $(BUILD)

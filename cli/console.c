@@ -10,7 +10,7 @@
 
 void cli_open_console(cli_console *console, const cli_agenda *agenda, const cli_options *options) {
     const char *terminal = getenv("TERM");
-    *console = (cli_console){.cases = agenda->count, .started_at = chk_seconds()};
+    *console = (cli_console){.quiet = options->quiet, .cases = agenda->count, .started_at = chk_seconds()};
     console->shows_times = options->task == CLI_PERFORMANCE && !options->list;
     if (console->shows_times)
         printf("%12s %8s %8s  case (%s, %d threads)\n", "time/us", "GB/s", "of copy",
@@ -34,11 +34,27 @@ void cli_erase_bar(const cli_console *console) {
     }
 }
 
+/* In place of the bar, for a long run that would otherwise be silent. */
+static void tell_progress(cli_console *console) {
+    enum {
+        PATIENCE = 5 /* seconds */
+    };
+    const double share = console->finished_weight / console->weight,
+                 seconds = chk_seconds() - console->started_at;
+    if (!(4 * share >= console->quarters_told + 1) || seconds < PATIENCE)
+        return;
+    console->quarters_told = (int)(4 * share);
+    fprintf(stderr, "%d%%  %zu/%zu  %.0f s\n", (int)(100 * share), console->finished, console->cases,
+            seconds);
+}
+
 void cli_show_start(cli_console *console, const cli_item *item) {
     enum {
         BAR = 30,
         SLOW_ELEMENTS = 1 << 24
     };
+    if (console->quiet && !console->shows_bar)
+        tell_progress(console);
     if (!console->shows_bar || (chk_seconds() < console->drawn_at + 0.05 && item->elements < SLOW_ELEMENTS))
         return;
     console->drawn_at = chk_seconds();
@@ -126,7 +142,9 @@ void cli_show_outcome(cli_console *console, const cli_item *item, const cli_outc
     *(passed ? &console->passed_unexpectedly : &console->failed_as_expected) += outcome->expected_to_fail;
     console->checked += (double)result->checked;
     console->max_ulp = result->max_ulp > console->max_ulp ? result->max_ulp : console->max_ulp;
-    if (console->shows_bar && passed != outcome->expected_to_fail && !console->shows_times)
+    const bool needs_attention = result->verdict == CHK_LISTED_ONLY ? *result->message.text != '\0'
+                                                                    : passed == outcome->expected_to_fail;
+    if ((console->quiet || console->shows_bar) && !needs_attention && !console->shows_times)
         return;
     cli_erase_bar(console);
     console->drawn_at = 0;

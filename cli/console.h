@@ -1,15 +1,16 @@
 /* What a run prints. A terminal gets a progress bar and only the cases that need attention; a pipe gets a
- * line for every case. */
+ * line for every case, unless the run is quiet. */
 #ifndef CLI_CONSOLE_H
 #define CLI_CONSOLE_H
 
 #include "cli/outcome.h"
 
 typedef struct cli_console {
-    bool shows_bar, shows_times;
+    bool quiet, shows_bar, shows_times;
     size_t cases, finished, verdicts[CHK_VERDICTS], left_out, failed_as_expected, passed_unexpectedly;
     double weight, finished_weight, checked;
     double started_at, drawn_at;
+    int quarters_told;
     uint64_t max_ulp;
 } cli_console;
 

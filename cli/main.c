@@ -33,6 +33,7 @@ static const char usage[] =
     "  --device N         the card to use (default 0)\n"
     "  --timeout SECONDS  for each case (default 600; 0 for none)\n"
     "  --expect FILE      known failures: lines such as \"sqrt.json: 3,10-19\", or an earlier report\n"
+    "  --quiet            show only the cases that need attention, and the summary\n"
     "  --list             read and list the cases, and run nothing\n"
     "  --save DIR         write tensors to DIR/<file stem>/<id>/ as .npy files; with --list, inputs only\n"
     "  --failures DIR     where shrunk cases go (default opsmith-failures); --no-shrink makes none\n"

@@ -96,6 +96,7 @@ int cli_parse_options(int argc, char **argv, cli_options *o) {
         {"--save", cli_read_text, &o->save, path},
         {"--failures", cli_read_text, &o->failures, path},
         {"--no-shrink", NULL, &o->no_shrink},
+        {"--quiet", NULL, &o->quiet},
         {"--json", cli_read_text, &o->reports.json, path},
         {"--junit", cli_read_text, &o->reports.junit, path},
         {"--html", cli_read_text, &o->reports.html, path},

@@ -36,7 +36,7 @@ typedef struct cli_options {
     int64_t device, seed;
     double timeout;
     cli_task task;
-    bool list, harden, no_shrink;
+    bool list, harden, no_shrink, quiet;
     cli_report_paths reports;
 } cli_options;
 

@@ -34,6 +34,8 @@ typedef struct spelling {
     const char *declared, *passed, *name, *note;
 } spelling;
 
+static const spelling list = {"const osm_tensor *const *$s, size_t $_count", "$s, $_count", "$s", ""};
+
 static spelling attribute_spelling(const osm_param *param) {
     static const spelling present[] = {
         [OSM_VALUE_INT] = {"int64_t @", "{OSM_VALUE_INT, .as.i = @}", "@", ""},
@@ -72,7 +74,7 @@ static spelling spelling_of(const osm_param *param) {
     if (osm_param_role(param) == OSM_ROLE_ATTRIBUTE)
         return attribute_spelling(param);
     if (has(param, OSM_PARAM_LIST))
-        return (spelling){"const osm_tensor *const *$s, size_t $_count", "$s, $_count", "$s", ""};
+        return list;
     if (has(param, OSM_PARAM_VIEW))
         return (spelling){"osm_tensor *@", "@", "@", " It is filled in, and may be the input."};
     return (spelling){"const osm_tensor *@",
@@ -156,7 +158,7 @@ static void print_arguments(const osm_op *op, osm_role role) {
             exit(EXIT_FAILURE);
         }
         if (has(param, OSM_PARAM_LIST)) {
-            spell(spelling_of(param).passed, param);
+            spell(list.passed, param);
             return;
         }
         printf("%s", count++ == 0 ? arrays[role] : ", ");

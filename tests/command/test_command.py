@@ -53,6 +53,22 @@ def test_a_terminal_gets_a_bar_weighted_by_elements(build, tmp_path):
     assert "passed  " not in shown
 
 
+def test_a_quiet_run_shows_only_what_needs_attention(command, tmp_path):
+    wrong = {"expected_error_msg": "no"}
+    cases = [sqrt_case(), sqrt_case(**wrong), sqrt_case(**wrong), sqrt_case(), sqrt_case(dtype="hf32")]
+    path = write_cases(tmp_path / "c.json", *cases)
+    (tmp_path / "known").write_text("2,3\n")
+    shown = command("run", "--quiet", "--expect", "known", path, status=1).stdout
+    assert re.findall(r"^(\w+) .* #(\d)", shown, re.M) == [
+        ("failed", "1"),
+        ("passed", "3"),
+        ("unsupported", "4"),
+    ]
+    assert shown.splitlines()[-1].startswith("2 passed, 2 failed")
+    assert len(command("run", "--quiet", "--op", "sqrt").stdout.splitlines()) == 2
+    assert command("run", "--quiet", "--list", path).stdout == "5 listed\n"
+
+
 def test_filters_leave_cases_out_of_the_report(command, tmp_path, example):
     assert [c["id"] for c in report_of(command, tmp_path, example, "--id", "0,2-3", "--id=5")] == [0, 2, 3, 5]
     # Case 1 has 4680 elements only after broadcasting.

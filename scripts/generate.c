@@ -34,8 +34,6 @@ typedef struct spelling {
     const char *declared, *passed, *name, *note;
 } spelling;
 
-static const spelling list = {"const osm_tensor *const *$s, size_t $_count", "$s, $_count", "$s", ""};
-
 static spelling attribute_spelling(const osm_param *param) {
     static const spelling present[] = {
         [OSM_VALUE_INT] = {"int64_t @", "{OSM_VALUE_INT, .as.i = @}", "@", ""},
@@ -74,7 +72,7 @@ static spelling spelling_of(const osm_param *param) {
     if (osm_param_role(param) == OSM_ROLE_ATTRIBUTE)
         return attribute_spelling(param);
     if (has(param, OSM_PARAM_LIST))
-        return list;
+        return (spelling){"const osm_tensor *const *$s, size_t $_count", "$s, $_count", "$s", ""};
     if (has(param, OSM_PARAM_VIEW))
         return (spelling){"osm_tensor *@", "@", "@", " It is filled in, and may be the input."};
     return (spelling){"const osm_tensor *@",
@@ -96,8 +94,9 @@ static void print_prototype(const osm_op *op) {
     printf("osm_status osm_%s(const osm_context *context", osm_op_name(op));
     const osm_param *param = NULL;
     for (size_t p = 0; (param = osm_op_param(op, p)) && !is_first_input_again(op, param); p++) {
+        const spelling in_c = spelling_of(param);
         printf(", ");
-        spell(spelling_of(param).declared, param);
+        spell(in_c.declared, param);
     }
     printf(")");
 }
@@ -109,11 +108,12 @@ static void print_comment(const osm_op *op) {
     cli_print_wrapped(osm_op_details(op), " * ", COLUMNS);
     const osm_param *param = NULL;
     for (size_t p = 0; (param = osm_op_param(op, p)) && !is_first_input_again(op, param); p++) {
+        const spelling in_c = spelling_of(param);
         char line[LONGEST_LINE];
-        snprintf(line, sizeof line, "%s%s%s", osm_param_summary(param), spelling_of(param).note,
+        snprintf(line, sizeof line, "%s%s%s", osm_param_summary(param), in_c.note,
                  has(param, OSM_PARAM_IN_PLACE) ? " May be exactly an input." : "");
         printf("\n *   ");
-        spell(spelling_of(param).name, param);
+        spell(in_c.name, param);
         printf(": ");
         cli_print_wrapped(line, " *     ", COLUMNS - strlen(osm_param_name(param)) - 1);
     }
@@ -152,17 +152,18 @@ static void print_arguments(const osm_op *op, osm_role role) {
     for (size_t p = 0; (param = osm_op_param(op, p)); p++) {
         if (osm_param_role(param) != role)
             continue;
+        const spelling in_c = spelling_of(param);
         if (has(param, OSM_PARAM_LIST) && count > 0) {
             fprintf(stderr, "%s has a list after another input, so its function must be written by hand\n",
                     osm_op_name(op));
             exit(EXIT_FAILURE);
         }
         if (has(param, OSM_PARAM_LIST)) {
-            spell(list.passed, param);
+            spell(in_c.passed, param);
             return;
         }
         printf("%s", count++ == 0 ? arrays[role] : ", ");
-        spell(spelling_of(param).passed, is_first_input_again(op, param) ? osm_op_param(op, 0) : param);
+        spell(in_c.passed, is_first_input_again(op, param) ? osm_op_param(op, 0) : param);
     }
     printf("%s, %zu", count > 0 ? "}" : "NULL", count);
 }

@@ -34,7 +34,7 @@ typedef struct spelling {
     const char *declared, *passed, *name, *note;
 } spelling;
 
-static spelling attribute_spelling(const osm_param *param) {
+static const spelling *attribute_spelling(const osm_param *param) {
     static const spelling present[] = {
         [OSM_VALUE_INT] = {"int64_t @", "{OSM_VALUE_INT, .as.i = @}", "@", ""},
         [OSM_VALUE_UINT] = {"uint64_t @", "{OSM_VALUE_UINT, .as.u = @}", "@", ""},
@@ -59,29 +59,29 @@ static spelling attribute_spelling(const osm_param *param) {
         [OSM_VALUE_INTS] = {"const int64_t *$s, size_t $_count",
                             "{$s || $_count > 0 ? OSM_VALUE_INTS : OSM_VALUE_NONE, .as.ints = {$s, $_count}}",
                             "$s", " NULL, with a count of 0, leaves it out."}};
+    static const spelling boolean = {"bool @", "{OSM_VALUE_INT, .as.i = @}", "@", ""};
     if (has(param, OSM_PARAM_BOOLEAN))
-        return (spelling){"bool @", present[OSM_VALUE_INT].passed, "@", ""};
+        return &boolean;
     const bool optional = has(param, OSM_PARAM_OPTIONAL) && osm_param_default(param).kind == OSM_VALUE_NONE;
-    return (optional ? maybe_absent : present)[osm_param_kind(param)];
+    return &(optional ? maybe_absent : present)[osm_param_kind(param)];
 }
 
-static spelling spelling_of(const osm_param *param) {
-    static const char *const notes[2][2] = {{"", " May be NULL."},
-                                            {" May be an osm_number.", " May be an osm_number, or NULL."}};
-    const char *note = notes[has(param, OSM_PARAM_NUMBER)][has(param, OSM_PARAM_OPTIONAL)];
+static const spelling *spelling_of(const osm_param *param) {
+    static const spelling input = {"const osm_tensor *@", "@", "@", ""},
+                          output = {"const osm_tensor *@", "(osm_tensor *)@", "@", ""},
+                          list = {"const osm_tensor *const *$s, size_t $_count", "$s, $_count", "$s", ""},
+                          view = {"osm_tensor *@", "@", "@", " It is filled in, and may be the input."};
     if (osm_param_role(param) == OSM_ROLE_ATTRIBUTE)
         return attribute_spelling(param);
-    if (has(param, OSM_PARAM_LIST))
-        return (spelling){"const osm_tensor *const *$s, size_t $_count", "$s, $_count", "$s", ""};
-    if (has(param, OSM_PARAM_VIEW))
-        return (spelling){"osm_tensor *@", "@", "@", " It is filled in, and may be the input."};
-    return (spelling){"const osm_tensor *@",
-                      osm_param_role(param) == OSM_ROLE_OUTPUT ? "(osm_tensor *)@" : "@", "@", note};
+    if (osm_param_role(param) == OSM_ROLE_INPUT)
+        return has(param, OSM_PARAM_LIST) ? &list : &input;
+    return has(param, OSM_PARAM_VIEW) ? &view : &output;
 }
 
 static void spell(const char *pattern, const osm_param *param) {
     const char *name = osm_param_name(param);
     const int length = (int)strlen(name), stem = length - (name[length - 1] == 's');
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it takes static tables to be zero */
     for (; *pattern; pattern++) {
         if (*pattern == '@' || *pattern == '$')
             printf("%.*s", *pattern == '@' ? length : stem, name);
@@ -94,9 +94,8 @@ static void print_prototype(const osm_op *op) {
     printf("osm_status osm_%s(const osm_context *context", osm_op_name(op));
     const osm_param *param = NULL;
     for (size_t p = 0; (param = osm_op_param(op, p)) && !is_first_input_again(op, param); p++) {
-        const spelling in_c = spelling_of(param);
         printf(", ");
-        spell(in_c.declared, param);
+        spell(spelling_of(param)->declared, param);
     }
     printf(")");
 }
@@ -108,12 +107,14 @@ static void print_comment(const osm_op *op) {
     cli_print_wrapped(osm_op_details(op), " * ", COLUMNS);
     const osm_param *param = NULL;
     for (size_t p = 0; (param = osm_op_param(op, p)) && !is_first_input_again(op, param); p++) {
-        const spelling in_c = spelling_of(param);
         char line[LONGEST_LINE];
-        snprintf(line, sizeof line, "%s%s%s", osm_param_summary(param), in_c.note,
+        const bool is_tensor = osm_param_role(param) != OSM_ROLE_ATTRIBUTE;
+        snprintf(line, sizeof line, "%s%s%s%s%s", osm_param_summary(param), spelling_of(param)->note,
+                 has(param, OSM_PARAM_NUMBER) ? " May be an osm_number." : "",
+                 is_tensor && has(param, OSM_PARAM_OPTIONAL) ? " May be NULL." : "",
                  has(param, OSM_PARAM_IN_PLACE) ? " May be exactly an input." : "");
         printf("\n *   ");
-        spell(in_c.name, param);
+        spell(spelling_of(param)->name, param);
         printf(": ");
         cli_print_wrapped(line, " *     ", COLUMNS - strlen(osm_param_name(param)) - 1);
     }
@@ -152,18 +153,17 @@ static void print_arguments(const osm_op *op, osm_role role) {
     for (size_t p = 0; (param = osm_op_param(op, p)); p++) {
         if (osm_param_role(param) != role)
             continue;
-        const spelling in_c = spelling_of(param);
         if (has(param, OSM_PARAM_LIST) && count > 0) {
             fprintf(stderr, "%s has a list after another input, so its function must be written by hand\n",
                     osm_op_name(op));
             exit(EXIT_FAILURE);
         }
         if (has(param, OSM_PARAM_LIST)) {
-            spell(in_c.passed, param);
+            spell(spelling_of(param)->passed, param);
             return;
         }
         printf("%s", count++ == 0 ? arrays[role] : ", ");
-        spell(in_c.passed, is_first_input_again(op, param) ? osm_op_param(op, 0) : param);
+        spell(spelling_of(param)->passed, is_first_input_again(op, param) ? osm_op_param(op, 0) : param);
     }
     printf("%s, %zu", count > 0 ? "}" : "NULL", count);
 }

@@ -9,47 +9,68 @@ MAKEFLAGS += --no-print-directory
 C_FILES = $(shell git ls-files --cached --others --exclude-standard '*.c' '*.h' '*.cpp' '*.cu')
 TOOLS = $(VENV)/installed
 CTEST = ctest --output-on-failure --no-tests=error -j $(JOBS)
-# Lightly optimised, to be quick. With WERROR=ON the other builds give gcc's warnings.
-STRICT = -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS=-O1 -DOPSMITH_WERROR=ON -DOPSMITH_TESTS=ON -DOPSMITH_BENCH=ON -DOPSMITH_PYTHON=ON \
-	-DPython_EXECUTABLE=$(abspath $(VENV))/bin/python
+# Everything that there is to compile, lightly optimised. With WERROR=ON the other builds give gcc's warnings.
+WITH_CLANG = -DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS=-O1 \
+	-DOPSMITH_WERROR=ON -DOPSMITH_TESTS=ON -DOPSMITH_BENCH=ON -DOPSMITH_PYTHON=ON -DPython_EXECUTABLE=$(abspath $(VENV))/bin/python
 # Line numbers are all that a sanitizer's report needs, and full debugging information is slow to compile.
-TRACEABLE = -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS='-O2 -g1' -DCMAKE_CXX_FLAGS='-O2 -g1'
+TRACEABLE = -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS='$(if $(FULL),-O2,-O1) -g1' -DCMAKE_CXX_FLAGS='-O1 -g1'
 COMMA := ,
 # With address randomisation on, the sanitizers cannot lay out their memory under recent kernels.
 FIXED_ADDRESSES = $(shell setarch -R true 2>/dev/null && echo setarch -R)
+IS_X86 = $(filter x86_64,$(shell uname -m))
 
-# $(call compile,FOLDER,CMAKE OPTIONS[,TARGET])
-compile = @scripts/build.sh $(1) $(JOBS) "$(3)" -DOPSMITH_WERROR=$(WERROR) $(2)
+# The wheel then takes the library's objects from the main build.
+ifneq ($(shell command -v ccache),)
+export CMAKE_C_COMPILER_LAUNCHER ?= ccache
+export CCACHE_DEPEND ?= 1
+endif
 
-.PHONY: all run test test-c test-sanitizers test-emulated test-python test-full fuzz wheel bench lint format generate clean
-.PHONY: test-oldest-torch test-cuda gpu-deps gpu-check setup-build setup-generate setup-test setup-lint setup-bench
+# pip is told not to compile all of PyTorch, so Python must keep the bytecode of the part that is imported.
+unexport PYTHONDONTWRITEBYTECODE
+
+# $(call compile,FOLDER,CMAKE OPTIONS[,TARGETS])
+compile = scripts/build.sh $(1) $(JOBS) "$(3)" -DOPSMITH_WERROR=$(WERROR) $(2)
+# $(call one_in,N) has the long tests take that share of their cases, unless FULL is set.
+one_in = OPSMITH_TEST_STEP=$(if $(FULL),1,$(1))
+
+.PHONY: all run test test-build test-c test-sanitizers test-aarch64 test-cuda test-python test-full test-oldest-torch
+.PHONY: fuzz wheel bench lint format generate clean gpu-deps gpu-check
+.PHONY: setup-build setup-generate setup-test setup-lint setup-bench
+# Most targets configure one folder, each in its own way. Only the parts of `test` are made to run at once.
+ifndef SIDE_BY_SIDE
 .NOTPARALLEL:
+endif
 
 all: setup-build
-	$(call compile,$(BUILD))
+	@$(call compile,$(BUILD))
 
 run: all
 	$(BUILD)/opsmith run --quiet
 
-test: test-c test-sanitizers test-emulated test-cuda test-python
+# The Python tests take longest and use one core, so the other parts give way to them.
+test: setup-test
+	@$(MAKE) -j --output-sync=line SIDE_BY_SIDE=1 test-python test-c test-sanitizers test-aarch64
 
-test-c: setup-test
-	$(call compile,$(BUILD),-DOPSMITH_TESTS=ON)
-	cd $(BUILD) && $(CTEST) -E 'simde|old_x86'
+test-build: setup-test
+	@$(call compile,$(BUILD),-DOPSMITH_TESTS=ON $(if $(IS_X86),-DOPSMITH_EMULATED_TESTS=ON))
+
+test-c: test-build
+	cd $(BUILD) && $(call one_in,3) nice $(CTEST) -E old_x86
+ifneq ($(IS_X86),)
+	cd $(BUILD) && $(call one_in,30) nice $(CTEST) -R old_x86
+endif
 
 test-sanitizers: setup-test
-	$(call compile,$(BUILD)/asan,-DOPSMITH_TESTS=ON $(TRACEABLE) -DOPSMITH_SANITIZE=address$(COMMA)undefined)
-	cd $(BUILD)/asan && $(FIXED_ADDRESSES) $(CTEST) -E large
-	$(call compile,$(BUILD)/tsan,-DOPSMITH_TESTS=ON $(TRACEABLE) -DOPSMITH_SANITIZE=thread,test_threads)
-	cd $(BUILD)/tsan && $(FIXED_ADDRESSES) $(CTEST) -R threads
+	@nice $(call compile,$(BUILD)/asan,-DOPSMITH_TESTS=ON $(TRACEABLE) -DOPSMITH_SANITIZE=address$(COMMA)undefined)
+	cd $(BUILD)/asan && $(call one_in,10) nice $(FIXED_ADDRESSES) $(CTEST) -E large
+	@nice $(call compile,$(BUILD)/tsan,-DOPSMITH_TESTS=ON $(TRACEABLE) -DOPSMITH_SANITIZE=thread,test_threads)
+	cd $(BUILD)/tsan && nice $(FIXED_ADDRESSES) $(CTEST) -R threads
 
-test-emulated: setup-test
-ifeq ($(shell uname -m),x86_64)
-	$(call compile,$(BUILD),-DOPSMITH_TESTS=ON -DOPSMITH_EMULATED_TESTS=ON)
-	cd $(BUILD) && $(CTEST) -R 'simde|old_x86'
-	$(call compile,$(BUILD)/aarch64,-DCMAKE_TOOLCHAIN_FILE=$(CURDIR)/tests/emulated/aarch64.cmake \
+test-aarch64: setup-test
+ifneq ($(IS_X86),)
+	@nice $(call compile,$(BUILD)/aarch64,-DCMAKE_TOOLCHAIN_FILE=$(CURDIR)/tests/emulated/aarch64.cmake \
 		-DOPSMITH_COMMAND=OFF -DOPSMITH_ACLNN=OFF -DOPSMITH_TESTS=ON -DOPSMITH_EMULATED_TESTS=ON -DOPSMITH_WERROR=ON)
-	cd $(BUILD)/aarch64 && $(CTEST) -R neon
+	cd $(BUILD)/aarch64 && $(call one_in,30) nice $(CTEST) -R neon
 endif
 
 wheel: setup-test $(TOOLS)
@@ -57,8 +78,9 @@ wheel: setup-test $(TOOLS)
 	$(VENV)/bin/pip wheel -q --no-deps --wheel-dir $(BUILD)/wheel -C cmake.define.OPSMITH_WERROR=$(WERROR) .
 	$(VENV)/bin/pip install -q --no-deps --force-reinstall $(BUILD)/wheel/*.whl
 
-test-python: all wheel
-	OPSMITH_BUILD=$(BUILD) $(VENV)/bin/python -m pytest -q
+test-python: test-build test-cuda $(TOOLS)
+	@$(MAKE) wheel
+	OPSMITH_BUILD=$(BUILD) $(call one_in,3) $(VENV)/bin/python -m pytest -q
 
 # In an environment of its own, and so a second download of PyTorch. torch_ops.py refuses anything older.
 OLDEST_TORCH = 2.8.0
@@ -68,18 +90,16 @@ test-oldest-torch: setup-test
 	TORCHDYNAMO_CAPTURE_DYNAMIC_OUTPUT_SHAPE_OPS=1 TORCHDYNAMO_CAPTURE_SCALAR_OUTPUTS=1 \
 		$(BUILD)/oldest-torch/bin/python -m pytest -q $(shell grep -l '^import torch' tests/python/test_*.py)
 
-test-full: test-c test-emulated
+test-full: setup-lint
+	@$(MAKE) test FULL=1
 	$(BUILD)/tests/test_sqrt full
 	$(BUILD)/tests/test_large full
-ifeq ($(shell uname -m),x86_64)
-	cd $(BUILD) && $(CTEST) -C Full -R whole_suite
-	cd $(BUILD)/aarch64 && $(CTEST) -C Full -R whole_suite
-endif
+	@$(call compile,$(BUILD)/clang,$(WITH_CLANG))
 
 # Compiles and links the back end, for one architecture and as PTX for later ones.
 test-cuda: setup-build
 ifneq ($(shell command -v nvcc),)
-	$(call compile,$(BUILD)/cuda,-DOPSMITH_CUDA=ON -DCMAKE_CUDA_ARCHITECTURES=80 -DOPSMITH_COMMAND=OFF -DOPSMITH_ACLNN=OFF,opsmith_cuda)
+	@$(call compile,$(BUILD)/cuda,-DOPSMITH_CUDA=ON -DCMAKE_CUDA_ARCHITECTURES=80 -DOPSMITH_COMMAND=OFF -DOPSMITH_ACLNN=OFF,opsmith_cuda)
 else
 	@echo "There is no nvcc, so the CUDA back end is not compiled."
 endif
@@ -93,7 +113,7 @@ gpu-check:
 
 FUZZ_SECONDS ?= 600
 fuzz: setup-lint all
-	$(call compile,$(BUILD)/fuzz,-DCMAKE_C_COMPILER=clang -DOPSMITH_TESTS=ON -DOPSMITH_ACLNN=OFF -DCMAKE_BUILD_TYPE=RelWithDebInfo \
+	@$(call compile,$(BUILD)/fuzz,-DCMAKE_C_COMPILER=clang -DOPSMITH_TESTS=ON -DOPSMITH_ACLNN=OFF -DCMAKE_BUILD_TYPE=RelWithDebInfo \
 		-DOPSMITH_SANITIZE=address$(COMMA)undefined$(COMMA)fuzzer-no-link,fuzz_case_reader)
 	mkdir -p $(BUILD)/fuzz/corpus && cp examples/cases.json $(BUILD)/fuzz/corpus
 	for op in $$($(BUILD)/opsmith ops | grep -o '^[a-z_]*'); do $(BUILD)/opsmith gen $$op --cases 3 >$(BUILD)/fuzz/corpus/$$op; done
@@ -102,18 +122,19 @@ fuzz: setup-lint all
 
 bench: setup-bench wheel
 	$(VENV)/bin/pip install -q -r bench/requirements.txt
-	$(call compile,$(BUILD),-DOPSMITH_BENCH=ON,bench_native)
+	@$(call compile,$(BUILD),-DOPSMITH_BENCH=ON,bench_native)
 	OPSMITH_BUILD=$(BUILD) $(VENV)/bin/python -m bench $(BENCH_ARGS)
 
+# clang-tidy also gives clang's own warnings, so nothing is built.
 lint: setup-lint $(TOOLS)
 	@clang-format --dry-run --Werror $(C_FILES)
 	$(VENV)/bin/ruff check .
 	$(VENV)/bin/ruff format --check .
 	$(VENV)/bin/mypy
-	$(call compile,$(BUILD)/clang,$(STRICT) -DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++)
+	@cmake -S . -B $(BUILD)/clang --log-level=WARNING $(WITH_CLANG) >/dev/null
 	run-clang-tidy -quiet -j $(JOBS) -p $(BUILD)/clang '^(?!.*/site-packages/)' >$(BUILD)/tidy.log 2>&1 \
 		|| { cat $(BUILD)/tidy.log; false; }
-ifeq ($(shell uname -m),x86_64)
+ifneq ($(IS_X86),)
 	clang-tidy --quiet src/kernels/neon/*.c tests/emulated/suite.c -- --target=aarch64-linux-gnu -std=c11 -I. -Isrc -Iinclude
 endif
 
@@ -122,7 +143,7 @@ format: setup-lint $(TOOLS)
 	$(VENV)/bin/ruff format .
 
 generate: setup-generate
-	$(call compile,$(BUILD),,opsmith_generate)
+	@$(call compile,$(BUILD),,opsmith_generate)
 	@scripts/generate.sh $(BUILD)/scripts/opsmith_generate
 
 clean:
@@ -135,4 +156,4 @@ setup-build setup-generate setup-test setup-lint setup-bench:
 $(TOOLS): requirements-dev.txt
 	@echo "Installing the Python tools in $(VENV)"
 	@mkdir -p $(VENV)
-	flock $(VENV) sh -c '[ $@ -nt $< ] || { $(PYTHON) -m venv $(VENV) && $(VENV)/bin/pip install -q -r $< && touch $@; }'
+	flock $(VENV) sh -c '[ $@ -nt $< ] || { $(PYTHON) -m venv $(VENV) && $(VENV)/bin/pip install -q --no-compile -r $< && touch $@; }'

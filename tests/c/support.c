@@ -34,6 +34,13 @@ void random_bytes(void *memory, size_t bytes) {
     }
 }
 
+bool is_sampled(size_t number) {
+    const char *setting = getenv("OPSMITH_TEST_STEP");
+    const uint64_t step = setting ? strtoull(setting, NULL, 10) : 1;
+    /* Scrambled, since a plain step could keep meeting the same dtype. */
+    return step <= 1 || (number * 0x9e3779b97f4a7c15U >> 32) % step == 0;
+}
+
 guarded map_guarded(size_t bytes) {
     const size_t page = (size_t)sysconf(_SC_PAGESIZE), usable = (bytes + page - 1) / page * page;
     char *base = mmap(NULL, usable + 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);

@@ -14,6 +14,10 @@ uint64_t random_bits(void);
 int64_t random_between(int64_t low, int64_t high);
 void random_bytes(void *memory, size_t bytes);
 
+/* Whether a long test takes its case of this number. It takes about one in OPSMITH_TEST_STEP, by default all.
+ */
+bool is_sampled(size_t number);
+
 /* Memory between two pages that fault when touched. */
 typedef struct guarded {
     char *start, *end;

@@ -271,9 +271,10 @@ static void make_axes(chk_case *c, osm_dtype dtype) {
 static void assert_all_pass(chk_cases *cases, bool varies_threads) {
     chk_target target = chk_cpu_target;
     chk_runner runner = {.target = &target};
-    int64_t checked = 0;
+    int64_t checked = 0, sampled = 0;
     for (size_t i = 0; i < cases->count; i++) {
-        for (osm_isa isa = OSM_ISA_SCALAR; osm_isa_name(isa); isa++) {
+        sampled += is_sampled(i);
+        for (osm_isa isa = OSM_ISA_SCALAR; is_sampled(i) && osm_isa_name(isa); isa++) {
             chk_result result;
             const chk_case *c = &cases->items[i];
             target.state = context_for(isa, varies_threads ? (int)random_between(1, 5) : 2);
@@ -286,7 +287,7 @@ static void assert_all_pass(chk_cases *cases, bool varies_threads) {
             checked += result.checked;
         }
     }
-    assert_true(checked > 100000);
+    assert_true(checked * (int64_t)cases->count > 100000 * sampled);
     chk_close_runner(&runner);
     chk_free_cases(cases);
 }

@@ -12,7 +12,7 @@ import numpy as np
 import opsmith
 import pytest
 import torch
-from conftest import run
+from conftest import SAMPLE, run
 from opsmith import torch_ops
 from opsmith._arrays import cuda
 
@@ -25,7 +25,7 @@ def stand_ins(build, monkeypatch):
 
 
 def test_the_built_in_suite_passes(command, tmp_path, stand_ins):
-    command("run", "--target", "cuda", "--json", "r.json", LD_LIBRARY_PATH=str(stand_ins))
+    command("run", "--target", "cuda", "--json", "r.json", *SAMPLE, LD_LIBRARY_PATH=str(stand_ins))
     cases = json.loads((tmp_path / "r.json").read_text())["cases"]
     operators = set(re.findall(r"^[a-z_]+", command("ops").stdout, re.MULTILINE))
     assert operators - {case["op"] for case in cases if case["checked"]} == {"index_select"}

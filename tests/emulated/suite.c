@@ -1,17 +1,18 @@
-/* The built-in suite, for a machine that has no json-c. With an argument N, only every Nth case runs. */
+/* The built-in suite, for a machine that has no json-c. */
 #include "check/suite/suite.h"
 
-#include <stdlib.h>
-
 #include "check/run/runner.h"
+#include "tests/c/support.h"
 
-int main(int argc, char **argv) {
-    const size_t step = argc > 1 ? strtoul(argv[1], NULL, 10) : 1;
+int main(void) {
     chk_cases cases = {0};
     chk_runner runner = {.target = &chk_cpu_target};
     size_t passed = 0, ran = 0;
     chk_build_suite(&cases);
-    for (size_t i = 0; step > 0 && i < cases.count; i += step, ran++) {
+    for (size_t i = 0; i < cases.count; i++) {
+        if (!is_sampled(i))
+            continue;
+        ran++;
         chk_result result;
         chk_run_case(&runner, &cases.items[i], NULL, &result);
         passed += result.verdict == CHK_PASSED;

@@ -5,7 +5,7 @@ import re
 import shutil
 
 import pytest
-from conftest import run
+from conftest import SAMPLE, run
 
 
 @pytest.fixture(scope="module")
@@ -56,7 +56,7 @@ def test_the_runner_drives_libopapi(command, root, cann, tmp_path):
 
 
 def test_the_built_in_suite_passes_through_every_entry_point(command, cann, tmp_path):
-    cases = statuses(command, tmp_path, cann / "lib64/libopapi.so", status=0)
+    cases = statuses(command, tmp_path, cann / "lib64/libopapi.so", *SAMPLE, status=0)
     assert {c["status"] for c in cases} == {"passed"}
     assert len({c["op"] for c in cases if c["checked"]}) == 14
 

@@ -22,6 +22,14 @@ else()
   add_isa(neon)
 endif()
 
+# These have hundreds of loops. Giving each a second vector loop and an unrolled one for its last few elements
+# would double the time that gcc takes.
+file(GLOB plain CONFIGURE_DEPENDS kernels/*/plain.c)
+if(CMAKE_C_COMPILER_ID STREQUAL GNU)
+  set_property(SOURCE ${plain} APPEND PROPERTY COMPILE_OPTIONS
+    -fno-peel-loops --param=vect-epilogues-nomask=0 --param=max-completely-peel-times=4)
+endif()
+
 add_library(opsmith_objects OBJECT ${sources})
 target_include_directories(opsmith_objects PRIVATE . ../include)
 target_compile_options(opsmith_objects PRIVATE -fno-semantic-interposition)

@@ -115,11 +115,13 @@ OSM_API OSM_NODISCARD osm_status osm_masked_select_static(const osm_context *con
                                                           const osm_tensor *count);
 
 /* self where condition is true, and other elsewhere.
- * All three broadcast against each other. Elements keep their bits.
+ * All three broadcast against each other. Elements keep their bits, unless they are promoted. A number
+ * that the result's dtype cannot hold is refused. In C, two tensors must have one dtype unless the context
+ * names its rules of promotion.
  *   condition: Non-zero is true.
- *   self: For true.
- *   other: For false. Of self's dtype.
- *   out: Of the broadcast shape and self's dtype. May be exactly an input. */
+ *   self: For true. May be an osm_number.
+ *   other: For false. May be an osm_number.
+ *   out: Of the broadcast shape and the promoted dtype. May be exactly an input. */
 OSM_API OSM_NODISCARD osm_status osm_where(const osm_context *context, const osm_tensor *condition,
                                            const osm_tensor *self, const osm_tensor *other,
                                            const osm_tensor *out);
@@ -230,6 +232,268 @@ OSM_API OSM_NODISCARD osm_status osm_squeeze(const osm_context *context, const o
  *   view: Shares self's memory. It is filled in, and may be the input. */
 OSM_API OSM_NODISCARD osm_status osm_permute(const osm_context *context, const osm_tensor *self,
                                              const int64_t *dims, size_t dim_count, osm_tensor *view);
+
+/* self + alpha * other.
+ * A real result is rounded once, from the exact value. Integers wrap, and so does a number that their
+ * dtype cannot hold. For bool it is or. By PyTorch's rules, alpha is kept in fp32 for an fp16 or bf16
+ * result.
+ *   self: The first term. May be an osm_number.
+ *   other: The second term. May be an osm_number.
+ *   alpha: What other is multiplied by. Of no higher kind than the result, or an integer.
+ *   out: Of the broadcast shape. May be exactly an input. */
+OSM_API OSM_NODISCARD osm_status osm_add(const osm_context *context, const osm_tensor *self,
+                                         const osm_tensor *other, osm_value alpha, const osm_tensor *out);
+
+/* self - alpha * other.
+ * It rounds and wraps as add does. Two bools are refused.
+ *   self: What is subtracted from. May be an osm_number.
+ *   other: What is subtracted. May be an osm_number.
+ *   alpha: What other is multiplied by. Of no higher kind than the result, or an integer.
+ *   out: Of the broadcast shape. May be exactly an input. */
+OSM_API OSM_NODISCARD osm_status osm_sub(const osm_context *context, const osm_tensor *self,
+                                         const osm_tensor *other, osm_value alpha, const osm_tensor *out);
+
+/* self * other.
+ * A real result is correctly rounded, integers wrap, and for bool it is and. A complex one is the plain
+ * formula, in fp64. By PyTorch's rules, a number as other is kept in fp32 for an fp16 or bf16 result.
+ *   self: The first factor. May be an osm_number.
+ *   other: The second factor. May be an osm_number.
+ *   out: Of the broadcast shape. May be exactly an input. */
+OSM_API OSM_NODISCARD osm_status osm_mul(const osm_context *context, const osm_tensor *self,
+                                         const osm_tensor *other, const osm_tensor *out);
+
+/* self / other, in true division.
+ * A real result is correctly rounded: nothing is multiplied by a reciprocal. Integers and bool give fp32,
+ * or fp64 by NumPy's rules, so dividing by 0 gives inf or NaN. A complex result is by Smith's method, in
+ * fp64. A number as other is kept as in mul.
+ *   self: The dividend. May be an osm_number.
+ *   other: The divisor. May be an osm_number.
+ *   out: Of the broadcast shape. May be exactly an input. */
+OSM_API OSM_NODISCARD osm_status osm_div(const osm_context *context, const osm_tensor *self,
+                                         const osm_tensor *other, const osm_tensor *out);
+
+/* The negative of each element.
+ * Of a float, only the sign bit changes. Integers wrap.
+ *   self: The values.
+ *   out: Of self's shape. May be exactly an input. */
+OSM_API OSM_NODISCARD osm_status osm_neg(const osm_context *context, const osm_tensor *self,
+                                         const osm_tensor *out);
+
+/* The absolute value of each element.
+ * Of a float, only the sign bit changes. A signed dtype's least integer stays as it is. A complex gives
+ * the dtype of its parts, within 1 ULP and with no overflow in between. The gradient at 0 is 0.
+ *   self: The values.
+ *   out: Of self's shape. May be exactly an input. */
+OSM_API OSM_NODISCARD osm_status osm_abs(const osm_context *context, const osm_tensor *self,
+                                         const osm_tensor *out);
+
+/* -1, 0 or 1, as each element is below, at or above 0.
+ * NaN and -0 give 0.
+ *   self: The values.
+ *   out: Of self's shape. May be exactly an input. */
+OSM_API OSM_NODISCARD osm_status osm_sign(const osm_context *context, const osm_tensor *self,
+                                          const osm_tensor *out);
+
+/* The lesser of self and other.
+ * NaN is passed on, and -0 is below +0. A number above an integer dtype changes nothing, and one below it
+ * is refused. Equal elements each get half the gradient.
+ *   self: One candidate. May be an osm_number.
+ *   other: The other. May be an osm_number.
+ *   out: Of the broadcast shape. May be exactly an input. */
+OSM_API OSM_NODISCARD osm_status osm_minimum(const osm_context *context, const osm_tensor *self,
+                                             const osm_tensor *other, const osm_tensor *out);
+
+/* The greater of self and other.
+ * NaN is passed on, and -0 is below +0. A number below an integer dtype changes nothing, and one above it
+ * is refused. Equal elements each get half the gradient.
+ *   self: One candidate. May be an osm_number.
+ *   other: The other. May be an osm_number.
+ *   out: Of the broadcast shape. May be exactly an input. */
+OSM_API OSM_NODISCARD osm_status osm_maximum(const osm_context *context, const osm_tensor *self,
+                                             const osm_tensor *other, const osm_tensor *out);
+
+/* self, raised to min and then lowered to max.
+ * It is minimum(maximum(self, min), max), and so are its gradients; but if a bound is a number, self gets
+ * its gradient only strictly between the bounds. One bound may be absent.
+ *   self: The values.
+ *   min: The lower bound. May be an osm_number. May be NULL.
+ *   max: The upper bound. May be an osm_number. May be NULL.
+ *   out: Of the broadcast shape. May be exactly an input. */
+OSM_API OSM_NODISCARD osm_status osm_clamp(const osm_context *context, const osm_tensor *self,
+                                           const osm_tensor *min, const osm_tensor *max,
+                                           const osm_tensor *out);
+
+/* Whether self equals other.
+ * The true values are compared, whatever the two dtypes: an int64 2^53 + 1 is above the real 2^53, and a
+ * uint8 is below 300. Only a real or complex number beside a floating or complex tensor is first rounded
+ * to its dtype, so an fp32 0.1 equals 0.1. NaN is unequal to everything, and -0 equals 0.
+ *   self: The left side. May be an osm_number.
+ *   other: The right side. May be an osm_number.
+ *   out: Of the broadcast shape. May be exactly an input. */
+OSM_API OSM_NODISCARD osm_status osm_eq(const osm_context *context, const osm_tensor *self,
+                                        const osm_tensor *other, const osm_tensor *out);
+
+/* Whether self differs from other.
+ * The true values are compared, whatever the two dtypes: an int64 2^53 + 1 is above the real 2^53, and a
+ * uint8 is below 300. Only a real or complex number beside a floating or complex tensor is first rounded
+ * to its dtype, so an fp32 0.1 equals 0.1. NaN is unequal to everything, and -0 equals 0.
+ *   self: The left side. May be an osm_number.
+ *   other: The right side. May be an osm_number.
+ *   out: Of the broadcast shape. May be exactly an input. */
+OSM_API OSM_NODISCARD osm_status osm_ne(const osm_context *context, const osm_tensor *self,
+                                        const osm_tensor *other, const osm_tensor *out);
+
+/* Whether self is below other.
+ * The true values are compared, whatever the two dtypes: an int64 2^53 + 1 is above the real 2^53, and a
+ * uint8 is below 300. Only a real or complex number beside a floating or complex tensor is first rounded
+ * to its dtype, so an fp32 0.1 equals 0.1. NaN is unequal to everything, and -0 equals 0.
+ *   self: The left side. May be an osm_number.
+ *   other: The right side. May be an osm_number.
+ *   out: Of the broadcast shape. May be exactly an input. */
+OSM_API OSM_NODISCARD osm_status osm_lt(const osm_context *context, const osm_tensor *self,
+                                        const osm_tensor *other, const osm_tensor *out);
+
+/* Whether self is at most other.
+ * The true values are compared, whatever the two dtypes: an int64 2^53 + 1 is above the real 2^53, and a
+ * uint8 is below 300. Only a real or complex number beside a floating or complex tensor is first rounded
+ * to its dtype, so an fp32 0.1 equals 0.1. NaN is unequal to everything, and -0 equals 0.
+ *   self: The left side. May be an osm_number.
+ *   other: The right side. May be an osm_number.
+ *   out: Of the broadcast shape. May be exactly an input. */
+OSM_API OSM_NODISCARD osm_status osm_le(const osm_context *context, const osm_tensor *self,
+                                        const osm_tensor *other, const osm_tensor *out);
+
+/* Whether self is above other.
+ * The true values are compared, whatever the two dtypes: an int64 2^53 + 1 is above the real 2^53, and a
+ * uint8 is below 300. Only a real or complex number beside a floating or complex tensor is first rounded
+ * to its dtype, so an fp32 0.1 equals 0.1. NaN is unequal to everything, and -0 equals 0.
+ *   self: The left side. May be an osm_number.
+ *   other: The right side. May be an osm_number.
+ *   out: Of the broadcast shape. May be exactly an input. */
+OSM_API OSM_NODISCARD osm_status osm_gt(const osm_context *context, const osm_tensor *self,
+                                        const osm_tensor *other, const osm_tensor *out);
+
+/* Whether self is at least other.
+ * The true values are compared, whatever the two dtypes: an int64 2^53 + 1 is above the real 2^53, and a
+ * uint8 is below 300. Only a real or complex number beside a floating or complex tensor is first rounded
+ * to its dtype, so an fp32 0.1 equals 0.1. NaN is unequal to everything, and -0 equals 0.
+ *   self: The left side. May be an osm_number.
+ *   other: The right side. May be an osm_number.
+ *   out: Of the broadcast shape. May be exactly an input. */
+OSM_API OSM_NODISCARD osm_status osm_ge(const osm_context *context, const osm_tensor *self,
+                                        const osm_tensor *other, const osm_tensor *out);
+
+/* Whether each element is NaN.
+ * A complex is if either part is. Integers and bool never are.
+ *   self: The values.
+ *   out: Of self's shape. May be exactly an input. */
+OSM_API OSM_NODISCARD osm_status osm_isnan(const osm_context *context, const osm_tensor *self,
+                                           const osm_tensor *out);
+
+/* Whether self and other are both true.
+ * Anything but zero is true, NaN too.
+ *   self: One condition. May be an osm_number.
+ *   other: The other. May be an osm_number.
+ *   out: Of the broadcast shape. May be exactly an input. */
+OSM_API OSM_NODISCARD osm_status osm_logical_and(const osm_context *context, const osm_tensor *self,
+                                                 const osm_tensor *other, const osm_tensor *out);
+
+/* Whether self or other is true.
+ * Anything but zero is true, NaN too.
+ *   self: One condition. May be an osm_number.
+ *   other: The other. May be an osm_number.
+ *   out: Of the broadcast shape. May be exactly an input. */
+OSM_API OSM_NODISCARD osm_status osm_logical_or(const osm_context *context, const osm_tensor *self,
+                                                const osm_tensor *other, const osm_tensor *out);
+
+/* Whether each element is false.
+ * Anything but zero is true, NaN too.
+ *   self: The condition.
+ *   out: Of self's shape. May be exactly an input. */
+OSM_API OSM_NODISCARD osm_status osm_logical_not(const osm_context *context, const osm_tensor *self,
+                                                 const osm_tensor *out);
+
+/* The sum over some axes.
+ * Floats are added in fp64, and fp64 in pairs of them, in an order that only the shape decides, and then
+ * rounded once. An fp64 sum can still overflow on the way. Integers and bool give int64, and wrap; by
+ * NumPy's rules, unsigned ones give uint64. The sum of nothing is 0.
+ *   self: The terms.
+ *   dims: The axes to reduce. None means all. NULL, with a count of 0, leaves it out.
+ *   keepdim: Whether the result keeps reduced axes, with size 1.
+ *   out: Without those axes. */
+OSM_API OSM_NODISCARD osm_status osm_sum(const osm_context *context, const osm_tensor *self,
+                                         const int64_t *dims, size_t dim_count, bool keepdim,
+                                         const osm_tensor *out);
+
+/* The mean over some axes.
+ * It adds as sum does, and divides before it rounds. The mean of nothing is NaN. Integers and bool are
+ * refused, except by NumPy's rules, which give fp64.
+ *   self: The terms.
+ *   dims: The axes to reduce. None means all. NULL, with a count of 0, leaves it out.
+ *   keepdim: Whether the result keeps reduced axes, with size 1.
+ *   out: Without those axes. */
+OSM_API OSM_NODISCARD osm_status osm_mean(const osm_context *context, const osm_tensor *self,
+                                          const int64_t *dims, size_t dim_count, bool keepdim,
+                                          const osm_tensor *out);
+
+/* The greatest element over some axes.
+ * NaN is passed on, and -0 is below +0. An empty axis is refused. Equal elements share the gradient.
+ *   self: The values.
+ *   dims: The axes to reduce. None means all. NULL, with a count of 0, leaves it out.
+ *   keepdim: Whether the result keeps reduced axes, with size 1.
+ *   out: Without those axes, and of self's dtype. */
+OSM_API OSM_NODISCARD osm_status osm_amax(const osm_context *context, const osm_tensor *self,
+                                          const int64_t *dims, size_t dim_count, bool keepdim,
+                                          const osm_tensor *out);
+
+/* The least element over some axes.
+ * NaN is passed on, and -0 is below +0. An empty axis is refused. Equal elements share the gradient.
+ *   self: The values.
+ *   dims: The axes to reduce. None means all. NULL, with a count of 0, leaves it out.
+ *   keepdim: Whether the result keeps reduced axes, with size 1.
+ *   out: Without those axes, and of self's dtype. */
+OSM_API OSM_NODISCARD osm_status osm_amin(const osm_context *context, const osm_tensor *self,
+                                          const int64_t *dims, size_t dim_count, bool keepdim,
+                                          const osm_tensor *out);
+
+/* The index of the first greatest element along an axis.
+ * NaN is greatest of all, and -0 equals 0. An empty axis is refused.
+ *   self: The values.
+ *   dim: The axis. Without it, self is taken flat, in row-major order. May be NULL.
+ *   keepdim: Whether the result keeps reduced axes, with size 1.
+ *   out: Without that axis. */
+OSM_API OSM_NODISCARD osm_status osm_argmax(const osm_context *context, const osm_tensor *self,
+                                            const int64_t *dim, bool keepdim, const osm_tensor *out);
+
+/* The running sums along an axis.
+ * Terms are added in order, in the wider type that sum uses, and each sum is rounded once. The result's
+ * dtype is as in sum.
+ *   self: The terms.
+ *   dim: The axis.
+ *   out: Of self's shape. */
+OSM_API OSM_NODISCARD osm_status osm_cumsum(const osm_context *context, const osm_tensor *self, int64_t dim,
+                                            const osm_tensor *out);
+
+/* The tensors, joined along an axis.
+ * They have one shape but for that axis, and are promoted to one dtype. As in PyTorch, one of shape (0) is
+ * passed over, whatever the rank of the others.
+ *   tensors: One or more, of rank 1 or more.
+ *   dim: The axis.
+ *   out: As long as all together along dim. */
+OSM_API OSM_NODISCARD osm_status osm_cat(const osm_context *context, const osm_tensor *const *tensors,
+                                         size_t tensor_count, int64_t dim, const osm_tensor *out);
+
+/* self, with the entries along dim that index lists replaced by source's.
+ * Where an index repeats, the last wins, and only that entry of source gets a gradient. An index outside
+ * [0, size) is refused. A self or source of rank 0 is taken as one element. out may be self.
+ *   self: The values that stay.
+ *   dim: The axis to index.
+ *   index: Of rank 0 or 1.
+ *   source: Like self, but as long as index along dim.
+ *   out: Like self. May be exactly an input. */
+OSM_API OSM_NODISCARD osm_status osm_index_copy(const osm_context *context, const osm_tensor *self,
+                                                int64_t dim, const osm_tensor *index,
+                                                const osm_tensor *source, const osm_tensor *out);
 
 #ifdef __cplusplus
 }

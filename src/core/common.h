@@ -13,6 +13,22 @@
 #define OSM_INLINE static inline __attribute__((always_inline, unused))
 #endif
 
+/* For what C++ must also know while it compiles. */
+#ifdef __cplusplus
+#define OSM_PURE OSM_INLINE constexpr
+#define OSM_CONSTANT constexpr
+#else
+#define OSM_PURE OSM_INLINE
+#define OSM_CONSTANT const
+#endif
+
+/* Before a loop in which no turn reads what another writes. */
+#ifdef __clang__
+#define OSM_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define OSM_INDEPENDENT _Pragma("GCC ivdep")
+#endif
+
 #define OSM_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 
 OSM_INLINE int64_t osm_min(int64_t a, int64_t b) {
@@ -23,7 +39,7 @@ OSM_INLINE int64_t osm_max(int64_t a, int64_t b) {
     return a > b ? a : b;
 }
 
-OSM_INLINE int64_t osm_abs(int64_t a) {
+OSM_INLINE int64_t osm_magnitude(int64_t a) {
     return a < 0 ? -a : a;
 }
 

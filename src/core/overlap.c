@@ -76,7 +76,7 @@ bool osm_search_own_overlap(const osm_tensor *tensor) {
         if (tensor->shape[first] == 1)
             continue;
         sums s = {0};
-        int64_t target = -osm_abs(tensor->strides[first]);
+        int64_t target = -osm_magnitude(tensor->strides[first]);
         add_term(&s, -target, tensor->shape[first] - 2);
         for (int axis = first + 1; axis < tensor->rank; axis++) {
             const int64_t last = tensor->shape[axis] - 1;
@@ -84,8 +84,8 @@ bool osm_search_own_overlap(const osm_tensor *tensor) {
                 continue;
             if (tensor->strides[axis] == 0)
                 return true;
-            add_term(&s, osm_abs(tensor->strides[axis]), 2 * last);
-            target += osm_abs(tensor->strides[axis]) * last;
+            add_term(&s, osm_magnitude(tensor->strides[axis]), 2 * last);
+            target += osm_magnitude(tensor->strides[axis]) * last;
         }
         if (some_sum_within(&s, target, target))
             return true;
@@ -96,7 +96,8 @@ bool osm_search_own_overlap(const osm_tensor *tensor) {
 static void add_axes(sums *s, const osm_tensor *tensor) {
     for (int axis = 0; axis < tensor->rank; axis++)
         if (tensor->shape[axis] > 1)
-            add_term(s, osm_abs(tensor->strides[axis]) * osm_width(tensor->dtype), tensor->shape[axis] - 1);
+            add_term(s, osm_magnitude(tensor->strides[axis]) * osm_width(tensor->dtype),
+                     tensor->shape[axis] - 1);
 }
 
 bool osm_search_overlap(const osm_tensor *a, const osm_tensor *b, int64_t distance) {

@@ -14,9 +14,9 @@ OSM_INLINE bool osm_overlaps_itself(const osm_tensor *tensor, const osm_extent *
     for (int axis = tensor->rank - 1; axis >= 0 && extent->count > 0; axis--) {
         if (tensor->shape[axis] == 1)
             continue;
-        if (osm_abs(tensor->strides[axis]) < span)
+        if (osm_magnitude(tensor->strides[axis]) < span)
             return osm_search_own_overlap(tensor);
-        span += osm_abs(tensor->strides[axis]) * (tensor->shape[axis] - 1);
+        span += osm_magnitude(tensor->strides[axis]) * (tensor->shape[axis] - 1);
     }
     return false;
 }

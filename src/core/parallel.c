@@ -43,6 +43,14 @@ osm_split osm_split_work(const osm_context *context, int64_t total, int64_t cost
     return osm_with_cost(&split, (double)cost);
 }
 
+osm_split osm_split_evenly(const osm_context *context, int64_t total, double bytes) {
+    osm_split split =
+        osm_with_cost(&(osm_split){total, .workers = osm_context_threads(context)}, bytes / (double)total);
+    split.chunk_size = osm_ceil_div(total, split.workers);
+    split.workers = split.chunks = (int)osm_ceil_div(total, split.chunk_size);
+    return split;
+}
+
 static void run_chunk(const osm_split *split, osm_chunk_fn *run, void *job, int index, int worker) {
     const int64_t begin = index * split->chunk_size;
     run(job, &(osm_chunk){begin, begin + osm_min(split->chunk_size, split->total - begin), index, worker});

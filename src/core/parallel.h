@@ -29,6 +29,9 @@ osm_split osm_split_work(const osm_context *context, int64_t total, int64_t cost
 /* The same chunks, with no more workers than work of that cost repays. */
 osm_split osm_with_cost(const osm_split *split, double cost);
 
+/* One chunk for each worker, for work in which every chunk has a cost of its own. In all it moves `bytes`. */
+osm_split osm_split_evenly(const osm_context *context, int64_t total, double bytes);
+
 /* Calls `run` once for each chunk. Other threads compute in the default floating-point mode. */
 void osm_run_chunks(const osm_context *context, const osm_split *split, osm_chunk_fn *run, void *job);
 

@@ -98,7 +98,8 @@ void osm_describe_like(osm_tensor *tensor, osm_dtype dtype, const osm_tensor *mo
         if (model->strides[axis] == 0)
             return; /* a broadcast axis has no place in memory, so row-major it is */
         int place = ordered++;
-        for (; place > 0 && osm_abs(model->strides[order[place - 1]]) < osm_abs(model->strides[axis]);
+        for (; place > 0 &&
+               osm_magnitude(model->strides[order[place - 1]]) < osm_magnitude(model->strides[axis]);
              place--)
             order[place] = order[place - 1];
         order[place] = axis;

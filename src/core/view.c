@@ -6,7 +6,8 @@ void osm_view_broadcast(osm_view *view, const osm_tensor *tensor, int rank, cons
     view->device = tensor->device.index;
     view->width = osm_width(tensor->dtype);
     view->rank = rank;
-    view->streams = view->is_constant = false;
+    view->streams = false;
+    view->is_constant = tensor->device.type == OSM_DEVICE_NONE;
     view->count = osm_element_count(rank, shape);
     for (int axis = 0; axis < rank; axis++) {
         const int own = axis - (rank - tensor->rank);
@@ -61,6 +62,12 @@ void osm_view_swap_axes(osm_view *view, int a, int b) {
     swap(view->strides, a, b);
 }
 
+void osm_view_reverse(osm_view *view, int axis) {
+    if (view->strides[axis] != 0)
+        view->data += view->strides[axis] * (view->shape[axis] - 1);
+    view->strides[axis] = -view->strides[axis];
+}
+
 static bool continues(osm_view *const *views, int count, int outer, int inner) {
     for (int i = 0; i < count; i++)
         if (views[i]->strides[outer] != views[i]->strides[inner] * views[i]->shape[inner])
@@ -95,12 +102,8 @@ void osm_views_merge(osm_view *const *views, int count) {
 void osm_views_follow_first(osm_view *const *views, int count) {
     const osm_view *first = views[0];
     for (int axis = 0; axis < first->rank; axis++) {
-        if (first->strides[axis] < 0) {
-            for (int i = 0; i < count; i++) {
-                views[i]->data += views[i]->strides[axis] * (views[i]->shape[axis] - 1);
-                views[i]->strides[axis] = -views[i]->strides[axis];
-            }
-        }
+        for (int i = count - 1; i >= 0 && first->strides[axis] < 0; i--)
+            osm_view_reverse(views[i], axis);
         for (int place = axis; place > 0 && first->strides[place - 1] < first->strides[place]; place--)
             for (int i = 0; i < count; i++)
                 osm_view_swap_axes(views[i], place - 1, place);

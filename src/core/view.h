@@ -50,6 +50,7 @@ OSM_INLINE int64_t osm_view_offset(const osm_view *view, int64_t position) {
 /* Reads `axis` as two, of which the second has size `inner`. */
 void osm_view_split_axis(osm_view *view, int axis, int64_t inner);
 
+void osm_view_reverse(osm_view *view, int axis);
 void osm_view_swap_axes(osm_view *view, int a, int b);
 
 /* The rest take a group of non-empty views of one shape, and change them alike. */

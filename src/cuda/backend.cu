@@ -26,8 +26,9 @@ constexpr osm_engines make_engines() {
     osm_engines table = {};
     table.keeps_counts = true;
     table.map = map;
-    table.blend = blend;
+    table.reduce = uncovered;
     table.copy = copy;
+    table.index = uncovered;
     table.scan = scan;
     table.emit = emit;
     table.release = release;
@@ -36,15 +37,10 @@ constexpr osm_engines make_engines() {
     };
     table.select_into = select_into;
     table.store_count = store_count;
-    table.derive = derive;
-    table.check_indices = uncovered;
-    table.take = uncovered;
     table.emit_coordinates = emit_coordinates;
     table.expand = expand;
     table.emit_rows = emit_rows;
     table.expand_rows = expand_rows;
-    table.sum = uncovered;
-    table.add_rows = uncovered;
     return table;
 }
 

@@ -10,6 +10,13 @@ struct Same {
     }
 };
 
+template <int Width> osm_status copy_rows(const osm_context *context, std::array<osm_view, 2> views) {
+    return on_device(context, views[0].device, [&](const Queue &queue) {
+        OSM_CUDA_TRY((launch_groups<Width, Width>(queue, Same{}, views.data(), 2)));
+        return launch_pointwise<1, Width, Width>(queue, Same{}, views.data());
+    });
+}
+
 constexpr int tile_side(int width) {
     return width <= 4 ? 64 : 32;
 }
@@ -101,7 +108,7 @@ osm_status copy(const osm_context *context, osm_view *src, osm_view *dst) {
     const int axis = axis_to_transpose(*src, *dst);
     return with_width(dst->width, [&](auto width) {
         constexpr int Width = decltype(width)::value;
-        return axis < 0 ? pointwise<Width, Width>(context, Same{}, {*dst, *src})
+        return axis < 0 ? copy_rows<Width>(context, {*dst, *src})
                         : transpose<Width>(context, *src, *dst, axis);
     });
 }

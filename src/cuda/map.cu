@@ -1,199 +1,176 @@
-// The map engine. An element is computed by the same code as in the CPU's scalar kernels, and so has the same
-// bits.
+// The map engine. An element is computed by the same body as in the CPU's kernels, and so has the same bits.
 #include "cuda/pointwise.h"
-#include "kernels/casts.h"
-#include "kernels/complex_sqrt.h"
-#include "kernels/root_gradients.h"
-#include "kernels/rsqrt.h"
 
 namespace osm_cuda {
 namespace {
 
 OSM_ON_DEVICE Element converted(const Element &value, osm_dtype from, osm_dtype to) {
-    const osm_dtype from_part = osm_part_dtype(from), to_part = osm_part_dtype(to);
     if (from == to)
         return value;
     Element result = {};
-    osm_cast_element(value.bytes(), from_part, result.bytes(), to_part);
-    if (from == from_part || (to == to_part && to != OSM_BOOL))
-        return result;
-    Element imaginary = {};
-    osm_cast_element(from == OSM_COMPLEX64 ? Element{value.words[1]}.bytes()
-                                           : Element{value.words[2], value.words[3]}.bytes(),
-                     from_part, imaginary.bytes(), to_part);
-    return to == OSM_BOOL ? Element{result.words[0] | imaginary.words[0]}
-           : to == OSM_COMPLEX64
-               ? Element{result.words[0], imaginary.words[0]}
-               : Element{result.words[0], result.words[1], imaginary.words[0], imaginary.words[1]};
+    osm_cast_any(value.bytes(), from, result.bytes(), to);
+    return result;
 }
 
-OSM_ON_DEVICE Element root(bool is_sqrt, const Element &value, osm_dtype from, osm_dtype result) {
-    Element out = {};
-    if (from == OSM_COMPLEX64) {
-        osm_sqrt_one_complex64(value.bytes(), out.bytes());
-    } else if (from == OSM_COMPLEX128) {
-        osm_sqrt_one_complex128(value.bytes(), out.bytes());
-    } else if (from == OSM_FP64) {
-        const double x = osm_load_fp64(value.bytes()), y = is_sqrt ? sqrt(x) : osm_rsqrt_fp64(x);
-        memcpy(&out, &y, sizeof y);
-    } else {
-        const float x = osm_load_as_fp32(value.bytes(), from);
-        osm_store_from_fp32(out.bytes(), is_sqrt ? sqrtf(x) : osm_rsqrt_fp32(x), result);
+#define BODY_CASE(name, body, ...)                                                                           \
+    case OSM_FUNCTION_##name: return body(x);
+
+OSM_ON_DEVICE osm_lane body_of(osm_function function, const osm_lane *x) {
+    switch (function) {
+        OSM_FUNCTIONS(BODY_CASE)
+    case OSM_FUNCTION_IDENTITY:
+    case OSM_FUNCTION_SLOTS: break;
     }
-    return out;
+    return x[0];
 }
 
-struct Map {
+#define FIXED_CASE(name, body, ...)                                                                          \
+    if constexpr (Function == OSM_FUNCTION_##name)                                                           \
+        result = body(x);
+
+// The same for a constant, which spares the compiler the other bodies.
+template <osm_function Function> OSM_ON_DEVICE osm_lane body_of(const osm_lane *x) {
+    osm_lane result = x[0];
+    OSM_FUNCTIONS(FIXED_CASE)
+    return result;
+}
+
+// Any formula. Its function and dtypes are looked at for each element, which takes longer than the memory
+// does.
+struct Apply {
     osm_function function;
-    osm_dtype from, result, to;
+    osm_signature signature;
+    osm_dtype dtype, rounding, to, from[OSM_MAX_OPERANDS];
 
-    bool is_covered() const {
-        switch (function) {
-        case OSM_FUNCTION_IDENTITY:
-        case OSM_FUNCTION_SIGNBIT:
-        case OSM_FUNCTION_SQRT: return true;
-        case OSM_FUNCTION_RSQRT: return !osm_dtype_in(from, OSM_SET_COMPLEX); // the CPU's uses long double
-        }
-        return false;
-    }
-
-    OSM_ON_DEVICE Element operator()(const Element &value) const {
-        Element out = {};
-        switch (function) {
-        case OSM_FUNCTION_IDENTITY: out = converted(value, from, result); break;
-        case OSM_FUNCTION_SIGNBIT:
-            out.words[0] = uint32_t(osm_load_bits(&value, 8) >> (8 * osm_width(from) - 1));
-            break;
-        case OSM_FUNCTION_SQRT:
-        case OSM_FUNCTION_RSQRT: out = root(function == OSM_FUNCTION_SQRT, value, from, result); break;
-        }
-        return converted(out, result, to);
-    }
-};
-
-template <osm_function Function, osm_dtype From, osm_dtype To> struct FixedMap {
-    OSM_ON_DEVICE Element operator()(const Element &value) const {
-        return Map{Function, From, To, To}(value);
-    }
-};
-
-// Common calls get a kernel in which the function and the dtypes are constants.
-struct MapCall {
-    const osm_context *context;
-    Map map;
-    const osm_view &src, &dst;
-    osm_status status;
-
-    template <osm_function Function, osm_dtype From, osm_dtype To> bool launched_as() {
-        if (map.function != Function || map.from != From || map.result != To || map.to != To)
-            return false;
-        status = pointwise<OSM_WIDTH_OF(To), OSM_WIDTH_OF(From)>(context, FixedMap<Function, From, To>{},
-                                                                 {dst, src});
-        return true;
-    }
-
-    template <osm_function Function, osm_dtype... Dtypes> bool launched_keeping() {
-        return (launched_as<Function, Dtypes, Dtypes>() || ...);
-    }
-
-    template <osm_function Function, osm_dtype To, osm_dtype... From> bool launched_giving() {
-        return (launched_as<Function, From, To>() || ...);
-    }
-
-    osm_status launch() {
-        const bool is_common =
-            launched_keeping<OSM_FUNCTION_SQRT, OSM_FP16, OSM_BF16, OSM_FP32, OSM_FP64, OSM_COMPLEX64,
-                             OSM_COMPLEX128>() ||
-            launched_giving<OSM_FUNCTION_SQRT, OSM_FP32, OSM_BOOL, OSM_INT8, OSM_INT16, OSM_INT32, OSM_INT64,
-                            OSM_UINT8, OSM_UINT16, OSM_UINT32, OSM_UINT64>() ||
-            launched_keeping<OSM_FUNCTION_RSQRT, OSM_FP16, OSM_BF16, OSM_FP32, OSM_FP64>() ||
-            launched_giving<OSM_FUNCTION_SIGNBIT, OSM_BOOL, OSM_FP16, OSM_BF16, OSM_FP32, OSM_FP64>() ||
-            launched_giving<OSM_FUNCTION_IDENTITY, OSM_FP32, OSM_FP16, OSM_BF16, OSM_FP64, OSM_BOOL,
-                            OSM_UINT8, OSM_INT32, OSM_INT64>() ||
-            launched_giving<OSM_FUNCTION_IDENTITY, OSM_INT32, OSM_FP32, OSM_INT64>() ||
-            launched_giving<OSM_FUNCTION_IDENTITY, OSM_INT64, OSM_FP32, OSM_INT32>() ||
-            launched_giving<OSM_FUNCTION_IDENTITY, OSM_FP64, OSM_FP32>() ||
-            launched_giving<OSM_FUNCTION_IDENTITY, OSM_FP16, OSM_FP32>() ||
-            launched_giving<OSM_FUNCTION_IDENTITY, OSM_BF16, OSM_FP32>();
-        return is_common ? status : pointwise<any_width, any_width>(context, map, {dst, src});
-    }
-};
-
-struct Derive {
-    bool is_sqrt;
-    osm_dtype from, to;
-
-    OSM_ON_DEVICE Element operator()(const Element &grad, const Element &result) const {
-        osm_pair g, r;
-        memcpy(&g, converted(grad, from, OSM_COMPLEX128).bytes(), sizeof g);
-        memcpy(&r, converted(result, from, OSM_COMPLEX128).bytes(), sizeof r);
-        if (osm_dtype_in(to, OSM_SET_COMPLEX))
-            g = osm_complex_root_gradient(is_sqrt, g, r);
-        else
-            g.re = osm_real_root_gradient(is_sqrt, g.re, r.re);
-        Element wide;
-        memcpy(&wide, &g, sizeof g);
-        return converted(wide, OSM_COMPLEX128, to);
-    }
-};
-
-template <osm_dtype Dtype> struct FixedDerive {
-    bool is_sqrt;
-
-    OSM_ON_DEVICE Element operator()(const Element &grad, const Element &result) const {
-        return Derive{is_sqrt, Dtype, Dtype}(grad, result);
-    }
-
-    osm_status launch(const osm_context *context, const std::array<osm_view, 3> &views) const {
-        constexpr int width = OSM_WIDTH_OF(Dtype);
-        return pointwise<width, width, width>(context, *this, views);
-    }
-};
-
-struct Blend {
-    OSM_ON_DEVICE Element operator()(const Element &mask, const Element &if_true,
-                                     const Element &if_false) const {
-        Element chosen;
+    template <typename... Elements> OSM_ON_DEVICE Element operator()(const Elements &...elements) const {
+        const Element given[] = {elements...};
+        osm_lane x[OSM_MAX_OPERANDS] = {};
         OSM_UNROLL
-        for (size_t i = 0; i < OSM_LENGTH(chosen.words); i++)
-            chosen.words[i] = (mask.words[0] | mask.words[1]) != 0 ? if_true.words[i] : if_false.words[i];
-        return chosen;
+        for (size_t i = 0; i < sizeof...(Elements); i++) {
+            const int form = signature.takes[i];
+            if (form != 0)
+                x[i] = osm_load_lane(converted(given[i], from[i], osm_resolve(form, dtype)).bytes(),
+                                     osm_resolve(form, dtype), osm_held_as(form, signature.traits, dtype));
+        }
+        Element result = {};
+        osm_store_lane(result.bytes(), body_of(function, x),
+                       osm_held_as(signature.gives, signature.traits, dtype));
+        return converted(converted(result, osm_resolve(signature.gives, dtype), rounding), rounding, to);
     }
+};
+
+// A formula whose operands need no cast, with all that as constants.
+template <osm_function Function, osm_dtype Dtype, osm_dtype To> struct Fixed {
+    template <typename... Elements> OSM_ON_DEVICE Element operator()(const Elements &...elements) const {
+        constexpr osm_signature signature = osm_signatures[Function];
+        return apply(std::index_sequence_for<Elements...>{}, signature, elements...);
+    }
+
+    template <size_t... I, typename... Elements>
+    static OSM_ON_DEVICE Element apply(std::index_sequence<I...>, const osm_signature &signature,
+                                       const Elements &...elements) {
+        const osm_lane x[OSM_MAX_OPERANDS] = {
+            osm_load_lane(elements.bytes(), osm_resolve(signature.takes[I], Dtype),
+                          osm_held_as(signature.takes[I], signature.traits, Dtype))...};
+        Element result = {};
+        osm_store_lane(result.bytes(), body_of<Function>(x),
+                       osm_held_as(signature.gives, signature.traits, Dtype));
+        return converted(result, osm_resolve(signature.gives, Dtype), To);
+    }
+};
+
+using Views = std::array<osm_view, 1 + OSM_MAX_OPERANDS>;
+
+class MapCall {
+  public:
+    MapCall(const osm_context *context, const osm_formula &formula, const osm_view &dst)
+        : context_(context), apply_{formula.function, osm_signatures[formula.function], formula.dtype,
+                                    formula.rounding, dst.dtype} {
+        static const Element nothing = {};
+        if (apply_.rounding == OSM_NO_DTYPE)
+            apply_.rounding = dst.dtype;
+        views_[0] = dst;
+        for (int i = 0; i < OSM_MAX_OPERANDS; i++) {
+            if (formula.operands[i])
+                views_[1 + i] = *formula.operands[i];
+            else
+                osm_view_constant(&views_[1 + i], &nothing, &dst);
+            apply_.from[i] = views_[1 + i].dtype;
+        }
+    }
+
+    // Common calls get a kernel of their own, for the columns that it can take in groups.
+    osm_status launch() {
+        follow_first(views_);
+        return on_device(context_, views_[0].device, [&](const Queue &queue) {
+            queue_ = &queue;
+            try_all(std::make_index_sequence<OSM_FUNCTION_SLOTS>{});
+            try_as<OSM_FUNCTION_CHOOSE, OSM_BOOL, OSM_UINT8, OSM_INT32, OSM_INT64, OSM_FP64>();
+            try_as<OSM_FUNCTION_SQRT, OSM_INT32, OSM_INT64, OSM_FP64, OSM_COMPLEX64, OSM_COMPLEX128>();
+            try_casts<OSM_FP32, OSM_FP16, OSM_BF16, OSM_FP64, OSM_BOOL, OSM_UINT8, OSM_INT32, OSM_INT64>();
+            try_casts<OSM_INT32, OSM_FP32, OSM_INT64>();
+            try_casts<OSM_INT64, OSM_FP32, OSM_INT32>();
+            try_casts<OSM_FP64, OSM_FP32>();
+            try_casts<OSM_FP16, OSM_FP32>();
+            try_casts<OSM_BF16, OSM_FP32>();
+            OSM_CUDA_TRY(status_);
+            return launch_pointwise<1, any_width, any_width, any_width, any_width, any_width>(queue, apply_,
+                                                                                              views_.data());
+        });
+    }
+
+  private:
+    template <osm_function Function, osm_dtype Dtype, osm_dtype To, size_t... I>
+    void try_fixed(std::index_sequence<I...>) {
+        constexpr const osm_signature &signature = osm_signatures[Function];
+        if (apply_.function == Function && apply_.dtype == Dtype && apply_.rounding == To &&
+            apply_.to == To && ((apply_.from[I] == osm_resolve(signature.takes[I], Dtype)) && ...))
+            status_ = launch_groups<osm_width(To), osm_width(osm_resolve(signature.takes[I], Dtype))...>(
+                *queue_, Fixed<Function, Dtype, To>{}, views_.data(), int(views_.size()));
+    }
+
+    template <osm_function Function, osm_dtype Dtype, osm_dtype... Rest> void try_as() {
+        constexpr const osm_signature &signature = osm_signatures[Function];
+        constexpr osm_dtype to = signature.gives == OSM_WIDE ? Dtype : osm_resolve(signature.gives, Dtype);
+        if constexpr (osm_dtype_in(Dtype, uint64_t(signature.dtypes)))
+            try_fixed<Function, Dtype, to>(std::make_index_sequence<osm_arity(&signature)>{});
+        if constexpr (sizeof...(Rest) > 0)
+            try_as<Function, Rest...>();
+    }
+
+    template <osm_function Function> void try_usual() {
+        if constexpr (osm_signatures[Function].dtypes == OSM_SET_BOOL)
+            try_as<Function, OSM_BOOL>();
+        else if constexpr (Function != OSM_FUNCTION_IDENTITY &&
+                           osm_signatures[Function].takes[0] != OSM_FACTOR &&
+                           osm_signatures[Function].takes[3] == 0)
+            try_as<Function, OSM_FP16, OSM_BF16, OSM_FP32>();
+    }
+
+    template <size_t... Function> void try_all(std::index_sequence<Function...>) {
+        (try_usual<osm_function(Function)>(), ...);
+    }
+
+    template <osm_dtype To, osm_dtype... From> void try_casts() {
+        (try_fixed<OSM_FUNCTION_IDENTITY, From, To>(std::index_sequence<0>{}), ...);
+    }
+
+    const osm_context *context_;
+    Apply apply_;
+    Views views_;
+    const Queue *queue_ = nullptr;
+    osm_status status_ = OSM_OK;
 };
 
 } // namespace
 
-osm_status map(const osm_context *context, osm_function function, osm_dtype result, osm_view *src,
-               osm_view *dst) {
-    const Map body = {function, src->dtype, result, dst->dtype};
-    return body.is_covered() ? MapCall{context, body, *src, *dst, OSM_OK}.launch() : refuse_uncovered();
-}
-
-osm_status derive(const osm_context *context, osm_function function, osm_view *grad, osm_view *result,
-                  osm_view *dst) {
-    const bool is_sqrt = function == OSM_FUNCTION_SQRT;
-    if (!is_sqrt && function != OSM_FUNCTION_RSQRT)
+osm_status map(const osm_context *context, const osm_formula *formula, osm_view *dst) {
+    const bool needs_long_double =
+        formula->function == OSM_FUNCTION_RSQRT && osm_dtype_in(formula->dtype, OSM_SET_COMPLEX);
+    if (needs_long_double ||
+        !osm_dtype_in(formula->dtype, uint64_t(osm_signatures[formula->function].dtypes)))
         return refuse_uncovered();
-    const std::array<osm_view, 3> views = {*dst, *grad, *result};
-    switch (grad->dtype == dst->dtype ? dst->dtype : OSM_NO_DTYPE) {
-    case OSM_FP16: return FixedDerive<OSM_FP16>{is_sqrt}.launch(context, views);
-    case OSM_BF16: return FixedDerive<OSM_BF16>{is_sqrt}.launch(context, views);
-    case OSM_FP32: return FixedDerive<OSM_FP32>{is_sqrt}.launch(context, views);
-    default:
-        return pointwise<any_width, any_width, any_width>(context, Derive{is_sqrt, grad->dtype, dst->dtype},
-                                                          views);
-    }
-}
-
-osm_status blend(const osm_context *context, osm_view *mask, osm_view *if_true, osm_view *if_false,
-                 osm_view *dst) {
-    const std::array<osm_view, 4> views = {*dst, *mask, *if_true, *if_false};
-    if (mask->width > 1)
-        return pointwise<any_width, any_width, any_width, any_width>(context, Blend{}, views);
-    return with_width(dst->width, [&](auto width) {
-        constexpr int Width = decltype(width)::value;
-        return pointwise<Width, 1, Width, Width>(context, Blend{}, views);
-    });
+    return dst->count == 0 ? OSM_OK : MapCall(context, *formula, *dst).launch();
 }
 
 } // namespace osm_cuda

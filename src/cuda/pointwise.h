@@ -61,9 +61,19 @@ template <typename Body, int Lanes, int Out, int... In> struct Pointwise {
     }
 };
 
+// Orders the axes of views of one shape, which are not empty, for the first of them.
+template <size_t Count> void follow_first(std::array<osm_view, Count> &views) {
+    std::array<osm_view *, Count> group;
+    std::transform(views.begin(), views.end(), group.begin(), [](osm_view &view) { return &view; });
+    osm_views_follow_first(group.data(), int(Count));
+}
+
+// views[0] = body(views[1], ...), on Elements that are extended by zeros. The widths are the views', or all
+// any_width, which is slower.
 template <int Lanes, int Out, int... In, typename Body>
-osm_status launch_pointwise(const Queue &queue, const Body &body,
-                            const std::array<osm_view, 1 + sizeof...(In)> &views) {
+osm_status launch_pointwise(const Queue &queue, const Body &body, const osm_view *views) {
+    if (views[0].count == 0)
+        return OSM_OK;
     const int64_t columns = views[0].shape[views[0].rank - 1];
     Pointwise<Body, Lanes, Out, In...> work = {body, views[0].count / columns * (columns / Lanes),
                                                Operand::of(views[0], Lanes)};
@@ -72,30 +82,20 @@ osm_status launch_pointwise(const Queue &queue, const Body &body,
     return queue.for_each_block(osm_ceil_div(work.count, work.per_block), work);
 }
 
-// views[0] = body(views[1], ...), on Elements that are extended by zeros. The widths are the views', or all
-// any_width, which is slower. Where the layouts allow, a thread takes 16 bytes of the widest at a time.
+// The same, with a thread taking 16 bytes of the widest at a time, as far as the layouts allow. It leaves the
+// views as the columns that remain.
 template <int Out, int... In, typename Body>
-osm_status pointwise(const osm_context *context, const Body &body,
-                     std::array<osm_view, 1 + sizeof...(In)> views) {
-    if (views[0].count == 0)
+osm_status launch_groups(const Queue &queue, const Body &body, osm_view *views, int count) {
+    constexpr int lanes = OSM_MAX_WIDTH / std::max({Out, In...});
+    const int64_t columns = views[0].shape[views[0].rank - 1], grouped = columns - columns % lanes;
+    if (grouped == 0 || (lanes > 1 && !std::all_of(views, views + count, [](const osm_view &view) {
+                             return can_group(view, lanes);
+                         })))
         return OSM_OK;
-    std::array<osm_view *, 1 + sizeof...(In)> group;
-    std::transform(views.begin(), views.end(), group.begin(), [](osm_view &view) { return &view; });
-    osm_views_follow_first(group.data(), int(group.size()));
-    return on_device(context, views[0].device, [&](const Queue &queue) {
-        constexpr int lanes = OSM_MAX_WIDTH / std::max({int(sizeof(Value<Out>)), In...});
-        const int64_t columns = views[0].shape[views[0].rank - 1], grouped = columns - columns % lanes;
-        if (lanes > 1 && grouped > 0 && std::all_of(views.begin(), views.end(), [](const osm_view &view) {
-                return can_group(view, lanes);
-            })) {
-            OSM_CUDA_TRY((launch_pointwise<lanes, Out, In...>(queue, body, views)));
-            if (grouped == columns)
-                return OSM_OK;
-            for (osm_view &view : views)
-                view = columns_of(view, grouped, columns);
-        }
-        return launch_pointwise<1, Out, In...>(queue, body, views);
-    });
+    OSM_CUDA_TRY((launch_pointwise<lanes, Out, In...>(queue, body, views)));
+    for (int i = 0; i < count; i++)
+        views[i] = columns_of(views[i], grouped, columns);
+    return OSM_OK;
 }
 
 } // namespace osm_cuda

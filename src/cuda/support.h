@@ -3,8 +3,9 @@
 #ifndef OSM_CUDA_SUPPORT_H
 #define OSM_CUDA_SUPPORT_H
 
-#include <cmath>
 #include <cstring>
+#include <math.h>
+#include <string.h>
 #include <type_traits>
 
 extern "C" {
@@ -42,12 +43,7 @@ template <typename Launch> osm_status with_width(int width, Launch launch) {
 }
 
 // The entries of osm_engines.
-osm_status map(const osm_context *context, osm_function function, osm_dtype result, osm_view *src,
-               osm_view *dst);
-osm_status blend(const osm_context *context, osm_view *mask, osm_view *if_true, osm_view *if_false,
-                 osm_view *dst);
-osm_status derive(const osm_context *context, osm_function function, osm_view *grad, osm_view *result,
-                  osm_view *dst);
+osm_status map(const osm_context *context, const osm_formula *formula, osm_view *dst);
 osm_status copy(const osm_context *context, osm_view *src, osm_view *dst);
 osm_status scan(const osm_context *context, osm_view *src, osm_view *mask, const osm_predicate *predicate,
                 int output_width, osm_selection *selection);

@@ -4,16 +4,10 @@
 
 #include "engine/engine.h"
 
-osm_status osm_cpu_map(const osm_context *context, osm_function function, osm_dtype result, osm_view *src,
-                       osm_view *dst);
-osm_status osm_cpu_blend(const osm_context *context, osm_view *mask, osm_view *if_true, osm_view *if_false,
-                         osm_view *dst);
-osm_status osm_cpu_derive(const osm_context *context, osm_function function, osm_view *grad, osm_view *result,
-                          osm_view *dst);
+osm_status osm_cpu_map(const osm_context *context, const osm_formula *formula, osm_view *dst);
+osm_status osm_cpu_reduce(const osm_context *context, const osm_reduction *reduction, osm_view *dst);
 osm_status osm_cpu_copy(const osm_context *context, osm_view *src, osm_view *dst);
-osm_status osm_cpu_check_indices(const osm_context *context, osm_view *indices, int64_t size);
-osm_status osm_cpu_take(const osm_context *context, osm_view *src, int axis, osm_view *indices,
-                        osm_view *dst);
+osm_status osm_cpu_index(const osm_context *context, const osm_indexing *indexing);
 osm_status osm_cpu_scan(const osm_context *context, osm_view *src, osm_view *mask,
                         const osm_predicate *predicate, int output_width, osm_selection *selection);
 osm_status osm_cpu_emit(const osm_context *context, const osm_selection *selection, osm_view *src,
@@ -31,9 +25,10 @@ osm_status osm_cpu_expand_rows(const osm_context *context, const osm_selection *
 osm_status osm_cpu_select_into(const osm_context *context, osm_view *src, osm_view *mask,
                                const osm_predicate *predicate, const osm_buffers *buffers);
 osm_status osm_cpu_store_count(const osm_context *context, int64_t count, const osm_tensor *tensor);
-osm_status osm_cpu_sum(const osm_context *context, const osm_terms *terms, osm_view *dst);
-osm_status osm_cpu_add_rows(const osm_context *context, osm_view *src, int axis, osm_view *indices,
-                            osm_view *dst);
+
+/* osm_cpu_index's moves, for indices that are merged and have been checked. */
+void osm_take_indexed(const osm_context *context, const osm_indexing *indexing);
+osm_status osm_add_indexed(const osm_context *context, const osm_indexing *indexing);
 
 /* For a copy whose last two axes are a transposition. */
 bool osm_transposes_in_tiles(const osm_view *dst);

@@ -4,11 +4,9 @@
 
 static const osm_engines cpu_engines = {
     .map = osm_cpu_map,
-    .blend = osm_cpu_blend,
-    .derive = osm_cpu_derive,
+    .reduce = osm_cpu_reduce,
     .copy = osm_cpu_copy,
-    .check_indices = osm_cpu_check_indices,
-    .take = osm_cpu_take,
+    .index = osm_cpu_index,
     .scan = osm_cpu_scan,
     .emit = osm_cpu_emit,
     .release = osm_cpu_release,
@@ -19,15 +17,13 @@ static const osm_engines cpu_engines = {
     .expand_rows = osm_cpu_expand_rows,
     .select_into = osm_cpu_select_into,
     .store_count = osm_cpu_store_count,
-    .sum = osm_cpu_sum,
-    .add_rows = osm_cpu_add_rows,
 };
 
 osm_status osm_engines_for(const char *name, osm_device device, const osm_engines **engines) {
     switch (device.type) {
-    case OSM_DEVICE_NONE:
     case OSM_DEVICE_CPU: *engines = &cpu_engines; return OSM_OK;
     case OSM_DEVICE_CUDA: return osm_cuda_engines(name, device.index, engines);
+    case OSM_DEVICE_NONE: break;
     }
     return OSM_FAIL(OSM_ERR_ARGUMENT, "%s has device type %d; expected an osm_device_type", name,
                     (int)device.type);

@@ -25,13 +25,45 @@ typedef struct osm_selection {
     uint64_t small_bits[1024]; /* enough for a small call not to allocate */
 } osm_selection;
 
-/* What the accumulate engine sums: one term for each position of `shape`. */
-typedef struct osm_terms {
-    osm_view *values;
-    const osm_selection *selection; /* if not NULL, the terms that it leaves out are 0 */
-    bool are_packed;                /* whether `values` holds only the selected terms */
-    osm_shape shape;
-} osm_terms;
+/* One value for each position of the operands, which have one shape. */
+typedef struct osm_formula {
+    osm_function function;
+    osm_dtype dtype; /* that it is applied as. Operands are cast to what it then takes */
+    osm_view *operands[OSM_MAX_OPERANDS];
+    osm_dtype rounding; /* unless OSM_NO_DTYPE, values are cast to this before their destination's dtype */
+} osm_formula;
+
+OSM_INLINE osm_formula osm_formula_of(osm_view *view) {
+    return (osm_formula){OSM_FUNCTION_IDENTITY, view->dtype, {view}, OSM_NO_DTYPE};
+}
+
+typedef struct osm_reduction {
+    osm_fold fold;
+    unsigned axes; /* a bit for each that is folded */
+    osm_formula terms;
+    /* The rest are for sums, and may be left zero. */
+    bool cumulates;     /* whether there is one axis, and a result for each term along it */
+    bool averages;      /* whether floating sums are divided by the number of terms */
+    osm_view *dividend; /* of dst's shape; it is divided by the sums, which are real */
+    /* A plain selection. The terms' one operand gives only their shape and dtype: they are the elements of
+     * the 1-D `packed` at the positions selected, and 0 at the others. */
+    const osm_selection *selection;
+    const osm_view *packed;
+} osm_reduction;
+
+typedef enum osm_index_move {
+    OSM_INDEX_TAKE,      /* listed[i] = whole[indices[i]] */
+    OSM_INDEX_TAKE_LAST, /* the same, but 0 if that index comes again later */
+    OSM_INDEX_PUT, /* whole = base, which it may exactly be; then whole[indices[i]] = listed[i], in order */
+    OSM_INDEX_ADD  /* whole = 0; then whole[indices[i]] += listed[i], in order and in at least fp32 */
+} osm_index_move;
+
+/* Entries along one axis. */
+typedef struct osm_indexing {
+    osm_index_move move;
+    int axis;
+    osm_view *indices, *whole, *listed, *base;
+} osm_indexing;
 
 /* Where a selection of unknown length goes. Each may be NULL. */
 typedef struct osm_buffers {
@@ -45,28 +77,15 @@ typedef struct osm_engines {
      * select_into. */
     bool keeps_counts;
 
-    /* Map. */
+    /* dst may be exactly any operand. A function is refused as a dtype that its signature lacks. */
+    osm_status (*map)(const osm_context *context, const osm_formula *formula, osm_view *dst);
 
-    /* dst = function(src), computed as `result` and converted to dst's dtype. dst may be exactly src. */
-    osm_status (*map)(const osm_context *context, osm_function function, osm_dtype result, osm_view *src,
-                      osm_view *dst);
-
-    /* dst = mask ? if_true : if_false. dst may be exactly any of them. */
-    osm_status (*blend)(const osm_context *context, osm_view *mask, osm_view *if_true, osm_view *if_false,
-                        osm_view *dst);
-    /* The gradient of a root, from that of its result. */
-    osm_status (*derive)(const osm_context *context, osm_function function, osm_view *grad, osm_view *result,
-                         osm_view *dst);
-
-    /* Copy. */
+    /* dst has the terms' shape, but for a size of 1 along the axes folded. Only a sum may have no terms. */
+    osm_status (*reduce)(const osm_context *context, const osm_reduction *reduction, osm_view *dst);
 
     osm_status (*copy)(const osm_context *context, osm_view *src, osm_view *dst);
-    /* Refuses an index outside [0, size). */
-    osm_status (*check_indices)(const osm_context *context, osm_view *indices, int64_t size);
-    /* Along `axis`, dst's entry i is src's entry indices[i]. */
-    osm_status (*take)(const osm_context *context, osm_view *src, int axis, osm_view *indices, osm_view *dst);
-
-    /* Compact. */
+    /* Refuses an index outside the axis, before it writes anything. */
+    osm_status (*index)(const osm_context *context, const osm_indexing *indexing);
 
     /* Compaction has two steps, so that outputs can be sized between them. `output_width` is the bytes that
      * emit will write per selected position; with 0, scan only counts. Pass both the same src. With a NULL
@@ -101,14 +120,6 @@ typedef struct osm_engines {
 
     /* Stores a number in a rank-0 int32 or int64 tensor. */
     osm_status (*store_count)(const osm_context *context, int64_t count, const osm_tensor *tensor);
-
-    /* Accumulate: in at least fp32, and in a fixed order. */
-
-    /* Sums the terms over the axes along which dst broadcasts to their shape. */
-    osm_status (*sum)(const osm_context *context, const osm_terms *terms, osm_view *dst);
-    /* The reverse of take: dst's entry j is the sum of the entries of src whose index is j. */
-    osm_status (*add_rows)(const osm_context *context, osm_view *src, int axis, osm_view *indices,
-                           osm_view *dst);
 } osm_engines;
 
 /* Fails if the device that the argument `name` is on has no back end. */

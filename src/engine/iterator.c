@@ -150,7 +150,8 @@ void osm_gather_at(const osm_view *src, int64_t base, const int32_t *offsets, in
  * mid-row. */
 static int64_t rows_per_span(const osm_view *view) {
     const int last = view->rank - 1;
-    if (last == 0 || view->strides[last - 1] != view->width || osm_abs(view->strides[last]) <= view->width)
+    if (last == 0 || view->strides[last - 1] != view->width ||
+        osm_magnitude(view->strides[last]) <= view->width)
         return 0;
     const int64_t row_bytes = view->shape[last] * view->width, line_rows = LINE_BYTES / view->width;
     const int64_t rows =

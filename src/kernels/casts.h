@@ -1,4 +1,4 @@
-/* The rules of conversion, for one real element. They have no branches on values, so loops over them
+/* The rules of conversion, for one element. They have no branches on values, so loops over them
  * vectorise. */
 #ifndef OSM_KERNELS_CASTS_H
 #define OSM_KERNELS_CASTS_H
@@ -26,8 +26,16 @@ OSM_INLINE double osm_load_as_fp64(const void *src, osm_dtype dtype) {
                                 : (double)(int64_t)integer;
 }
 
-/* Truncates, and sets the last bit if that lost anything. Rounding this to a narrower format gives what
- * rounding the original would; going through the nearest fp32 does not. */
+/* Truncates value + rest, where rest is too small to change the double, and sets the last bit if that lost
+ * anything. Rounding this to a narrower format gives what rounding the original would; going through the
+ * nearest fp32 does not. */
+OSM_INLINE float osm_round_to_odd(double value, double rest) {
+    const float nearest = (float)value;
+    const double lost = (fabs(value) - fabs((double)nearest)) + (value < 0 ? -rest : rest);
+    const uint32_t too_far = lost<0, too_near = lost> 0;
+    return osm_fp32_from_bits((osm_fp32_bits(nearest) - too_far) | too_far | too_near);
+}
+
 OSM_INLINE float osm_load_as_odd_fp32(const void *src, osm_dtype dtype) {
     double value = osm_load_as_fp64(src, dtype);
     if (dtype == OSM_INT64 || dtype == OSM_UINT64) { /* one bit stands for those that fp64 could lose */
@@ -35,10 +43,7 @@ OSM_INLINE float osm_load_as_odd_fp32(const void *src, osm_dtype dtype) {
                        sticky = (bits | ((bits & 0x7ff) + 0x7ff)) & ~(uint64_t)0x7ff;
         value = fabs(value) < 0x1p53 ? value : osm_load_as_fp64(&sticky, dtype);
     }
-    const float nearest = (float)value;
-    const uint32_t too_far = fabs((double)nearest) > fabs(value),
-                   too_near = fabs((double)nearest) < fabs(value);
-    return osm_fp32_from_bits((osm_fp32_bits(nearest) - too_far) | too_far | too_near);
+    return osm_round_to_odd(value, 0);
 }
 
 /* Truncates and saturates, and takes NaN to 0. Only values in range reach the conversion. */
@@ -60,8 +65,7 @@ OSM_INLINE uint64_t osm_saturate(const void *src, osm_dtype from, osm_dtype to) 
 OSM_INLINE void osm_cast_element(const void *src, osm_dtype from, void *dst, osm_dtype to) {
     const bool from_float = osm_dtype_in(from, OSM_SET_FLOAT);
     if (to == OSM_FP64) {
-        const double value = osm_load_as_fp64(src, from);
-        memcpy(dst, &value, sizeof value);
+        osm_store_fp64(dst, osm_load_as_fp64(src, from));
     } else if (osm_dtype_in(to, OSM_SET_FLOAT)) {
         const bool is_rounded_twice = to != OSM_FP32 && from != OSM_FP32 && osm_width(from) >= 4;
         osm_store_from_fp32(dst,
@@ -78,6 +82,21 @@ OSM_INLINE void osm_cast_element(const void *src, osm_dtype from, void *dst, osm
         osm_store_bits(dst, from_float ? osm_saturate(src, from, to) : osm_load_integer(src, from),
                        (size_t)osm_width(to));
     }
+}
+
+/* Between any two dtypes, in separate memory. A real becomes a complex with no imaginary part, and a complex
+ * gives its real part, or to a bool whether either part is non-zero. */
+OSM_INLINE void osm_cast_any(const char *src, osm_dtype from, char *dst, osm_dtype to) {
+    const double imaginary = from == OSM_COMPLEX64    ? osm_load_as_fp32(src + 4, OSM_FP32)
+                             : from == OSM_COMPLEX128 ? osm_load_fp64(src + 8)
+                                                      : 0;
+    osm_cast_element(src, osm_part_dtype(from), dst, osm_part_dtype(to));
+    if (to == OSM_COMPLEX64)
+        osm_store_from_fp32(dst + 4, (float)imaginary, OSM_FP32);
+    else if (to == OSM_COMPLEX128)
+        osm_store_fp64(dst + 8, imaginary);
+    else if (to == OSM_BOOL && imaginary != 0)
+        osm_store_bits(dst, 1, 1);
 }
 
 #endif

@@ -1,7 +1,6 @@
 /* conj(sqrt(z)) / abs(z), in a format whose range and precision leave only the final rounding to matter. */
 #include <float.h>
 #include <math.h>
-#include <string.h>
 
 #include "kernels/complex_rsqrt.h"
 
@@ -23,18 +22,9 @@ static void reciprocal_root(long double *z) {
     }
 }
 
-void osm_rsqrt_one_complex64(const char *src, char *dst) {
-    float parts[2];
-    memcpy(parts, src, sizeof parts);
-    long double z[] = {parts[0], parts[1]};
-    reciprocal_root(z);
-    memcpy(dst, (float[]){(float)z[0], (float)z[1]}, sizeof parts);
-}
-
-void osm_rsqrt_one_complex128(const char *src, char *dst) {
-    double parts[2];
-    memcpy(parts, src, sizeof parts);
-    long double z[] = {parts[0], parts[1]};
-    reciprocal_root(z);
-    memcpy(dst, (double[]){(double)z[0], (double)z[1]}, sizeof parts);
+osm_pair osm_complex_rsqrt(osm_pair z, osm_dtype dtype) {
+    long double parts[] = {z.re, z.im};
+    reciprocal_root(parts);
+    return dtype == OSM_COMPLEX64 ? (osm_pair){(float)parts[0], (float)parts[1]}
+                                  : (osm_pair){(double)parts[0], (double)parts[1]};
 }

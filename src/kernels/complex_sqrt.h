@@ -5,90 +5,63 @@
 #ifndef OSM_KERNELS_COMPLEX_SQRT_H
 #define OSM_KERNELS_COMPLEX_SQRT_H
 
-#include "kernels/element.h"
+#include "kernels/wide.h"
 
-typedef struct osm_parts {
-    double real, imaginary;
-} osm_parts;
-
-/* An unevaluated sum, for about twice the precision of a double. */
-typedef struct osm_wide {
-    double high, low;
-} osm_wide;
-
-OSM_INLINE bool is_special(osm_parts z) {
-    return !isfinite(z.real) || !isfinite(z.imaginary) || (z.real == 0 && z.imaginary == 0);
+OSM_INLINE bool osm_has_special_root(osm_pair z) {
+    return !isfinite(z.re) || !isfinite(z.im) || (z.re == 0 && z.im == 0);
 }
 
-OSM_INLINE osm_parts special_root(osm_parts z) {
-    if (isinf(z.imaginary))
-        return (osm_parts){INFINITY, z.imaginary};
-    if (isinf(z.real)) {
-        const double zero_or_nan = z.imaginary * 0;
-        return z.real > 0 ? (osm_parts){INFINITY, zero_or_nan}
-                          : (osm_parts){fabs(zero_or_nan), copysign(INFINITY, z.imaginary)};
+OSM_INLINE osm_pair osm_special_root(osm_pair z) {
+    if (isinf(z.im))
+        return (osm_pair){INFINITY, z.im};
+    if (isinf(z.re)) {
+        const double zero_or_nan = z.im * 0;
+        return z.re > 0 ? (osm_pair){INFINITY, zero_or_nan}
+                        : (osm_pair){fabs(zero_or_nan), copysign(INFINITY, z.im)};
     }
-    return isnan(z.real) || isnan(z.imaginary) ? (osm_parts){NAN, NAN} : (osm_parts){0, z.imaginary};
+    return isnan(z.re) || isnan(z.im) ? (osm_pair){NAN, NAN} : (osm_pair){0, z.im};
 }
 
-OSM_INLINE osm_parts arrange(osm_parts z, double larger, double smaller) {
-    return z.real < 0 ? (osm_parts){smaller, copysign(larger, z.imaginary)}
-                      : (osm_parts){larger, copysign(smaller, z.imaginary)};
+OSM_INLINE osm_pair osm_arrange_root(osm_pair z, double larger, double smaller) {
+    return z.re < 0 ? (osm_pair){smaller, copysign(larger, z.im)}
+                    : (osm_pair){larger, copysign(smaller, z.im)};
 }
 
 /* For parts that came from fp32: their squares cannot leave the range of fp64. */
-OSM_INLINE osm_parts narrow_root(osm_parts z) {
-    const double t = sqrt((fabs(z.real) + sqrt(z.real * z.real + z.imaginary * z.imaginary)) * 0.5);
-    return arrange(z, t, fabs(z.imaginary) / (t + t));
+OSM_INLINE osm_pair osm_narrow_root(osm_pair z) {
+    const double t = sqrt((fabs(z.re) + sqrt(z.re * z.re + z.im * z.im)) * 0.5);
+    return osm_arrange_root(z, t, fabs(z.im) / (t + t));
 }
 
-/* For |a| >= |b|. */
-OSM_INLINE osm_wide exact_sum(double a, double b) {
-    const double sum = a + b;
-    return (osm_wide){sum, b - (sum - a)};
-}
-
-OSM_INLINE osm_wide wide_sqrt(osm_wide square) {
-    const double root = sqrt(square.high);
-    return exact_sum(root, (fma(-root, root, square.high) + square.low) / (root + root));
-}
-
-OSM_INLINE osm_parts wide_root(osm_parts z) {
-    double x = fabs(z.real), y = fabs(z.imaginary);
-    /* Scale by an even power of two, so that the larger square and its rounding error are both normal. */
-    const double size = x > y ? x : y;
-    const double scale = size > 0x1p400 ? 0x1p-700 : size < 0x1p-400 ? 0x1p700 : 1;
-    const double root_scale = size > 0x1p400 ? 0x1p350 : size < 0x1p-400 ? 0x1p-350 : 1;
-    x *= scale;
-    y *= scale;
-
-    osm_wide square = x > y ? exact_sum(x * x, y * y) : exact_sum(y * y, x * x);
-    square.low += fma(x, x, -(x * x)) + fma(y, y, -(y * y));
-    const osm_wide modulus = wide_sqrt(square);
-    const osm_wide sum = exact_sum(modulus.high, x);
-    const osm_wide t = wide_sqrt((osm_wide){sum.high * 0.5, (sum.low + modulus.low) * 0.5});
+OSM_INLINE osm_pair osm_wide_root(osm_pair z) {
+    const double scale = osm_scale_for_squares(fabs(z.re), fabs(z.im)), x = fabs(z.re) * scale;
+    const double root_scale = scale < 1 ? 0x1p350 : scale > 1 ? 0x1p-350 : 1;
+    const osm_wide modulus = osm_wide_modulus(x, fabs(z.im) * scale);
+    const osm_wide sum = osm_ordered_sum(modulus.high, x);
+    const osm_wide t = osm_wide_sqrt((osm_wide){sum.high * 0.5, (sum.low + modulus.low) * 0.5});
 
     const double larger = t.high * root_scale;
     /* A small dividend is lifted, or the corrections to its quotient would underflow. */
-    const double lift = fabs(z.imaginary) < 0x1p-280 ? 0x1p400 : 1, dividend = fabs(z.imaginary) * lift;
+    const double lift = fabs(z.im) < 0x1p-280 ? 0x1p400 : 1, dividend = fabs(z.im) * lift;
     const double quotient = dividend / (larger + larger);
     const double remainder = fma(-quotient, larger + larger, dividend) / (larger + larger);
-    return arrange(z, larger, (quotient + fma(-quotient, t.low / t.high, remainder)) / lift);
+    return osm_arrange_root(z, larger, (quotient + fma(-quotient, t.low / t.high, remainder)) / lift);
 }
 
-/* One element; dst may be src. Each part is within 1 ULP of the exact value. complex64 evaluates the formula
- * above in fp64 as written, and vector kernels must do the same to get the same bits. */
+/* Each part is within 1 ULP of the exact value. complex64 evaluates the formula above in fp64 as written, and
+ * vector kernels must do the same to get the same bits. */
+OSM_INLINE osm_pair osm_complex_sqrt(osm_pair z, osm_dtype dtype) {
+    return osm_has_special_root(z)  ? osm_special_root(z)
+           : dtype == OSM_COMPLEX64 ? osm_narrow_root(z)
+                                    : osm_wide_root(z);
+}
+
+/* dst may be src. */
 OSM_INLINE void osm_sqrt_one_complex64(const char *src, char *dst) {
-    const osm_parts z = {osm_load_as_fp32(src, OSM_FP32), osm_load_as_fp32(src + 4, OSM_FP32)};
-    const osm_parts root = is_special(z) ? special_root(z) : narrow_root(z);
-    osm_store_from_fp32(dst, (float)root.real, OSM_FP32);
-    osm_store_from_fp32(dst + 4, (float)root.imaginary, OSM_FP32);
-}
-
-OSM_INLINE void osm_sqrt_one_complex128(const char *src, char *dst) {
-    const osm_parts z = {osm_load_fp64(src), osm_load_fp64(src + 8)};
-    const osm_parts root = is_special(z) ? special_root(z) : wide_root(z);
-    memcpy(dst, &root, sizeof root);
+    const osm_pair root = osm_complex_sqrt(
+        (osm_pair){osm_load_as_fp32(src, OSM_FP32), osm_load_as_fp32(src + 4, OSM_FP32)}, OSM_COMPLEX64);
+    osm_store_from_fp32(dst, (float)root.re, OSM_FP32);
+    osm_store_from_fp32(dst + 4, (float)root.im, OSM_FP32);
 }
 
 #endif

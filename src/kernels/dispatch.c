@@ -11,7 +11,6 @@ static void fill_tables(void) {
     osm_kernels table = {0};
     osm_install_compact_scalar(&table);
     osm_install_copy_scalar(&table);
-    osm_install_map_scalar(&table);
     osm_install_plain_scalar(&table);
     tables[OSM_ISA_SCALAR] = table;
 
@@ -21,14 +20,14 @@ static void fill_tables(void) {
     if (cpu->isa >= OSM_ISA_AVX2) {
         osm_install_compact_avx2(&table);
         osm_install_copy_avx2(&table);
-        osm_install_map_avx2(&table);
+        osm_install_sqrt_avx2(&table);
         osm_install_plain_avx2(&table);
         tables[OSM_ISA_AVX2] = table;
     }
     if (cpu->isa >= OSM_ISA_AVX512) {
         osm_install_compact_avx512(&table);
         osm_install_copy_avx512(&table);
-        osm_install_map_avx512(&table);
+        osm_install_sqrt_avx512(&table);
         osm_install_plain_avx512(&table);
         if (cpu->has_vbmi2)
             osm_install_compact_avx512vbmi2(&table);
@@ -38,7 +37,7 @@ static void fill_tables(void) {
     if (cpu->isa == OSM_ISA_NEON) {
         osm_install_compact_neon(&table);
         osm_install_copy_neon(&table);
-        osm_install_map_neon(&table);
+        osm_install_sqrt_neon(&table);
         osm_install_plain_neon(&table);
         tables[OSM_ISA_NEON] = table;
     }

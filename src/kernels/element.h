@@ -49,6 +49,18 @@ OSM_INLINE double osm_load_fp64(const void *src) {
     return value;
 }
 
+OSM_INLINE void osm_store_fp64(void *dst, double value) {
+    memcpy(dst, &value, sizeof value);
+}
+
+OSM_INLINE double osm_fp64_from_bits(uint64_t bits) {
+    return osm_load_fp64(&bits);
+}
+
+OSM_INLINE uint64_t osm_fp64_bits(double value) {
+    return osm_load_bits(&value, sizeof value);
+}
+
 OSM_INLINE float osm_fp16_to_fp32(uint32_t half) {
 #ifdef __CUDA_ARCH__
     float value;

@@ -6,7 +6,8 @@
 #ifndef OSM_KERNELS_KERNELS_H
 #define OSM_KERNELS_KERNELS_H
 
-#include "core/dtype.h"
+#include "kernels/folds.h"
+#include "kernels/functions.h"
 #include "opsmith/context.h"
 
 /* Every selection is a range test. Element m passes if the following differs from `negate`:
@@ -38,24 +39,17 @@ typedef size_t osm_positions_fn(size_t n, const uint64_t *bits, int64_t first, v
 typedef size_t osm_expand_fn(size_t n, const uint64_t *bits, const void *packed, size_t available,
                              const void *fallback, void *dst);
 
-/* dst may be exactly src if their elements are equally wide. With `streams` the kernel may write past the
- * caches, and osm_finish_streaming must follow. */
-typedef void osm_map_fn(size_t n, const void *src, void *dst, bool streams);
+/* A function other than the identity, as one of its dtypes. There are OSM_MAX_OPERANDS pointers, of which it
+ * follows as many as it takes. dst may be exactly any whose elements are as wide. */
+typedef void osm_apply_fn(size_t n, const char *const *operands, char *dst, osm_function function,
+                          osm_dtype dtype);
 
-typedef enum osm_function {
-    OSM_FUNCTION_SQRT,    /* gives fp32 for integers and bool */
-    OSM_FUNCTION_RSQRT,   /* has kernels for fp32, fp64 and complex */
-    OSM_FUNCTION_SIGNBIT, /* has kernels for the real dtypes with a sign */
-    OSM_FUNCTION_SLOTS,
-    OSM_FUNCTION_IDENTITY = OSM_FUNCTION_SLOTS /* needs none */
-} osm_function;
+/* The same for sqrt. With `streams` the kernel may write past the caches, and osm_finish_streaming must
+ * follow. */
+typedef void osm_sqrt_fn(size_t n, const void *src, void *dst, bool streams);
 
 /* Between real dtypes, by the rules of cast. dst may be exactly src if their elements are equally wide. */
 typedef void osm_convert_fn(size_t n, const void *src, osm_dtype from, void *dst, osm_dtype to);
-
-/* dst may be exactly any of the others. */
-typedef void osm_blend_fn(size_t n, const uint8_t *mask, const void *if_true, const void *if_false, void *dst,
-                          int width);
 
 /* Row i of dst is the `bytes` at src + min(indices[i], last) * src_step, with the index taken as unsigned.
  * So an index that changes meanwhile stays within the source. */
@@ -121,9 +115,10 @@ typedef struct osm_kernels {
     osm_expand_fn *expand[OSM_WIDTH_SLOTS];
     size_t (*count_bits)(size_t n, const uint64_t *bits); /* of the first n */
     osm_convert_fn *convert;
-    osm_blend_fn *blend;
+    osm_apply_fn *apply;
+    osm_sqrt_fn *sqrt[OSM_DTYPE_SLOTS]; /* NULL where `apply` does as well */
+    osm_fold_kernels folds;
     void (*take_rows)(const osm_row_list *list);
-    osm_map_fn *map[OSM_FUNCTION_SLOTS][OSM_DTYPE_SLOTS];
     osm_copy_fn *copy[OSM_COPY_SLOTS];
 } osm_kernels;
 
@@ -133,19 +128,18 @@ const osm_kernels *osm_kernels_for(osm_isa isa);
 /* Each overwrites the slots that it has a kernel for. */
 void osm_install_compact_scalar(osm_kernels *table);
 void osm_install_copy_scalar(osm_kernels *table);
-void osm_install_map_scalar(osm_kernels *table);
 void osm_install_plain_scalar(osm_kernels *table);
 void osm_install_compact_avx2(osm_kernels *table);
 void osm_install_copy_avx2(osm_kernels *table);
-void osm_install_map_avx2(osm_kernels *table);
+void osm_install_sqrt_avx2(osm_kernels *table);
 void osm_install_plain_avx2(osm_kernels *table);
 void osm_install_compact_avx512(osm_kernels *table);
 void osm_install_copy_avx512(osm_kernels *table);
-void osm_install_map_avx512(osm_kernels *table);
+void osm_install_sqrt_avx512(osm_kernels *table);
 void osm_install_plain_avx512(osm_kernels *table);
 void osm_install_compact_neon(osm_kernels *table);
 void osm_install_copy_neon(osm_kernels *table);
-void osm_install_map_neon(osm_kernels *table);
+void osm_install_sqrt_neon(osm_kernels *table);
 void osm_install_plain_neon(osm_kernels *table);
 void osm_install_compact_avx512vbmi2(osm_kernels *table);
 

@@ -3,99 +3,8 @@
 #ifndef OSM_KERNELS_PLAIN_LOOPS_H
 #define OSM_KERNELS_PLAIN_LOOPS_H
 
-#include "kernels/convert_loops.h"
-#include "kernels/rsqrt.h"
-
-OSM_INLINE void rsqrt_all(size_t n, const char *src, char *dst, float (*root)(float)) {
-    for (size_t i = 0; i < n; i++)
-        osm_store_from_fp32(dst + 4 * i, root(osm_load_as_fp32(src + 4 * i, OSM_FP32)), OSM_FP32);
-}
-
-/* Looking for special values first costs less than allowing for them. */
-static void rsqrt_fp32(size_t n, const void *src, void *dst, bool streams) {
-    enum {
-        STEP = 512,
-        LEAST_NORMAL = 0x00800000,
-        INFINITE = 0x7f800000
-    };
-    (void)streams;
-    for (size_t done = 0; done < n; done += STEP) {
-        const size_t count = n - done < STEP ? n - done : STEP;
-        const char *in = (const char *)src + 4 * done;
-        uint32_t farthest = 0;
-        for (size_t i = 0; i < count; i++) {
-            const uint32_t distance = (uint32_t)osm_load_bits(in + 4 * i, 4) - LEAST_NORMAL;
-            farthest = distance > farthest ? distance : farthest;
-        }
-        if (farthest < INFINITE - LEAST_NORMAL)
-            rsqrt_all(count, in, (char *)dst + 4 * done, osm_rsqrt_ordinary_fp32);
-        else
-            rsqrt_all(count, in, (char *)dst + 4 * done, osm_rsqrt_fp32);
-    }
-}
-
-static void rsqrt_fp64(size_t n, const void *src, void *dst, bool streams) {
-    (void)streams;
-    for (size_t i = 0; i < n; i++) {
-        const double root = osm_rsqrt_fp64(osm_load_fp64((const char *)src + 8 * i));
-        memcpy((char *)dst + 8 * i, &root, sizeof root);
-    }
-}
-
-OSM_INLINE void top_bits(size_t n, const char *src, uint8_t *dst, size_t width) {
-    for (size_t i = 0; i < n; i++)
-        dst[i] = (uint8_t)(osm_load_bits(src + i * width, width) >> (8 * width - 1));
-}
-
-static void signbit_x8(size_t n, const void *src, void *dst, bool streams) {
-    (void)streams;
-    top_bits(n, src, dst, 1);
-}
-
-static void signbit_x16(size_t n, const void *src, void *dst, bool streams) {
-    (void)streams;
-    top_bits(n, src, dst, 2);
-}
-
-static void signbit_x32(size_t n, const void *src, void *dst, bool streams) {
-    (void)streams;
-    top_bits(n, src, dst, 4);
-}
-
-static void signbit_x64(size_t n, const void *src, void *dst, bool streams) {
-    (void)streams;
-    top_bits(n, src, dst, 8);
-}
-
-OSM_INLINE void blend_all(size_t n, const uint8_t *mask, const char *a, const char *b, char *dst,
-                          size_t width) {
-    const size_t word = width < 8 ? width : 8;
-    /* In place, each element is read before it is written. */
-#if defined(__clang__)
-#pragma clang loop vectorize(assume_safety)
-#else
-#pragma GCC ivdep
-#endif
-    for (size_t i = 0; i < n; i++) {
-        for (size_t at = 0; at < width; at += word) {
-            const uint64_t chosen = osm_load_bits(a + i * width + at, word),
-                           other = osm_load_bits(b + i * width + at, word);
-            const uint64_t picks = mask[i] != 0 ? UINT64_MAX : 0;
-            osm_store_bits(dst + i * width + at, (chosen & picks) | (other & ~picks), word);
-        }
-    }
-}
-
-static void blend(size_t n, const uint8_t *mask, const void *if_true, const void *if_false, void *dst,
-                  int width) {
-    switch (width) {
-    case 1: blend_all(n, mask, if_true, if_false, dst, 1); break;
-    case 2: blend_all(n, mask, if_true, if_false, dst, 2); break;
-    case 4: blend_all(n, mask, if_true, if_false, dst, 4); break;
-    case 8: blend_all(n, mask, if_true, if_false, dst, 8); break;
-    default: blend_all(n, mask, if_true, if_false, dst, 16); break;
-    }
-}
+#include "kernels/apply_loops.h"
+#include "kernels/fold_loops.h"
 
 OSM_INLINE const char *listed_row(const osm_row_list *list, size_t i) {
     const uint64_t index = (uint64_t)((const volatile int64_t *)list->indices)[i];
@@ -111,7 +20,8 @@ OSM_INLINE void take_all(const osm_row_list *shared, size_t size, bool twice) {
         CACHED_BYTES = 4 << 20
     };
     const osm_row_list list = *shared;
-    const bool is_far = list.last < UINT64_MAX && (int64_t)list.last * osm_abs(list.src_step) > CACHED_BYTES;
+    const bool is_far =
+        list.last < UINT64_MAX && (int64_t)list.last * osm_magnitude(list.src_step) > CACHED_BYTES;
     const size_t fetched_ahead = is_far && list.count > AHEAD ? list.count - AHEAD : 0;
     for (size_t i = 0; i < list.count; i++) {
         if (i < fetched_ahead) {
@@ -163,15 +73,9 @@ static size_t count_bits(size_t n, const uint64_t *bits) {
 }
 
 static void install_plain(osm_kernels *table) {
-    osm_map_fn **signs = table->map[OSM_FUNCTION_SIGNBIT];
-    signs[OSM_INT8] = signbit_x8;
-    signs[OSM_INT16] = signs[OSM_FP16] = signs[OSM_BF16] = signbit_x16;
-    signs[OSM_INT32] = signs[OSM_FP32] = signbit_x32;
-    signs[OSM_INT64] = signs[OSM_FP64] = signbit_x64;
-    table->map[OSM_FUNCTION_RSQRT][OSM_FP32] = rsqrt_fp32;
-    table->map[OSM_FUNCTION_RSQRT][OSM_FP64] = rsqrt_fp64;
     table->convert = convert;
-    table->blend = blend;
+    table->apply = apply;
+    install_folds(table);
     table->take_rows = take_rows;
     table->count_bits = count_bits;
 }

@@ -3,13 +3,7 @@
 #ifndef OSM_KERNELS_ROOT_GRADIENTS_H
 #define OSM_KERNELS_ROOT_GRADIENTS_H
 
-#include <math.h>
-
-#include "core/common.h"
-
-typedef struct osm_pair {
-    double re, im;
-} osm_pair;
+#include "kernels/wide.h"
 
 /* factor * 2^exponent. */
 typedef struct osm_scaled {

@@ -15,6 +15,7 @@ enum {
     MAX_LENGTH = 300,
     LONG_LENGTH = 9001,
     BUFFER_BYTES = 1 << 18,
+    FOLDED = MAX_LENGTH / 2 + 2,
     FILLER = 0x5a,
     MARGIN = 256
 };
@@ -25,7 +26,7 @@ typedef enum placement {
     PLACEMENTS
 } placement;
 
-static guarded src_pages, dst_pages, bit_pages;
+static guarded src_pages, dst_pages, bit_pages, operand_pages[OSM_MAX_OPERANDS];
 static char expected[BUFFER_BYTES];
 static const osm_kernels *scalar, *tested;
 static struct {
@@ -173,20 +174,6 @@ static void test_expand(int slot, int percent, size_t run) {
           "expand", slot * 1000 + percent);
 }
 
-static void test_blend(size_t width) {
-    const size_t n = now.n, alignment = width < 8 ? width : width / 2;
-    uint8_t *mask = (uint8_t *)place(bit_pages, n, 1);
-    const char *src = random_source(n * width, alignment);
-    const target dst = new_target(n * width, alignment);
-    random_bytes(dst.data, n * width);
-    for (size_t i = 0; i < n; i++) {
-        mask[i] = (uint8_t)(random_bits() & 0x82);
-        memcpy(expected + i * width, mask[i] ? src + i * width : dst.data + i * width, width);
-    }
-    tested->blend(n, mask, src, dst.data, dst.data, (int)width);
-    check(memcmp(dst.data, expected, n * width) == 0 && margins_kept(dst), "blend", (int)width);
-}
-
 /* Here the length is that of a row, in bytes. Indices out of range must take the last row. */
 static void test_take_rows(void) {
     static const int64_t indices[] = {2, 0, -1, 1, 3}, rows[] = {2, 0, 2, 1, 2};
@@ -214,24 +201,92 @@ static bool same_results(const char *a, const char *b, size_t bytes, osm_dtype d
     return true;
 }
 
-static void test_map(osm_function function, osm_dtype dtype, bool streams) {
-    const osm_dtype from = dtype;
-    const osm_dtype to = function == OSM_FUNCTION_SIGNBIT        ? OSM_BOOL
-                         : osm_dtype_in(dtype, OSM_SET_INTEGRAL) ? OSM_FP32
-                                                                 : dtype;
+static void test_sqrt(osm_dtype from, bool streams) {
+    const osm_dtype to = osm_resolve(OSM_FLOATING, from);
     const size_t n = now.n, bytes = n * (size_t)osm_width(to);
     char *src = random_source(n * (size_t)osm_width(from), alignment_of(from));
     add_special_values(src, n, from);
     const target dst = new_target(bytes, alignment_of(to));
-    scalar->map[function][dtype](n, src, expected, false);
-    tested->map[function][dtype](n, src, dst.data, streams);
+    scalar->apply(n, (const char *[OSM_MAX_OPERANDS]){src}, expected, OSM_FUNCTION_SQRT, from);
+    tested->sqrt[from](n, src, dst.data, streams);
     osm_finish_streaming();
-    check(same_results(dst.data, expected, bytes, to) && margins_kept(dst), "map",
-          (int)(function * 100 + dtype));
+    check(same_results(dst.data, expected, bytes, to) && margins_kept(dst), "sqrt", (int)from);
     if (osm_width(from) == osm_width(to)) {
-        tested->map[function][dtype](n, src, src, false);
-        check(same_results(src, expected, bytes, to), "map in place", (int)(function * 100 + dtype));
+        tested->sqrt[from](n, src, src, false);
+        check(same_results(src, expected, bytes, to), "sqrt in place", (int)from);
     }
+}
+
+/* Random bits cover the whole range of values. Some values are the first operand's, so that ties occur. */
+static void test_apply(osm_function function, osm_dtype dtype) {
+    const osm_signature *signature = &osm_signatures[function];
+    const osm_dtype to = osm_resolve(signature->gives, dtype),
+                    first = osm_resolve(signature->takes[0], dtype);
+    const size_t n = now.n, bytes = n * (size_t)osm_width(to);
+    char *operands[OSM_MAX_OPERANDS] = {0};
+    for (int i = 0; i < osm_arity(signature); i++) {
+        const osm_dtype takes = osm_resolve(signature->takes[i], dtype);
+        const size_t width = (size_t)osm_width(takes);
+        operands[i] = place(operand_pages[i], n * width, alignment_of(takes));
+        random_bytes(operands[i], n * width);
+        add_special_values(operands[i], n, takes);
+        for (size_t at = 0; i > 0 && at < n; at += (size_t)random_between(1, 8))
+            osm_cast_any(operands[0] + at * (size_t)osm_width(first), first, operands[i] + at * width, takes);
+    }
+    const target dst = new_target(bytes, alignment_of(to));
+    const int variant = (int)(function * 100 + dtype);
+    scalar->apply(n, (const char *const *)operands, expected, function, dtype);
+    tested->apply(n, (const char *const *)operands, dst.data, function, dtype);
+    check(same_results(dst.data, expected, bytes, to) && margins_kept(dst), "apply", variant);
+    if (osm_width(first) == osm_width(to)) {
+        tested->apply(n, (const char *const *)operands, operands[0], function, dtype);
+        check(same_results(operands[0], expected, bytes, to), "apply in place", variant);
+    }
+}
+
+/* A run along, the same terms as rows across, and the merger of the two. */
+static void fold_every_way(const osm_kernels *kernels, osm_fold fold, osm_dtype dtype, const char *terms,
+                           uint64_t *totals) {
+    const size_t n = now.n, columns = n / OSM_FOLD_ROWS, row = columns * (size_t)osm_width(dtype);
+    const osm_totals along = {totals, totals + FOLDED}, across = osm_totals_from(along, 2);
+    for (size_t i = 0; i < FOLDED; i++)
+        totals[i] = osm_empty_total(fold), totals[FOLDED + i] = 0;
+    const char *const rows[] = {terms, terms + row, terms + 2 * row, terms + 3 * row};
+    kernels->folds.along(fold, dtype, 1, n, terms, 7, along);
+    kernels->folds.across(fold, dtype, OSM_FOLD_ROWS, columns, rows, 0, across);
+    kernels->folds.across(fold, dtype, 1, columns, rows + 1, OSM_FOLD_ROWS, across);
+    kernels->folds.merge(fold, dtype, columns / 2, osm_totals_from(across, (int64_t)(columns / 2)), across);
+}
+
+static void test_fold(osm_fold fold, osm_dtype dtype) {
+    uint64_t reference[2 * FOLDED], totals[2 * FOLDED];
+    char *terms = random_source(now.n * (size_t)osm_width(dtype), alignment_of(dtype));
+    for (size_t i = 0; i < now.n && now.where != AT_START; i++) /* a NaN would hide the order of the rest */
+        osm_cast_any(
+            (const char *)(double[]){(double)random_between(-9999, 9999) / 77, 1.0 / (double)(i + 3)},
+            OSM_COMPLEX128, terms + i * (size_t)osm_width(dtype), dtype);
+    fold_every_way(scalar, fold, dtype, terms, reference);
+    fold_every_way(tested, fold, dtype, terms, totals);
+    const bool is_floating = fold == OSM_FOLD_SUM && osm_dtype_in(dtype, OSM_SET_INEXACT);
+    check(same_results((const char *)totals, (const char *)reference, sizeof totals,
+                       is_floating ? OSM_FP64 : OSM_INT64),
+          "fold", (int)(fold * 100 + dtype));
+}
+
+/* There are hundreds of these, so each takes only some of the lengths: the placements share them out. */
+static void test_functions_and_folds(osm_dtype dtype) {
+    if (tested == scalar ? now.n % 16 != 1 : now.n > 70 && now.n % 16 > 1 && now.n <= MAX_LENGTH)
+        return;
+    for (osm_function function = OSM_FUNCTION_IDENTITY + 1; function < OSM_FUNCTION_SLOTS; function++)
+        if (osm_dtype_in(dtype, (uint64_t)osm_signatures[function].dtypes) &&
+            (now.n + function) % PLACEMENTS == now.where)
+            test_apply(function, dtype);
+    if (now.n == 0 || now.n > MAX_LENGTH)
+        return;
+    if (dtype != OSM_FP16)
+        test_fold(OSM_FOLD_SUM, dtype);
+    if (osm_dtype_in(dtype, OSM_SET_REAL & ~OSM_SET_BOOL))
+        test_fold(OSM_FOLD_MAXIMUM + (osm_fold)(now.n + now.where) % 3, dtype);
 }
 
 /* Held to the rules for one element, which go by no carrier. Each length tries another target. */
@@ -297,9 +352,9 @@ static void test_all_kernels(void) {
             test_mark(dtype);
         if (dtype <= OSM_FP64)
             test_convert(dtype);
-        for (osm_function function = 0; function < OSM_FUNCTION_SLOTS; function++)
-            for (int streams = 0; streams < 2 && scalar->map[function][dtype]; streams++)
-                test_map(function, dtype, streams);
+        for (int streams = 0; streams < 2 && tested->sqrt[dtype]; streams++)
+            test_sqrt(dtype, streams);
+        test_functions_and_folds(dtype);
     }
     for (int slot = 0; slot < OSM_WIDTH_SLOTS; slot++) {
         for (size_t i = 0; i < LENGTH(percents); i++)
@@ -307,7 +362,6 @@ static void test_all_kernels(void) {
         test_packing(slot, 50, 90);
         test_expand(slot, percents[now.n % LENGTH(percents)], 1);
         test_expand(slot, 70, 90);
-        test_blend((size_t)1 << slot);
         if (now.n > 0)
             test_copies(1 << slot);
     }
@@ -339,7 +393,7 @@ static void test_avx512_parts(void) {
     osm_kernels table = *osm_kernels_for(OSM_ISA_AVX2);
     osm_install_compact_avx512(&table);
     osm_install_copy_avx512(&table);
-    osm_install_map_avx512(&table);
+    osm_install_sqrt_avx512(&table);
     osm_install_plain_avx512(&table);
     test_table(emulated ? "avx512 without vbmi2, through SIMDe" : "avx512 without vbmi2", &table);
     if (emulated) {
@@ -358,6 +412,8 @@ int main(int argc, char **argv) {
     src_pages = map_guarded(BUFFER_BYTES);
     dst_pages = map_guarded(BUFFER_BYTES);
     bit_pages = map_guarded(BUFFER_BYTES);
+    for (int i = 0; i < OSM_MAX_OPERANDS; i++)
+        operand_pages[i] = map_guarded(BUFFER_BYTES);
     scalar = osm_kernels_for(OSM_ISA_SCALAR);
     for (osm_isa isa = OSM_ISA_SCALAR; osm_isa_name(isa); isa++)
         if (context_for(isa, 1))

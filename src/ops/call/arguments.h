@@ -21,6 +21,13 @@ osm_status osm_bind_arguments(osm_call *call, const osm_arguments *given);
  * needs its operator, context and provider. */
 osm_status osm_begin_call(osm_call *call, const osm_arguments *arguments);
 
+typedef struct osm_entry_name {
+    char text[64];
+} osm_entry_name;
+
+/* "tensors[2]", for messages about the list. */
+__attribute__((cold)) osm_entry_name osm_name_entry(const osm_call *call, size_t entry);
+
 osm_status osm_check_device(const osm_call *call, const char *name, const osm_tensor *tensor);
 
 /* Whether a tensor of a valid rank has a dtype and a shape that output `index` may have. */

@@ -4,10 +4,6 @@
 #include "ops/call/arguments.h"
 #include "ops/call/gradient.h"
 
-enum {
-    FLOATING = OSM_SET_FLOAT | OSM_SET_COMPLEX
-};
-
 static osm_status check_tensor(const osm_call *call, const char *name, const osm_tensor *tensor,
                                uint64_t dtypes, osm_extent *extent) {
     if (!tensor)
@@ -28,12 +24,16 @@ static osm_status keep_apart(const osm_gradient *gradient, const osm_extent *ext
 
 static osm_status check_out(const osm_gradient *gradient, osm_extent *extent) {
     const osm_call *call = gradient->call;
-    const osm_tensor *input = call->inputs[gradient->input];
-    const char *name = call->input_params[gradient->input]->name;
-    if ((call->input_params[gradient->input]->flags & OSM_PARAM_DIFFERENTIABLE) == 0)
+    const int declared = (int)osm_min((int64_t)gradient->input, call->input_count - 1);
+    const osm_tensor *input = (call->input_params[declared]->flags & OSM_PARAM_LIST)
+                                  ? call->list[gradient->input - (size_t)declared]
+                                  : call->inputs[declared];
+    const char *name = call->input_params[declared]->name;
+    if ((call->input_params[declared]->flags & OSM_PARAM_DIFFERENTIABLE) == 0 || !input ||
+        osm_is_number(input))
         return OSM_FAIL(OSM_ERR_ARGUMENT, "%s has no gradient", name);
-    if (!osm_dtype_in(input->dtype, FLOATING))
-        return osm_refuse_dtype(name, input->dtype, FLOATING);
+    if (!osm_dtype_in(input->dtype, OSM_SET_INEXACT))
+        return osm_refuse_dtype(name, input->dtype, OSM_SET_INEXACT);
     OSM_TRY(check_tensor(call, "grad_input", gradient->out, (uint64_t)1 << input->dtype, extent));
     if (!osm_same_shape(gradient->out, input))
         return OSM_FAIL(OSM_ERR_ARGUMENT, "grad_input has shape %s; expected %s's, %s",
@@ -42,7 +42,9 @@ static osm_status check_out(const osm_gradient *gradient, osm_extent *extent) {
         return OSM_FAIL(OSM_ERR_ARGUMENT,
                         "grad_input overlaps itself; expected a separate place for each element");
     for (int i = 0; i < call->input_count; i++) {
-        if (call->input_params[i]->flags & OSM_PARAM_DIFFERENTIABLE)
+        const uint32_t flags = call->input_params[i]->flags;
+        if (!call->inputs[i] ||
+            (flags & (OSM_PARAM_DIFFERENTIABLE | OSM_PARAM_SAVED)) == OSM_PARAM_DIFFERENTIABLE)
             continue;
         OSM_TRY(osm_tensor_check_data(call->input_params[i]->name, call->inputs[i], &call->input_extents[i]));
         OSM_TRY(keep_apart(gradient, extent, call->input_params[i]->name, call->inputs[i],
@@ -55,7 +57,7 @@ static osm_status check_out(const osm_gradient *gradient, osm_extent *extent) {
 static osm_status check_grad(const osm_gradient *gradient, const osm_extent *out_extent) {
     osm_call *call = gradient->call;
     osm_extent extent = {0};
-    OSM_TRY(check_tensor(call, "grad", gradient->grad, FLOATING, &extent));
+    OSM_TRY(check_tensor(call, "grad", gradient->grad, OSM_SET_INEXACT, &extent));
     OSM_TRY(keep_apart(gradient, out_extent, "grad", gradient->grad, &extent));
     osm_tensor_assign(call->outputs[0], gradient->grad);
     OSM_TRY(call->op->infer(call));
@@ -67,7 +69,7 @@ static osm_status check_grad(const osm_gradient *gradient, const osm_extent *out
     return osm_check_like_result(call, 0, "result", gradient->result);
 }
 
-static osm_status differentiate(osm_gradient *gradient, osm_arguments *arguments, size_t input) {
+static osm_status differentiate(osm_gradient *gradient, osm_arguments *arguments) {
     osm_call *call = gradient->call;
     osm_tensor blanks[OSM_MAX_OPERANDS], *outputs[OSM_MAX_OPERANDS];
     arguments->outputs = outputs;
@@ -79,13 +81,13 @@ static osm_status differentiate(osm_gradient *gradient, osm_arguments *arguments
         arguments->output_count++;
     }
     OSM_TRY(osm_bind_arguments(call, arguments));
-    if (input >= (size_t)call->input_count)
-        return OSM_FAIL(OSM_ERR_ARGUMENT, "input is %zu; expected one below %d", input, call->input_count);
-    gradient->input = (int)input;
+    const size_t inputs = call->list_length > 0 ? arguments->input_count : (size_t)call->input_count;
+    if (gradient->input >= inputs)
+        return OSM_FAIL(OSM_ERR_ARGUMENT, "input is %zu; expected one below %zu", gradient->input, inputs);
     osm_extent extent = {0};
     OSM_TRY(check_out(gradient, &extent));
     OSM_TRY(check_grad(gradient, &extent));
-    OSM_TRY(osm_engines_for(call->input_params[0]->name, call->inputs[0]->device, &call->engines));
+    OSM_TRY(osm_engines_for(call->device_owner, call->device, &call->engines));
     return call->op->backward(gradient);
 }
 
@@ -98,8 +100,8 @@ osm_status osm_op_backward(const osm_context *context, const osm_op *op, const o
     osm_call call = {op, context};
     const osm_fpmode mode = osm_fpmode_enter();
     const osm_status status =
-        differentiate(&(osm_gradient){&call, 0, result, grad, grad_input},
-                      &(osm_arguments){inputs, input_count, attributes, attribute_count}, input);
+        differentiate(&(osm_gradient){&call, input, result, grad, grad_input},
+                      &(osm_arguments){inputs, input_count, attributes, attribute_count});
     osm_fpmode_leave(mode);
     if (status != OSM_OK)
         osm_prefix_error(op->name);

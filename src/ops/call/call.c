@@ -7,7 +7,7 @@ static bool is_blank(const osm_call *call, int index) {
 }
 
 static void publish_result(osm_call *call, int index) {
-    call->results[index].device = call->inputs[0]->device;
+    call->results[index].device = call->device;
     osm_tensor_assign(call->outputs[index], &call->results[index]);
 }
 
@@ -18,7 +18,7 @@ static osm_status provide_output(osm_call *call, int index) {
     if (extent.count > OSM_MAX_SPAN / OSM_MAX_WIDTH)
         return OSM_FAIL(OSM_ERR_NO_MEMORY, "no memory for %s, of shape %s", name, OSM_SHAPE_TEXT(result));
     const size_t bytes = (size_t)extent.count * (size_t)osm_width(result->dtype);
-    result->device = call->inputs[0]->device;
+    result->device = call->device;
     result->data = call->provide(call->provide_user, (size_t)index, result, bytes);
     if (!result->data && bytes > 0)
         return OSM_FAIL(OSM_ERR_NO_MEMORY, "no memory for the %zu bytes of %s", bytes, name);
@@ -60,7 +60,7 @@ osm_status osm_begin_call(osm_call *call, const osm_arguments *arguments) {
     OSM_TRY(osm_check_outputs(call, true));
     if (!call->op->run)
         return OSM_OK;
-    OSM_TRY(osm_engines_for(call->input_params[0]->name, call->inputs[0]->device, &call->engines));
+    OSM_TRY(osm_engines_for(call->device_owner, call->device, &call->engines));
     for (int i = 0; i < call->output_count; i++) {
         if (!is_blank(call, i))
             continue;

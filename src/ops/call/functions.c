@@ -143,3 +143,183 @@ osm_status osm_permute(const osm_context *context, const osm_tensor *self, const
                        (const osm_value[]){{OSM_VALUE_INTS, .as.ints = {dims, dim_count}}}, 1,
                        (osm_tensor *const[]){view}, 1);
 }
+
+osm_status osm_add(const osm_context *context, const osm_tensor *self, const osm_tensor *other,
+                   osm_value alpha, const osm_tensor *out) {
+    return osm_op_call(context, &osm_op_add, (const osm_tensor *const[]){self, other}, 2,
+                       (const osm_value[]){alpha}, 1, (osm_tensor *const[]){(osm_tensor *)out}, 1);
+}
+
+osm_status osm_sub(const osm_context *context, const osm_tensor *self, const osm_tensor *other,
+                   osm_value alpha, const osm_tensor *out) {
+    return osm_op_call(context, &osm_op_sub, (const osm_tensor *const[]){self, other}, 2,
+                       (const osm_value[]){alpha}, 1, (osm_tensor *const[]){(osm_tensor *)out}, 1);
+}
+
+osm_status osm_mul(const osm_context *context, const osm_tensor *self, const osm_tensor *other,
+                   const osm_tensor *out) {
+    return osm_op_call(context, &osm_op_mul, (const osm_tensor *const[]){self, other}, 2, NULL, 0,
+                       (osm_tensor *const[]){(osm_tensor *)out}, 1);
+}
+
+osm_status osm_div(const osm_context *context, const osm_tensor *self, const osm_tensor *other,
+                   const osm_tensor *out) {
+    return osm_op_call(context, &osm_op_div, (const osm_tensor *const[]){self, other}, 2, NULL, 0,
+                       (osm_tensor *const[]){(osm_tensor *)out}, 1);
+}
+
+osm_status osm_neg(const osm_context *context, const osm_tensor *self, const osm_tensor *out) {
+    return osm_op_call(context, &osm_op_neg, (const osm_tensor *const[]){self}, 1, NULL, 0,
+                       (osm_tensor *const[]){(osm_tensor *)out}, 1);
+}
+
+osm_status osm_abs(const osm_context *context, const osm_tensor *self, const osm_tensor *out) {
+    return osm_op_call(context, &osm_op_abs, (const osm_tensor *const[]){self}, 1, NULL, 0,
+                       (osm_tensor *const[]){(osm_tensor *)out}, 1);
+}
+
+osm_status osm_sign(const osm_context *context, const osm_tensor *self, const osm_tensor *out) {
+    return osm_op_call(context, &osm_op_sign, (const osm_tensor *const[]){self}, 1, NULL, 0,
+                       (osm_tensor *const[]){(osm_tensor *)out}, 1);
+}
+
+osm_status osm_minimum(const osm_context *context, const osm_tensor *self, const osm_tensor *other,
+                       const osm_tensor *out) {
+    return osm_op_call(context, &osm_op_minimum, (const osm_tensor *const[]){self, other}, 2, NULL, 0,
+                       (osm_tensor *const[]){(osm_tensor *)out}, 1);
+}
+
+osm_status osm_maximum(const osm_context *context, const osm_tensor *self, const osm_tensor *other,
+                       const osm_tensor *out) {
+    return osm_op_call(context, &osm_op_maximum, (const osm_tensor *const[]){self, other}, 2, NULL, 0,
+                       (osm_tensor *const[]){(osm_tensor *)out}, 1);
+}
+
+osm_status osm_clamp(const osm_context *context, const osm_tensor *self, const osm_tensor *min,
+                     const osm_tensor *max, const osm_tensor *out) {
+    return osm_op_call(context, &osm_op_clamp, (const osm_tensor *const[]){self, min, max}, 3, NULL, 0,
+                       (osm_tensor *const[]){(osm_tensor *)out}, 1);
+}
+
+osm_status osm_eq(const osm_context *context, const osm_tensor *self, const osm_tensor *other,
+                  const osm_tensor *out) {
+    return osm_op_call(context, &osm_op_eq, (const osm_tensor *const[]){self, other}, 2, NULL, 0,
+                       (osm_tensor *const[]){(osm_tensor *)out}, 1);
+}
+
+osm_status osm_ne(const osm_context *context, const osm_tensor *self, const osm_tensor *other,
+                  const osm_tensor *out) {
+    return osm_op_call(context, &osm_op_ne, (const osm_tensor *const[]){self, other}, 2, NULL, 0,
+                       (osm_tensor *const[]){(osm_tensor *)out}, 1);
+}
+
+osm_status osm_lt(const osm_context *context, const osm_tensor *self, const osm_tensor *other,
+                  const osm_tensor *out) {
+    return osm_op_call(context, &osm_op_lt, (const osm_tensor *const[]){self, other}, 2, NULL, 0,
+                       (osm_tensor *const[]){(osm_tensor *)out}, 1);
+}
+
+osm_status osm_le(const osm_context *context, const osm_tensor *self, const osm_tensor *other,
+                  const osm_tensor *out) {
+    return osm_op_call(context, &osm_op_le, (const osm_tensor *const[]){self, other}, 2, NULL, 0,
+                       (osm_tensor *const[]){(osm_tensor *)out}, 1);
+}
+
+osm_status osm_gt(const osm_context *context, const osm_tensor *self, const osm_tensor *other,
+                  const osm_tensor *out) {
+    return osm_op_call(context, &osm_op_gt, (const osm_tensor *const[]){self, other}, 2, NULL, 0,
+                       (osm_tensor *const[]){(osm_tensor *)out}, 1);
+}
+
+osm_status osm_ge(const osm_context *context, const osm_tensor *self, const osm_tensor *other,
+                  const osm_tensor *out) {
+    return osm_op_call(context, &osm_op_ge, (const osm_tensor *const[]){self, other}, 2, NULL, 0,
+                       (osm_tensor *const[]){(osm_tensor *)out}, 1);
+}
+
+osm_status osm_isnan(const osm_context *context, const osm_tensor *self, const osm_tensor *out) {
+    return osm_op_call(context, &osm_op_isnan, (const osm_tensor *const[]){self}, 1, NULL, 0,
+                       (osm_tensor *const[]){(osm_tensor *)out}, 1);
+}
+
+osm_status osm_logical_and(const osm_context *context, const osm_tensor *self, const osm_tensor *other,
+                           const osm_tensor *out) {
+    return osm_op_call(context, &osm_op_logical_and, (const osm_tensor *const[]){self, other}, 2, NULL, 0,
+                       (osm_tensor *const[]){(osm_tensor *)out}, 1);
+}
+
+osm_status osm_logical_or(const osm_context *context, const osm_tensor *self, const osm_tensor *other,
+                          const osm_tensor *out) {
+    return osm_op_call(context, &osm_op_logical_or, (const osm_tensor *const[]){self, other}, 2, NULL, 0,
+                       (osm_tensor *const[]){(osm_tensor *)out}, 1);
+}
+
+osm_status osm_logical_not(const osm_context *context, const osm_tensor *self, const osm_tensor *out) {
+    return osm_op_call(context, &osm_op_logical_not, (const osm_tensor *const[]){self}, 1, NULL, 0,
+                       (osm_tensor *const[]){(osm_tensor *)out}, 1);
+}
+
+osm_status osm_sum(const osm_context *context, const osm_tensor *self, const int64_t *dims, size_t dim_count,
+                   bool keepdim, const osm_tensor *out) {
+    return osm_op_call(context, &osm_op_sum, (const osm_tensor *const[]){self}, 1,
+                       (const osm_value[]){{dims || dim_count > 0 ? OSM_VALUE_INTS : OSM_VALUE_NONE,
+                                            .as.ints = {dims, dim_count}},
+                                           {OSM_VALUE_INT, .as.i = keepdim}},
+                       2, (osm_tensor *const[]){(osm_tensor *)out}, 1);
+}
+
+osm_status osm_mean(const osm_context *context, const osm_tensor *self, const int64_t *dims, size_t dim_count,
+                    bool keepdim, const osm_tensor *out) {
+    return osm_op_call(context, &osm_op_mean, (const osm_tensor *const[]){self}, 1,
+                       (const osm_value[]){{dims || dim_count > 0 ? OSM_VALUE_INTS : OSM_VALUE_NONE,
+                                            .as.ints = {dims, dim_count}},
+                                           {OSM_VALUE_INT, .as.i = keepdim}},
+                       2, (osm_tensor *const[]){(osm_tensor *)out}, 1);
+}
+
+osm_status osm_amax(const osm_context *context, const osm_tensor *self, const int64_t *dims, size_t dim_count,
+                    bool keepdim, const osm_tensor *out) {
+    return osm_op_call(context, &osm_op_amax, (const osm_tensor *const[]){self}, 1,
+                       (const osm_value[]){{dims || dim_count > 0 ? OSM_VALUE_INTS : OSM_VALUE_NONE,
+                                            .as.ints = {dims, dim_count}},
+                                           {OSM_VALUE_INT, .as.i = keepdim}},
+                       2, (osm_tensor *const[]){(osm_tensor *)out}, 1);
+}
+
+osm_status osm_amin(const osm_context *context, const osm_tensor *self, const int64_t *dims, size_t dim_count,
+                    bool keepdim, const osm_tensor *out) {
+    return osm_op_call(context, &osm_op_amin, (const osm_tensor *const[]){self}, 1,
+                       (const osm_value[]){{dims || dim_count > 0 ? OSM_VALUE_INTS : OSM_VALUE_NONE,
+                                            .as.ints = {dims, dim_count}},
+                                           {OSM_VALUE_INT, .as.i = keepdim}},
+                       2, (osm_tensor *const[]){(osm_tensor *)out}, 1);
+}
+
+osm_status osm_argmax(const osm_context *context, const osm_tensor *self, const int64_t *dim, bool keepdim,
+                      const osm_tensor *out) {
+    return osm_op_call(context, &osm_op_argmax, (const osm_tensor *const[]){self}, 1,
+                       (const osm_value[]){{dim ? OSM_VALUE_INT : OSM_VALUE_NONE, .as.i = dim ? *dim : 0},
+                                           {OSM_VALUE_INT, .as.i = keepdim}},
+                       2, (osm_tensor *const[]){(osm_tensor *)out}, 1);
+}
+
+osm_status osm_cumsum(const osm_context *context, const osm_tensor *self, int64_t dim,
+                      const osm_tensor *out) {
+    return osm_op_call(context, &osm_op_cumsum, (const osm_tensor *const[]){self}, 1,
+                       (const osm_value[]){{OSM_VALUE_INT, .as.i = dim}}, 1,
+                       (osm_tensor *const[]){(osm_tensor *)out}, 1);
+}
+
+osm_status osm_cat(const osm_context *context, const osm_tensor *const *tensors, size_t tensor_count,
+                   int64_t dim, const osm_tensor *out) {
+    return osm_op_call(context, &osm_op_cat, tensors, tensor_count,
+                       (const osm_value[]){{OSM_VALUE_INT, .as.i = dim}}, 1,
+                       (osm_tensor *const[]){(osm_tensor *)out}, 1);
+}
+
+osm_status osm_index_copy(const osm_context *context, const osm_tensor *self, int64_t dim,
+                          const osm_tensor *index, const osm_tensor *source, const osm_tensor *out) {
+    return osm_op_call(context, &osm_op_index_copy, (const osm_tensor *const[]){self, index, source}, 3,
+                       (const osm_value[]){{OSM_VALUE_INT, .as.i = dim}}, 1,
+                       (osm_tensor *const[]){(osm_tensor *)out}, 1);
+}

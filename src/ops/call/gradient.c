@@ -21,36 +21,49 @@ osm_status osm_view_gradient(const osm_gradient *gradient) {
     return call->engines->copy(call->context, &grad, &part);
 }
 
-osm_terms osm_terms_over(const osm_view *shape, osm_view *values) {
-    osm_terms terms = {values, .shape.rank = shape->rank};
-    for (int axis = 0; axis < shape->rank; axis++)
-        terms.shape.sizes[axis] = shape->shape[axis];
-    return terms;
+void osm_begin_gradient(osm_operands *operands, const osm_gradient *gradient, osm_function function,
+                        osm_dtype dtype) {
+    osm_begin_formula(operands, gradient->grad, function, dtype);
+    osm_add_operand(operands, gradient->grad);
+}
+
+bool osm_gradient_is_sum(const osm_gradient *gradient) {
+    return osm_element_count(gradient->out->rank, gradient->out->shape) !=
+           osm_element_count(gradient->grad->rank, gradient->grad->shape);
+}
+
+osm_status osm_sum_to_input(const osm_gradient *gradient, osm_reduction *sum) {
+    const osm_view *terms = sum->terms.operands[0];
+    const osm_tensor *out = gradient->out;
+    int64_t shape[OSM_MAX_RANK];
+    for (int axis = 0, own = out->rank - terms->rank; axis < terms->rank; axis++, own++) {
+        shape[axis] = own >= 0 ? out->shape[own] : 1;
+        sum->axes |= (unsigned)(shape[axis] == 1) << axis;
+    }
+    osm_view dst;
+    osm_view_broadcast(&dst, out, terms->rank, shape);
+    return gradient->call->engines->reduce(gradient->call->context, sum, &dst);
+}
+
+osm_status osm_finish_gradient(const osm_gradient *gradient, const osm_operands *operands) {
+    return osm_gradient_is_sum(gradient)
+               ? osm_sum_to_input(gradient, &(osm_reduction){OSM_FOLD_SUM, .terms = operands->formula})
+               : osm_map_to(gradient->call, operands, gradient->out);
 }
 
 osm_status osm_broadcast_gradient(const osm_gradient *gradient, const osm_tensor *mask, bool wanted) {
-    const osm_call *call = gradient->call;
-    const osm_tensor *whole = gradient->grad;
-    osm_view grad, out, flags, zero;
-    osm_view_of(&grad, whole);
-    osm_view_of(&out, gradient->out);
-    if (mask)
-        osm_view_broadcast(&flags, mask, whole->rank, whole->shape);
-    if (out.count == grad.count && out.count > 0) { /* nothing to sum */
-        osm_view_broadcast(&out, gradient->out, whole->rank, whole->shape);
-        osm_view_constant(&zero, &osm_zero, &out);
-        return mask ? call->engines->blend(call->context, &flags, wanted ? &grad : &zero,
-                                           wanted ? &zero : &grad, &out)
-                    : osm_copy_converting(call, &grad, &out);
+    const osm_tensor *grad = gradient->grad;
+    const osm_tensor zero = osm_number(&osm_zero, grad->dtype);
+    osm_operands operands;
+    osm_begin_formula(&operands, grad, mask ? OSM_FUNCTION_CHOOSE : OSM_FUNCTION_IDENTITY, grad->dtype);
+    osm_add_operand(&operands, mask ? mask : grad);
+    if (mask) {
+        osm_add_operand(&operands, wanted ? grad : &zero);
+        osm_add_operand(&operands, wanted ? &zero : grad);
+    } else if (!osm_gradient_is_sum(gradient)) {
+        osm_view out;
+        osm_view_broadcast(&out, gradient->out, grad->rank, grad->shape);
+        return osm_copy_converting(gradient->call, &operands.views[0], &out);
     }
-    osm_terms terms = osm_terms_over(&grad, &grad);
-    osm_selection selection;
-    if (!mask)
-        return call->engines->sum(call->context, &terms, &out);
-    OSM_TRY(
-        call->engines->scan(call->context, NULL, &flags, &(osm_predicate){.negate = wanted}, 1, &selection));
-    terms.selection = &selection;
-    const osm_status status = call->engines->sum(call->context, &terms, &out);
-    call->engines->release(call->context, &selection);
-    return status;
+    return osm_finish_gradient(gradient, &operands);
 }

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 #include "core/error.h"
+#include "core/promotion.h"
 #include "engine/engine.h"
 #include "opsmith/opsmith.h"
 
@@ -25,14 +26,20 @@ typedef struct osm_call {
     const osm_op *op;
     const osm_context *context;
     const osm_engines *engines;
+    osm_device device;
+    const char *device_owner; /* the name of the first input that is no number */
     int input_count, output_count;
     const osm_param *input_params[OSM_MAX_OPERANDS], *output_params[OSM_MAX_OPERANDS];
-    const osm_tensor *inputs[OSM_MAX_OPERANDS];
+    const osm_tensor
+        *inputs[OSM_MAX_OPERANDS]; /* NULL where an optional one is absent; of a list, the first */
+    const osm_tensor *const *list;
+    size_t list_length; /* 0 if the operator takes none */
     osm_extent input_extents[OSM_MAX_OPERANDS];
     osm_value attributes[OSM_MAX_OPERANDS]; /* with defaults filled in; a number keeps the kind given */
     osm_tensor *outputs[OSM_MAX_OPERANDS];  /* NULL where an optional one is not wanted */
     osm_tensor results[OSM_MAX_OPERANDS];   /* what `infer` says that they are */
     int length_axis;                        /* of a variable length: 0 unless `infer` sets it */
+    unsigned reduced_axes;                  /* a reduction's `infer` sets a bit for each */
     osm_provide_fn *provide;
     void *provide_user;
 } osm_call;
@@ -44,8 +51,8 @@ struct osm_op {
     uint32_t traits;
     osm_param params[OSM_MAX_PARAMS + 1]; /* in signature order, up to the first without a name */
 
-    /* Checks what the declaration cannot say, and describes every result. It must not read data. Each input
-     * has been checked by itself; the outputs have not. */
+    /* Checks what the declaration cannot say, and describes every result. It must not read data, but for a
+     * number's, which may be NULL. Each input has been checked by itself; the outputs have not. */
     osm_status (*infer)(osm_call *call);
 
     /* Calls the engines. Every output is valid and, unless its length is variable, has memory. NULL for
@@ -62,13 +69,19 @@ OSM_INLINE const osm_tensor *osm_given_output(const osm_call *call, int index) {
     return output && output->dtype != OSM_NO_DTYPE ? output : NULL;
 }
 
+OSM_INLINE osm_promotion osm_rules(const osm_call *call) {
+    return osm_context_promotion(call->context);
+}
+
 /* For `run`: makes a variable-length output ready for `length` entries, or fails. */
 osm_status osm_reserve_output(osm_call *call, int index, int64_t length);
 
 /* A copy if the dtypes are the same, so that bits are kept, and otherwise a cast. dst may be exactly src. */
 OSM_INLINE osm_status osm_copy_converting(const osm_call *call, osm_view *src, osm_view *dst) {
-    if (src->dtype != dst->dtype)
-        return call->engines->map(call->context, OSM_FUNCTION_IDENTITY, dst->dtype, src, dst);
+    if (src->dtype != dst->dtype) {
+        const osm_formula identity = osm_formula_of(src);
+        return call->engines->map(call->context, &identity, dst);
+    }
     return src->data == dst->data ? OSM_OK : call->engines->copy(call->context, src, dst);
 }
 

@@ -16,7 +16,7 @@ osm_status osm_infer_broadcast(osm_call *call, int count, int model) {
     osm_tensor_assign(result, call->inputs[model]);
     for (int i = 0; i < count; i++) {
         osm_shape shape;
-        if (osm_same_shape(result, call->inputs[i]))
+        if (!call->inputs[i] || call->inputs[i]->rank == 0 || osm_same_shape(result, call->inputs[i]))
             continue;
         OSM_TRY(osm_broadcast_shape(osm_same_shape(result, call->inputs[model])
                                         ? call->input_params[model]->name
@@ -27,6 +27,18 @@ osm_status osm_infer_broadcast(osm_call *call, int count, int model) {
     if (osm_same_shape(result, call->inputs[model]))
         osm_describe_like(result, result->dtype, call->inputs[model]);
     result->data = NULL;
+    return OSM_OK;
+}
+
+osm_status osm_find_axes(const osm_value *dims, const osm_tensor *tensor, unsigned *axes) {
+    *axes = 0;
+    for (size_t i = 0; i < dims->as.ints.count; i++) {
+        int axis = 0;
+        OSM_TRY(osm_find_axis("dim", dims->as.ints.items[i], (int)osm_max(tensor->rank, 1), tensor, &axis));
+        if (*axes >> axis & 1)
+            return OSM_FAIL(OSM_ERR_ARGUMENT, "dim lists axis %d twice; expected it once", axis);
+        *axes |= 1U << axis;
+    }
     return OSM_OK;
 }
 

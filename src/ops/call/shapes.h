@@ -7,6 +7,9 @@
 /* The axis that `dim` names among `axes`, from either end. Refuses it in the name of the tensor's shape. */
 osm_status osm_find_axis(const char *name, int64_t dim, int axes, const osm_tensor *tensor, int *axis);
 
+/* A bit for each axis in a list, which may not repeat one. A tensor of rank 0 is taken to have one. */
+osm_status osm_find_axes(const osm_value *dims, const osm_tensor *tensor, unsigned *axes);
+
 /* Describes result 0 as the broadcast of the first `count` inputs, with input `model`'s dtype and, if it has
  * that shape, its order of axes in memory. */
 osm_status osm_infer_broadcast(osm_call *call, int count, int model);

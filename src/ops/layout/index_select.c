@@ -1,5 +1,6 @@
 #include "ops/call/gradient.h"
 #include "ops/call/shapes.h"
+#include "ops/layout/indexed.h"
 
 enum {
     SELF,
@@ -7,12 +8,9 @@ enum {
 };
 
 static osm_status infer(osm_call *call) {
-    const osm_tensor *self = call->inputs[SELF], *index = call->inputs[INDEX];
+    const osm_tensor *self = call->inputs[SELF];
     const int64_t count = call->input_extents[INDEX].count;
-    OSM_TRY(osm_find_axis("dim", call->attributes[0].as.i, (int)osm_max(self->rank, 1), self,
-                          &call->length_axis));
-    if (index->rank > 1)
-        return OSM_FAIL(OSM_ERR_INDEX, "index has shape %s; expected rank 0 or 1", OSM_SHAPE_TEXT(index));
+    OSM_TRY(osm_infer_indexed(call));
     if (self->rank == 0 && count != 1)
         return OSM_FAIL(OSM_ERR_ARGUMENT, "index has %" PRId64 " elements; expected 1, since self has rank 0",
                         count);
@@ -20,26 +18,12 @@ static osm_status infer(osm_call *call) {
                                 &count);
 }
 
-/* `whole` has self's shape, and `taken` the result's. */
-static osm_status move(const osm_call *call, const osm_tensor *whole, const osm_tensor *taken,
-                       bool is_backward) {
-    static const int64_t one = 1; /* rank 0 is taken as one element */
-    const int axis = call->length_axis;
-    osm_view index, all, some;
-    osm_view_broadcast(&all, whole, (int)osm_max(whole->rank, 1), whole->rank > 0 ? whole->shape : &one);
-    osm_view_broadcast(&some, taken, all.rank, taken->rank > 0 ? taken->shape : &one);
-    osm_view_of(&index, call->inputs[INDEX]);
-    OSM_TRY(call->engines->check_indices(call->context, &index, all.shape[axis]));
-    return is_backward ? call->engines->add_rows(call->context, &some, axis, &index, &all)
-                       : call->engines->take(call->context, &all, axis, &index, &some);
-}
-
 static osm_status run(osm_call *call) {
-    return move(call, call->inputs[SELF], call->outputs[0], false);
+    return osm_move_indexed(call, OSM_INDEX_TAKE, call->inputs[SELF], call->outputs[0], NULL);
 }
 
 static osm_status backward(const osm_gradient *gradient) {
-    return move(gradient->call, gradient->out, gradient->grad, true);
+    return osm_move_indexed(gradient->call, OSM_INDEX_ADD, gradient->out, gradient->grad, NULL);
 }
 
 const osm_op osm_op_index_select = {

@@ -4,14 +4,9 @@
 static osm_status infer(osm_call *call) {
     const osm_tensor *self = call->inputs[0];
     const osm_value *dims = &call->attributes[0];
-    unsigned listed = dims->kind == OSM_VALUE_NONE ? ~0U : 0;
-    for (size_t i = 0; dims->kind != OSM_VALUE_NONE && i < dims->as.ints.count; i++) {
-        int axis = 0;
-        OSM_TRY(osm_find_axis("dim", dims->as.ints.items[i], (int)osm_max(self->rank, 1), self, &axis));
-        if (listed >> axis & 1)
-            return OSM_FAIL(OSM_ERR_ARGUMENT, "dim lists axis %d twice; expected it once", axis);
-        listed |= 1U << axis;
-    }
+    unsigned listed = ~0U;
+    if (dims->kind != OSM_VALUE_NONE)
+        OSM_TRY(osm_find_axes(dims, self, &listed));
     osm_tensor *view = &call->results[0];
     osm_tensor_assign(view, self);
     view->rank = 0;

@@ -15,13 +15,14 @@ static osm_status infer(osm_call *call) {
 
 static osm_status run(osm_call *call) {
     osm_element value;
-    osm_view self, mask, filled, out;
-    OSM_TRY(osm_element_from("value", call->attributes[0], call->inputs[SELF]->dtype, &value));
-    osm_view_as_result(&self, call, call->inputs[SELF]);
-    osm_view_as_result(&mask, call, call->inputs[MASK]);
-    osm_view_of(&out, call->outputs[0]);
-    osm_view_constant(&filled, &value, &out);
-    return call->engines->blend(call->context, &mask, &filled, &self, &out);
+    osm_operands operands;
+    const osm_dtype dtype = call->inputs[SELF]->dtype;
+    OSM_TRY(osm_element_from("value", call->attributes[0], dtype, &value));
+    osm_begin_formula(&operands, &call->results[0], OSM_FUNCTION_CHOOSE, dtype);
+    osm_add_operand(&operands, call->inputs[MASK]);
+    osm_add_constant(&operands, &value, dtype);
+    osm_add_operand(&operands, call->inputs[SELF]);
+    return osm_map_to(call, &operands, call->outputs[0]);
 }
 
 static osm_status backward(const osm_gradient *gradient) {

@@ -1,18 +1,7 @@
-#include "ops/call/number.h"
-
-static osm_status infer(osm_call *call) {
-    osm_describe_like(&call->results[0], OSM_BOOL, call->inputs[0]);
-    return OSM_OK;
-}
+#include "ops/pointwise/pointwise.h"
 
 static osm_status run(osm_call *call) {
-    osm_view self, out;
-    osm_view_of(&self, call->inputs[0]);
-    osm_view_of(&out, call->outputs[0]);
-    if (osm_dtype_in(self.dtype, OSM_SET_SIGNED | OSM_SET_FLOAT))
-        return call->engines->map(call->context, OSM_FUNCTION_SIGNBIT, OSM_BOOL, &self, &out);
-    osm_view_constant(&self, &osm_zero, &out);
-    return call->engines->copy(call->context, &self, &out);
+    return osm_run_function(call, OSM_FUNCTION_SIGNBIT, call->inputs[0]->dtype);
 }
 
 const osm_op osm_op_signbit = {
@@ -25,6 +14,6 @@ const osm_op osm_op_signbit = {
             {OSM_ROLE_INPUT, "self", "The values.", OSM_SET_INTEGRAL | OSM_SET_FLOAT},
             {OSM_ROLE_OUTPUT, "out", "Of self's shape.", OSM_SET_BOOL, OSM_PARAM_IN_PLACE},
         },
-    .infer = infer,
+    .infer = osm_infer_truth,
     .run = run,
 };

@@ -1,11 +1,11 @@
 #include "ops/pointwise/roots.h"
 
 static osm_status run(osm_call *call) {
-    return osm_run_root(call, OSM_FUNCTION_SQRT);
+    return osm_run_function(call, OSM_FUNCTION_SQRT, call->inputs[0]->dtype);
 }
 
 static osm_status backward(const osm_gradient *gradient) {
-    return osm_root_gradient(gradient, OSM_FUNCTION_SQRT);
+    return osm_root_gradient(gradient, OSM_FUNCTION_SQRT_GRADIENT);
 }
 
 const osm_op osm_op_sqrt = {

@@ -1,5 +1,5 @@
-#include "ops/call/gradient.h"
 #include "ops/call/shapes.h"
+#include "ops/pointwise/pointwise.h"
 
 enum {
     CONDITION,
@@ -8,18 +8,24 @@ enum {
 };
 
 static osm_status infer(osm_call *call) {
-    if (call->inputs[OTHER]->dtype != call->inputs[SELF]->dtype)
-        return osm_refuse_dtype("other", call->inputs[OTHER]->dtype,
-                                (uint64_t)1 << call->inputs[SELF]->dtype);
-    return osm_infer_broadcast(call, 3, SELF);
+    const osm_tensor *self = call->inputs[SELF], *other = call->inputs[OTHER];
+    osm_dtype dtype = self->dtype;
+    if (osm_rules(call) != OSM_PROMOTE_DEFAULT || osm_is_number(self) || osm_is_number(other))
+        OSM_TRY(osm_promote(osm_rules(call), 2, &call->inputs[SELF], &dtype));
+    else if (other->dtype != dtype)
+        return osm_refuse_dtype("other", other->dtype, (uint64_t)1 << dtype);
+    osm_element unused;
+    for (int i = SELF; i <= OTHER; i++)
+        if (osm_is_number(call->inputs[i]))
+            OSM_TRY(
+                osm_element_from(call->input_params[i]->name, osm_value_of(call->inputs[i]), dtype, &unused));
+    OSM_TRY(osm_infer_broadcast(call, 3, SELF));
+    call->results[0].dtype = dtype;
+    return OSM_OK;
 }
 
 static osm_status run(osm_call *call) {
-    osm_view inputs[3], out;
-    for (int i = 0; i < 3; i++)
-        osm_view_as_result(&inputs[i], call, call->inputs[i]);
-    osm_view_of(&out, call->outputs[0]);
-    return call->engines->blend(call->context, &inputs[CONDITION], &inputs[SELF], &inputs[OTHER], &out);
+    return osm_run_function(call, OSM_FUNCTION_CHOOSE, call->results[0].dtype);
 }
 
 static osm_status backward(const osm_gradient *gradient) {
@@ -29,14 +35,16 @@ static osm_status backward(const osm_gradient *gradient) {
 const osm_op osm_op_where = {
     .name = "where",
     .summary = "self where condition is true, and other elsewhere.",
-    .details = "All three broadcast against each other. Elements keep their bits.",
+    .details = "All three broadcast against each other. Elements keep their bits, unless they are promoted. "
+               "A number that the result's dtype cannot hold is refused. In C, two tensors must have one "
+               "dtype unless the context names its rules of promotion.",
     .traits = OSM_OP_POINTWISE | OSM_OP_LINEAR,
     .params =
         {
             {OSM_ROLE_INPUT, "condition", "Non-zero is true.", OSM_SET_INTEGRAL},
-            {OSM_ROLE_INPUT, "self", "For true.", OSM_SET_ALL, OSM_PARAM_DIFFERENTIABLE},
-            {OSM_ROLE_INPUT, "other", "For false. Of self's dtype.", OSM_SET_ALL, OSM_PARAM_DIFFERENTIABLE},
-            {OSM_ROLE_OUTPUT, "out", "Of the broadcast shape and self's dtype.", OSM_SET_ALL,
+            {OSM_ROLE_INPUT, "self", "For true.", OSM_SET_ALL, OSM_OPERAND},
+            {OSM_ROLE_INPUT, "other", "For false.", OSM_SET_ALL, OSM_OPERAND},
+            {OSM_ROLE_OUTPUT, "out", "Of the broadcast shape and the promoted dtype.", OSM_SET_ALL,
              OSM_PARAM_IN_PLACE},
         },
     .infer = infer,

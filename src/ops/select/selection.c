@@ -107,16 +107,17 @@ osm_status osm_selection_gradient(const osm_gradient *gradient, osm_view *mask,
     osm_view_of(&out, gradient->out);
     osm_view_constant(&zero, &osm_zero, &out);
     osm_selection selection;
-    osm_terms terms = osm_terms_over(mask, &grad);
-    terms.selection = &selection;
-    terms.are_packed = true;
+    osm_view shape = *mask;
+    shape.dtype = grad.dtype;
+    osm_reduction sum = {OSM_FOLD_SUM, .terms = osm_formula_of(&shape), .selection = &selection,
+                         .packed = &grad};
     const bool sums = out.count != mask->count;
     OSM_TRY(call->engines->scan(call->context, NULL, mask, predicate, 2 * out.width, &selection));
     if (pads)
         call->engines->truncate(call->context, &selection, grad.count);
     osm_status status = pads ? OSM_OK : osm_require_selected("grad", grad.count, selection.count);
     if (status == OSM_OK)
-        status = sums ? call->engines->sum(call->context, &terms, &out)
+        status = sums ? osm_sum_to_input(gradient, &sum)
                       : call->engines->expand(call->context, &selection, &grad, &zero, &out);
     call->engines->release(call->context, &selection);
     return status;

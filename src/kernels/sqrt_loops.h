@@ -1,10 +1,10 @@
-/* The map engine's loops, for every ISA. The including file defines the three functions declared first, and
- * calls install_map.
+/* sqrt with a vector ISA's own steps, which convert in registers and can stream. The including file defines
+ * the three functions declared first, and calls install_sqrt.
  *
  * Roots come from the hardware instruction, which IEEE 754 requires to round correctly; reciprocal estimates
  * do not. An fp32 root rounded once more is still correct for every fp16 and bf16 input. */
-#ifndef OSM_KERNELS_MAP_LOOPS_H
-#define OSM_KERNELS_MAP_LOOPS_H
+#ifndef OSM_KERNELS_SQRT_LOOPS_H
+#define OSM_KERNELS_SQRT_LOOPS_H
 
 #include "kernels/complex_sqrt.h"
 #include "kernels/element.h"
@@ -24,7 +24,7 @@ enum {
 };
 
 OSM_INLINE osm_dtype root_dtype(osm_dtype dtype) {
-    return osm_dtype_in(dtype, OSM_SET_INTEGRAL) ? OSM_FP32 : dtype;
+    return osm_resolve(OSM_FLOATING, dtype);
 }
 
 /* For fewer elements than a step takes. */
@@ -41,7 +41,7 @@ OSM_INLINE void sqrt_all(size_t n, const char *src, char *dst, bool streams, osm
     const size_t step = step_length(dtype);
     const size_t src_width = (size_t)osm_width(dtype), dst_width = (size_t)osm_width(root_dtype(dtype));
     size_t done = 0;
-    if (streams && step > 1 && n >= step && (uintptr_t)dst % dst_width == 0) {
+    if (streams && n >= step && (uintptr_t)dst % dst_width == 0) {
         done = -(uintptr_t)dst % (step * dst_width) / dst_width;
         sqrt_few(done, src, dst, dtype);
         for (; done + step <= n; done += step) {
@@ -111,8 +111,8 @@ static void sqrt_complex64(size_t n, const void *src, void *dst, bool streams) {
     sqrt_all(n, src, dst, streams, OSM_COMPLEX64);
 }
 
-static void install_map(osm_kernels *table) {
-    osm_map_fn **roots = table->map[OSM_FUNCTION_SQRT];
+static void install_sqrt(osm_kernels *table) {
+    osm_sqrt_fn **roots = table->sqrt;
     roots[OSM_BOOL] = sqrt_bool;
     roots[OSM_INT8] = sqrt_int8;
     roots[OSM_INT16] = sqrt_int16;

@@ -1,6 +1,6 @@
 #include "kernels/avx2/complex.h"
 #include "kernels/avx512/vector.h"
-#include "kernels/map_loops.h"
+#include "kernels/sqrt_loops.h"
 
 OSM_INLINE size_t step_length(osm_dtype dtype) {
     return dtype == OSM_COMPLEX64 ? 4 : dtype == OSM_FP64 ? 8 : 16;
@@ -36,6 +36,6 @@ OSM_INLINE void sqrt_step(const char *src, char *dst, osm_dtype dtype) {
     }
 }
 
-void osm_install_map_avx512(osm_kernels *table) {
-    install_map(table);
+void osm_install_sqrt_avx512(osm_kernels *table) {
+    install_sqrt(table);
 }

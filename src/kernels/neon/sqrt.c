@@ -1,5 +1,5 @@
-#include "kernels/map_loops.h"
 #include "kernels/neon/vector.h"
+#include "kernels/sqrt_loops.h"
 
 OSM_INLINE size_t step_length(osm_dtype dtype) {
     return dtype == OSM_FP64 || dtype == OSM_COMPLEX64 ? 2 : 4;
@@ -50,6 +50,6 @@ OSM_INLINE void sqrt_step(const char *src, char *dst, osm_dtype dtype) {
     }
 }
 
-void osm_install_map_neon(osm_kernels *table) {
-    install_map(table);
+void osm_install_sqrt_neon(osm_kernels *table) {
+    install_sqrt(table);
 }

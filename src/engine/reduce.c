@@ -1,0 +1,225 @@
+/* The reduce engine. Each result's terms are folded a run at a time, in the order that kernels/folds.h fixes,
+ * so no result depends on the threads, the ISA or the layout. A task is one run of a *tile* of results. */
+#include "core/error.h"
+#include "engine/terms.h"
+
+enum {
+    BUFFER_BYTES = OSM_FOLD_RUN * OSM_MAX_WIDTH
+};
+
+typedef struct reduce_job {
+    osm_terms terms;
+    int64_t runs, results;
+    osm_totals by_run; /* [run][result], if there is more than one run */
+} reduce_job;
+
+typedef struct held_totals {
+    _Alignas(64) uint64_t values[OSM_TILE_TOTALS];
+    uint64_t extras[OSM_TILE_TOTALS];
+} held_totals;
+
+static osm_totals emptied(held_totals *held, osm_fold fold, int64_t n) {
+    const uint64_t empty = osm_empty_total(fold);
+    memset(held->values, 0, (size_t)n * sizeof(uint64_t));
+    memset(held->extras, 0, (size_t)n * sizeof(uint64_t));
+    for (int64_t i = 0; empty != 0 && i < n; i++)
+        held->values[i] = empty;
+    return (osm_totals){held->values, held->extras};
+}
+
+/* The quotient is corrected by what the sum has beyond it, so that in effect it is rounded once. */
+static double mean_of(osm_wide sum, double count) {
+    const double quotient = sum.high / count;
+    return osm_nearest_double((osm_wide){quotient, (fma(-quotient, count, sum.high) + sum.low) / count});
+}
+
+static void finish_sums(const osm_terms *terms, osm_totals totals, int64_t first, int64_t n) {
+    const osm_reduction *reduction = terms->reduction;
+    const osm_kernels *kernels = terms->evaluator.kernels;
+    const bool has_low = osm_dtype_in(terms->dtype, OSM_SET_WIDE);
+    osm_dtype dtype =
+        osm_dtype_in(terms->dtype, OSM_SET_INTEGRAL) ? OSM_INT64 : osm_resolve(OSM_WIDE, terms->dtype);
+    for (int64_t i = 0; i < n * terms->parts && (has_low || reduction->averages); i++) {
+        const osm_wide sum = {osm_fp64_from_bits(totals.values[i]), osm_fp64_from_bits(totals.extras[i])};
+        const double count = (double)terms->folded;
+        totals.values[i] = osm_fp64_bits(!has_low              ? sum.high / count
+                                         : reduction->averages ? mean_of(sum, count)
+                                                               : osm_nearest_double(sum));
+    }
+    char *sums = (char *)totals.values;
+    if (reduction->dividend) {
+        osm_convert(kernels, n, sums, dtype, sums, OSM_FP64);
+        dtype = OSM_FP64;
+        osm_gather_converting(kernels, reduction->dividend, first, n, totals.extras, dtype);
+        kernels->apply((size_t)n, (const char *[OSM_MAX_OPERANDS]){(char *)totals.extras, sums}, sums,
+                       OSM_FUNCTION_DIV, dtype);
+    }
+    osm_scatter_converting(kernels, sums, dtype, terms->dst, first, n);
+}
+
+/* Stores n results from number `first` on. It spoils the totals. */
+static void finish(const osm_terms *terms, osm_totals totals, int64_t first, int64_t n) {
+    const osm_fold fold = terms->reduction->fold;
+    if (fold == OSM_FOLD_SUM) {
+        finish_sums(terms, totals, first, n);
+        return;
+    }
+    osm_view bits;
+    osm_view_part(&bits, terms->dst, 0, terms->dst->rank);
+    bits.dtype = osm_integer_dtype(bits.width, true);
+    const osm_keying keying = osm_keying_for(fold, terms->dtype);
+    for (int64_t i = 0; i < n && fold != OSM_FOLD_ARGMAX; i++)
+        totals.extras[i] = (uint64_t)osm_element_of_key((int64_t)totals.values[i], keying);
+    osm_scatter_converting(terms->evaluator.kernels, (const char *)totals.extras, OSM_INT64, &bits, first, n);
+}
+
+static void deliver(const reduce_job *job, osm_totals totals, int64_t run, int64_t first, int64_t n) {
+    if (job->runs == 1) {
+        finish(&job->terms, totals, first, n);
+        return;
+    }
+    const osm_totals kept = osm_totals_from(job->by_run, (run * job->results + first) * job->terms.parts);
+    memcpy(kept.values, totals.values, (size_t)(n * job->terms.parts) * sizeof(uint64_t));
+    memcpy(kept.extras, totals.extras, (size_t)(n * job->terms.parts) * sizeof(uint64_t));
+}
+
+static int64_t task_position(const reduce_job *job, int64_t task) {
+    return task / job->runs * job->terms.folded + task % job->runs * OSM_FOLD_RUN;
+}
+
+/* With no inner axes a run's terms follow each other, and so do the runs of a chunk. */
+static void fold_along(void *job_pointer, const osm_chunk *chunk) {
+    const reduce_job *job = job_pointer;
+    const osm_terms *terms = &job->terms;
+    const osm_fold fold = terms->reduction->fold;
+    const int64_t most =
+        job->runs > 1 ? 1 : osm_min(OSM_TILE_TOTALS / terms->parts, chunk->end - chunk->begin);
+    _Alignas(64) char buffer[BUFFER_BYTES];
+    held_totals held;
+    const osm_totals totals = emptied(&held, fold, most * terms->parts);
+    osm_term_reader reader;
+    osm_term_reader_start(&reader, terms,
+                          &(osm_chunk){task_position(job, chunk->begin), task_position(job, chunk->end),
+                                       chunk->index, chunk->worker});
+    for (int64_t task = chunk->begin, count; task < chunk->end; task += count) {
+        const int64_t run = task % job->runs,
+                      length = osm_min(terms->folded - run * OSM_FOLD_RUN, OSM_FOLD_RUN);
+        count = osm_min(most, chunk->end - task);
+        for (int64_t done = 0, n, position = task_position(job, task); done < count;
+             done += n, position += n * length) {
+            const int64_t in_place = osm_terms_in_place(terms, position);
+            n = osm_min(count - done, (in_place >= osm_max(length, 64) ? in_place : OSM_FOLD_RUN) / length);
+            terms->evaluator.kernels->folds.along(fold, terms->dtype, (size_t)n, (size_t)length,
+                                                  osm_read_terms(&reader, position, n * length, buffer),
+                                                  run * OSM_FOLD_RUN,
+                                                  osm_totals_from(totals, done * terms->parts));
+        }
+        deliver(job, totals, run, task / job->runs, count);
+    }
+}
+
+/* Takes the rows `first`, first + step and so on, short of `end`, into n totals. Row 0 is at `position`. */
+static void fold_rows(osm_term_reader *reader, int64_t position, int64_t n, int64_t first, int64_t step,
+                      int64_t end, osm_totals totals) {
+    const osm_terms *terms = reader->terms;
+    _Alignas(64) char buffers[OSM_FOLD_ROWS][BUFFER_BYTES / OSM_FOLD_ROWS];
+    for (int count; first < end; first += count * step) {
+        const char *rows[OSM_FOLD_ROWS];
+        count = first + (OSM_FOLD_ROWS - 1) * step < end ? OSM_FOLD_ROWS : 1;
+        for (int r = 0; r < count; r++)
+            rows[r] = osm_read_terms(reader, position + (first + r * step) * terms->inner, n, buffers[r]);
+        terms->evaluator.kernels->folds.across(terms->reduction->fold, terms->dtype, count, (size_t)n, rows,
+                                               first, totals);
+    }
+}
+
+/* Results lie side by side, and take a row of terms at a time. */
+static void fold_across(void *job_pointer, const osm_chunk *chunk) {
+    const reduce_job *job = job_pointer;
+    const osm_terms *terms = &job->terms;
+    const osm_fold fold = terms->reduction->fold;
+    const bool order_matters = fold == OSM_FOLD_SUM && osm_dtype_in(terms->dtype, OSM_SET_INEXACT);
+    held_totals held, held_lane;
+    osm_term_reader reader;
+    osm_term_reader_start(&reader, terms, NULL);
+    for (int64_t task = chunk->begin; task < chunk->end; task++) {
+        const int64_t column = task % terms->tiles * terms->tile,
+                      n = osm_min(terms->tile, terms->inner - column);
+        const int64_t run = task / terms->tiles % job->runs, outer = task / terms->tiles / job->runs;
+        const int64_t first = run * OSM_FOLD_RUN, end = osm_min(terms->folded, first + OSM_FOLD_RUN);
+        const int64_t position = outer * terms->folded * terms->inner + column;
+        /* With one term in each lane, that order is the plain one. */
+        const int64_t lanes = order_matters && end - first > OSM_FOLD_LANES ? OSM_FOLD_LANES : 1;
+        const osm_totals totals = emptied(&held, fold, n * terms->parts);
+        fold_rows(&reader, position, n, first, lanes, end, totals);
+        for (int64_t lane = 1; lane < lanes; lane++) {
+            const osm_totals later = emptied(&held_lane, fold, n * terms->parts);
+            fold_rows(&reader, position, n, first + lane, lanes, end, later);
+            terms->evaluator.kernels->folds.merge(fold, terms->dtype, (size_t)(n * terms->parts), later,
+                                                  totals);
+        }
+        deliver(job, totals, run, outer * terms->inner + column, n);
+    }
+}
+
+static void merge_runs(void *job_pointer, const osm_chunk *chunk) {
+    const reduce_job *job = job_pointer;
+    const osm_terms *terms = &job->terms;
+    for (int64_t first = chunk->begin, n; first < chunk->end; first += n) {
+        n = osm_min(chunk->end - first, OSM_TILE_TOTALS);
+        const osm_totals totals = osm_totals_from(job->by_run, first * terms->parts);
+        for (int64_t run = 1; run < job->runs; run++)
+            terms->evaluator.kernels->folds.merge(
+                terms->reduction->fold, terms->dtype, (size_t)(n * terms->parts),
+                osm_totals_from(totals, run * job->results * terms->parts), totals);
+        finish(terms, totals, first, n);
+    }
+}
+
+static osm_status fold_runs(const osm_context *context, reduce_job *job) {
+    osm_terms *terms = &job->terms;
+    const int64_t length = osm_min(terms->folded, OSM_FOLD_RUN), strips = terms->outer * job->runs;
+    const bool is_along = terms->inner == 1;
+    const int64_t granule = osm_read_granule(terms->reduction->terms.operands[terms->evaluator.widest]);
+    const osm_split split =
+        osm_split_work(context, strips * terms->tiles, terms->tile * (length + 4) * terms->evaluator.cost,
+                       is_along ? osm_ceil_div(granule, length) : 1);
+    OSM_TRY(osm_evaluator_open(&terms->evaluator, context,
+                               is_along && !terms->reduction->selection ? &split : NULL));
+    osm_run_chunks(context, &split, is_along ? fold_along : fold_across, job);
+    osm_evaluator_close(&terms->evaluator, context);
+    return OSM_OK;
+}
+
+static osm_status sum_nothing(const osm_context *context, const osm_reduction *reduction, osm_view *dst) {
+    const double value = reduction->averages ? (double)NAN : 0, parts[] = {value, value};
+    _Alignas(16) char element[OSM_MAX_WIDTH];
+    osm_view constant;
+    osm_cast_any((const char *)parts, OSM_COMPLEX128, element, dst->dtype);
+    osm_view_constant(&constant, element, dst);
+    return osm_cpu_copy(context, &constant, dst);
+}
+
+osm_status osm_cpu_reduce(const osm_context *context, const osm_reduction *reduction, osm_view *dst) {
+    if (reduction->terms.operands[0]->count == 0)
+        return sum_nothing(context, reduction, dst);
+    reduce_job job;
+    OSM_TRY(osm_arrange_terms(&job.terms, context, reduction, dst));
+    if (reduction->cumulates)
+        return osm_cumulate(context, &job.terms);
+    job.results = dst->count;
+    job.runs = osm_ceil_div(job.terms.folded, OSM_FOLD_RUN);
+    if (job.runs == 1)
+        return fold_runs(context, &job);
+    const int64_t kept = job.runs * job.results * job.terms.parts;
+    osm_scratch scratch;
+    OSM_TRY(osm_scratch_acquire(context, (size_t)kept * 2 * sizeof(uint64_t), &scratch));
+    job.by_run = (osm_totals){scratch.memory, (uint64_t *)scratch.memory + kept};
+    const osm_status status = fold_runs(context, &job);
+    if (status == OSM_OK) {
+        const osm_split split = osm_split_work(context, job.results, 16 * osm_min(job.runs, 1 << 16), 64);
+        osm_run_chunks(context, &split, merge_runs, &job);
+    }
+    osm_scratch_release(context, &scratch);
+    return status;
+}

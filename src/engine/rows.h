@@ -1,0 +1,41 @@
+/* Moving whole rows, which indexing and the selection of rows share. A tensor is read as (outer, axis,
+ * inner), where `axis` may be several axes, and a row is one inner. Threads split the rows written. */
+#ifndef OSM_ENGINE_ROWS_H
+#define OSM_ENGINE_ROWS_H
+
+#include "engine/cpu.h"
+#include "engine/iterator.h"
+
+enum {
+    OSM_LISTED_ROWS = 1024 /* at a time */
+};
+
+typedef struct osm_factors {
+    char *data;
+    osm_view outer, axis, inner;
+} osm_factors;
+
+typedef struct osm_rows {
+    const osm_kernels *kernels;
+    osm_factors src, dst;
+    int64_t row_bytes; /* 0 unless rows are short, and flat on both sides */
+    bool joins_outers; /* each outer has a few short rows, which one list can run on through */
+    const osm_selection *selection;
+    const osm_view *indices, *fill;
+} osm_rows;
+
+/* Each side's `axis` is that many axes from `first` on. Neither side is empty. */
+void osm_open_rows(osm_rows *job, const osm_context *context, const osm_view *src, int src_axes,
+                   const osm_view *dst, int dst_axes, int first);
+
+/* Calls `run` on chunks of dst's outers and rows, counted together. */
+void osm_run_rows(const osm_context *context, osm_rows *job, osm_chunk_fn *run);
+
+/* Writes rows [row, row + list.count) from the start of an outer. Only the list's source side is filled in.
+ */
+void osm_move_listed(const osm_rows *job, osm_row_list list, int64_t outer, int64_t row);
+
+/* Rows as wide as some element, one after the other, can go through the kernels for elements. */
+bool osm_rows_as_elements(const osm_rows *job, const osm_factors *f, osm_view *view);
+
+#endif

@@ -1,0 +1,122 @@
+/* Packing the rows that indices list, or that a selection keeps. */
+#include "engine/convert.h"
+#include "engine/rows.h"
+
+/* The source rows of the output rows [first, first + count). */
+typedef struct listing {
+    int64_t first, count, next_word;
+    const int64_t *indices;
+    int64_t own[2 * OSM_LISTED_ROWS];
+} listing;
+
+static void list_indices(const osm_rows *job, int64_t row, listing *l) {
+    l->first = row;
+    l->count = job->indices->count - row;
+    l->indices = (const int64_t *)job->indices->data + row;
+    if (job->indices->dtype == OSM_INT64 && osm_view_is_flat(job->indices))
+        return;
+    l->count = osm_min(l->count, OSM_LISTED_ROWS);
+    l->indices = l->own;
+    osm_gather_converting(job->kernels, job->indices, row, l->count, l->own, OSM_INT64);
+}
+
+/* Lists about OSM_LISTED_ROWS rows, or those up to `end`. */
+static void list_selected(const osm_rows *job, int64_t row, int64_t end, listing *l) {
+    const osm_selection *selection = job->selection;
+    if (l->count > 0 && row == l->first + l->count)
+        l->first = row;
+    else
+        l->next_word = osm_word_with_entry(job->kernels, selection, row, &l->first);
+    for (l->count = 0; l->count < osm_min(OSM_LISTED_ROWS, end - l->first);
+         l->next_word += OSM_LISTED_ROWS / 64) {
+        const int64_t begin = 64 * l->next_word;
+        l->count += (int64_t)job->kernels->positions[OSM_X64](
+            (size_t)osm_min(OSM_LISTED_ROWS, selection->split.total - begin), selection->bits + l->next_word,
+            begin, l->own + l->count, OSM_LISTED_ROWS);
+    }
+    for (int64_t i = 0; i < l->count && job->src.axis.rank > 1; i++)
+        l->own[i] = osm_view_offset(&job->src.axis, l->own[i]);
+    l->indices = l->own;
+}
+
+/* The source side of the rows from `row` on, in the first outer. It may stop short of `end`. */
+static osm_row_list list_rows(const osm_rows *job, int64_t row, int64_t end, listing *l) {
+    if (row < l->first || row >= l->first + l->count) {
+        if (job->selection)
+            list_selected(job, row, end, l);
+        else
+            list_indices(job, row, l);
+    }
+    const bool by_offsets = job->src.axis.rank > 1;
+    return (osm_row_list){(size_t)(osm_min(l->first + l->count, end) - row), l->indices + (row - l->first),
+                          by_offsets ? UINT64_MAX : (uint64_t)job->src.axis.count - 1, job->src.data,
+                          by_offsets ? 1 : job->src.axis.strides[0]};
+}
+
+/* A selection's rows are listed once for all whole outers, since a sparse one takes long to read. Indices
+ * go an outer at a time, which then stays in the cache. */
+static void take_by_outers(const osm_rows *job, const osm_chunk *chunk, listing *l) {
+    const int64_t rows = job->dst.axis.count;
+    int64_t outer = chunk->begin / rows, row = chunk->begin % rows;
+    for (int64_t left = chunk->end - chunk->begin; left > 0; row = 0) {
+        const int64_t end = osm_min(rows, row + left);
+        const int64_t outers = job->selection && row == 0 ? osm_max(left / rows, 1) : 1;
+        left -= outers * (end - row);
+        while (row < end) {
+            osm_row_list list = list_rows(job, row, end, l);
+            for (int64_t each = outer; each < outer + outers; each++) {
+                list.src = job->src.data + osm_view_offset(&job->src.outer, each);
+                osm_move_listed(job, list, each, row);
+            }
+            row += (int64_t)list.count;
+        }
+        outer += outers;
+    }
+}
+
+/* One list of offsets covers as many outers as fit, and serves again for the next ones. */
+static void take_across_outers(const osm_rows *job, const osm_chunk *chunk, listing *l) {
+    const int64_t rows = job->dst.axis.count, step = job->src.outer.strides[0];
+    const int64_t outers = osm_min(OSM_LISTED_ROWS / rows, job->dst.outer.count);
+    const osm_row_list one = list_rows(job, 0, rows, l);
+    for (int64_t i = 0; i < rows; i++) {
+        const uint64_t index = (uint64_t)((const volatile int64_t *)one.indices)[i];
+        for (int64_t each = 0; each < outers; each++)
+            l->own[each * rows + i] =
+                (int64_t)(index < one.last ? index : one.last) * one.src_step + each * step;
+    }
+    int64_t outer = chunk->begin / rows, row = chunk->begin % rows;
+    for (int64_t done = chunk->begin, n; done < chunk->end; done += n, outer += outers, row = 0) {
+        n = osm_min(outers * rows - row, chunk->end - done);
+        osm_move_listed(job,
+                        (osm_row_list){(size_t)n, l->own + row, UINT64_MAX, job->src.data + outer * step, 1},
+                        outer, row);
+    }
+}
+
+static void take_chunk(void *job_pointer, const osm_chunk *chunk) {
+    const osm_rows *job = job_pointer;
+    listing l;
+    l.first = l.count = 0;
+    (job->joins_outers ? take_across_outers : take_by_outers)(job, chunk, &l);
+    osm_finish_streaming();
+}
+
+void osm_take_indexed(const osm_context *context, const osm_indexing *indexing) {
+    osm_rows job = {.indices = indexing->indices};
+    osm_open_rows(&job, context, indexing->whole, 1, indexing->listed, 1, indexing->axis);
+    osm_run_rows(context, &job, take_chunk);
+}
+
+osm_status osm_cpu_emit_rows(const osm_context *context, const osm_selection *selection, osm_view *src,
+                             int first, int axes, osm_view *dst) {
+    if (dst->count == 0)
+        return OSM_OK;
+    osm_rows job = {.selection = selection};
+    osm_view from, to;
+    osm_open_rows(&job, context, src, axes, dst, 1, first);
+    if (osm_rows_as_elements(&job, &job.src, &from) && osm_rows_as_elements(&job, &job.dst, &to))
+        return osm_cpu_emit(context, selection, &from, &to, NULL);
+    osm_run_rows(context, &job, take_chunk);
+    return OSM_OK;
+}

@@ -1,0 +1,52 @@
+#include "ops/pointwise/bounds.h"
+
+enum {
+    SELF,
+    MIN,
+    MAX
+};
+
+static osm_status infer(osm_call *call) {
+    if (!call->inputs[MIN] && !call->inputs[MAX])
+        return OSM_FAIL(OSM_ERR_ARGUMENT, "min and max are both absent; expected at least one");
+    OSM_TRY(osm_infer_promoted(call));
+    OSM_TRY(osm_check_bound(call, MIN, false));
+    return osm_check_bound(call, MAX, true);
+}
+
+static osm_status run(osm_call *call) {
+    return osm_run_bounded(call, !call->inputs[MIN]   ? OSM_FUNCTION_MINIMUM
+                                 : !call->inputs[MAX] ? OSM_FUNCTION_MAXIMUM
+                                                      : OSM_FUNCTION_CLAMP);
+}
+
+static osm_status backward(const osm_gradient *gradient) {
+    const osm_tensor *min = gradient->call->inputs[MIN], *max = gradient->call->inputs[MAX];
+    if (gradient->input == SELF && ((min && osm_is_number(min)) || (max && osm_is_number(max))))
+        return osm_bounded_gradient(gradient, OSM_FUNCTION_IF_BETWEEN, 3, (int[]){SELF, MIN, MAX});
+    if (!min || !max)
+        return osm_extreme_gradient(gradient, !min, SELF, min ? MIN : MAX);
+    return osm_bounded_gradient(
+        gradient, gradient->input == MAX ? OSM_FUNCTION_OUTER_SHARE : OSM_FUNCTION_INNER_SHARE, 3,
+        gradient->input == MIN ? (int[]){MIN, SELF, MAX} : (int[]){SELF, MIN, MAX});
+}
+
+const osm_op osm_op_clamp = {
+    .name = "clamp",
+    .summary = "self, raised to min and then lowered to max.",
+    .details = "It is minimum(maximum(self, min), max), and so are its gradients; but if a bound is a "
+               "number, self gets its gradient only strictly between the bounds. One bound may be absent.",
+    .traits = OSM_OP_POINTWISE,
+    .params =
+        {
+            {OSM_ROLE_INPUT, "self", "The values.", OSM_SET_REAL, OSM_PARAM_DIFFERENTIABLE | OSM_PARAM_SAVED},
+            {OSM_ROLE_INPUT, "min", "The lower bound.", OSM_SET_REAL,
+             OSM_OPERAND | OSM_PARAM_SAVED | OSM_PARAM_OPTIONAL},
+            {OSM_ROLE_INPUT, "max", "The upper bound.", OSM_SET_REAL,
+             OSM_OPERAND | OSM_PARAM_SAVED | OSM_PARAM_OPTIONAL},
+            {OSM_ROLE_OUTPUT, "out", "Of the broadcast shape.", OSM_SET_ALL, OSM_POINTWISE_OUT},
+        },
+    .infer = infer,
+    .run = run,
+    .backward = backward,
+};

@@ -147,7 +147,8 @@ OSM_INLINE osm_lane osm_greater(osm_lane a, osm_lane b) {
 
 OSM_INLINE osm_lane osm_product(osm_lane a, osm_lane b) {
     if (osm_is_complex(a))
-        return osm_with_parts(a, (osm_pair){a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re});
+        return osm_with_parts(a, (osm_pair){osm_unfused_difference(a.re * b.re, a.im * b.im),
+                                            osm_unfused_difference(a.re * b.im, -a.im * b.re)});
     return (osm_lane){a.dtype, a.whole * b.whole, a.single * b.single, a.re * b.re, 0};
 }
 

@@ -18,7 +18,13 @@ OSM_INLINE osm_wide osm_exact_sum(double a, double b) {
     return (osm_wide){sum, (a - (sum - from_b)) + (b - from_b)};
 }
 
-/* The same in fewer steps, for |a| >= |b|. */
+/* a - b, where they are products. Seen as a difference beside a sum, gcc 12 would fuse them, whatever it is
+ * told. */
+OSM_INLINE double osm_unfused_difference(double a, double b) {
+    return a + osm_fp64_from_bits(osm_fp64_bits(b) ^ (uint64_t)1 << 63);
+}
+
+/* osm_exact_sum in fewer steps, for |a| >= |b|. */
 OSM_INLINE osm_wide osm_ordered_sum(double a, double b) {
     const double sum = a + b;
     return (osm_wide){sum, b - (sum - a)};

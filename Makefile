@@ -143,8 +143,9 @@ format: setup-lint $(TOOLS)
 	$(VENV)/bin/ruff format .
 
 generate: setup-generate
-	@$(call compile,$(BUILD),,opsmith_generate)
+	@$(call compile,$(BUILD),,opsmith_generate opsmith)
 	@scripts/generate.sh $(BUILD)/scripts/opsmith_generate
+	@$(PYTHON) scripts/generate_python.py $(BUILD)/libopsmith.so
 
 clean:
 	rm -rf $(BUILD)

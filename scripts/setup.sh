@@ -10,7 +10,7 @@ browser=""
 ! grep -qsx ID=debian /etc/os-release || browser=chromium
 case "$1" in
 build) ;;
-generate) packages="$packages clang-format" ;;
+generate) packages="$packages clang-format python3" ;;
 test) packages="$packages $for_tests $browser" ;;
 lint) packages="$packages $for_tests clang libclang-rt-dev clang-format clang-tidy git libhwy-dev" ;;
 bench) packages="$packages libhwy-dev" ;;

@@ -185,6 +185,10 @@ bool is_complex(nb::handle object) {
     return PyComplex_Check(object.ptr()) || PyArray_IsScalar(object.ptr(), ComplexFloating);
 }
 
+bool is_numpy_bool(nb::handle object) {
+    return PyArray_IsScalar(object.ptr(), Bool);
+}
+
 bool is_numpy_real(nb::handle object) {
     PyObject *scalar = object.ptr();
     return PyArray_IsScalar(scalar, Float) || PyArray_IsScalar(scalar, Half) ||

@@ -21,6 +21,8 @@ const char *numpy_name(osm_dtype dtype);
 // Python's or NumPy's complex scalar.
 bool is_complex(nb::handle object);
 
+bool is_numpy_bool(nb::handle object);
+
 // A NumPy integer, or a NumPy float that a double holds.
 bool is_numpy_real(nb::handle object);
 

@@ -171,9 +171,15 @@ nb::tuple Parameter::fields() const {
     for (int dtype = OSM_BOOL; dtype <= OSM_COMPLEX128; dtype++)
         if (dtypes >> dtype & 1)
             dtype_names.append(numpy_name(osm_dtype(dtype)));
-    return nb::make_tuple(name, roles[role], kinds[kind], nb::tuple(dtype_names), object_of(usual),
-                          (flags & OSM_PARAM_DIFFERENTIABLE) != 0, (flags & OSM_PARAM_VARIABLE_LENGTH) != 0,
-                          (flags & OSM_PARAM_LENGTH_AXIS) != 0, (flags & OSM_PARAM_CONVERTS) != 0);
+    const auto has = [this](osm_param_flag flag) { return (flags & flag) != 0; };
+    const bool is_bool = has(OSM_PARAM_BOOLEAN);
+    nb::object fallback = object_of(usual);
+    if (is_bool && !fallback.is_none())
+        fallback = nb::bool_(fallback);
+    return nb::make_tuple(name, roles[role], is_bool ? "bool" : kinds[kind], nb::tuple(dtype_names), fallback,
+                          has(OSM_PARAM_OPTIONAL), has(OSM_PARAM_NUMBER), has(OSM_PARAM_LIST),
+                          has(OSM_PARAM_DIFFERENTIABLE), has(OSM_PARAM_SAVED), has(OSM_PARAM_VARIABLE_LENGTH),
+                          has(OSM_PARAM_LENGTH_AXIS), has(OSM_PARAM_CONVERTS));
 }
 
 void Attributes::add(const Parameter &parameter, nb::handle object) {
@@ -190,9 +196,13 @@ void Attributes::convert(const Parameter &parameter, nb::handle object) {
     }
     value.kind = parameter.kind;
     switch (parameter.kind) {
-    case OSM_VALUE_INT: value.as.i = to_integer(name, object); break;
+    case OSM_VALUE_INT:
+        value.as.i = (parameter.flags & OSM_PARAM_BOOLEAN) && is_numpy_bool(object)
+                         ? PyObject_IsTrue(object.ptr())
+                         : to_integer(name, object);
+        break;
     case OSM_VALUE_REAL:
-    case OSM_VALUE_COMPLEX: value = to_number(name, object, parameter.kind == OSM_VALUE_COMPLEX); break;
+    case OSM_VALUE_NUMBER: value = to_number(name, object, parameter.kind == OSM_VALUE_NUMBER); break;
     case OSM_VALUE_STRING: value.as.string = to_string(name, object); break;
     case OSM_VALUE_DTYPE: value.as.dtype = to_dtype(name, object); break;
     case OSM_VALUE_INTS: value.as.ints = {items, to_integers(name, object, items)}; break;

@@ -6,9 +6,6 @@
 
 namespace binding {
 
-// The most inputs, attributes or outputs that an operator has.
-constexpr size_t max_operands = 4;
-
 // The int, float or complex that a real or number attribute takes the object for.
 nb::object python_number(const char *name, nb::handle object, bool may_be_complex);
 
@@ -32,8 +29,8 @@ struct Attributes {
     // None gives an optional attribute its default.
     void add(const Parameter &parameter, nb::handle object);
 
-    osm_value values[max_operands];
-    int64_t lists[max_operands][OSM_MAX_RANK];
+    osm_value values[OSM_MAX_OPERANDS];
+    int64_t lists[OSM_MAX_OPERANDS][OSM_MAX_RANK];
     size_t count = 0;
 
   private:

@@ -9,8 +9,13 @@
 
 namespace binding {
 
-// The context of every call.
-osm_context *context();
+// A context that promotes dtypes as PyTorch does, or else as NumPy does.
+osm_context *new_context(bool as_torch);
+
+// The two that serve every call on the CPU.
+osm_context *context(bool as_torch = false);
+
+void set_threads(int threads);
 
 // Raises the exception for a status, with the library's message.
 void check(osm_status status);

@@ -13,7 +13,8 @@ namespace {
 // `self` is (operator, fallback). This is a plain builtin because a small call is mostly its own overhead.
 PyObject *call_or_fall_back(PyObject *self, PyObject *const *arguments, Py_ssize_t count) {
     try {
-        nb::object result = nb::inst_ptr<Operator>(PyTuple_GET_ITEM(self, 0))->call(arguments, size_t(count));
+        nb::object result =
+            nb::inst_ptr<Operator>(PyTuple_GET_ITEM(self, 0))->call(arguments, size_t(count), false);
         if (!result.is(nb::handle(Py_NotImplemented)))
             return result.release().ptr();
         result.reset(); // while this thread is sure to have the GIL
@@ -44,24 +45,25 @@ NB_MODULE(_native, module) { // NOLINT(performance-unnecessary-value-param): nan
     module.attr("version") = osm_version();
     module.attr("max_threads") = OSM_MAX_THREADS;
     module.attr("bfloat16") = binding::bfloat16_stand_in();
+    module.def("operator_names", binding::operator_names);
     module.def("from_capsule", binding::array_from_capsule);
     module.def("number", binding::python_number, nb::arg(), nb::arg().none(), nb::arg());
     module.def("compress_many", binding::compress_many, nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
     module.def("get_threads", [] { return osm_context_threads(binding::context()); });
-    module.def("set_threads",
-               [](int threads) { binding::check(osm_context_set_threads(binding::context(), threads)); });
+    module.def("set_threads", binding::set_threads);
 
     nb::class_<binding::OnDevice>(module, "OnDevice")
-        .def(nb::init<int32_t, uintptr_t>())
+        .def(nb::init<int32_t, uintptr_t, bool>(), nb::arg(), nb::arg(), nb::arg("as_torch") = true)
         .def("call", &binding::OnDevice::call)
         .def("backward", &binding::OnDevice::backward, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(),
              nb::arg(), nb::arg());
     nb::class_<Operator>(module, "Operator")
         .def(nb::init<const char *>())
+        .def("traits", &Operator::traits)
         .def("parameters", &Operator::parameters)
         .def("call",
-             [](const Operator &op, const nb::tuple &arguments) {
-                 return op.call(PySequence_Fast_ITEMS(arguments.ptr()), arguments.size());
+             [](const Operator &op, const nb::tuple &arguments, bool as_torch) {
+                 return op.call(PySequence_Fast_ITEMS(arguments.ptr()), arguments.size(), as_torch);
              })
         .def("plan", &Operator::plan)
         .def("backward", &Operator::backward, nb::arg(), nb::arg().none(), nb::arg(), nb::arg())

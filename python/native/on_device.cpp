@@ -4,6 +4,7 @@
 #include <exception>
 
 #include "library.h"
+#include "operands.h"
 
 namespace binding {
 namespace {
@@ -22,15 +23,20 @@ osm_tensor tensor_at(nb::handle place, osm_device device) {
 
 struct Call {
     Call(const char *name, const nb::tuple &arguments, osm_device device) : op(osm_op_find(name)) {
+        const auto describe = [device](nb::handle place, osm_tensor &tensor) {
+            tensor = tensor_at(place, device);
+            return true;
+        };
         for (size_t p = 0; p < arguments.size(); p++) {
             if (!op || !osm_op_param(op, p))
                 throw nb::type_error("expected an operator, and at most one argument for each parameter");
             const Parameter parameter(osm_op_param(op, p));
             if (parameter.role == OSM_ROLE_ATTRIBUTE)
                 attributes.add(parameter, arguments[p]);
-            else
-                (parameter.role == OSM_ROLE_INPUT ? inputs[input_count++] : outputs[output_count++]) =
-                    tensor_at(arguments[p], device);
+            else if (parameter.role == OSM_ROLE_OUTPUT)
+                outputs.add() = tensor_at(arguments[p], device);
+            else if (!inputs.add(parameter, arguments[p], describe))
+                throw nb::type_error("expected a place, a list of them, or a number of at most 64 bits");
         }
     }
 
@@ -48,10 +54,8 @@ struct Call {
     }
 
     const osm_op *op;
-    osm_tensor inputs[max_operands] = {}, outputs[max_operands] = {};
-    const osm_tensor *const input_list[max_operands] = {&inputs[0], &inputs[1], &inputs[2], &inputs[3]};
-    osm_tensor *const output_list[max_operands] = {&outputs[0], &outputs[1], &outputs[2], &outputs[3]};
-    size_t input_count = 0, output_count = 0;
+    Inputs inputs;
+    Outputs outputs = {};
     Attributes attributes;
     nb::handle allocate;
     ReleasedGil *gil = nullptr;
@@ -60,8 +64,8 @@ struct Call {
 
 } // namespace
 
-OnDevice::OnDevice(int32_t device, uintptr_t stream) : device_{OSM_DEVICE_CUDA, device} {
-    check(osm_context_create(&context_));
+OnDevice::OnDevice(int32_t device, uintptr_t stream, bool as_torch)
+    : device_{OSM_DEVICE_CUDA, device}, context_(new_context(as_torch)) {
     check(osm_context_set_stream(context_,
                                  reinterpret_cast<void *>(stream))); // NOLINT(performance-no-int-to-ptr)
 }
@@ -77,16 +81,17 @@ nb::tuple OnDevice::call(const char *name, const nb::tuple &arguments, const nb:
     {
         ReleasedGil released(HUGE_VAL); // it may wait for the device
         call.gil = &released;
-        status = osm_op_call_providing(context_, call.op, call.input_list, call.input_count,
-                                       call.attributes.values, call.attributes.count, call.output_list,
-                                       call.output_count, Call::provide, &call);
+        status = osm_op_call_providing(context_, call.op, call.inputs.pointers(), call.inputs.count(),
+                                       call.attributes.values, call.attributes.count, call.outputs.pointers,
+                                       call.outputs.count, Call::provide, &call);
         call.gil = nullptr;
     }
     if (call.failure)
         std::rethrow_exception(call.failure);
     check(status);
-    const nb::tuple layout = layout_of(call.outputs[0]);
-    return nb::make_tuple(layout[0], layout[1], layout[2], reinterpret_cast<uintptr_t>(call.outputs[0].data));
+    const nb::tuple layout = layout_of(call.outputs.tensors[0]);
+    return nb::make_tuple(layout[0], layout[1], layout[2],
+                          reinterpret_cast<uintptr_t>(call.outputs.tensors[0].data));
 }
 
 void OnDevice::backward(const char *name, const nb::tuple &arguments, nb::handle result, nb::handle grad,
@@ -94,9 +99,9 @@ void OnDevice::backward(const char *name, const nb::tuple &arguments, nb::handle
     const Call call(name, arguments, device_);
     const osm_tensor sides[] = {tensor_at(result, device_), tensor_at(grad, device_),
                                 tensor_at(grad_input, device_)};
-    check(osm_op_backward(context_, call.op, call.input_list, call.input_count, call.attributes.values,
-                          call.attributes.count, result.is_none() ? nullptr : &sides[0], &sides[1], input,
-                          &sides[2]));
+    check(osm_op_backward(context_, call.op, call.inputs.pointers(), call.inputs.count(),
+                          call.attributes.values, call.attributes.count,
+                          result.is_none() ? nullptr : &sides[0], &sides[1], input, &sides[2]));
 }
 
 } // namespace binding

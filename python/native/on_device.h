@@ -6,10 +6,10 @@
 
 namespace binding {
 
-// One CUDA device, and a stream on it.
+// One CUDA device, a stream on it, and whose rules promote dtypes.
 class OnDevice {
   public:
-    OnDevice(int32_t device, uintptr_t stream);
+    OnDevice(int32_t device, uintptr_t stream, bool as_torch);
     OnDevice(const OnDevice &) = delete;
     ~OnDevice();
 
@@ -24,7 +24,7 @@ class OnDevice {
 
   private:
     osm_device device_;
-    osm_context *context_ = nullptr;
+    osm_context *context_;
 };
 
 } // namespace binding

@@ -3,32 +3,30 @@
 #include <algorithm>
 
 #include "library.h"
+#include "operands.h"
 
 namespace binding {
 namespace {
 
-// Only what a call uses is ever written: zeroing it all would double the cost of a small one.
 struct Call {
-    osm_tensor inputs[max_operands], outputs[max_operands];
-    const osm_tensor *const input_list[max_operands] = {&inputs[0], &inputs[1], &inputs[2], &inputs[3]};
-    osm_tensor *const output_list[max_operands] = {&outputs[0], &outputs[1], &outputs[2], &outputs[3]};
+    Inputs inputs;
+    Outputs outputs;
     Attributes attributes;
-    size_t input_count = 0, output_count = 0;
     nb::handle bfloat16_input;
-    nb::object results[max_operands];
-    bool is_cut[max_operands] = {};
+    nb::object results[OSM_MAX_OPERANDS];
+    bool is_cut[OSM_MAX_OPERANDS] = {};
     int64_t length = 0, length_axis = 0;
     ReleasedGil *gil = nullptr;
 
     // False if the argument is an array that is not plain.
     bool add(const Parameter &parameter, nb::handle argument) {
-        if (parameter.role == OSM_ROLE_INPUT) {
-            osm_tensor &input = inputs[input_count++];
-            const bool plain = describe_plain(argument, parameter.name, false, input);
-            if (plain && input.dtype == OSM_BF16 && !bfloat16_input)
-                bfloat16_input = argument;
-            return plain;
-        }
+        if (parameter.role == OSM_ROLE_INPUT)
+            return inputs.add(parameter, argument, [&](nb::handle array, osm_tensor &input) {
+                const bool plain = describe_plain(array, parameter.name, false, input);
+                if (plain && input.dtype == OSM_BF16 && !bfloat16_input)
+                    bfloat16_input = array;
+                return plain;
+            });
         if (parameter.role == OSM_ROLE_ATTRIBUTE) {
             attributes.add(parameter, argument);
             if (parameter.flags & OSM_PARAM_LENGTH_AXIS)
@@ -36,12 +34,12 @@ struct Call {
             return true;
         }
         if (argument.is_none()) {
-            outputs[output_count++].dtype = OSM_NO_DTYPE;
+            outputs.add().dtype = OSM_NO_DTYPE;
             return true;
         }
-        results[output_count] = nb::borrow(argument);
-        is_cut[output_count] = (parameter.flags & OSM_PARAM_VARIABLE_LENGTH) != 0;
-        return describe_plain(argument, parameter.name, true, outputs[output_count++]);
+        results[outputs.count] = nb::borrow(argument);
+        is_cut[outputs.count] = (parameter.flags & OSM_PARAM_VARIABLE_LENGTH) != 0;
+        return describe_plain(argument, parameter.name, true, outputs.add());
     }
 
     // Takes all but the last `outputs_left_off` parameters, where an input may be a layout.
@@ -50,16 +48,22 @@ struct Call {
         if (arguments.size() + outputs_left_off != parameters.size())
             throw nb::type_error("expected one argument for each input and attribute");
         for (size_t p = 0; p < arguments.size(); p++) {
-            const nb::handle argument = arguments[p];
-            if (parameters[p].role == OSM_ROLE_INPUT && nb::isinstance<nb::tuple>(argument))
-                describe_layout(argument, inputs[input_count++]);
-            else if (!add(parameters[p], argument))
+            const Parameter &parameter = parameters[p];
+            const auto describe = [&](nb::handle array, osm_tensor &input) {
+                if (!nb::isinstance<nb::tuple>(array))
+                    return describe_plain(array, parameter.name, false, input);
+                describe_layout(array, input);
+                return true;
+            };
+            if (parameter.role == OSM_ROLE_ATTRIBUTE)
+                attributes.add(parameter, arguments[p]);
+            else if (!inputs.add(parameter, arguments[p], describe))
                 throw nb::type_error("expected a plain array or a layout");
         }
     }
 
     void add_hidden_count() {
-        osm_tensor &count = outputs[output_count++];
+        osm_tensor &count = outputs.add();
         count.data = &length;
         count.dtype = OSM_INT64;
         count.device = {OSM_DEVICE_CPU, 0};
@@ -71,26 +75,33 @@ struct Call {
         return call.gil->allocate(*layout, bytes, call.bfloat16_input, call.results[index]);
     }
 
-    osm_status run(const osm_op *op) {
-        double elements = broadcast_elements(inputs, input_count);
+    osm_status run(const osm_context *context, const osm_op *op) {
+        double elements = broadcast_elements(inputs.tensors(), inputs.count());
         if (results[0])
-            elements = std::max(elements, broadcast_elements(outputs, 1));
+            elements = std::max(elements, broadcast_elements(outputs.tensors, 1));
         ReleasedGil released(elements);
         gil = &released;
         const osm_status status =
-            osm_op_call_providing(context(), op, input_list, input_count, attributes.values, attributes.count,
-                                  output_list, output_count, provide, this);
+            osm_op_call_providing(context, op, inputs.pointers(), inputs.count(), attributes.values,
+                                  attributes.count, outputs.pointers, outputs.count, provide, this);
         gil = nullptr;
         return status;
     }
 
     nb::object result(size_t index) {
-        return is_cut[index] ? cut(results[index], length_axis, inputs[0].rank, length)
+        return is_cut[index] ? cut(results[index], length_axis, inputs.tensors()[0].rank, length)
                              : std::move(results[index]);
     }
 };
 
 } // namespace
+
+nb::list operator_names() {
+    nb::list names;
+    for (size_t i = 0; const osm_op *op = osm_op_at(i); i++)
+        names.append(osm_op_name(op));
+    return names;
+}
 
 Operator::Operator(const char *name) : op_(osm_op_find(name)) {
     if (!op_)
@@ -108,6 +119,12 @@ Operator::Operator(const char *name) : op_(osm_op_find(name)) {
     }
 }
 
+nb::tuple Operator::traits() const {
+    const uint32_t traits = osm_op_traits(op_);
+    return nb::make_tuple((traits & OSM_OP_POINTWISE) != 0, (traits & OSM_OP_REDUCTION) != 0,
+                          (traits & OSM_OP_LINEAR) != 0, (parameters_.back().flags & OSM_PARAM_VIEW) != 0);
+}
+
 nb::list Operator::parameters() const {
     nb::list list;
     for (const Parameter &parameter : parameters_)
@@ -115,7 +132,7 @@ nb::list Operator::parameters() const {
     return list;
 }
 
-nb::object Operator::call(PyObject *const *arguments, size_t count) const {
+nb::object Operator::call(PyObject *const *arguments, size_t count, bool as_torch) const {
     if (count > 0 && (parameters_.back().flags & OSM_PARAM_VIEW))
         return call_for_view(arguments, count);
     if (count != parameters_.size())
@@ -126,7 +143,7 @@ nb::object Operator::call(PyObject *const *arguments, size_t count) const {
             return nb::borrow(Py_NotImplemented);
     if (hides_count_)
         call.add_hidden_count();
-    check(call.run(op_));
+    check(call.run(context(as_torch), op_));
     if (output_count_ == 1)
         return call.result(0);
     nb::list all;
@@ -138,13 +155,14 @@ nb::object Operator::call(PyObject *const *arguments, size_t count) const {
 nb::list Operator::plan(const nb::tuple &arguments) const {
     Call call;
     call.add_described(parameters_, output_count_, arguments);
-    for (osm_tensor &output : call.outputs)
-        output.dtype = OSM_NO_DTYPE;
-    check(osm_op_plan(op_, call.input_list, call.input_count, call.attributes.values, call.attributes.count,
-                      call.output_list, output_count_ + hides_count_));
+    while (call.outputs.count < output_count_ + hides_count_)
+        call.outputs.add().dtype = OSM_NO_DTYPE;
+    check(osm_op_plan_in(context(true), op_, call.inputs.pointers(), call.inputs.count(),
+                         call.attributes.values, call.attributes.count, call.outputs.pointers,
+                         call.outputs.count));
     nb::list layouts;
     for (size_t i = 0; i < output_count_; i++)
-        layouts.append(layout_of(call.outputs[i]));
+        layouts.append(layout_of(call.outputs.tensors[i]));
     return layouts;
 }
 
@@ -153,10 +171,11 @@ nb::object Operator::backward(const nb::tuple &arguments, nb::handle result, nb:
     Call call;
     call.add_described(parameters_, output_count_, arguments);
     osm_tensor sides[3]; // grad, the new gradient, and result
-    if (input >= call.input_count || !describe_plain(grad, "grad", false, sides[0]) ||
+    if (input >= call.inputs.count() || !call.inputs.pointers()[input] ||
+        !describe_plain(grad, "grad", false, sides[0]) ||
         (!result.is_none() && !describe_plain(result, "result", false, sides[2])))
         throw nb::type_error("expected plain arrays, and the number of an input");
-    const osm_tensor &like = call.inputs[input];
+    const osm_tensor &like = call.inputs.tensors()[input];
     sides[1] = osm_dense(nullptr, like.dtype, like.rank, like.shape);
     const double bytes = broadcast_elements(&like, 1) * double(osm_dtype_size(like.dtype));
     nb::object gradient;
@@ -167,9 +186,9 @@ nb::object Operator::backward(const nb::tuple &arguments, nb::handle result, nb:
     osm_status status = OSM_OK;
     {
         const ReleasedGil released(broadcast_elements(sides, 2));
-        status = osm_op_backward(context(), op_, call.input_list, call.input_count, call.attributes.values,
-                                 call.attributes.count, result.is_none() ? nullptr : &sides[2], &sides[0],
-                                 input, &sides[1]);
+        status = osm_op_backward(context(true), op_, call.inputs.pointers(), call.inputs.count(),
+                                 call.attributes.values, call.attributes.count,
+                                 result.is_none() ? nullptr : &sides[2], &sides[0], input, &sides[1]);
     }
     check(status);
     return gradient;

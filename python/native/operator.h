@@ -8,9 +8,14 @@
 
 namespace binding {
 
+nb::list operator_names();
+
 class Operator {
   public:
     explicit Operator(const char *name);
+
+    // Whether it is pointwise, a reduction, linear, and gives a view.
+    nb::tuple traits() const;
 
     // The parameters that `call` takes. A count that only gives a variable length is not among them.
     nb::list parameters() const;
@@ -18,15 +23,17 @@ class Operator {
     // Takes the parameters in signature order, with None for an output to allocate. Returns the output, or a
     // tuple of them, each cut to the length used. Returns NotImplemented if an array is not plain.
     // A view is not passed.
-    nb::object call(PyObject *const *arguments, size_t count) const;
+    nb::object call(PyObject *const *arguments, size_t count, bool as_torch) const;
+
+    // The next two serve PyTorch, and promote as it does.
 
     // Takes the inputs, as layouts, and the attributes. Returns the outputs' layouts, in which a variable
     // length is its upper bound.
     nb::list plan(const nb::tuple &arguments) const;
 
     // The gradient of input number `input`, as a new row-major array. `arguments` are the forward call's
-    // inputs and attributes, with layouts for the differentiable inputs. All arrays are plain, and `result`
-    // may be None.
+    // inputs and attributes, with layouts for the inputs that need no data. All arrays are plain, and
+    // `result` may be None.
     nb::object backward(const nb::tuple &arguments, nb::handle result, nb::handle grad, size_t input) const;
 
     // For an operator that gives a view: raises what a call on an array of that shape would.

@@ -124,6 +124,7 @@ def test_cupy_arrays_stay_cupy_arrays(monkeypatch):
     cupy = SimpleNamespace(
         ndarray=FakeArray, cuda=stream, empty=lambda shape, dtype: FakeArray.of(np.empty(shape, dtype))
     )
+    cupy.asarray = lambda scalar: FakeArray.of(np.asarray(scalar))
     monkeypatch.setitem(sys.modules, "cupy", cupy)
     host = np.arange(12, dtype=np.float32).reshape(3, 4).T
     x, mask = FakeArray.of(host), FakeArray.of(host % 3 == 0)
@@ -140,6 +141,13 @@ def test_cupy_arrays_stay_cupy_arrays(monkeypatch):
     np.testing.assert_array_equal(
         opsmith.where(mask, x, -1).get(), np.where(host % 3 == 0, host, -1), strict=True
     )
+    for ours, expected in [
+        (opsmith.sub(0.5, mask), 0.5 - (host % 3 == 0)),
+        (opsmith.mul(x, np.float64(0.1)), host * np.float64([0.1])),
+        (opsmith.clamp(x, max=4), np.minimum(host, 4)),
+        (opsmith.cat([x, mask] * 3, 1), np.concatenate([host, host % 3 == 0] * 3, 1)),
+    ]:
+        np.testing.assert_array_equal(ours.get(), expected, strict=True)
     assert opsmith.select(x, 1, -1).get().tolist() == [8, 9, 10, 11]
     with pytest.raises(ValueError, match="mask is not a CuPy array"):
         opsmith.masked_select(x, host > 0)
@@ -171,6 +179,13 @@ def test_tensors_and_their_gradients_take_the_device_path(monkeypatch):
     torch.testing.assert_close(ours, theirs)
     torch.testing.assert_close(torch.autograd.grad(ours.sum(), x), torch.autograd.grad(theirs.sum(), x))
     assert len(streams) == 6
+
+    def arithmetic(library):
+        bounded = library.clamp(library.sub(library.mul(x, x.float()), 0.5, alpha=2), max=100)
+        y = library.cat([library.div(3, bounded + 1), library.where(mask, x, 0)])
+        return y, torch.autograd.grad(y.sum(), x)
+
+    torch.testing.assert_close(arithmetic(opsmith), arithmetic(torch))
 
 
 def test_an_allocators_exception_comes_through():

@@ -1,13 +1,18 @@
 """Gradients of the first and second order, and the calls that must refuse to lose one."""
 
 import math
+from functools import partial
 
 import numpy as np
 import opsmith
 import pytest
 import torch
+from opsmith import _native
+from opsmith._arrays.declarations import Declaration
 from torch.autograd import forward_ad, gradcheck, gradgradcheck
-from torch_calls import DIFFERENTIABLE, MASK, ROW, inputs
+from torch_calls import ARITHMETIC, DIFFERENTIABLE, INDEX, MASK, ROW, inputs
+
+CALLS = DIFFERENTIABLE | {name: (partial(fn, opsmith), shapes) for name, (fn, shapes) in ARITHMETIC.items()}
 
 
 def gradient(fn, x, grad):
@@ -17,9 +22,9 @@ def gradient(fn, x, grad):
 
 
 @pytest.mark.parametrize("dtype", [torch.float64, torch.complex128], ids=str)
-@pytest.mark.parametrize("name", DIFFERENTIABLE)
+@pytest.mark.parametrize("name", CALLS)
 def test_gradients_match_finite_differences(name, dtype):
-    fn, shapes = DIFFERENTIABLE[name]
+    fn, shapes = CALLS[name]
     results = fn(*inputs(shapes, dtype))
     assert all(each.requires_grad for each in (results if isinstance(results, tuple) else [results]))
     assert gradcheck(fn, inputs(shapes, dtype))
@@ -27,8 +32,52 @@ def test_gradients_match_finite_differences(name, dtype):
 
 
 def test_every_differentiable_function_is_among_those():
-    others = {"__version__", "get_num_threads", "set_num_threads", "nonzero", "signbit"}
-    assert {name.split()[0] for name in DIFFERENTIABLE} == set(opsmith.__all__) - others
+    declared = {name for name in _native.operator_names() if Declaration(name).values}
+    assert {name.split()[0] for name in CALLS} == declared
+
+
+@pytest.mark.parametrize("name", ARITHMETIC)
+def test_three_orders_are_torchs_where_values_tie(name):
+    def orders(library):
+        fn, shapes = ARITHMETIC[name]
+        leaves = [each.detach().mul(2).round().requires_grad_() for each in inputs(shapes)]
+        total, found = fn(library, *leaves).pow(3).real.sum() + leaves[0].pow(2).sum(), []
+        for _ in range(3):
+            found += torch.autograd.grad(total, leaves, create_graph=True, materialize_grads=True)
+            total = sum(each.square().sum() for each in found[-len(leaves) :])
+        return found
+
+    if name == "clamp number" and torch.__version__ < (2, 16):
+        pytest.skip("its gradient at a bound was another")
+    torch.testing.assert_close(orders(opsmith), orders(torch))
+
+
+def test_operands_of_several_dtypes_have_gradients_of_two_orders():
+    x = torch.tensor([1.0, 2.0], dtype=torch.float16, requires_grad=True)
+    scale = torch.tensor(3.0, dtype=torch.float64, requires_grad=True)
+    wide = torch.tensor([1.0, 2.0**-20], requires_grad=True)
+    y = opsmith.mul(opsmith.sub(opsmith.mul(x, scale), INDEX[:2]), wide)
+    firsts = torch.autograd.grad(y.sum(), (x, scale, wide), create_graph=True)
+    assert [each.dtype for each in (y, *firsts)] == [torch.float32, x.dtype, scale.dtype, wide.dtype]
+    assert (firsts[0].tolist(), firsts[2].tolist()) == ([3, 3 * 2.0**-20], [1, 6])
+    assert [each.tolist() for each in torch.autograd.grad(firsts[0].sum(), (scale, wide))] == [
+        1 + 2.0**-20,
+        [3, 3],
+    ]
+
+
+def test_a_second_derivative_that_nothing_covers_is_refused(monkeypatch):
+    (x,) = inputs([(2,)])
+    (first,) = torch.autograd.grad(opsmith.div(1, x).sum(), x, create_graph=True)
+    monkeypatch.delattr(torch, "div")
+    with pytest.raises(RuntimeError, match="div has no second derivative"):
+        first.sum().backward()
+
+
+def test_the_gradients_of_a_join_are_views():
+    parts, grad = inputs([(2, 1)] * 9), torch.arange(18.0, dtype=torch.float64).reshape(2, 9)
+    gradients = torch.autograd.grad(opsmith.cat(parts, 1), parts, grad)
+    assert [each.data_ptr() for each in gradients] == [column.data_ptr() for column in grad.T]
 
 
 def test_gradients_that_other_libraries_got_wrong():
@@ -96,7 +145,8 @@ def test_a_mask_that_changes_before_the_backward_pass():
 def test_values_are_not_kept_for_the_backward_pass():
     saved = []
     with torch.autograd.graph.saved_tensors_hooks(lambda tensor: saved.append(tensor.dtype), lambda _: None):
-        opsmith.where(MASK, *inputs([(3,), (3,)]))
+        x, y = inputs([(3,), (3,)])
+        opsmith.sum(opsmith.cat([opsmith.where(MASK, x, y), opsmith.add(x[None], y)]))
     assert saved == [torch.bool]
 
 
@@ -122,6 +172,12 @@ def test_writing_in_place_follows_torchs_rules():
         (lambda x: opsmith.uncompress(torch.ones(2), ROW, 0, x[0]), RuntimeError, "fill_value requires"),
         (lambda x: opsmith.masked_scatter(np.ones(3, "f4"), ROW, x), RuntimeError, "a NumPy result"),
         (lambda x: opsmith.where(ROW, np.ones(3), x), RuntimeError, "a NumPy result"),
+        (lambda x: opsmith.cat([np.ones(3), x]), RuntimeError, "a NumPy result"),
+        (lambda x: opsmith.cat([torch.ones(1), x], out=torch.ones(4)), RuntimeError, "out="),
+        (lambda x: opsmith.add(torch.ones(3), 1, alpha=x[0]), RuntimeError, "alpha requires a gradient"),
+        (lambda x: opsmith.clamp(x), ValueError, "min"),
+        (lambda x: opsmith.sum(x, keepdim=2), ValueError, "keepdim is 2"),
+        (lambda x: opsmith.sum(x, (0, -1)), ValueError, "twice"),
         (lambda x: opsmith.copy(x, out=np.ones(3)), RuntimeError, "a NumPy result"),
         (lambda x: opsmith.copy(x, out=torch.ones(2)), ValueError, "broadcasts to"),
         (lambda x: opsmith.masked_select(x, x), TypeError, "mask has dtype fp32"),
@@ -150,6 +206,7 @@ def test_a_fill_value_means_the_same_with_a_gradient(value):
 def test_forward_mode_is_refused(requires_grad):
     x = torch.ones(3, requires_grad=requires_grad)
     calls = [opsmith.rsqrt, lambda x: opsmith.where(ROW, 1.0, x), lambda x: opsmith.compress((x,), ROW)]
+    calls += [lambda x: opsmith.cat([torch.ones(1), x]), lambda x: opsmith.clamp(torch.ones(3), max=x)]
     for call in calls:
         with forward_ad.dual_level(), pytest.raises(RuntimeError, match="forward-mode"):
             call(forward_ad.make_dual(x, torch.ones(3)))

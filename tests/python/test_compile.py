@@ -1,16 +1,18 @@
 """The registered operators, and the functions under torch.compile."""
 
+import itertools
 import subprocess
 import sys
 
 import opsmith
 import pytest
 import torch
+from opsmith import _native
 from opsmith._arrays.declarations import Declaration
-from opsmith._torch import fakes
+from opsmith._torch import fakes, schemas
 from opsmith.torch_ops import FORWARD
 from torch.fx.experimental.proxy_tensor import make_fx
-from torch_calls import DIFFERENTIABLE, INDEX, MASK, ROW, inputs
+from torch_calls import ARITHMETIC, DIFFERENTIABLE, INDEX, MASK, ROW, inputs
 
 # name: (the shapes of the differentiable inputs, the arguments made of those)
 REGISTERED = {
@@ -34,6 +36,17 @@ REGISTERED = {
     "uncompress": ([(2, 4)], lambda x: (x, MASK, 1, 3)),
     "where": ([(3, 2), (3,)], lambda x, other: (MASK, x.T, other)),
 }
+# One operator for each thing that a schema or a gradient can have.
+REGISTERED |= {
+    "add": ([(3, 2)], lambda x: (None, x.T, 2, 0.5)),
+    "amax": ([(2, 3)], lambda x: (x, [-1], False)),
+    "argmax": ([(2, 3)], lambda x: (x.T, None, True)),
+    "cat": ([(2, 3), (2, 1)], lambda x, y: ([x, MASK, y], 1)),
+    "clamp": ([(2, 3), (3,)], lambda x, high: (x, None, high)),
+    "cumsum": ([(2, 3)], lambda x: (x.T, 0)),
+    "index_copy": ([(3, 2), (2, 4)], lambda x, source: (x.T, 1, INDEX, source)),
+}
+ORDERS = list(itertools.permutations(range(3)))
 
 
 @pytest.fixture(autouse=True)
@@ -68,10 +81,12 @@ def assert_same(got, expected):
 
 
 def test_every_function_that_moves_data_is_registered():
-    others = {"__version__", "get_num_threads", "set_num_threads", "select", "narrow", "squeeze", "permute"}
-    assert set(FORWARD) == set(REGISTERED) == set(opsmith.__all__) - others
+    assert set(FORWARD) == set(_native.operator_names()) - {"select", "narrow", "squeeze", "permute"}
+    with_own_rules = {op.name for op in map(Declaration, FORWARD) if not (op.is_pointwise or op.is_reduction)}
+    assert with_own_rules <= set(REGISTERED)
 
 
+@pytest.mark.sampled
 @pytest.mark.parametrize("name", REGISTERED)
 def test_opcheck(name):
     torch.library.opcheck(FORWARD[name], arguments_of(name))
@@ -89,15 +104,70 @@ def test_opcheck_of_a_gradient(name):
     torch.library.opcheck(getattr(torch.ops.opsmith, f"{name}_backward"), (grad, *own))
 
 
+def assert_rule_agrees(op, arguments):
+    def layouts(results):
+        """The stride of an axis without a second element means nothing."""
+        return [
+            (x.dtype, x.shape, [x.stride(i) for i in range(x.dim()) if x.shape[i] > 1 and x.numel() > 0])
+            for x in results
+        ]
+
+    assert layouts(fakes.by_rule(op, arguments)) == layouts(fakes.planned(op, arguments))
+
+
 @pytest.mark.parametrize("name", REGISTERED)
 def test_the_rules_for_symbolic_sizes_agree_with_the_librarys_plan(name):
-    def layouts(results):
-        return [(each.dtype, each.shape, each.stride()) for each in as_tuple(results)]
-
-    arguments = arguments_of(name)
-    assert layouts(fakes.RULES[name](*arguments)) == layouts(fakes._planned(Declaration(name), arguments))
+    op = Declaration(name)
+    assert_rule_agrees(op, schemas.unpacked(op, arguments_of(name)))
 
 
+def test_the_traits_give_the_librarys_plan_for_any_layout():
+    block = torch.ones(3, 4, 5)
+    layouts = [block.permute(order).contiguous().permute(*map(order.index, range(3))) for order in ORDERS]
+    layouts += [each[:, :1] for each in layouts] + [
+        block[0],
+        block[0].expand(3, 4, 5),
+        block[0, 0, 0].double(),
+    ]
+    for x, y in itertools.product(layouts, [*layouts, 2, 0.5j]):
+        assert_rule_agrees(Declaration("mul"), (y, x))
+        assert_rule_agrees(Declaration("where"), (x > 0, x.int(), y))
+    for x, dim, keepdim in itertools.product(layouts[:-1], [None, [], [0], [-1, 0]], [False, True]):
+        assert_rule_agrees(Declaration("sum"), (x.short(), dim, keepdim))
+    for x in [*layouts[:-1], block[:0]]:
+        assert_rule_agrees(Declaration("cat"), ([torch.ones(0), x, x.double()], -2))
+
+
+def test_the_arithmetic_compiles_with_symbolic_sizes():
+    def fn(*leaves):
+        given = iter(leaves)
+        results = [call(opsmith, *[next(given) for _ in shapes]) for call, shapes in ARITHMETIC.values()]
+        return (*results, opsmith.argmax(leaves[0]), opsmith.logical_or(opsmith.gt(leaves[0], 1), False))
+
+    shapes = [shape for _, own in ARITHMETIC.values() for shape in own]
+    assert_same(
+        results_and_gradients(compiled(fn, dynamic=True), inputs(shapes)),
+        results_and_gradients(fn, inputs(shapes)),
+    )
+
+
+def test_one_graph_of_arithmetic_serves_every_size():
+    def fn(x, out):
+        kept = opsmith.masked_select(x, opsmith.ge(x, 1))
+        centred = opsmith.sub(x, opsmith.mean(x, -1, keepdim=True), alpha=x.shape[0])
+        opsmith.lt(x, 1, out=out)
+        return opsmith.cat((opsmith.div(kept, x.shape[1]), opsmith.amax(centred, 0))), opsmith.sum(kept)
+
+    once = compiled(fn, dynamic=True)
+    for turn, shape in enumerate([(4, 5), (7, 3)]):
+        out = torch.zeros(shape, dtype=torch.int8)
+        with torch.compiler.set_stance("fail_on_recompile" if turn else "default"):
+            got = results_and_gradients(lambda x, out=out: once(x, out), inputs([shape]))
+        assert_same(out, (inputs([shape])[0] < 1).char())
+        assert_same(got, results_and_gradients(lambda x, out=out: fn(x, out), inputs([shape])))
+
+
+@pytest.mark.sampled
 @pytest.mark.parametrize("name", DIFFERENTIABLE)
 def test_forward_and_backward_compile(name):
     fn, shapes = DIFFERENTIABLE[name]
@@ -172,7 +242,8 @@ def test_inductor_finds_the_strides_that_it_was_promised():
     """With no kernel of its own to build, this is quick."""
 
     def fn(x, mask):
-        return opsmith.compress(opsmith.channel_shuffle(opsmith.sqrt(x), 2), mask)
+        scaled = opsmith.div(opsmith.sqrt(x), opsmith.amax(x, 1, keepdim=True))
+        return opsmith.compress(opsmith.channel_shuffle(opsmith.clamp(scaled, max=2), 2), mask)
 
     x = torch.rand(3, 4, 2, 5).contiguous(memory_format=torch.channels_last)
     assert_same(torch.compile(fn, fullgraph=True, dynamic=True)(x, ROW), fn(x, ROW))

@@ -157,6 +157,7 @@ def test_every_entry_is_found():
     assert {info.name for info in INFOS.values()} == set(FUNCTIONS)
 
 
+@pytest.mark.sampled
 @pytest.mark.parametrize(("name", "dtype"), PAIRS, ids=str)
 def test_samples_and_reference_inputs(name, dtype):
     info = INFOS[name]

@@ -59,6 +59,32 @@ DIFFERENTIABLE = {
     "permute": (lambda x: opsmith.permute(x, (1, 0)), [(2, 3)]),
 }
 
+# The same, with PyTorch's names. An entry's function takes the library first.
+ARITHMETIC = {
+    "add": (lambda lib, x, y: lib.add(x, y, alpha=-2.5), [(2, 1), (3,)]),
+    "add number": (lambda lib, x: lib.add(x, 2j), [(2,)]),
+    "sub": (lambda lib, x, y: lib.sub(x, y, alpha=3), [(), (3,)]),
+    "mul": (lambda lib, x, y: lib.mul(x, y), [(2, 1), (3,)]),
+    "mul itself": (lambda lib, x: lib.mul(x, x), [(2,)]),
+    "mul mixed": (lambda lib, x, y: lib.mul(lib.mul(x.real, INDEX[:2]), y), [(), (2,)]),
+    "div": (lambda lib, x, y: lib.div(x, y), [(2, 2), (2,)]),
+    "div number": (lambda lib, x: lib.div(3, lib.div(x, 1 + 2j)), [(2,)]),
+    "neg": (lambda lib, x: lib.neg(x), [(2,)]),
+    "abs": (lambda lib, x: lib.abs(x - 1), [(4,)]),
+    "sign": (lambda lib, x: lib.sign(x.real - 1), [(3,)]),
+    "minimum": (lambda lib, x, y: lib.minimum(x.real, y.real), [(2, 1), (3,)]),
+    "maximum": (lambda lib, x, y: lib.maximum(x.real, y.real), [(3,), ()]),
+    "clamp": (lambda lib, x, low, high: lib.clamp(x.real, low.real - 0.1, high.real), [(2, 3), (3,), (2, 1)]),
+    "clamp number": (lambda lib, x: lib.clamp(x.real, max=1), [(5,)]),
+    "sum": (lambda lib, x: lib.sum(x, (0, -1)), [(2, 2, 2)]),
+    "mean": (lambda lib, x: lib.mean(x), [(2, 3)]),
+    "amax": (lambda lib, x: lib.amax(x.real, 0, True), [(2, 3)]),
+    "amin": (lambda lib, x: lib.amin(x.real), [(2, 3)]),
+    "cumsum": (lambda lib, x: lib.cumsum(x, -1), [(2, 3)]),
+    "cat": (lambda lib, x, y: lib.cat([x, x.new_empty(0), y.real, x, MASK], -1), [(2, 1), (2, 2)]),
+    "index_copy": (lambda lib, x, source: lib.index_copy(x, 1, INDEX[:2], source), [(2, 3), (2, 2)]),
+}
+
 
 def inputs(shapes, dtype=torch.float64):
     """Away from zero and from the roots' cut."""

@@ -6,9 +6,11 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from opsmith import _native
-from opsmith._arrays import tensors
-from opsmith._arrays.declarations import Declaration
+from opsmith._arrays import operands, tensors
+from opsmith._arrays.declarations import Declaration, Parameter
 
 Layout = tuple[str, tuple[int, ...], tuple[int, ...]]
 """A dtype's name, a shape, and strides in elements."""
@@ -61,9 +63,13 @@ class CuPy:
     def __init__(self, model: Any) -> None:
         self.cupy, self.device = sys.modules["cupy"], model.device
         with self.device:
-            self.native = _native.OnDevice(self.device.id, self.cupy.cuda.get_current_stream().ptr)
+            stream = self.cupy.cuda.get_current_stream().ptr
+        self.native = _native.OnDevice(self.device.id, stream, as_torch=False)
 
     def checked(self, value: Any, name: str, *, is_written: bool = False) -> Any:
+        if isinstance(value, np.generic) and not is_written:  # its dtype counts, as an array's does
+            with self.device:
+                return self.cupy.asarray(value)
         if not is_cupy(value) or value.device.id != self.device.id:
             raise ValueError(
                 f"{name} is not a CuPy array on device {self.device.id}, as the values are; move it there"
@@ -97,21 +103,22 @@ Library = Torch | CuPy
 
 def library_of(model: object) -> Library | None:
     """None unless the array is on a GPU."""
-    if getattr(model, "is_cuda", False) and tensors.is_tensor(model):
-        return Torch(model)
+    if tensors.is_tensor(model):
+        return Torch(model) if model.is_cuda else None
     return CuPy(model) if is_cupy(model) else None
 
 
-def _inputs(
-    library: Library, op: Declaration, arguments: Sequence[Any], layouts: Sequence[int] = ()
-) -> tuple[list[Any], list[Any]]:
+def _inputs(library: Library, op: Declaration, arguments: Sequence[Any]) -> tuple[list[Any], list[Any]]:
     """The arguments for the native module, and the arrays that must outlive the call."""
-    described, kept = list(arguments), []
-    for position, parameter in enumerate(op.parameters):
-        if parameter.role == "input" and position not in layouts:
-            kept.append(library.checked(arguments[position], parameter.name))
-            described[position] = library.place(kept[-1])
-    return described, kept
+    kept = []
+
+    def place(array: Any, parameter: Parameter) -> Place:
+        if isinstance(array, operands.Unsaved):
+            return (*array, 0)
+        kept.append(library.checked(array, parameter.name))
+        return library.place(kept[-1])
+
+    return operands.with_arrays(op, arguments, place), kept
 
 
 def call(library: Library, op: Declaration, arguments: Sequence[Any], outs: Sequence[Any]) -> Any:
@@ -145,12 +152,10 @@ def _length_axis(dim: Any, x: Any) -> int:
 
 
 def gradient(
-    library: Library, op: Declaration, arguments: Sequence[Any], result: Any, grad: Any, input_number: int
+    library: Library, op: Declaration, arguments: Sequence[Any], result: Any, grad: Any, position: int
 ) -> Any:
-    described, _kept = _inputs(library, op, arguments, op.values)
-    dtype, shape, _ = [each for each, p in zip(described, op.parameters, strict=True) if p.role == "input"][
-        input_number
-    ]
+    described, _kept = _inputs(library, op, arguments)
+    dtype, shape = described[position][:2]
     made = library.empty(
         (dtype, tuple(shape), tuple(math.prod(shape[axis + 1 :]) for axis in range(len(shape))))
     )
@@ -161,7 +166,7 @@ def gradient(
         tuple(described),
         None if result is None else library.place(result),
         library.place(grad),
-        input_number,
+        op.inputs.index(position),
         library.place(made),
     )
     return made

@@ -8,10 +8,14 @@ from opsmith._native import Operator
 class Parameter(NamedTuple):
     name: str
     role: Literal["input", "attribute", "output"]
-    kind: Literal["tensor", "int", "real", "number", "string", "dtype", "ints"]
+    kind: Literal["tensor", "bool", "int", "real", "number", "string", "dtype", "ints"]
     dtypes: tuple[str, ...]
     default: object
+    is_optional: bool
+    may_be_number: bool
+    is_list: bool
     is_differentiable: bool
+    is_saved: bool
     has_variable_length: bool
     is_length_axis: bool
     converts: bool
@@ -21,10 +25,15 @@ class Declaration:
     def __init__(self, name: str) -> None:
         self.name = name
         self.native = Operator(name)
+        self.is_pointwise, self.is_reduction, self.is_linear, self.gives_view = self.native.traits()
         self.signature = tuple(Parameter(*fields) for fields in self.native.parameters())
         self.parameters = tuple(each for each in self.signature if each.role != "output")
         self.outputs = tuple(each for each in self.signature if each.role == "output")
-        # Positions among the parameters. Results are of the kind of the first values.
-        self.values = tuple(i for i, each in enumerate(self.parameters) if each.is_differentiable)
-        self.first_values = self.values[0] if self.values else 0
+        # The rest are positions among the parameters.
+        self.inputs = tuple(i for i, each in enumerate(self.parameters) if each.role == "input")
+        self.attributes = tuple(i for i, each in enumerate(self.parameters) if each.role == "attribute")
+        self.values = tuple(i for i in self.inputs if self.parameters[i].is_differentiable)
+        self.numbers = tuple(i for i in self.inputs if self.parameters[i].may_be_number)
+        self.values_first = (*self.values, *(i for i in self.inputs if i not in self.values))
+        self.list_input = next((i for i in self.inputs if self.parameters[i].is_list), None)
         self.length_axis = next((i for i, each in enumerate(self.parameters) if each.is_length_axis), None)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from opsmith import _native
-from opsmith._arrays import cuda, ndarrays, tensors
+from opsmith._arrays import cuda, ndarrays, operands, tensors
 from opsmith._arrays.declarations import Declaration, Parameter
 
 COMPRESS = Declaration("compress")
@@ -19,16 +19,15 @@ FILL = Declaration("fill_")
 
 def call(op: Declaration, arguments: Sequence[Any], outs: Sequence[Any]) -> Any:
     """`outs` has None for each output to allocate."""
-    model = arguments[op.first_values]
+    model = operands.model_of(op, arguments)
+    if op.numbers:
+        arguments = operands.with_numbers_settled(op, arguments, model)
     if gpu := cuda.library_of(model):
         return cuda.call(gpu, op, arguments, outs)
-    converted = [
-        readable(argument, parameter) if parameter.role == "input" else argument
-        for parameter, argument in zip(op.parameters, arguments, strict=True)
-    ]
-    for parameter, out in zip(op.outputs, outs, strict=True):
-        converted.append(None if out is None else _writeable(out, parameter.name))
-    results = op.native.call(tuple(converted))
+    converted = operands.with_arrays(op, arguments, readable)
+    for number, out in enumerate(outs):
+        converted.append(None if out is None else _writeable(out, op.outputs[number].name))
+    results = op.native.call(tuple(converted), tensors.is_tensor(model))
     if len(outs) == 1:
         return _finish(results, outs[0], model)
     return tuple(_finish(result, out, model) for result, out in zip(results, outs, strict=True))
@@ -48,16 +47,16 @@ def compress_many(xs: Sequence[Any], mask: object, dim: object, outs: Sequence[A
     return tuple(map(_finish, results, outs, xs))
 
 
-def gradient(op: Declaration, arguments: Sequence[Any], result: Any, grad: Any, input_number: int) -> Any:
-    """Of tensors. `arguments` are the forward call's, with a layout in place of each differentiable input."""
+def gradient(op: Declaration, arguments: Sequence[Any], result: Any, grad: Any, position: int) -> Any:
+    """Of tensors. `arguments` are the forward call's, with a layout for each value that is not saved."""
     if gpu := cuda.library_of(grad):
-        return cuda.gradient(gpu, op, arguments, result, grad, input_number)
+        return cuda.gradient(gpu, op, arguments, result, grad, position)
     converted = tuple(
         readable(argument, parameter) if tensors.is_tensor(argument) else argument
         for parameter, argument in zip(op.parameters, arguments, strict=True)
     )
     result, grad = (None if each is None else readable(each, op.outputs[0]) for each in (result, grad))
-    return tensors.tensor_over(op.native.backward(converted, result, grad, input_number))
+    return tensors.tensor_over(op.native.backward(converted, result, grad, op.inputs.index(position)))
 
 
 def readable(value: object, parameter: Parameter) -> NDArray[Any]:

@@ -160,9 +160,7 @@ def as_tensor(value: object, name: str) -> "Tensor":
 def beside(value: Any, others: Sequence[Any]) -> Any:
     """In compiled code, Python's floats have torch's default dtype, unless a tensor of the call is wider."""
     torch = sys.modules["torch"]
-    if not (
-        torch.compiler.is_dynamo_compiling() and isinstance(value, _PYTHON_KINDS) and _fits_float64(value)
-    ):
+    if not (isinstance(value, _PYTHON_KINDS) and _fits_float64(value)):
         return value
     is_wide = any(is_tensor(each) and each.dtype in (torch.float64, torch.complex128) for each in others)
     return value if is_wide else torch.as_tensor(value)

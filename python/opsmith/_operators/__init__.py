@@ -1,4 +1,4 @@
-"""The operators' signatures, by family. Validation and work are the C library's.
+"""The public functions. Validation and work are the C library's.
 
 Each function itself picks `.plain` for an ndarray: another Python frame would slow small calls, and
 torch.compile, which traces these functions, must not meet that builtin on a tensor's way.

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from opsmith._arrays import cuda, eager, ndarrays, tensors
+from opsmith._arrays import cuda, eager, ndarrays, operands, tensors
 from opsmith._arrays.declarations import Declaration, Parameter
 
 _DTYPE_NAMES = eager.COMPRESS.parameters[0].dtypes
@@ -29,9 +29,21 @@ class Caller:
     def __call__(self, *given: Any) -> Any:
         op = self.op
         arguments, outs = given[: len(op.parameters)], given[len(op.parameters) :]
-        if _concerns_torch(op.signature, given):
+        parameters, at = op.signature, op.list_input
+        if at is not None:  # each of the list counts as an argument
+            listed = operands.listed(given[at], parameters[at])
+            parameters, given = (*parameters, *(parameters[at],) * len(listed)), (*given, *listed)
+        if _concerns_torch(parameters, given):
             return _dispatch().call(op, arguments, outs)
         return eager.call(op, arguments, outs)
+
+
+def is_array_after_number(first: object, second: object) -> bool:
+    return type(second) is np.ndarray and type(first) in operands.NUMBERS
+
+
+def starts_with_array(arrays: object) -> bool:
+    return isinstance(arrays, (list, tuple)) and len(arrays) > 0 and type(arrays[0]) is np.ndarray
 
 
 def compress_many(xs: tuple[Any, ...], mask: object, dim: object, outs: tuple[Any, ...]) -> Any:
@@ -80,7 +92,9 @@ class Viewer:
         if not tensors.is_tensor(x):
             if cuda.is_cupy(x):
                 return cuda.cupy_view(op, x, attributes)
-            return ndarrays.with_public_dtype(op.native.call((ndarrays.view_of(x, "self"), *attributes)))
+            return ndarrays.with_public_dtype(
+                op.native.call((ndarrays.view_of(x, "self"), *attributes), False)
+            )
         tensors.require_strided(x, "self")
         if not tensors.is_traced(x):  # when sizes may be symbolic, the checks are torch's
             op.native.check_view(x.shape, attributes)

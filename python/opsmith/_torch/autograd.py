@@ -6,38 +6,39 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from opsmith._arrays import eager, tensors
+from opsmith._arrays import eager, operands, tensors
 from opsmith._arrays.declarations import Declaration
-from opsmith._torch import root_gradients
+from opsmith._torch import root_gradients, schemas, second_order
+
+_FIRST_SLOT = 4  # of the forward call's arguments, among the backward operator's
 
 
 class Gradient:
-    """The backward operator takes (grad, result, input_dtype, input_position), and then the forward call's
-    arguments with shapes in place of the differentiable inputs. So their data need not be kept.
-
-    Every operator but the roots is linear in its values.
-    """
+    """Keeps only what the declaration calls saved. schemas.py has the backward operator's parameters."""
 
     def __init__(self, op: Declaration, forward: Any) -> None:
         self._op, self._forward = op, forward
         self._is_root = op.name in root_gradients.DEGREES
         self.backward: Any = None  # the registered operator, which is made from `compute` and `fake`
 
-    def compute(self, grad: Tensor, result: Tensor | None, dtype: str, position: int, *arguments: Any) -> Any:
-        described = list(arguments)
-        for each in self._op.values:
-            described[each] = (dtype, arguments[each], (0,) * len(arguments[each]))
-        input_number = sum(each.role == "input" for each in self._op.parameters[:position])
-        return eager.gradient(self._op, described, result, grad, input_number)
+    def compute(self, grad: Tensor, result: Tensor | None, dtype: str, position: int, *slots: Any) -> Any:
+        arguments = schemas.unpacked_layouts(self._op, dtype, slots)
+        return eager.gradient(self._op, arguments, result, grad, position)
 
-    def fake(self, grad: Tensor, result: Tensor | None, dtype: str, position: int, *arguments: Any) -> Tensor:
-        return grad.new_empty(arguments[position], dtype=getattr(torch, dtype))
+    def fake(self, grad: Tensor, result: Tensor | None, dtype: str, position: int, *slots: Any) -> Tensor:
+        value = schemas.unpacked_layouts(self._op, dtype, slots)[position]
+        return grad.new_empty(value.shape, dtype=getattr(torch, _dtype_of(value)))
+
+    def _of(self, position: int, grad: Tensor, result: Tensor | None, arguments: Sequence[Any]) -> Tensor:
+        slots = schemas.packed_layouts(self._op, arguments)
+        return self.backward(grad, result, _dtype_of(arguments[position]), position, *slots)
 
     def prepare_first(self, ctx: Any, inputs: Sequence[Any], output: Any) -> None:
-        op = self._op
-        ctx.input_dtype = tensors.dtype_name(inputs[op.first_values].dtype)
-        arguments = [list(each.shape) if i in op.values else each for i, each in enumerate(inputs)]
-        _save(ctx, [output if self._is_root else None, *arguments])
+        arguments = schemas.unpacked(self._op, inputs)
+        for position in schemas.unsaved(self._op):
+            if isinstance(value := arguments[position], Tensor):
+                arguments[position] = operands.Unsaved.of(_dtype_of(value), value.shape)
+        _save(ctx, [output if self._op.outputs[0].is_saved else None, *arguments])
         if self._is_root:
             ctx.history = root_gradients.history_of(inputs[0])
 
@@ -45,44 +46,81 @@ class Gradient:
         tensors.refuse_tangent(grad, "grad")
         result, *arguments = _saved(ctx)
         if self._is_root and torch.is_grad_enabled():
-            term = self._first_term(ctx.input_dtype, arguments)
-            return (term(ctx.history.conj(), result.conj(), grad),)
+            return (self._first_term(arguments)(ctx.history.conj(), result.conj(), grad),)
         return tuple(
-            self.backward(grad, result, ctx.input_dtype, position, *arguments)
-            if is_needed and position in self._op.values
-            else None
+            self._of(position, grad, result, arguments) if is_needed and position in self._op.values else None
             for position, is_needed in enumerate(ctx.needs_input_grad)
         )
 
     def prepare_second(self, ctx: Any, inputs: Sequence[Any], output: Tensor) -> None:
-        _save(ctx, [inputs[0] if self._is_root else None, *inputs[1:]])
+        grad, result, dtype, ctx.position, *slots = inputs
+        arguments = schemas.unpacked_layouts(self._op, dtype, slots)
+        _save(ctx, [None if self._op.is_linear else grad, result, *arguments])
 
     def second(self, ctx: Any, outer: Tensor) -> tuple[Tensor | None, ...]:
         """`outer` is the gradient of the backward operator's output."""
         tensors.refuse_tangent(outer, "grad")
-        grad, result, dtype, position, *arguments = _saved(ctx)
-        others = (None,) * (2 + len(arguments))
-        if result is None:
-            return (self._linear_part(outer, position, arguments), None, *others)
-        of_grad = self.backward(outer, result.conj(), dtype, position, *arguments)
-        # Only a direct call of the operator gets here, and it knows the result but not the input.
-        of_result = self._first_term(dtype, arguments).by_root().value(result.conj(), outer.conj(), grad)
-        return (of_grad, of_result, *others)
+        op, position, needs = self._op, ctx.position, ctx.needs_input_grad
+        grad, result, *arguments = _saved(ctx)
+        gradients: list[Tensor | None] = [None] * len(needs)
+        if op.is_linear:
+            results = self._forward(
+                *schemas.packed(op, second_order.linear_part(op, outer, position, arguments))
+            )
+            gradients[0] = results if isinstance(results, Tensor) else results[0]
+        elif self._is_root:
+            # Only a direct call of the operator gets here, and it knows the result but not the input.
+            gradients[0] = self._of(position, outer, result.conj(), arguments)
+            gradients[1] = self._first_term(arguments).by_root().value(result.conj(), outer.conj(), grad)
+        else:
+            if result is not None and schemas.unsaved(op):  # otherwise the values account for the result
+                raise second_order.refusal(op)
+            if needs[0]:
+                gradients[0] = second_order.by_grad(
+                    op,
+                    outer,
+                    position,
+                    arguments,
+                    grad,
+                    lambda unit, spread: self._of(position, unit, result, spread),
+                )
+            if wanted := [i for i in op.values if needs[_FIRST_SLOT + i]]:
+                for i, each in zip(
+                    wanted, second_order.by_values(op, outer, position, arguments, grad, wanted), strict=True
+                ):
+                    gradients[_FIRST_SLOT + i] = each
+        return tuple(gradients)
 
-    def _first_term(self, dtype: str, arguments: Sequence[Any]) -> root_gradients.Term:
+    def _first_term(self, arguments: Sequence[Any]) -> root_gradients.Term:
         return root_gradients.first_term(
-            self._op.name, lambda grad, result: self.backward(grad, result, dtype, 0, *arguments)
+            self._op.name, lambda grad, result: self._of(0, grad, result, arguments)
         )
 
-    def _linear_part(self, values: Tensor, position: int, arguments: list[Any]) -> Tensor:
-        """The forward operator on one input, with the other values and any fill value zero."""
-        for i, parameter in enumerate(self._op.parameters):
-            if parameter.is_differentiable:
-                arguments[i] = values if i == position else values.new_zeros(()).expand(arguments[i])
-            elif parameter.kind == "number":
-                arguments[i] = 0
-        results = self._forward(*arguments)
-        return results if isinstance(results, Tensor) else results[0]
+
+def _dtype_of(value: Tensor | operands.Unsaved) -> str:
+    return tensors.dtype_name(value.dtype)
+
+
+def prepare_cat(ctx: Any, inputs: Sequence[Any], output: Tensor) -> None:
+    parts, dim = inputs
+    ctx.axis = dim % output.dim()
+    ctx.parts = [operands.Unsaved.of(_dtype_of(each), each.shape) for each in parts]
+
+
+def cat_gradients(ctx: Any, grad: Tensor) -> tuple[Any, ...]:
+    """Views of grad. The library would go through the whole list for each."""
+    tensors.refuse_tangent(grad, "grad")
+    gradients, start = [], 0
+    for part, is_needed in zip(ctx.parts, ctx.needs_input_grad[0], strict=True):
+        if len(part.shape) == grad.dim():
+            piece = grad.narrow(ctx.axis, start, part.shape[ctx.axis])
+            start = start + part.shape[ctx.axis]
+        else:  # it has shape (0), and was skipped
+            piece = grad.new_empty(0)
+        if is_needed and part.dtype != _dtype_of(grad):
+            piece = torch.ops.opsmith.cast(piece, part.dtype)
+        gradients.append(piece if is_needed else None)
+    return gradients, None
 
 
 def prepare_compress_many(ctx: Any, inputs: Sequence[Any], output: Sequence[Tensor]) -> None:

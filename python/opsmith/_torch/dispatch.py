@@ -13,31 +13,39 @@ import torch
 from torch import Tensor
 
 from opsmith import _native
-from opsmith._arrays import eager, tensors
+from opsmith._arrays import eager, operands, tensors
 from opsmith._arrays.declarations import Declaration, Parameter
+from opsmith._torch import schemas
 from opsmith._torch.registration import COMPRESS_MANY, FORWARD
 
 _ASSIGNS = ("copy", "fill_")  # whose `out` takes part in autograd, as with torch's copy_ and fill_
-_BELOW_INT64 = -(2**63) - 2048  # the next float64: rounding must not bring a number into int64's range
 
 
 def call(op: Declaration, arguments: Sequence[Any], outs: Sequence[Any]) -> Any:
     if op.name in _ASSIGNS and outs[0] is not None:
         return _assign(op, arguments, outs[0])
     given = [out for out in outs if out is not None]
-    values = [arguments[i] for i, each in enumerate(op.parameters) if i in op.values or each.kind == "number"]
-    _refuse_lost_gradients(arguments[op.first_values], values, given)
-    if not isinstance(arguments[op.first_values], Tensor) and not given:
-        return eager.call(op, arguments, outs)
+    model = operands.model_of(op, arguments)
+    values = _values_among(op, arguments)
+    _refuse_lost_gradients(model, values, given)
+    if not isinstance(model, Tensor):
+        if not given:
+            return eager.call(op, arguments, outs)
+        if op.numbers and operands.is_number(model):  # an operator needs a tensor, which gives its device
+            result = tensors.as_tensor(eager.call(op, arguments, (None,)), "out")
+            return _deliver(result, outs[0], op.outputs[0], 0)
     if op.name == "masked_fill" and tensors.tracks_gradient(arguments[2]):
-        x, mask = _converted(op.parameters[:2], arguments[:2])
+        x, mask = _tensor(arguments[0], op.parameters[0]), _tensor(arguments[1], op.parameters[1])
         return FORWARD["where"](mask, _value_tensor(arguments[2], x), x)
-    arguments = [
-        tensors.beside(each, [*values, *given]) if i in op.values else each
-        for i, each in enumerate(arguments)
-    ]
-    converted = _converted(op.parameters, arguments)
-    results = FORWARD[op.name](*converted)
+    partners = values + given
+    converted = operands.with_arrays(
+        op,
+        operands.with_numbers_settled(op, arguments, model) if op.numbers else arguments,
+        lambda each, parameter: _tensor(each, parameter, partners),
+    )
+    for position in op.attributes:
+        converted[position] = _attribute(op.parameters[position], arguments[position])
+    results = FORWARD[op.name](*schemas.packed(op, converted))
     axis = 0 if op.length_axis is None else _axis(converted[op.length_axis], converted[0])
     if len(outs) == 1:
         return _deliver(results, outs[0], op.outputs[0], axis)
@@ -49,7 +57,7 @@ def compress_many(xs: Sequence[Any], mask: object, dim: object, outs: Sequence[A
     op = eager.COMPRESS
     found = [x for x in xs if isinstance(x, Tensor)]
     _refuse_lost_gradients(found[0] if found else None, found, [out for out in outs if out is not None])
-    mask_tensor, axis = _converted(op.parameters[1:], (mask, dim))
+    mask_tensor, axis = _tensor(mask, op.parameters[1]), _attribute(op.parameters[2], dim)
     results = list(COMPRESS_MANY(found, mask_tensor, axis))
     return tuple(
         _deliver(results.pop(0), out, op.outputs[0], _axis(axis, x))
@@ -63,6 +71,15 @@ def _axis(dim: int, x: Tensor) -> int:
     return dim + x.dim() if dim < 0 else dim
 
 
+def _values_among(op: Declaration, arguments: Sequence[Any]) -> list[Any]:
+    """Whatever the result could depend on for a gradient."""
+    values = []
+    for position, parameter in enumerate(op.parameters):
+        if parameter.is_differentiable or parameter.kind == "number":
+            values += list(arguments[position]) if parameter.is_list else [arguments[position]]
+    return values
+
+
 def _refuse_lost_gradients(model: object, values: Sequence[Any], outs: Sequence[Any]) -> None:
     for out in outs:
         tensors.refuse_gradient(out, "out", "a call with out= does not compute")
@@ -73,31 +90,45 @@ def _refuse_lost_gradients(model: object, values: Sequence[Any], outs: Sequence[
             tensors.refuse_gradient(value, "an input", "a NumPy result cannot carry")
 
 
-def _converted(parameters: Sequence[Parameter], arguments: Sequence[Any]) -> list[Any]:
-    # Without zip, inside which PyTorch 2.8 cannot leave a graph.
-    return [_convert(parameter, arguments[i]) for i, parameter in enumerate(parameters)]
+def _tensor(array: Any, parameter: Parameter, partners: Sequence[Any] | None = None) -> Tensor:
+    """`partners` are the call's values and outs, whose precision a list of values takes in compiled code."""
+    if not isinstance(array, Tensor):
+        if not torch.compiler.is_dynamo_compiling():
+            array = eager.readable(array, parameter)
+        elif partners is not None and parameter.is_differentiable:
+            array = tensors.beside(array, partners)
+        array = tensors.as_tensor(array, parameter.name)
+    tensors.require_strided(array, parameter.name)
+    tensor = _with_memory(array, parameter.name)
+    return tensor.detach() if tensor.requires_grad and not parameter.is_differentiable else tensor
 
 
-def _convert(parameter: Parameter, argument: Any) -> Any:
-    """To the type that the schema has."""
-    if parameter.role == "input":
-        if not isinstance(argument, Tensor) and not torch.compiler.is_dynamo_compiling():
-            argument = eager.readable(argument, parameter)
-        tensor = tensors.as_tensor(argument, parameter.name)
-        tensors.require_strided(tensor, parameter.name)
-        tensor = _with_memory(tensor, parameter.name)
-        return tensor.detach() if tensor.requires_grad and not parameter.is_differentiable else tensor
-    if argument is None and parameter.default is not None:
+def _attribute(parameter: Parameter, argument: Any) -> Any:
+    """In the type that the schema has."""
+    if argument is None and parameter.is_optional:
         return parameter.default
     if parameter.kind == "int":
-        if isinstance(argument, np.ndarray) and type(argument) is not np.ndarray:  # it may be masked
-            argument = _number(parameter, argument)
-        return argument if isinstance(argument, (int, torch.SymInt)) else operator.index(argument)
+        return _integer(parameter, argument)
+    if parameter.kind == "ints":
+        is_one = isinstance(argument, (int, torch.SymInt)) or getattr(argument, "ndim", 1) == 0
+        if isinstance(argument, (dict, set, frozenset)):
+            raise TypeError(f"{parameter.name} is {argument!r}; expected integers")
+        return [_integer(parameter, each) for each in ([argument] if is_one else argument)]
+    if parameter.kind == "bool":
+        if not isinstance(argument, (bool, np.bool_)) and _integer(parameter, argument) not in (0, 1):
+            raise ValueError(f"{parameter.name} is {argument!r}; expected 0 or 1")
+        return bool(argument)
     if parameter.kind in ("number", "real"):
         return _number(parameter, argument)
     if not isinstance(argument, str):
         raise TypeError(f"{parameter.name} is {argument!r}; expected a string of text")
     return argument
+
+
+def _integer(parameter: Parameter, argument: Any) -> Any:
+    if isinstance(argument, np.ndarray) and type(argument) is not np.ndarray:  # it may be masked
+        argument = _number(parameter, argument)
+    return argument if isinstance(argument, (int, torch.SymInt)) else operator.index(argument)
 
 
 def _number(parameter: Parameter, argument: Any) -> Any:
@@ -114,7 +145,7 @@ def _number(parameter: Parameter, argument: Any) -> Any:
     if type(argument) is not int or -(2**63) <= argument < 2**63:
         return argument
     # A schema's Scalar holds a uint64, but PyTorch 2.8 passes none, so a float goes wherever it will do.
-    rounded = float(argument if argument > 0 else min(argument, _BELOW_INT64))
+    rounded = operands.as_float(argument)
     return argument if 0 < argument < 2**64 and int(rounded) != argument else rounded
 
 
@@ -138,7 +169,7 @@ def _assign(op: Declaration, arguments: Sequence[Any], out: Any) -> Any:
             tensors.refuse_gradient(argument, "an input", "a NumPy result cannot carry")
         return eager.call(op, arguments, (out,))
     if op.name == "copy":
-        source = _in_dtype(_convert(op.parameters[0], arguments[0]), out.dtype)
+        source = _in_dtype(_tensor(arguments[0], op.parameters[0]), out.dtype)
         _require_broadcast(source.shape, out.shape)
     elif tensors.tracks_gradient(arguments[1]):
         source = _value_tensor(arguments[1], out)
@@ -161,7 +192,7 @@ def _deliver(result: Tensor, out: Any, parameter: Parameter, axis: int) -> Tenso
         return result
     if not isinstance(out, Tensor):
         raise TypeError(f"{parameter.name} is no tensor; expected one, as torch is tracing the call")
-    converts = parameter.converts and (out.is_complex() or not result.is_complex())
+    converts = parameter.converts and _kind(out) >= _kind(result)
     if out.dtype != result.dtype and not (converts and tensors.dtype_name(out.dtype) in parameter.dtypes):
         raise TypeError(f"{parameter.name} has dtype {out.dtype}; expected {result.dtype}")
     if out.dim() != result.dim():
@@ -172,6 +203,10 @@ def _deliver(result: Tensor, out: Any, parameter: Parameter, axis: int) -> Tenso
     for size, needed in zip(out.shape, result.shape, strict=True):
         torch._check_value(size == needed)
     return _with_memory(out, parameter.name).copy_(_in_dtype(result, out.dtype))
+
+
+def _kind(tensor: Tensor) -> int:
+    return 3 if tensor.is_complex() else 2 if tensor.is_floating_point() else int(tensor.dtype != torch.bool)
 
 
 def _with_memory(tensor: Tensor, name: str) -> Tensor:

@@ -1,7 +1,7 @@
 """Results without data, for tracing.
 
-The library plans a call whose sizes are all known. It cannot compute with symbols, so for those each operator
-has a rule here. A rule need not refuse a bad call: the real one will.
+The library plans a call whose sizes are all known. It cannot compute with symbols, so for those the shape
+comes from the operator's trait or its rule here. A rule need not refuse a bad call: the real one will.
 """
 
 import math
@@ -11,13 +11,14 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from opsmith._arrays import tensors
-from opsmith._arrays.declarations import Declaration
+from opsmith._arrays import operands, tensors
+from opsmith._arrays.declarations import Declaration, Parameter
+
+_CAST = Declaration("cast")
 
 
-def results(op: Declaration, *arguments: Any) -> Any:
-    made = _planned(op, arguments) if all(map(_is_concrete, arguments)) else RULES[op.name](*arguments)
-    made = made if isinstance(made, tuple) else (made,)
+def results(op: Declaration, arguments: Sequence[Any]) -> Any:
+    made = planned(op, arguments) if _is_concrete(arguments) else by_rule(op, arguments)
     if op.outputs[0].has_variable_length:
         axis = 0 if op.length_axis is None else _axis(arguments[op.length_axis], arguments[0].dim())
         length = _new_length(made[0].shape[axis])
@@ -31,19 +32,66 @@ def compressed(xs: Sequence[Tensor], mask: Tensor, dim: int) -> list[Tensor]:
 
 
 def _is_concrete(argument: object) -> bool:
-    parts = (*argument.shape, *argument.stride()) if isinstance(argument, Tensor) else (argument,)
-    return not any(isinstance(part, torch.SymInt | torch.SymFloat | torch.SymBool) for part in parts)
+    if isinstance(argument, Tensor):
+        return _is_concrete((*argument.shape, *argument.stride()))
+    if isinstance(argument, list | tuple):
+        return all(map(_is_concrete, argument))
+    return not isinstance(argument, torch.SymInt | torch.SymFloat | torch.SymBool)
 
 
-def _planned(op: Declaration, arguments: Sequence[Any]) -> tuple[Tensor, ...]:
-    layouts = tuple(
-        (tensors.dtype_name(each.dtype), each.shape, each.stride()) if isinstance(each, Tensor) else each
-        for each in arguments
+def planned(op: Declaration, arguments: Sequence[Any]) -> tuple[Tensor, ...]:
+    layouts = operands.with_arrays(
+        op, arguments, lambda x, _: (tensors.dtype_name(x.dtype), x.shape, x.stride())
     )
+    device = operands.model_of(op, arguments).device
     return tuple(
-        arguments[0].new_empty_strided(shape, strides, dtype=getattr(torch, dtype))
-        for dtype, shape, strides in op.native.plan(layouts)
+        torch.empty_strided(shape, strides, dtype=getattr(torch, dtype), device=device)
+        for dtype, shape, strides in op.native.plan(tuple(layouts))
     )
+
+
+def by_rule(op: Declaration, arguments: Sequence[Any]) -> tuple[Tensor, ...]:
+    if op.name in _RESULTS:
+        made = _RESULTS[op.name](*arguments)
+        return made if isinstance(made, tuple) else (made,)
+    if op.is_pointwise:
+        shape = _broadcast(*arguments)
+    elif op.is_reduction:
+        shape = _reduced(*arguments)
+    else:
+        shape = _SHAPES[op.name](*arguments)
+    return (_as_in_miniature(op, arguments, shape),)
+
+
+def _as_in_miniature(op: Declaration, arguments: Sequence[Any], shape: Sequence[Any]) -> Tensor:
+    """Of that shape, with the dtype and the order of axes that the library plans for small inputs."""
+    small = operands.with_arrays(op, arguments, _miniature)
+    for position, parameter in enumerate(op.parameters):
+        if parameter.kind in ("int", "ints", "bool"):
+            small[position] = _specialised(small[position])
+        elif operands.is_number(small[position]) and not _is_concrete(small[position]):
+            small[position] = small[position].node.pytype(1)
+    ((dtype, _, strides),) = op.native.plan(tuple(small))
+    order = sorted(range(len(shape)), key=lambda axis: -strides[axis])
+    device = operands.model_of(op, arguments).device
+    return torch.empty_permuted(shape, order, dtype=getattr(torch, dtype), device=device)
+
+
+def _miniature(x: Tensor, _: Parameter) -> tuple[str, list[int], list[int]]:
+    """A layout with sizes of 0, 1 and 2, that keeps x's order of axes in memory and its broadcast axes."""
+    shape = [0 if _known(size == 0) else 1 if _known(size == 1) else 2 for size in x.shape]
+    order: list[int] = []
+    for axis in range(x.dim()):
+        if shape[axis] == 2 and not _known(x.stride(axis) == 0):
+            order.insert(sum(_known(x.stride(other) < x.stride(axis)) for other in order), axis)
+    strides = [2 ** order.index(axis) if axis in order else 0 for axis in range(x.dim())]
+    return tensors.dtype_name(x.dtype), shape, strides
+
+
+def _specialised(attribute: Any) -> Any:
+    if isinstance(attribute, list | tuple):
+        return [int(each) for each in attribute]
+    return None if attribute is None else int(attribute)
 
 
 def _new_length(most: Any) -> Any:
@@ -69,31 +117,32 @@ def _spliced(x: Tensor, first: int, removed: int, added: Sequence[Any]) -> Tenso
     return x.new_empty((*x.shape[:first], *added, *x.shape[first + removed :]))
 
 
-def _like(x: Tensor, dtype: torch.dtype | None = None) -> Tensor:
-    """Keeps x's order of axes in memory, as the library does, unless one is broadcast."""
-    order: list[int] = []
-    for axis in range(x.dim()):
-        if _known(x.shape[axis] == 1):
-            continue
-        if _known(x.stride(axis) == 0) or _known(x.shape[axis] == 0):
-            return x.new_empty(x.shape, dtype=dtype)
-        order.insert(sum(not _known(x.stride(other) < x.stride(axis)) for other in order), axis)
-    order += [axis for axis in range(x.dim()) if axis not in order]
-    return torch.empty_permuted(x.shape, order, dtype=dtype or x.dtype, device=x.device)
+def _broadcast(*arguments: Any) -> Sequence[Any]:
+    shape: Sequence[Any] = torch.broadcast_shapes(
+        *(each.shape for each in arguments if isinstance(each, Tensor))
+    )
+    return shape
 
 
-def _broadcast(x: Tensor, *others: Tensor) -> Tensor:
-    shape = torch.broadcast_shapes(x.shape, *(other.shape for other in others))
-    is_own = len(shape) == x.dim() and all(_known(a == b) for a, b in zip(shape, x.shape, strict=True))
-    return _like(x) if is_own else x.new_empty(shape)
+def _reduced(x: Tensor, dim: Any, keepdim: bool) -> Sequence[Any]:
+    dims = [] if dim is None else dim if isinstance(dim, list | tuple) else [dim]
+    axes = [_axis(each, max(x.dim(), 1)) for each in dims] or range(x.dim())
+    return [1 if axis in axes else size for axis, size in enumerate(x.shape) if keepdim or axis not in axes]
 
 
-def _root(x: Tensor) -> Tensor:
-    return _like(x, x.dtype if x.is_floating_point() or x.is_complex() else torch.float32)
+def _joined(parts: Sequence[Tensor], dim: Any) -> Sequence[Any]:
+    rank = max(each.dim() for each in parts)
+    shapes = [each.shape for each in parts if each.dim() == rank]  # any other has shape (0), and is skipped
+    axis = int(dim) % max(rank, 1)
+    return [sum(each[axis] for each in shapes) if i == axis else size for i, size in enumerate(shapes[0])]
+
+
+def _like(x: Tensor) -> Tensor:
+    return _as_in_miniature(_CAST, (x, tensors.dtype_name(x.dtype)), x.shape)
 
 
 def _flat(x: Tensor, mask: Tensor, dtype: torch.dtype | None = None) -> Tensor:
-    return x.new_empty(math.prod(torch.broadcast_shapes(x.shape, mask.shape)), dtype=dtype)
+    return x.new_empty(math.prod(_broadcast(x, mask)), dtype=dtype)
 
 
 def _index_select(x: Tensor, dim: Any, index: Tensor) -> Tensor:
@@ -110,25 +159,25 @@ def _pixel_unshuffle(x: Tensor, factor: Any) -> Tensor:
     return x.new_empty((*batch, channels * factor * factor, height // factor, width // factor))
 
 
-# Like a plan, a rule gives a variable length as its upper bound.
-RULES: dict[str, Callable[..., Any]] = {
-    "cast": lambda x, dtype: _like(x, getattr(torch, dtype)),
+# For the operators without a trait. The library gives the dtype and the order of axes.
+_SHAPES: dict[str, Callable[..., Sequence[Any]]] = {
+    "cat": _joined,
+    "copy": lambda x: x.shape,
+    "cumsum": lambda x, dim: x.shape,
+    "index_copy": lambda x, dim, index, source: x.shape,
+    "masked_scatter": lambda x, mask, source: _broadcast(x, mask),
+}
+
+# For those whose miniature it could refuse. Like a plan, they give a variable length as its upper bound.
+_RESULTS: dict[str, Callable[..., Any]] = {
     "channel_shuffle": lambda x, groups: _like(x),
     "compress": lambda x, mask, dim: _spliced(x, _axis(dim, x.dim()), mask.dim(), [mask.numel()]),
     "cond_take": lambda x, mask, *rest: (_flat(x, mask), _flat(x, mask, getattr(torch, rest[-1]))),
-    "copy": lambda x: x.new_empty(x.shape),
-    "fill_": lambda x, value: _like(x),
     "index_select": _index_select,
-    "masked_fill": lambda x, mask, value: _broadcast(x, mask),
-    "masked_scatter": lambda x, mask, source: _broadcast(x, mask),
     "masked_select": _flat,
     "masked_select_static": lambda x, mask, size, _: (x.new_empty(size), x.new_empty((), dtype=torch.int64)),
     "nonzero": lambda x: x.new_empty((x.numel(), x.dim()), dtype=torch.int64),
     "pixel_shuffle": _pixel_shuffle,
     "pixel_unshuffle": _pixel_unshuffle,
-    "rsqrt": _root,
-    "signbit": lambda x: _like(x, torch.bool),
-    "sqrt": _root,
     "uncompress": lambda x, mask, dim, fill_value: _spliced(x, _axis(dim, x.dim()), 1, mask.shape),
-    "where": lambda condition, x, other: _broadcast(x, condition, other),
 }

@@ -1,23 +1,15 @@
 """The operators as torch.ops.opsmith.*, with schemas made from their declarations."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Callable
 from typing import Any
 
 import torch
 
+from opsmith import _native
 from opsmith._arrays import cuda, eager
-from opsmith._arrays.declarations import Declaration, Parameter
-from opsmith._torch import autograd, fakes
+from opsmith._arrays.declarations import Declaration
+from opsmith._torch import autograd, fakes, schemas
 
-_TYPES = {
-    "tensor": "Tensor",
-    "int": "SymInt",
-    "real": "Scalar",
-    "number": "Scalar",
-    "string": "str",
-    "dtype": "str",
-}
 _library = torch.library.Library("opsmith", "FRAGMENT")
 
 
@@ -35,42 +27,35 @@ def _set_gradient(registered: Any, backward: Callable[..., Any], prepare: Callab
     torch.library.register_autograd(registered, backward, setup_context=prepare, lib=_library)
 
 
-def _listed(parameters: Sequence[Parameter], values_as: str = "Tensor {}") -> str:
-    return ", ".join(
-        values_as.format(each.name) if each.is_differentiable else f"{_TYPES[each.kind]} {each.name}"
-        for each in parameters
-    )
-
-
 def _register(op: Declaration) -> Any:
     name = op.name.rstrip("_")  # none works in place
     outs = (None,) * len(op.outputs)
-    returns = "Tensor" if len(outs) == 1 else f"({', '.join(['Tensor'] * len(outs))})"
     forward = _define(
         name,
-        f"({_listed(op.parameters)}) -> {returns}",
-        lambda *arguments: eager.call(op, arguments, outs),
-        partial(fakes.results, op),
+        schemas.forward(op),
+        lambda *slots: eager.call(op, schemas.unpacked(op, slots), outs),
+        lambda *slots: fakes.results(op, schemas.unpacked(op, slots)),
         waits=cuda.waits(op),
     )
     if not op.values:
         _library.impl(name, torch.library.fallthrough_kernel, "Autograd")
-        return forward
-    gradient = autograd.Gradient(op, forward)
-    backward = gradient.backward = _define(
-        f"{name}_backward",
-        "(Tensor grad, Tensor? result, str input_dtype, int input_position, "
-        f"{_listed(op.parameters, 'SymInt[] {}_shape')}) -> Tensor",
-        gradient.compute,
-        gradient.fake,
-        waits=cuda.gradient_waits(op),
-    )
-    _set_gradient(forward, gradient.first, gradient.prepare_first)
-    _set_gradient(backward, gradient.second, gradient.prepare_second)
+    elif op.name == "cat":
+        _set_gradient(forward, autograd.cat_gradients, autograd.prepare_cat)
+    else:
+        gradient = autograd.Gradient(op, forward)
+        gradient.backward = _define(
+            f"{name}_backward",
+            schemas.backward(op),
+            gradient.compute,
+            gradient.fake,
+            waits=cuda.gradient_waits(op),
+        )
+        _set_gradient(forward, gradient.first, gradient.prepare_first)
+        _set_gradient(gradient.backward, gradient.second, gradient.prepare_second)
     return forward
 
 
-FORWARD = {name: _register(Declaration(name)) for name in fakes.RULES}
+FORWARD = {op.name: _register(op) for op in map(Declaration, _native.operator_names()) if not op.gives_view}
 COMPRESS_MANY = _define(
     "compress_many",
     "(Tensor[] selves, Tensor mask, SymInt dim) -> Tensor[]",

@@ -1,22 +1,25 @@
-"""Operators that select by a mask, or put back what was selected."""
+"""The functions that say more than their declarations do. `make generate` derives all the others."""
 
 # A tensor is also an object, so each operator's overloads overlap; the first match is the one meant.
 # mypy: disable-error-code="overload-overlap"
 
+import sys
 from typing import Any, Literal, SupportsFloat, overload
 
+import numpy as np
 from numpy import ndarray
 
+from opsmith._arrays import tensors
+from opsmith._arrays.operands import NUMBERS
 from opsmith._operators.calls import Caller, compress_many, dtype_name
 from opsmith._operators.hints import Array, Indices, Int, Number, Out, Tensor
 
 _masked_select = Caller("masked_select")
 _cond_take = Caller("cond_take")
 _compress = Caller("compress")
-_uncompress = Caller("uncompress")
 _nonzero = Caller("nonzero")
-_masked_scatter = Caller("masked_scatter")
-_masked_select_static = Caller("masked_select_static")
+_where = Caller("where")
+_fill = Caller("fill_")
 
 
 @overload
@@ -125,27 +128,6 @@ def compress(x: object, mask: object, dim: Int = 0, *, out: object = None) -> ob
 
 
 @overload
-def uncompress(
-    values: Tensor, mask: object, dim: Int = 0, fill_value: Number = 0, *, out: None = None
-) -> Tensor: ...
-@overload
-def uncompress(
-    values: object, mask: object, dim: Int = 0, fill_value: Number = 0, *, out: None = None
-) -> Array: ...
-@overload
-def uncompress(values: object, mask: object, dim: Int = 0, fill_value: Number = 0, *, out: Out) -> Out: ...
-def uncompress(
-    values: object, mask: object, dim: Int = 0, fill_value: Number = 0, *, out: object = None
-) -> object:
-    """Puts the rows of `values` back where `mask` is non-zero, and `fill_value` elsewhere.
-
-    This is the inverse of compress. Axis `dim` must be exactly as long as `mask` selects, and is replaced by
-    mask's axes.
-    """
-    return (_uncompress.plain if type(values) is ndarray else _uncompress)(values, mask, dim, fill_value, out)
-
-
-@overload
 def nonzero(x: Tensor, *, as_tuple: Literal[True]) -> tuple[Tensor, ...]: ...
 @overload
 def nonzero(x: object, *, as_tuple: Literal[True]) -> tuple[Array, ...]: ...
@@ -172,32 +154,60 @@ def nonzero(x: object, *, out: object = None, as_tuple: bool = False) -> object:
 
 
 @overload
-def masked_scatter(x: Tensor, mask: object, source: object, *, out: None = None) -> Tensor: ...
+def where(condition: object, x: Tensor, other: object, *, out: None = None) -> Tensor: ...
 @overload
-def masked_scatter(x: object, mask: object, source: object, *, out: None = None) -> Array: ...
+def where(condition: object, x: complex, other: Tensor, *, out: None = None) -> Tensor: ...
 @overload
-def masked_scatter(x: object, mask: object, source: object, *, out: Out) -> Out: ...
-def masked_scatter(x: object, mask: object, source: object, *, out: object = None) -> object:
-    """`x`, with the elements where `mask` is non-zero replaced by those of `source`, in order.
+def where(condition: Tensor, x: complex, other: complex, *, out: None = None) -> Tensor: ...
+@overload
+def where(condition: object, x: object, other: object, *, out: None = None) -> Array: ...
+@overload
+def where(condition: object, x: object, other: object, *, out: Out) -> Out: ...
+def where(condition: object, x: object, other: object, *, out: object = None) -> object:
+    """`x` where `condition` is non-zero, and `other` elsewhere. All three broadcast.
 
-    `x` and `mask` broadcast against each other. `source` has x's dtype, is taken flat, and must be at least
-    as long as `mask` selects. `out` may be `x`.
+    Either may be a Python number. Dtypes are promoted by the rules of the library that the result belongs to,
+    and a number that the result's dtype cannot hold is refused. `out` may be any of the three.
     """
-    return (_masked_scatter.plain if type(x) is ndarray else _masked_scatter)(x, mask, source, out)
+    if type(x) is ndarray:
+        return _where.plain(condition, x, other, out)
+    if type(x) not in NUMBERS:
+        x = _scalar_as_array(x)
+    elif type(other) not in NUMBERS:
+        other = _scalar_as_array(other)
+    else:
+        condition = _scalar_as_array(condition)
+    _refuse_half_complex(x, other)
+    _refuse_half_complex(other, x)
+    try:
+        return _where(condition, x, other, out)
+    except ValueError as error:
+        if type(x) not in NUMBERS:
+            raise
+        raise type(error)(str(error).replace("where: self is", "where: x is")) from None
 
 
-@overload
-def masked_select_static(
-    x: Tensor, mask: object, size: Int, fill_value: Number = 0
-) -> tuple[Tensor, Tensor]: ...
-@overload
-def masked_select_static(
-    x: object, mask: object, size: Int, fill_value: Number = 0
-) -> tuple[Array, Array]: ...
-def masked_select_static(x: object, mask: object, size: Int, fill_value: Number = 0) -> object:
-    """masked_select into exactly `size` elements, cut short or padded, and the number selected.
+def _scalar_as_array(value: object) -> object:
+    """Unlike the arithmetic, where gives an ndarray if the first of its values is a NumPy scalar."""
+    is_scalar = not tensors.is_tensor(value) and isinstance(value, (*NUMBERS, np.generic))
+    return np.asarray(value) if is_scalar else value
 
-    That count is an int64 of rank 0, and may be more than `size`. No shape depends on the data.
-    """
-    call = _masked_select_static.plain if type(x) is ndarray else _masked_select_static
-    return call(x, mask, size, fill_value, None, None)
+
+def _refuse_half_complex(half: object, other: Any) -> None:
+    """where gives PyTorch's own dtype or none, and the library would give complex64 for a narrower one."""
+    if not tensors.is_tensor(half) or half.element_size() != 2 or not half.is_floating_point():
+        return
+    torch = sys.modules["torch"]
+    is_complex = other.is_complex() if tensors.is_tensor(other) else isinstance(other, complex)
+    if is_complex and not torch.compiler.is_dynamo_compiling():
+        dtype = torch.result_type(half, other)
+        if dtype not in (torch.complex64, torch.complex128):
+            raise TypeError(f"where: the result would be {dtype}, a dtype that Opsmith lacks; cast an input")
+
+
+def fill_(x: Out, value: Number) -> Out:
+    """Sets every element of `x` to `value`, in place. A value that its dtype cannot hold is refused."""
+    if x is None:
+        raise TypeError("x is None; expected an array to write into")
+    (_fill.plain if type(x) is ndarray else _fill)(x, value, x)
+    return x

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from bench import elementwise, families, report, scaling, selection
+from bench import arithmetic, elementwise, families, report, scaling, selection
 from bench.timing import Cell
 
 
@@ -19,6 +19,7 @@ def main() -> None:
         "families": families.families,
         "compress": families.compress,
         "transposition": families.transposition,
+        "arithmetic": arithmetic.arithmetic,
         "small_calls": scaling.small_calls,
         "large_calls": scaling.large_calls,
     }

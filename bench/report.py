@@ -26,6 +26,7 @@ TARGETS: dict[str, tuple[str, float | None, float | None]] = {
     "channels_last": ("channel_shuffle, channels last, against torch", None, 3),
     "families": ("the other operators", 2, 0.9),
     "compress": ("compress", 2, 0.9),
+    "arithmetic": ("arithmetic, comparisons, reductions and joins", 1.3, 0.8),
     "transposition": ("a transposing copy", None, None),
     "shuffle_cases": ("channel_shuffle, the case file, against torch", None, 1),
 }
@@ -90,6 +91,10 @@ def speedup_lines(group: str, cells: list[Cell]) -> Iterator[list[str]]:
         for name in ("nonzero", "masked_scatter"):
             worst = min(cell.speedup() for cell in cells if cell.row.startswith(name))
             yield line(f"{name}, half true", "every cell >= 4x", f"worst {worst:.2f}x", worst >= 4)
+    if group == "arithmetic":
+        worst_cells = sorted(cells, key=Cell.speedup)[:5]
+        shown = "; ".join(f"{cell.row} at {cell.column}, {cell.speedup():.2f}x" for cell in worst_cells)
+        yield line(title, "the five worst cells", shown, min(ratios) >= 0.8)
     if group == "transposition":
         share = copy_share(cells[0])
         yield line(title, ">= 50% of memcpy", f"{share:.0%}", share >= 0.5)

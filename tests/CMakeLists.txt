@@ -35,10 +35,12 @@ if(OPSMITH_SANITIZE MATCHES fuzzer)
   target_link_libraries(fuzz_case_reader PRIVATE fuzz_target -fsanitize=fuzzer)
 endif()
 
-add_executable(select_and_root ../examples/select_and_root.c)
-target_link_libraries(select_and_root PRIVATE opsmith)
-add_test(NAME example COMMAND select_and_root)
-set_tests_properties(example PROPERTIES PASS_REGULAR_EXPRESSION "^2\n3\n5\n$")
+# Here the examples run under the sanitizers. command/test_docs.py checks what they print.
+foreach(example mask_and_mean select_and_root)
+  add_executable(${example} ../examples/${example}.c)
+  target_link_libraries(${example} PRIVATE opsmith)
+  add_test(NAME ${example} COMMAND ${example})
+endforeach()
 
 if(OPSMITH_ACLNN)
   add_subdirectory(aclnn)

@@ -52,6 +52,51 @@ TEST(reals_and_strings_are_kept_and_two_outputs_get_their_length) {
     DESTROY(self, out, index, too_short);
 }
 
+TEST(several_scalars_are_kept_and_one_may_be_absent) {
+    int32_t data[] = {1, 5, 9}, result[3] = {0};
+    aclTensor *self = vector(data, ACL_INT32, 3), *out = vector(result, ACL_INT32, 3);
+    aclScalar *low = aclCreateScalar(&(int8_t){2}, ACL_INT8),
+              *high = aclCreateScalar(&(int64_t){7}, ACL_INT64);
+    assert_acl(
+        PREPARE("clamp", {"self", self}, {"min", .scalar = NULL}, {"max", .scalar = high}, {"out", out}));
+    launch();
+    assert_memory_equal(result, ((int32_t[]){1, 5, 7}), sizeof result);
+
+    assert_fails(PREPARE("add", {"self", self}, {"other", self}, {"alpha", .scalar = NULL}),
+                 ACLNN_ERR_PARAM_NULLPTR, "alpha is NULL");
+    assert_acl(
+        PREPARE("add", {"self", self}, {"other", .scalar = high}, {"alpha", .scalar = low}, {"out", out}));
+    launch();
+    assert_memory_equal(result, ((int32_t[]){15, 19, 23}), sizeof result);
+
+    assert_acl(PREPARE("clamp", {"self", self}, {"min", .scalar = low}, {"max", .scalar = high}));
+    assert_acl(aclDestroyScalar(low) | aclDestroyScalar(high));
+    launch();
+    assert_memory_equal(data, ((int32_t[]){2, 5, 7}), sizeof data);
+    DESTROY(self, out);
+}
+
+TEST(a_reduction_takes_a_list_and_a_boolean_or_neither) {
+    float data[] = {1, 2, 3, 4, 5, 6}, result[2] = {0};
+    aclTensor *self = aclCreateTensor((int64_t[]){2, 3}, 2, ACL_FLOAT, NULL, 0, ACL_FORMAT_ND, NULL, 0, data),
+              *column =
+                  aclCreateTensor((int64_t[]){2, 1}, 2, ACL_FLOAT, NULL, 0, ACL_FORMAT_ND, NULL, 0, result),
+              *total = aclCreateTensor(NULL, 0, ACL_FLOAT, NULL, 0, ACL_FORMAT_ND, NULL, 0, result);
+    aclIntArray *dim = aclCreateIntArray((int64_t[]){-1}, 1);
+    assert_invalid(
+        PREPARE("sum", {"self", self}, {"dim", .array = dim}, integer("keepdim", 2), {"out", column}),
+        "keepdim");
+    assert_acl(
+        PREPARE("sum", {"self", self}, {"dim", .array = dim}, integer("keepdim", true), {"out", column}));
+    assert_acl(aclDestroyIntArray(dim));
+    launch();
+    assert_true(result[0] == 6 && result[1] == 15);
+    assert_acl(PREPARE("sum", {"self", self}, {"dim", .array = NULL}, {"out", total}));
+    launch();
+    assert_true(result[0] == 21);
+    DESTROY(self, column, total);
+}
+
 TEST(what_does_not_fit_the_declaration_is_refused) {
     float data[2] = {0}, result[2] = {0};
     aclTensor *self = vector(data, ACL_FLOAT, 2), *out = vector(result, ACL_FLOAT, 2),
@@ -79,6 +124,8 @@ TEST(what_does_not_fit_the_declaration_is_refused) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         ACL_TEST(reals_and_strings_are_kept_and_two_outputs_get_their_length),
+        ACL_TEST(several_scalars_are_kept_and_one_may_be_absent),
+        ACL_TEST(a_reduction_takes_a_list_and_a_boolean_or_neither),
         ACL_TEST(what_does_not_fit_the_declaration_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

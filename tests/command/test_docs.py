@@ -1,6 +1,7 @@
 import re
 import subprocess
 
+import pytest
 from conftest import run
 
 
@@ -20,9 +21,17 @@ def test_the_command_prints_the_operator_page(command, root):
     assert (root / "docs" / "operators.md").read_text() == command("ops", "--markdown").stdout
 
 
-def test_the_readme_shows_the_example_that_is_compiled(root):
-    shown = re.search(r"```c\n(.*?)```", (root / "README.md").read_text(), re.S)[1]
-    assert shown == (root / "examples" / "select_and_root.c").read_text()
+@pytest.mark.parametrize(
+    ("page", "example", "printed"),
+    [("README.md", "select_and_root.c", "2\n3\n5\n"), ("docs/c-api.md", "mask_and_mean.c", "12\n")],
+)
+def test_examples_are_shown_whole_and_link_as_the_readme_says(root, build, tmp_path, page, example, printed):
+    assert f"```c\n{(root / 'examples' / example).read_text()}```" in (root / page).read_text()
+    for folder in [root / "examples", root / "include"]:
+        (tmp_path / folder.name).symlink_to(folder)
+    (tmp_path / "build").symlink_to(build)
+    line = re.search(r"^    (cc .*)", (root / "README.md").read_text(), re.M)[1]
+    assert run("sh", "-c", line.replace("select_and_root.c", example), cwd=tmp_path) == printed
 
 
 def test_links_between_pages_lead_somewhere(root):

@@ -4,7 +4,7 @@
 set -euo pipefail
 folder=$1 jobs=$2 targets=$3
 shift 3
-unset MAKEFLAGS # of a make that called this, whose jobs are not the compiler's
+unset MAKEFLAGS MAKELEVEL # of a make that called this, whose jobs are not the compiler's
 
 show_progress() {
     local line percent shown=0

@@ -13,7 +13,8 @@ CTEST = ctest --output-on-failure --no-tests=error -j $(JOBS)
 WITH_CLANG = -DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS=-O1 \
 	-DOPSMITH_WERROR=ON -DOPSMITH_TESTS=ON -DOPSMITH_BENCH=ON -DOPSMITH_PYTHON=ON -DPython_EXECUTABLE=$(abspath $(VENV))/bin/python
 # Line numbers are all that a sanitizer's report needs, and full debugging information is slow to compile.
-TRACEABLE = -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS='$(if $(FULL),-O2,-O1) -g1' -DCMAKE_CXX_FLAGS='-O1 -g1'
+TRACEABLE = -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS='$(if $(FULL),-O2,-O1) -g1' -DCMAKE_CXX_FLAGS='-O1 -g1' \
+	-DOPSMITH_BRIEF=$(if $(FULL),OFF,ON)
 COMMA := ,
 # With address randomisation on, the sanitizers cannot lay out their memory under recent kernels.
 FIXED_ADDRESSES = $(shell setarch -R true 2>/dev/null && echo setarch -R)

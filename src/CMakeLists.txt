@@ -8,6 +8,12 @@ set_source_files_properties(${bookkeeping} PROPERTIES COMPILE_OPTIONS
 # Only these files are compiled for more than the baseline, and they run only after the CPU has been checked.
 function(add_isa folder)
   file(GLOB kernels CONFIGURE_DEPENDS kernels/${folder}/*.c)
+  if(OPSMITH_BRIEF AND kernels MATCHES "/plain\\.c")
+    # The table then keeps the scalar kernels, which are the same C.
+    set(install "void osm_install_plain_${folder}(void *table)")
+    file(CONFIGURE OUTPUT no_plain_${folder}.c CONTENT "${install};\n${install} { (void)table; }\n")
+    list(TRANSFORM kernels REPLACE ".*/plain\\.c$" ${CMAKE_CURRENT_BINARY_DIR}/no_plain_${folder}.c)
+  endif()
   set_source_files_properties(${kernels} PROPERTIES COMPILE_OPTIONS "${ARGN}")
   set(sources ${sources} ${kernels} PARENT_SCOPE)
 endfunction()

@@ -41,10 +41,11 @@ def test_links_between_pages_lead_somewhere(root):
     assert [link for page, link in links if not (page.parent / link).exists()] == []
 
 
-def test_the_guide_quotes_the_real_operator(root):
-    quoted = re.findall(r"```c\n(.*?)```", (root / "docs" / "adding-an-operator.md").read_text(), re.S)
-    files = ["src/ops/masked_fill.c", "aclnn/direct/masked_fill_scalar.c"]
-    source = "".join("".join((root / name).read_text().split()) for name in files)
+def test_the_guide_quotes_the_files_that_it_links_to(root):
+    guide = (root / "docs" / "adding-an-operator.md").read_text()
+    quoted = re.findall(r"```c\n(.*?)```", guide, re.S)
+    files = [root / name for name in re.findall(r"\]\(\.\./([^)#]+)", guide)]
+    source = "".join("".join(file.read_text().split()) for file in files if file.is_file())
     assert quoted
     assert [block for block in quoted if "".join(block.split()) not in source] == []
 

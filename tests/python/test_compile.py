@@ -216,6 +216,17 @@ def test_a_compiled_call_refuses_a_short_out():
         compiled(lambda out: opsmith.masked_select(torch.ones(3), MASK, out=out))(torch.zeros(3))
 
 
+@pytest.mark.parametrize("strict", [False, True])
+def test_a_size_as_a_number_is_exported_without_bounds(strict):
+    class Mean(torch.nn.Module):
+        def forward(self, x):
+            return opsmith.div(opsmith.sum(x), x.shape[0])
+
+    sizes = ({0: torch.export.Dim("length")},)
+    program = torch.export.export(Mean(), (torch.ones(3),), dynamic_shapes=sizes, strict=strict)
+    assert program.module()(torch.arange(5.0)).item() == 2
+
+
 def test_other_tracers_record_the_operator():
     graph = make_fx(lambda x: opsmith.sqrt(x))(torch.ones(2))
     assert graph(torch.tensor([4.0, 9.0])).tolist() == [2, 3]

@@ -79,7 +79,7 @@ def with_numbers_settled(op: Declaration, arguments: Sequence[Any], model: Any) 
             continue
         if isinstance(number, np.generic) and tensors.is_tensor(model) and number.dtype.kind not in "mM":
             number = number.item()
-        if type(number) is int and not -(2**63) <= number < 2**64:
+        if type(number) is int and _is_beyond_64_bits(number):
             # As a float it would make a floating result of integers.
             if abs(number) > _LARGEST_FLOAT or _are_integers(op, arguments, NUMBERS[:2]):
                 raise ValueError(
@@ -95,6 +95,14 @@ def with_numbers_settled(op: Declaration, arguments: Sequence[Any], model: Any) 
                 number = torch.tensor(number, device=model.device)
         settled[position] = number
     return settled
+
+
+def _is_beyond_64_bits(integer: int) -> bool:
+    torch = sys.modules.get("torch")
+    if torch is None or not torch.compiler.is_dynamo_compiling():
+        return not -(2**63) <= integer < 2**64
+    is_known = torch.fx.experimental.symbolic_shapes.statically_known_true  # a size is to get no guard
+    return bool(is_known(integer < -(2**63)) or is_known(integer >= 2**64))
 
 
 def as_float(integer: int) -> float:

@@ -110,7 +110,7 @@ def _attribute(parameter: Parameter, argument: Any) -> Any:
     if parameter.kind == "int":
         return _integer(parameter, argument)
     if parameter.kind == "ints":
-        is_one = isinstance(argument, (int, torch.SymInt)) or getattr(argument, "ndim", 1) == 0
+        is_one = isinstance(argument, (int, float, torch.SymInt)) or getattr(argument, "ndim", 1) == 0
         if isinstance(argument, (dict, set, frozenset)):
             raise TypeError(f"{parameter.name} is {argument!r}; expected integers")
         return [_integer(parameter, each) for each in ([argument] if is_one else argument)]

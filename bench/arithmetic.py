@@ -70,7 +70,8 @@ def with_copies(x: Any, dim: int, index: Any, source: Any) -> Any:
 
 def contests(count: int) -> Iterator[tuple[str, dict[str, float]]]:
     random = np.random.default_rng(0)
-    x, y = (random.random((count // COLUMNS, COLUMNS), np.float32) - np.float32(0.499) for _ in range(2))
+    middle = np.float32(0.5 - 2**-25)  # which is never drawn, so that nothing is divided by zero
+    x, y = (random.random((count // COLUMNS, COLUMNS), np.float32) - middle for _ in range(2))
     masks = x > 0, y > 0
     for name, unary in UNARY.items():
         yield name, contest(name, unary, masks[0] if name.startswith("logical") else x)

@@ -49,14 +49,6 @@ static void show_weaknesses(chk_runner *runner, const group *g) {
     free(sets);
 }
 
-static uint64_t declared_dtypes(const chk_op *op) {
-    const osm_op *declaration = osm_op_find(op->name);
-    size_t p = 0;
-    while (chk_use_of(osm_op_param(declaration, p)) != CHK_VALUES)
-        p++;
-    return osm_param_dtypes(osm_op_param(declaration, p));
-}
-
 static void show_gaps(const group *g) {
     static const char *const words[CHK_FEATURES] = {"an empty tensor",
                                                     "an odd number of elements above 64",
@@ -68,12 +60,12 @@ static void show_gaps(const group *g) {
     enum {
         HIGHEST_RANK = 8
     };
-    uint64_t dtypes = declared_dtypes(g->op);
+    uint64_t dtypes = osm_param_dtypes(chk_main_param(osm_op_find(g->op->name)));
     unsigned ranks = 0, features = chk_possible_features(g->op);
     for (size_t i = 0; i < g->count; i++) {
         const osm_tensor *tensor = chk_main_tensor(g->items[i]->c);
         features &= ~chk_find_features(g->items[i]->c);
-        if (!g->items[i]->c->expects_error) {
+        if (tensor && !g->items[i]->c->expects_error) {
             dtypes &= ~((uint64_t)1 << tensor->dtype);
             ranks |= 1U << tensor->rank;
         }

@@ -22,7 +22,7 @@ require_library(Random123 HEADER Random123/threefry.h DEBIAN librandom123-dev FE
 foreach(name arithmetic calls compress_many edge_cases embedding family_edge_cases gradients overlap same_bits threads)
   add_c_test(${name} system::cmocka)
 endforeach()
-foreach(name backward dialect failing_allocator large memory properties reader runner sqrt stack standards)
+foreach(name backward dialect failing_allocator large memory properties reader references runner sqrt stack standards suite_ids)
   add_c_test(${name} system::cmocka opsmith_check)
 endforeach()
 add_c_test(generator system::cmocka system::Random123 opsmith_check)

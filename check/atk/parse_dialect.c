@@ -56,6 +56,31 @@ static void name_dtype(chk_arg *arg) {
     }
 }
 
+/* As an attribute, 2.0 is the integer 2. As an operand it makes the result real. */
+static void make_operand(chk_arg *arg) {
+    if (arg->kind != CHK_NUMBER)
+        return;
+    arg->is_operand = true;
+    if (arg->written_as != OSM_NO_DTYPE)
+        arg->layout.dtype = arg->written_as;
+}
+
+/* [true, false] is a range, as [false, true] is. */
+static void make_boolean(chk_case *c, int position) {
+    chk_arg *arg = &c->args[position];
+    int items = 0, truths = 0;
+    for (const chk_arg *item = c->args; item < c->args + c->arg_count; item++) {
+        items += item->owner == position;
+        truths += item->owner == position && item->written_as == OSM_BOOL;
+    }
+    if (items == 2 && truths == 2) {
+        chk_make_number(arg, 0, true)->data.high = 1;
+        arg->written_as = OSM_BOOL;
+    }
+    if (arg->kind == CHK_NUMBER && arg->written_as == OSM_BOOL)
+        arg->layout.dtype = OSM_BOOL;
+}
+
 void chk_adopt_dialect(chk_case *c) {
     bool in_place = false;
     const chk_op *op = chk_op_matching(c->op_name, &in_place);
@@ -70,9 +95,15 @@ void chk_adopt_dialect(chk_case *c) {
         return;
     const osm_param *param = NULL;
     for (size_t p = 0; (param = osm_op_param(declaration, p)); p++) {
-        if (args[p] >= 0 && osm_param_kind(param) == OSM_VALUE_INTS)
+        if (args[p] < 0)
+            continue;
+        if (osm_param_kind(param) == OSM_VALUE_INTS)
             make_list(c, args[p]);
-        else if (args[p] >= 0 && osm_param_kind(param) == OSM_VALUE_DTYPE)
+        else if (osm_param_kind(param) == OSM_VALUE_DTYPE)
             name_dtype(&c->args[args[p]]);
+        else if (chk_param_is(param, OSM_PARAM_NUMBER))
+            make_operand(&c->args[args[p]]);
+        else if (chk_param_is(param, OSM_PARAM_BOOLEAN))
+            make_boolean(c, args[p]);
     }
 }

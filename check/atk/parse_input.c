@@ -82,6 +82,20 @@ static bool is_range(json_object *list) {
            chk_as_number(json_object_array_get_idx(list, 1), &high) && low <= high;
 }
 
+/* By its dtype, or without one, by its spelling. */
+static osm_dtype written_as(const char *dtype_name, json_object *range) {
+    if (!dtype_name) {
+        const char *text = chk_json_text(range);
+        return strcasestr(text, "true") || strcasestr(text, "false") ? OSM_BOOL
+               : strpbrk(text, ".eE")                                ? OSM_FP64
+                                                                     : OSM_NO_DTYPE;
+    }
+    return strcasestr(dtype_name, "bool")                 ? OSM_BOOL
+           : strcasestr(dtype_name, "complex")            ? OSM_COMPLEX128
+           : chk_is_floating(chk_dtype_named(dtype_name)) ? OSM_FP64
+                                                          : OSM_NO_DTYPE;
+}
+
 static bool parse_attribute(chk_parser *parser, const char *dtype_name, json_object *range, chk_arg *arg) {
     static const char *const string_dtypes[] = {"string", "str"};
     long double number = 0;
@@ -105,6 +119,7 @@ static bool parse_attribute(chk_parser *parser, const char *dtype_name, json_obj
     /* A constant keeps its value whatever its dtype says: 2.5 groups must be refused, not read as 2. */
     const bool drawn = arg->data.kind == CHK_NORMAL || arg->data.low < arg->data.high;
     arg->kind = CHK_NUMBER;
+    arg->written_as = written_as(dtype_name, range);
     arg->is_pair = json_object_is_type(range, json_type_array);
     arg->layout.dtype =
         (drawn && numeric) || (!(drawn && real) && is_whole(&arg->data)) ? OSM_INT64 : OSM_FP64;

@@ -98,6 +98,7 @@ static void write_tensor(const chk_arg *arg, FILE *file) {
 }
 
 static void write_arg(const chk_case *c, int position, const char *name, FILE *file) {
+    static const char *const kinds[] = {"bool", "int", "double", "complex128"};
     const chk_arg *arg = &c->args[position];
     if (arg->kind == CHK_LIST) {
         int written = 0;
@@ -122,8 +123,11 @@ static void write_arg(const chk_case *c, int position, const char *name, FILE *f
     } else if (arg->kind == CHK_LIST) {
         fputs("\"type\": \"attrs\", \"dtype\": \"int\", \"range_values\": []", file);
     } else if (arg->kind == CHK_NUMBER) {
-        fprintf(file, "\"type\": \"%s\", \"dtype\": \"%s\", ", arg->owner >= 0 ? "attrs" : "attr",
-                arg->layout.dtype == OSM_FP64 ? "double" : "int");
+        fprintf(file, "\"type\": \"%s\", \"dtype\": \"%s\", ",
+                arg->owner >= 0   ? "attrs"
+                : arg->is_operand ? "scalar"
+                                  : "attr",
+                kinds[chk_kind_of(arg->layout.dtype)]);
         write_range(arg, file);
         if (arg->imaginary != 0) {
             fputs(", \"opsmith\": {\"imaginary\": ", file);
@@ -138,13 +142,21 @@ static void write_arg(const chk_case *c, int position, const char *name, FILE *f
     fputc('}', file);
 }
 
+static bool suits_entry_point(const chk_case *c, const chk_op *op, bool in_place) {
+    bool has_numbers = false;
+    for (int a = 0; a < c->arg_count; a++)
+        has_numbers |= c->args[a].is_operand;
+    return op->aclnn.name && !op->aclnn.out_first && (in_place || !op->aclnn.only_in_place) &&
+           has_numbers == op->aclnn.takes_numbers;
+}
+
 static void write_case(const chk_case *c, FILE *file) {
     bool in_place = false, is_open = false;
     const chk_op *op = chk_op_matching(c->op_name, &in_place);
     fprintf(file, "{\"id\": %" PRId64 ", \"name\": ", c->id);
     write_string(c->op_name, file);
     in_place |= c->changed_arg == 0;
-    if (op && op->aclnn.name && !op->aclnn.out_first && (in_place || !op->aclnn.only_in_place))
+    if (op && suits_entry_point(c, op, in_place))
         fprintf(file, ", \"aclnn_name\": \"%s%s\"", in_place ? "Inplace" : "", op->aclnn.name);
     fputs(", \"standard\": {\"acc\": ", file);
     write_string(c->unknown_standard ? c->unknown_standard : chk_standard_text(c->standard, c->ulps).text,

@@ -29,6 +29,15 @@ const chk_dtype_facts *chk_dtype(osm_dtype dtype) {
     return &facts[dtype];
 }
 
+chk_kind chk_kind_of(osm_dtype dtype) {
+    static const chk_kind kinds[] = {[CHK_BOOL] = CHK_BOOL_KIND,
+                                     [CHK_SIGNED] = CHK_INTEGER_KIND,
+                                     [CHK_UNSIGNED] = CHK_INTEGER_KIND,
+                                     [CHK_FLOAT] = CHK_REAL_KIND,
+                                     [CHK_COMPLEX] = CHK_COMPLEX_KIND};
+    return kinds[facts[dtype].family];
+}
+
 osm_dtype chk_dtype_named(const char *name) {
     static const struct {
         const char *name;
@@ -52,6 +61,17 @@ typedef union pun64 {
     double value;
     uint64_t bits;
 } pun64;
+
+long double chk_ulp(osm_dtype dtype, long double magnitude) {
+    if (!isfinite(magnitude))
+        return INFINITY;
+    const double least_normal = (double)(4 / facts[dtype].greatest);
+    const double normal = magnitude < least_normal ? least_normal
+                          : magnitude < DBL_MAX    ? (double)magnitude
+                                                   : DBL_MAX;
+    const long double binade = (pun64){.bits = (pun64){normal}.bits & 0x7ff0000000000000}.value;
+    return binade / (long double)((int64_t)1 << (facts[dtype].digits - 1));
+}
 
 static inline float decode_fp16(uint32_t bits) {
     const int32_t exponent = (int32_t)(bits >> 10 & 31), fraction = (int32_t)(bits & 1023);

@@ -35,6 +35,19 @@ static inline int64_t chk_parts(osm_dtype dtype) {
     return chk_dtype(dtype)->family == CHK_COMPLEX ? 2 : 1;
 }
 
+/* The dtypes in classes, each of which can receive the results of those before it. */
+typedef enum chk_kind {
+    CHK_BOOL_KIND,
+    CHK_INTEGER_KIND,
+    CHK_REAL_KIND,
+    CHK_COMPLEX_KIND
+} chk_kind;
+
+chk_kind chk_kind_of(osm_dtype dtype);
+
+/* The distance between a floating dtype's values of that magnitude, as if it had fp64's greatest. */
+long double chk_ulp(osm_dtype dtype, long double magnitude);
+
 /* These take real dtypes; a complex element is two of its part. */
 
 /* Exact, but for 64-bit integers. */

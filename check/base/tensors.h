@@ -18,6 +18,15 @@ typedef struct chk_shape {
     int64_t sizes[OSM_MAX_RANK];
 } chk_shape;
 
+static inline bool chk_is_number(const osm_tensor *input) {
+    return input->device.type == OSM_DEVICE_NONE;
+}
+
+/* Whether an input is neither a number nor absent. */
+static inline bool chk_is_tensor(const osm_tensor *input) {
+    return input->dtype != OSM_NO_DTYPE && !chk_is_number(input);
+}
+
 chk_shape chk_shape_of(const osm_tensor *tensor);
 bool chk_same_shape(const osm_tensor *a, const osm_tensor *b);
 

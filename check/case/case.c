@@ -19,11 +19,24 @@ chk_arg *chk_add_arg(chk_case *c, chk_arg_kind kind) {
     return &c->args[c->arg_count++];
 }
 
+chk_arg *chk_add_passed_arg(chk_case *c, chk_arg_kind kind) {
+    const chk_arg blank = *chk_add_arg(c, kind);
+    int position = c->arg_count - 1;
+    for (; position > 0 && c->args[position - 1].owner >= 0; position--)
+        c->args[position] = c->args[position - 1];
+    c->args[position] = blank;
+    return &c->args[position];
+}
+
+chk_arg *chk_make_number(chk_arg *arg, long double value, bool is_integer) {
+    arg->kind = CHK_NUMBER;
+    arg->layout.dtype = !is_integer ? OSM_FP64 : value > INT64_MAX ? OSM_UINT64 : OSM_INT64;
+    arg->data = (chk_data){CHK_UNIFORM, .low = value, .high = value};
+    return arg;
+}
+
 chk_arg *chk_add_number(chk_case *c, long double value, bool is_integer) {
-    chk_arg *number = chk_add_arg(c, CHK_NUMBER);
-    number->layout.dtype = !is_integer ? OSM_FP64 : value > INT64_MAX ? OSM_UINT64 : OSM_INT64;
-    number->data = (chk_data){CHK_UNIFORM, .low = value, .high = value};
-    return number;
+    return chk_make_number(chk_add_arg(c, CHK_NUMBER), value, is_integer);
 }
 
 static void *copy_of(const void *memory, size_t bytes) {
@@ -120,6 +133,17 @@ int64_t chk_storage_count(const chk_arg *tensor) {
     return tensor->offset + highest + 1;
 }
 
+static void describe_constant(const chk_arg *arg, chk_text *text) {
+    const bool is_real = chk_is_floating(arg->layout.dtype);
+    const size_t start = strlen(text->text);
+    if (arg->layout.dtype == OSM_BOOL)
+        chk_append(text, arg->data.low != 0 ? "true" : "false");
+    else
+        chk_append(text, is_real ? "%.15Lg" : "%.0Lf", arg->data.low);
+    if (arg->is_operand && is_real && !strpbrk(text->text + start, ".en"))
+        chk_append(text, ".0");
+}
+
 static void describe_arg(const chk_case *c, int position, chk_text *text) {
     const chk_arg *arg = &c->args[position];
     if (arg->kind == CHK_LIST) {
@@ -143,8 +167,8 @@ static void describe_arg(const chk_case *c, int position, chk_text *text) {
     else if (arg->data.kind != CHK_UNIFORM || arg->data.low < arg->data.high)
         chk_append(text, "random");
     else
-        chk_append(text, arg->layout.dtype == OSM_FP64 ? "%.15Lg" : "%.0Lf", arg->data.low);
-    if (arg->imaginary != 0)
+        describe_constant(arg, text);
+    if (arg->imaginary != 0 || (arg->kind == CHK_NUMBER && arg->layout.dtype == OSM_COMPLEX128))
         chk_append(text, "%+.15gi", arg->imaginary);
 }
 

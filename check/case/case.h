@@ -3,6 +3,7 @@
 #define CHK_CASE_H
 
 #include "check/base/tensors.h"
+#include "opsmith/context.h"
 
 typedef enum chk_data_kind {
     CHK_UNIFORM,     /* from low to high; a constant if they are the same */
@@ -32,14 +33,16 @@ typedef enum chk_arg_kind {
 
 typedef struct chk_arg {
     chk_arg_kind kind;
-    char *name;        /* or NULL */
-    osm_tensor layout; /* a tensor's, without data. A number has the dtype int64, uint64 or fp64 */
-    int64_t offset;    /* of the tensor's first element in its storage */
-    chk_data data;     /* of the storage, or of the number */
-    double imaginary;  /* a number's other part */
-    bool is_pair;      /* whether a number was written as [a, b] */
-    bool backward;     /* whether it asks for its gradient by itself */
-    char *string;      /* also what a dropped argument held, as text */
+    char *name;           /* or NULL */
+    osm_tensor layout;    /* a tensor's, without data. A number is bool, int64, uint64, fp64 or complex128 */
+    int64_t offset;       /* of the tensor's first element in its storage */
+    chk_data data;        /* of the storage, or of the number */
+    double imaginary;     /* a number's other part */
+    bool is_pair;         /* whether a number was written as [a, b] */
+    bool is_operand;      /* whether a number stands in an input's place, where 2.0 is not 2 */
+    osm_dtype written_as; /* bool, fp64 or complex128, if the file gives a number as one of that kind */
+    bool backward;        /* whether it asks for its gradient by itself */
+    char *string;         /* also what a dropped argument held, as text */
     int owner; /* for an item of a list: the list's position, or else -1. Items come after all others */
 } chk_arg;
 
@@ -71,8 +74,9 @@ typedef struct chk_case {
     osm_status expected_status; /* OSM_OK if any refusal will do */
     bool has_seed;              /* if so, `seed` replaces the run's */
     uint64_t seed;
-    bool repeats;  /* run again over another poison, and out of place, for the same bits */
-    bool own_only; /* tests a rule of Opsmith's that other interfaces do not promise */
+    osm_promotion promotion; /* the rules that the target follows */
+    bool repeats;            /* run again over another poison, and out of place, for the same bits */
+    bool own_only;           /* tests a rule of Opsmith's that other interfaces do not promise */
     bool optional; /* left out if it is invalid, or if a target that covers only part has no such call */
 } chk_case;
 
@@ -86,7 +90,13 @@ typedef struct chk_cases {
 chk_case *chk_add_case(chk_cases *cases);
 chk_arg *chk_add_arg(chk_case *c, chk_arg_kind kind);
 
-/* Appends a constant: an int64 or uint64 if `is_integer`, and else an fp64. */
+/* An argument of the call by itself, which goes before the items of lists. */
+chk_arg *chk_add_passed_arg(chk_case *c, chk_arg_kind kind);
+
+/* Makes it a constant: an int64 or uint64 if `is_integer`, and else an fp64. */
+chk_arg *chk_make_number(chk_arg *arg, long double value, bool is_integer);
+
+/* Appends such a constant. */
 chk_arg *chk_add_number(chk_case *c, long double value, bool is_integer);
 
 chk_case chk_copy_case(const chk_case *c);

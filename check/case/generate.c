@@ -216,3 +216,9 @@ void chk_generate_one(const chk_case *c, int position, uint64_t seed, int64_t in
     memcpy(element, r.storage + (size_t)(index - r.first) * width, width);
     free(r.storage);
 }
+
+long double chk_generate_number(const chk_case *c, int position, uint64_t seed) {
+    double parts[2] = {0};
+    chk_generate(c, position, seed, 1, parts);
+    return chk_load_one(chk_dtype(c->args[position].layout.dtype)->part, parts);
+}

@@ -11,4 +11,7 @@ void chk_generate(const chk_case *c, int position, uint64_t seed, int64_t count,
 /* Writes element `index` of that storage, without making all that come before. */
 void chk_generate_one(const chk_case *c, int position, uint64_t seed, int64_t index, void *element);
 
+/* The real part of the number at `position`. */
+long double chk_generate_number(const chk_case *c, int position, uint64_t seed);
+
 #endif

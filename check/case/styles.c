@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 chk_arg *chk_with_data(chk_arg *tensor, chk_data data) {
     free(tensor->data.listed);
@@ -51,6 +52,55 @@ chk_arg *chk_special(chk_arg *tensor) {
             chk_store_one(facts->part, values[part == 0 ? i % count : i / count],
                           data->listed + i * facts->width + part * facts->width / 2);
     return tensor;
+}
+
+chk_arg *chk_boundaries(chk_arg *tensor) {
+    static const int powers[] = {-150, -134, -127, -25, -15, -1, 0,  7,  8,   15,
+                                 16,   24,   31,   32,  53,  60, 63, 64, 127, 128};
+    static const long double factors[] = {1,
+                                          1 - 0x1p-12L,
+                                          1 - 0x1p-25L,
+                                          1 - 0x1p-53L,
+                                          1 - 0x1p-63L,
+                                          1 + 0x1p-8L,
+                                          1 + 0x1p-8L + 0x1p-30L,
+                                          1 + 0x1p-8L + 0x1p-60L,
+                                          1 + 0x3p-8L,
+                                          1 + 0x1p-11L,
+                                          1 + 0x1p-11L + 0x1p-30L,
+                                          1 + 0x1p-24L,
+                                          1 + 0x1p-24L + 0x1p-60L};
+    const chk_dtype_facts *facts = chk_dtype(tensor->layout.dtype);
+    const size_t numbers = 2 * CHK_LENGTH(powers) * CHK_LENGTH(factors),
+                 width = (size_t)chk_dtype(facts->part)->width;
+    const chk_data data = {CHK_LISTED, .listed = chk_allocate(numbers, width),
+                           .listed_count = (int64_t)numbers / chk_parts(tensor->layout.dtype)};
+    for (size_t i = 0; i < numbers; i++) {
+        const long double magnitude =
+            ldexpl(factors[i % CHK_LENGTH(factors)], powers[i / CHK_LENGTH(factors) / 2]);
+        chk_store_one(facts->part, i / CHK_LENGTH(factors) % 2 == 0 ? magnitude : -magnitude,
+                      data.listed + i * width);
+    }
+    return chk_with_data(tensor, data);
+}
+
+chk_arg *chk_listed(chk_arg *tensor, size_t count, const long double *values) {
+    const chk_dtype_facts *facts = chk_dtype(tensor->layout.dtype);
+    const chk_data data = {CHK_LISTED, .listed = chk_allocate(count, (size_t)facts->width),
+                           .listed_count = (int64_t)count};
+    for (int64_t i = 0; i < data.listed_count; i++)
+        chk_store_one(facts->part, values[i], data.listed + i * facts->width);
+    return chk_with_data(tensor, data);
+}
+
+chk_arg *chk_slowed(chk_arg *tensor, int64_t times) {
+    const int64_t width = chk_dtype(tensor->layout.dtype)->width;
+    const int64_t count = chk_min(tensor->data.listed_count * times, chk_storage_count(tensor));
+    const chk_data data = {CHK_LISTED, .listed = chk_allocate((size_t)count, (size_t)width),
+                           .listed_count = count};
+    for (int64_t i = 0; i < count; i++)
+        memcpy(data.listed + i * width, tensor->data.listed + i / times * width, (size_t)width);
+    return chk_with_data(tensor, data);
 }
 
 chk_arg *chk_column_major(chk_arg *tensor) {

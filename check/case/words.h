@@ -30,7 +30,15 @@ enum {
 
 /* A dense tensor of random bits. The result is valid until the next argument is added. */
 chk_arg *chk_tensor(chk_suite *suite, osm_dtype dtype, chk_shape shape);
+/* The same for the output "out", whatever arguments are left off before it. */
+chk_arg *chk_out(chk_suite *suite, osm_dtype dtype, chk_shape shape);
+/* An empty list, by its position, and the same for an item of it. */
+int chk_list(chk_suite *suite);
+chk_arg *chk_item(chk_suite *suite, int list, osm_dtype dtype, chk_shape shape);
+/* A number in an input's place, of one of the dtypes that a case's number can have. */
+void chk_operand(chk_suite *suite, osm_dtype dtype, long double real, double imaginary);
 void chk_int(chk_suite *suite, int64_t value);
+void chk_bool(chk_suite *suite, bool value);
 void chk_real(chk_suite *suite, double value);
 void chk_ints(chk_suite *suite, int count, const int64_t *items);
 /* An integer is kept exact, up to uint64. */

@@ -76,7 +76,7 @@ unsigned chk_find_weaknesses(chk_runner *runner, const chk_case *c) {
         found = look_at(runner, &sample);
         /* Constant data make any rearrangement look like a copy. It is one only if other data come through
          * too. */
-        if (binding.call.reference->moves_data && found >> CHK_IS_COPY & 1 && found != 1U << CHK_IS_COPY) {
+        if (chk_moves_bits(&binding.call) && found >> CHK_IS_COPY & 1 && found != 1U << CHK_IS_COPY) {
             chk_with_data(&sample.args[binding.input_args[binding.call.main_input]],
                           (chk_data){CHK_RANDOM_BITS});
             found &= look_at(runner, &sample) | ~(1U << CHK_IS_COPY);
@@ -97,8 +97,10 @@ unsigned chk_find_features(const chk_case *c) {
                      (unsigned)(call->in_place_input >= 0) << CHK_HAS_IN_PLACE |
                      (unsigned)(positions > INT32_MAX) << CHK_HAS_HUGE;
     for (int i = 0; i < call->input_count; i++)
-        found |= (unsigned)!chk_is_dense(&call->inputs[i]) << CHK_HAS_STRIDES |
-                 (unsigned)!chk_same_shape(&call->inputs[i], &call->inputs[0]) << CHK_HAS_BROADCAST;
+        if (chk_is_tensor(&call->inputs[i]))
+            found |= (unsigned)!chk_is_dense(&call->inputs[i]) << CHK_HAS_STRIDES |
+                     (unsigned)!chk_same_shape(&call->inputs[i], &call->inputs[call->main_input])
+                         << CHK_HAS_BROADCAST;
     return found;
 }
 

@@ -38,9 +38,9 @@ static void add_axis(chk_case *c, const chk_binding *binding, dice *d) {
     chk_case changed = chk_copy_case(c);
     const bool in_front = below(d, 2) == 0;
     for (int i = 0; i < binding->call.input_count; i++) {
-        osm_tensor *layout = &changed.args[binding->input_args[i]].layout;
-        if (chk_use_of(binding->input_params[i]) == CHK_INDICES)
+        if (binding->input_args[i] < 0 || chk_use_of(binding->input_params[i]) == CHK_INDICES)
             continue;
+        osm_tensor *layout = &changed.args[binding->input_args[i]].layout;
         for (int axis = layout->rank; in_front && axis > 0; axis--) {
             layout->shape[axis] = layout->shape[axis - 1];
             layout->strides[axis] = layout->strides[axis - 1];
@@ -54,8 +54,9 @@ static void add_axis(chk_case *c, const chk_binding *binding, dice *d) {
 }
 
 static void resize_axis(chk_case *c, const chk_binding *binding, int64_t aim, dice *d) {
-    const int position = binding->input_args[below(d, binding->call.input_count)];
-    const osm_tensor *layout = &c->args[position].layout;
+    const int64_t index = below(d, binding->call.input_count);
+    const int position = binding->input_args[index];
+    const osm_tensor *layout = &binding->call.inputs[index];
     if (layout->rank == 0)
         return;
     const int axis = (int)below(d, layout->rank);
@@ -72,6 +73,8 @@ static void resize_axis(chk_case *c, const chk_binding *binding, int64_t aim, di
 /* Half of the cases get data that ATK's own fields can say. */
 static void choose_data(chk_case *c, const chk_binding *binding, dice *d) {
     for (int i = 0; i < binding->call.input_count; i++) {
+        if (binding->input_args[i] < 0)
+            continue;
         chk_arg *tensor = &c->args[binding->input_args[i]];
         const int64_t choice = below(d, 4);
         if (chk_use_of(binding->input_params[i]) != CHK_VALUES || tensor->data.thinned)
@@ -152,9 +155,11 @@ bool chk_compose_cases(const chk_op *op, const chk_wishes *wishes, chk_cases *ca
         chk_cases all = {0};
         if (wishes->dtypes == 0 || wishes->dtypes >> dtype & 1)
             chk_add_samples(&all, op, dtype);
-        for (size_t i = 0; i < all.count; i++)
-            if (!all.items[i].expects_error && chk_main_tensor(&all.items[i])->dtype == dtype)
+        for (size_t i = 0; i < all.count; i++) {
+            const osm_tensor *tensor = chk_main_tensor(&all.items[i]);
+            if (!all.items[i].expects_error && tensor && tensor->dtype == dtype)
                 *chk_add_case(&samples[dtypes]) = chk_copy_case(&all.items[i]);
+        }
         dtypes += samples[dtypes].count > 0;
         chk_free_cases(&all);
     }

@@ -5,7 +5,7 @@
 
 int64_t chk_integer_at(const chk_case *c, int position) {
     const chk_arg *arg = &c->args[position];
-    return arg->kind == CHK_NUMBER && arg->layout.dtype == OSM_INT64 && arg->owner < 0
+    return arg->kind == CHK_NUMBER && !arg->is_operand && arg->layout.dtype == OSM_INT64 && arg->owner < 0
                ? (int64_t)arg->data.low
                : 0;
 }
@@ -19,7 +19,7 @@ bool chk_cut_case(const chk_case *c, chk_cut cut, chk_case *result) {
     *result = chk_copy_case(c);
     for (int i = 0; i < binding.call.input_count; i++) {
         const int position = binding.input_args[i];
-        const osm_tensor *layout = &c->args[position].layout;
+        const osm_tensor *layout = &binding.call.inputs[i];
         for (int axis = layout->rank - 1; axis >= 0; axis--) {
             const bool aligned = layout->rank - axis == lead->rank - cut.axis;
             const bool tied = cut.tie == CHK_TIE_NONE ? aligned && position == cut.position

@@ -50,12 +50,12 @@ static void try_variant(hardening *h, const char *operand, const char *what) {
     chk_free_case(&h->variant);
 }
 
-/* A dense copy of input `index`, or from OSM_MAX_OPERANDS on, of an output. */
+/* A dense copy of input `index`, or from CHK_MAX_ENTRIES on, of an output. */
 static chk_arg *vary_operand(hardening *h, int index) {
     vary(h, 0);
-    chk_arg *tensor = index < OSM_MAX_OPERANDS
+    chk_arg *tensor = index < CHK_MAX_ENTRIES
                           ? &h->variant.args[h->binding.input_args[index]]
-                          : chk_output_arg(&h->variant, &h->binding, index - OSM_MAX_OPERANDS);
+                          : chk_output_arg(&h->variant, &h->binding, index - CHK_MAX_ENTRIES);
     chk_make_dense(tensor);
     return tensor;
 }
@@ -116,7 +116,8 @@ static void try_masks(hardening *h, int position, const char *name) {
 
 static void try_data(hardening *h, int index) {
     const int position = h->binding.input_args[index];
-    const char *name = osm_param_name(h->binding.input_params[index]);
+    const chk_text input = chk_input_name(&h->binding, index);
+    const char *name = input.text;
     const chk_use use = chk_use_of(h->binding.input_params[index]);
     const chk_arg *tensor = &h->base.args[position];
     if (use == CHK_MASK)
@@ -169,13 +170,19 @@ static void try_tails(hardening *h) {
         chk_free_case(&odd);
 }
 
+/* Of a long list, the first two tensors and the last stand for all. */
+static bool is_varied(const chk_call *call, int index) {
+    return chk_is_tensor(&call->inputs[index]) &&
+           (call->input_count <= OSM_MAX_OPERANDS || index < 2 || index == call->input_count - 1);
+}
+
 static void try_all(hardening *h) {
     const chk_call *call = &h->binding.call;
     vary(h, 0);
     h->variant.repeats = true;
     try_variant(h, "", "repeated");
     if (call->in_place_input < 0 && chk_output_is(&h->binding, 0, OSM_PARAM_IN_PLACE) &&
-        h->binding.output_args[0] < 0) {
+        h->binding.output_args[0] < 0 && chk_is_tensor(&call->inputs[call->main_input])) {
         chk_make_dense(vary(h, h->binding.input_args[call->main_input]));
         h->variant.changed_arg = h->binding.input_args[call->main_input];
         h->variant.repeats = true;
@@ -185,21 +192,26 @@ static void try_all(hardening *h) {
         return;
     try_tails(h);
     for (int i = 0; i < call->input_count && !call->reference->reads_nothing; i++)
-        try_data(h, i);
+        if (is_varied(call, i))
+            try_data(h, i);
     for (int i = 0; i < call->input_count; i++)
-        try_layouts(h, i, osm_param_name(h->binding.input_params[i]), &call->inputs[i],
-                    i == call->in_place_input);
+        if (is_varied(call, i))
+            try_layouts(h, i, chk_input_name(&h->binding, i).text, &call->inputs[i],
+                        i == call->in_place_input);
     for (int i = 0; i < call->output_count && call->in_place_input < 0; i++)
         if (!chk_output_is(&h->binding, i, OSM_PARAM_VIEW | OSM_PARAM_COUNT))
-            try_layouts(h, OSM_MAX_OPERANDS + i, osm_param_name(h->binding.output_params[i]),
+            try_layouts(h, CHK_MAX_ENTRIES + i, osm_param_name(h->binding.output_params[i]),
                         &call->outputs[i], true);
 }
 
-/* The suite has hardened the forward call already, and a gradient reads no other values than a function's. */
+/* The suite has hardened the forward call already, and most values are not read by a gradient. */
 static void try_gradient_variants(hardening *h) {
     const chk_call *call = &h->binding.call;
     for (int i = 0; i < call->input_count && chk_shape_count(&call->domain) > 0; i++) {
-        const bool is_read = chk_use_of(h->binding.input_params[i]) != CHK_VALUES;
+        if (!is_varied(call, i))
+            continue;
+        const bool is_read = chk_use_of(h->binding.input_params[i]) != CHK_VALUES ||
+                             chk_param_is(h->binding.input_params[i], OSM_PARAM_SAVED);
         if (is_read || call->reference->derivative.power != 0)
             try_data(h, i);
         if (is_read && call->inputs[i].rank > 0) {

@@ -32,10 +32,8 @@ struct chk_mutant {
 
 static int mask_index(const osm_op *op) {
     const osm_param *param = NULL;
-    int index = 0;
-    for (size_t p = 0; (param = osm_op_param(op, p)); index += osm_param_role(param) == OSM_ROLE_INPUT, p++)
-        if (osm_param_role(param) == OSM_ROLE_INPUT && chk_use_of(param) == CHK_MASK &&
-            !(osm_param_dtypes(param) >> OSM_FP32 & 1))
+    for (int index = 0; (param = chk_param_at(op, OSM_ROLE_INPUT, index)); index++)
+        if (chk_use_of(param) == CHK_MASK && !chk_param_allows(param, OSM_FP32))
             return index;
     return -1;
 }
@@ -95,6 +93,7 @@ static void refuse_empty(chk_call *call, void **scratch) {
 static osm_tensor *own_copy(osm_tensor *input, void **scratch) {
     const chk_shape shape = chk_shape_of(input);
     osm_tensor copy = chk_dense(input->dtype, &shape);
+    copy.device = input->device;
     copy.data = *scratch = chk_allocate((size_t)chk_count(input), (size_t)chk_dtype(input->dtype)->width);
     chk_copy_elements(input, &copy);
     *input = copy;
@@ -184,11 +183,15 @@ static void pass_value_as_double(chk_call *call, void **scratch) {
                                                                                      : (double)value->as.u};
 }
 
+static void swap_inputs(chk_call *call, int first) {
+    const osm_tensor self = call->inputs[first];
+    call->inputs[first] = call->inputs[first + 1];
+    call->inputs[first + 1] = self;
+}
+
 static void swap_branches(chk_call *call, void **scratch) {
     (void)scratch;
-    const osm_tensor self = call->inputs[1];
-    call->inputs[1] = call->inputs[2];
-    call->inputs[2] = self;
+    swap_inputs(call, 1);
 }
 
 static void invert_permutation(chk_call *call, void **scratch) {
@@ -265,6 +268,20 @@ static void take_nan_for_zero(chk_call *call, void **scratch) {
     change_input(call, scratch, zero_for_nan);
 }
 
+static void swap_operands(chk_call *call, void **scratch) {
+    (void)scratch;
+    if (call->input_count > 1)
+        swap_inputs(call, 0);
+}
+
+static void flush_input(chk_call *call, void **scratch) {
+    change_input(call, scratch, flush_subnormal);
+}
+
+static void narrow_input(chk_call *call, void **scratch) {
+    change_input(call, scratch, through_fp32);
+}
+
 static const chk_mutant mutants[] = {
     {"drops the tail that does not fill a vector", WRITER, .after = drop_tail},
     {"writes a whole vector past the end", WRITER, .after = overrun},
@@ -305,6 +322,19 @@ static const chk_mutant mutants[] = {
     {"does not count start from the end", .op = "narrow", .before = clamp_negative_index},
     {"ignores dim", .op = "squeeze", .before = ignore_first_attribute},
     {"does the inverse permutation", .op = "permute", .before = invert_permutation},
+    {"ignores alpha", .op = "add", .before = ignore_first_attribute},
+    {"flushes subnormals to zero", .op = "add", .each = flush_subnormal},
+    {"swaps self and other", .op = "sub", .before = swap_operands},
+    {"computes fp64 in fp32", .op = "mul", .each = through_fp32},
+    {"gives an approximate quotient, of 12 bits", .op = "div", .each = to_12_bits},
+    {"takes NaN for zero", .op = "maximum", .before = take_nan_for_zero},
+    {"takes NaN for zero", .op = "clamp", .before = take_nan_for_zero},
+    {"takes subnormals for zero", .op = "eq", .before = flush_input},
+    {"swaps self and other", .op = "lt", .before = swap_operands},
+    {"reads fp64 as fp32", .op = "sum", .before = narrow_input},
+    {"takes NaN for zero", .op = "amax", .before = take_nan_for_zero},
+    {"takes NaN for zero", .op = "argmax", .before = take_nan_for_zero},
+    {"swaps the first two tensors", .op = "cat", .before = swap_operands},
 };
 
 const chk_mutant *chk_mutant_at(size_t index) {

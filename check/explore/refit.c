@@ -12,14 +12,10 @@ chk_arg *chk_output_arg(chk_case *c, const chk_binding *binding, int index) {
     for (position = 0; position < c->arg_count && c->args[position].owner < 0; position++)
         if (c->args[position].name && strcmp(c->args[position].name, name) == 0)
             break;
-    if (position == c->arg_count || c->args[position].owner >= 0) { /* it goes before the items of lists */
-        const chk_arg blank = *chk_add_arg(c, CHK_ABSENT);
-        memmove(&c->args[position + 1], &c->args[position],
-                (size_t)(c->arg_count - 1 - position) * sizeof blank);
-        c->args[position] = blank;
-        c->args[position].name = chk_format("%s", name);
-    }
-    chk_arg *arg = &c->args[position];
+    const bool is_named = position < c->arg_count && c->args[position].owner < 0;
+    chk_arg *arg = is_named ? &c->args[position] : chk_add_passed_arg(c, CHK_TENSOR);
+    if (!is_named)
+        arg->name = chk_format("%s", name);
     arg->kind = CHK_TENSOR;
     arg->layout = binding->call.outputs[index];
     arg->offset = 0;

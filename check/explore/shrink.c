@@ -130,7 +130,7 @@ static void shrink_to_a_halt(shrinking *s) {
         changed = false;
         for (int i = 0; i < binding.call.input_count; i++) {
             const int position = binding.input_args[i];
-            for (int axis = 0; axis < s->best->args[position].layout.rank; axis++)
+            for (int axis = 0; position >= 0 && axis < s->best->args[position].layout.rank; axis++)
                 while (axis < s->best->args[position].layout.rank && shrink_axis(s, position, axis))
                     changed = true;
         }
@@ -142,7 +142,8 @@ static void shrink_to_a_halt(shrinking *s) {
 /* Fills the values with the one that came out wrong. If that is all it takes, any shape will then do. */
 static void try_culprit(shrinking *s) {
     chk_binding binding;
-    if (!s->result->wrong.output || !chk_is_valid(s->best, &binding))
+    if (!s->result->wrong.output || !chk_is_valid(s->best, &binding) ||
+        binding.input_args[binding.call.main_input] < 0)
         return;
     const osm_tensor *values = &binding.call.inputs[binding.call.main_input];
     const int position = binding.input_args[binding.call.main_input];
@@ -173,7 +174,8 @@ static void shrink_frozen(shrinking *s) {
     chk_binding binding;
     const bool valid = chk_is_valid(s->best, &binding);
     for (int i = 0; valid && i < binding.call.input_count; i++)
-        chk_freeze_tensor(&frozen, binding.input_args[i]);
+        if (binding.input_args[i] >= 0)
+            chk_freeze_tensor(&frozen, binding.input_args[i]);
     shrinking inner = {s->trier, &frozen, &result, s->deadline, .frozen = true};
     shrink_to_a_halt(&inner);
     s->stopped |= inner.stopped;

@@ -45,12 +45,11 @@ bool chk_assign_args(const chk_case *c, const osm_op *op, int *args, chk_text *r
     return true;
 }
 
-static void must_refuse(chk_binding *binding, const char *why) {
-    binding->invalid = binding->invalid ? binding->invalid : why;
-}
-
-static bool allows(const osm_param *param, osm_dtype dtype) {
-    return (osm_param_dtypes(param) >> dtype & 1) != 0;
+static void must_refuse(chk_binding *binding, osm_status status, const char *why) {
+    if (binding->invalid)
+        return;
+    binding->invalid = why;
+    binding->refusal = status;
 }
 
 /* A dtype attribute that is left out follows a given output that has the same choice of dtypes. */
@@ -71,18 +70,15 @@ static osm_value attribute_value(const chk_binding *binding, const osm_param *pa
         return (osm_value){OSM_VALUE_DTYPE, .as.dtype = chk_dtype_named(arg->string)};
     if (arg->kind == CHK_STRING)
         return (osm_value){OSM_VALUE_STRING, .as.string = arg->string};
-    osm_value value = {arg->layout.dtype == OSM_INT64    ? OSM_VALUE_INT
-                       : arg->layout.dtype == OSM_UINT64 ? OSM_VALUE_UINT
-                                                         : OSM_VALUE_REAL};
-    chk_generate(binding->c, position, binding->seed, 1, &value.as);
-    const long double exact = chk_load_one(arg->layout.dtype, &value.as);
+    const long double exact = chk_generate_number(binding->c, position, binding->seed);
     const double real = (double)exact;
     if (arg->imaginary != 0)
         return (osm_value){OSM_VALUE_COMPLEX, .as.parts = {real, arg->imaginary}};
     /* An integer that a double would round stays one. */
-    return osm_param_kind(param) == OSM_VALUE_REAL && real == exact
-               ? (osm_value){OSM_VALUE_REAL, .as.real = real}
-               : value;
+    if (chk_is_floating(arg->layout.dtype) || (osm_param_kind(param) == OSM_VALUE_REAL && real == exact))
+        return (osm_value){OSM_VALUE_REAL, .as.real = real};
+    return arg->layout.dtype == OSM_UINT64 ? (osm_value){OSM_VALUE_UINT, .as.u = (uint64_t)exact}
+                                           : (osm_value){OSM_VALUE_INT, .as.i = (int64_t)exact};
 }
 
 static bool list_value(chk_binding *binding, int position, osm_value *list, chk_text *reason) {
@@ -107,12 +103,14 @@ static bool suits(const osm_param *param, const osm_value *value) {
         return (osm_param_flags(param) & OSM_PARAM_OPTIONAL) != 0;
     if (kind == OSM_VALUE_REAL && (value->kind == OSM_VALUE_INT || value->kind == OSM_VALUE_UINT))
         return true;
-    if (kind == OSM_VALUE_COMPLEX)
+    if (kind == OSM_VALUE_NUMBER)
         return value->kind <= OSM_VALUE_COMPLEX;
-    return value->kind == kind && (kind != OSM_VALUE_DTYPE || allows(param, value->as.dtype));
+    if (chk_param_is(param, OSM_PARAM_BOOLEAN))
+        return value->kind == kind && (value->as.i == 0 || value->as.i == 1);
+    return value->kind == kind && (kind != OSM_VALUE_DTYPE || chk_param_allows(param, value->as.dtype));
 }
 
-static bool bind_attribute(chk_binding *binding, size_t p, chk_call *described, chk_text *reason) {
+static bool bind_attribute(chk_binding *binding, size_t p, osm_value *attributes, chk_text *reason) {
     chk_call *call = &binding->call;
     const osm_param *param = osm_op_param(call->op, p);
     const int position = binding->param_args[p], index = call->attribute_count++;
@@ -124,53 +122,109 @@ static bool bind_attribute(chk_binding *binding, size_t p, chk_call *described, 
     else if (!list_value(binding, position, value, reason))
         return false;
     if (suits(param, value))
-        described->attributes[index] = *value;
+        attributes[index] = *value;
     else
-        must_refuse(binding, "an attribute is missing or of the wrong kind");
+        must_refuse(binding, OSM_ERR_ARGUMENT, "an attribute is missing or of the wrong kind");
     if (osm_param_flags(param) & OSM_PARAM_LENGTH_AXIS) {
-        const int64_t dim = described->attributes[index].as.i, rank = call->inputs[0].rank;
+        const int64_t dim = attributes[index].as.i, rank = call->inputs[0].rank;
         call->length_axis = dim < -rank || dim > rank ? 0 : (int)(dim < 0 ? dim + rank : dim);
     }
     return true;
 }
 
-/* `described` is the call as the reference may see it. */
-static bool bind_param(chk_binding *binding, const int *args, size_t p, chk_call *described,
-                       chk_text *reason) {
-    const osm_param *param = osm_op_param(binding->call.op, p);
-    const int position = args[p];
+static osm_tensor number_operand(chk_binding *binding, int index, int position) {
+    const chk_arg *arg = &binding->c->args[position];
+    const osm_dtype dtype = arg->imaginary != 0 ? OSM_COMPLEX128 : arg->layout.dtype;
+    double *parts = binding->numbers[index];
+    chk_store_one(chk_dtype(dtype)->part, chk_generate_number(binding->c, position, binding->seed), parts);
+    parts[1] = arg->imaginary;
+    return (osm_tensor){parts, dtype, {OSM_DEVICE_NONE}};
+}
+
+static void add_entry(chk_binding *binding, const osm_param *param, int position) {
     chk_call *call = &binding->call;
     const chk_arg_kind kind = position >= 0 ? binding->c->args[position].kind : CHK_ABSENT;
-    const osm_role role = osm_param_role(param);
-    if (kind == CHK_LIST && osm_param_kind(param) != OSM_VALUE_INTS)
-        return chk_say(reason, "inputs[%d] is a list, which %s cannot be", position, osm_param_name(param));
-    if (role == OSM_ROLE_ATTRIBUTE ? kind == CHK_TENSOR
-                                   : kind != CHK_TENSOR && (role == OSM_ROLE_INPUT || kind != CHK_ABSENT))
-        return chk_say(reason, "the case gives %s for %s", kind == CHK_TENSOR ? "a tensor" : "no tensor",
-                       osm_param_name(param));
-    if (role == OSM_ROLE_ATTRIBUTE)
-        return bind_attribute(binding, p, described, reason);
-    if (role == OSM_ROLE_INPUT) {
-        const int index = call->input_count++;
-        if (call->main_input == index && chk_use_of(param) != CHK_VALUES)
-            call->main_input++;
-        binding->input_args[index] = position;
-        binding->input_params[index] = param;
-        described->inputs[index] = call->inputs[index] = binding->c->args[position].layout;
-        if (position == binding->c->changed_arg)
-            binding->call.in_place_input = index;
-        if (!allows(param, call->inputs[index].dtype))
-            must_refuse(binding, "an input has a dtype that the operator does not take");
-    } else {
-        const int index = call->output_count++;
-        binding->output_params[index] = param;
-        binding->output_flags[index] = osm_param_flags(param);
-        binding->output_args[index] = kind == CHK_TENSOR ? position : -1;
-        if (kind == CHK_TENSOR)
-            described->outputs[index] = binding->c->args[position].layout;
-        binding->selects |= chk_output_is(binding, index, OSM_PARAM_VARIABLE_LENGTH);
+    const int index = call->input_count++;
+    binding->input_params[index] = param;
+    binding->input_args[index] = kind == CHK_TENSOR ? position : -1;
+    if (kind == CHK_ABSENT)
+        return;
+    call->inputs[index] =
+        kind == CHK_TENSOR ? binding->c->args[position].layout : number_operand(binding, index, position);
+    if (chk_use_of(param) == CHK_VALUES) {
+        if (call->value_inputs == 0 || (kind == CHK_TENSOR && chk_is_number(&call->inputs[call->main_input])))
+            call->main_input = index;
+        call->value_inputs |= (uint64_t)1 << index;
+    }
+    if (position == binding->c->changed_arg)
+        call->in_place_input = index;
+    if (!chk_param_allows(param, call->inputs[index].dtype))
+        must_refuse(binding, OSM_ERR_DTYPE, "an input has a dtype that the operator does not take");
+}
+
+static bool bind_tensor_list(chk_binding *binding, const osm_param *param, int position, chk_text *reason) {
+    const chk_case *c = binding->c;
+    for (int a = position + 1; a < c->arg_count; a++) {
+        if (c->args[a].owner != position)
+            continue;
+        if (c->args[a].kind != CHK_TENSOR)
+            return chk_say(reason, "inputs[%d] is a list of something else than tensors", position);
+        if (binding->call.input_count == CHK_MAX_ENTRIES)
+            return chk_say(reason, "inputs[%d] brings the call past %d tensors", position, CHK_MAX_ENTRIES);
+        add_entry(binding, param, a);
     }
     return true;
+}
+
+static bool takes_kind(const osm_param *param, chk_arg_kind kind) {
+    switch (osm_param_role(param)) {
+    case OSM_ROLE_ATTRIBUTE: return kind != CHK_TENSOR;
+    case OSM_ROLE_OUTPUT: return kind == CHK_TENSOR || kind == CHK_ABSENT;
+    default:
+        return kind == CHK_TENSOR || (kind == CHK_NUMBER && chk_param_is(param, OSM_PARAM_NUMBER)) ||
+               (kind == CHK_ABSENT && chk_param_is(param, OSM_PARAM_OPTIONAL));
+    }
+}
+
+/* `attributes` are the call's as the reference may see them. */
+static bool bind_param(chk_binding *binding, size_t p, osm_value *attributes, chk_text *reason) {
+    const osm_param *param = osm_op_param(binding->call.op, p);
+    const int position = binding->param_args[p];
+    const chk_arg_kind kind = position >= 0 ? binding->c->args[position].kind : CHK_ABSENT;
+    if (chk_param_is(param, OSM_PARAM_LIST))
+        return kind == CHK_LIST ? bind_tensor_list(binding, param, position, reason)
+                                : chk_say(reason, "the case gives no list for %s", osm_param_name(param));
+    if (kind == CHK_LIST && osm_param_kind(param) != OSM_VALUE_INTS)
+        return chk_say(reason, "inputs[%d] is a list, which %s cannot be", position, osm_param_name(param));
+    if (!takes_kind(param, kind))
+        return chk_say(reason, "the case gives %s for %s", kind == CHK_TENSOR ? "a tensor" : "no tensor",
+                       osm_param_name(param));
+    if (osm_param_role(param) == OSM_ROLE_ATTRIBUTE)
+        return bind_attribute(binding, p, attributes, reason);
+    if (osm_param_role(param) == OSM_ROLE_INPUT) {
+        add_entry(binding, param, position);
+        return true;
+    }
+    const int index = binding->call.output_count++;
+    binding->output_params[index] = param;
+    binding->output_flags[index] = osm_param_flags(param);
+    binding->output_args[index] = kind == CHK_TENSOR ? position : -1;
+    if (kind == CHK_TENSOR)
+        binding->call.outputs[index] = binding->c->args[position].layout;
+    binding->selects |= chk_output_is(binding, index, OSM_PARAM_VARIABLE_LENGTH);
+    return true;
+}
+
+/* The target gets the attributes as the case gives them, whatever the reference saw. */
+static void describe_call(chk_binding *binding, const osm_value *attributes) {
+    chk_call *call = &binding->call;
+    osm_value given[OSM_MAX_OPERANDS];
+    memcpy(given, call->attributes, sizeof given);
+    memcpy(call->attributes, attributes, sizeof given);
+    call->refusal = OSM_ERR_ARGUMENT;
+    const char *why = call->reference->describe(call);
+    must_refuse(binding, call->refusal, why);
+    memcpy(call->attributes, given, sizeof given);
 }
 
 /* Replaces a described output with the layout that the case gives it. */
@@ -178,15 +232,15 @@ static void adopt_layout(chk_binding *binding, int index) {
     osm_tensor *output = &binding->call.outputs[index];
     const osm_tensor *given = &binding->c->args[binding->output_args[index]].layout;
     const bool converts = chk_output_is(binding, index, OSM_PARAM_CONVERTS) &&
-                          allows(binding->output_params[index], given->dtype) &&
-                          chk_parts(given->dtype) >= chk_parts(output->dtype);
+                          chk_param_allows(binding->output_params[index], given->dtype) &&
+                          chk_kind_of(given->dtype) >= chk_kind_of(output->dtype);
     if (given->dtype != output->dtype && !converts)
-        must_refuse(binding, "an output has a dtype that cannot receive the result");
+        must_refuse(binding, OSM_ERR_DTYPE, "an output has a dtype that cannot receive the result");
     const int axis = binding->call.length_axis;
     if (chk_output_is(binding, index, OSM_PARAM_VARIABLE_LENGTH) && axis < given->rank)
         output->shape[axis] = given->shape[axis];
     if (!chk_same_shape(given, output))
-        must_refuse(binding, "an output has the wrong shape");
+        must_refuse(binding, OSM_ERR_ARGUMENT, "an output has the wrong shape");
     *output = *given;
 }
 
@@ -194,6 +248,7 @@ bool chk_bind(const chk_case *c, uint64_t seed, chk_binding *binding, chk_text *
     bool in_place = false;
     *binding = (chk_binding){.c = c, .seed = seed, .call.reference = chk_op_matching(c->op_name, &in_place)};
     binding->call.in_place_input = -1;
+    binding->call.promotion = c->promotion;
     if (!binding->call.reference)
         return chk_say(reason, "Opsmith has no operator %s", c->op_name);
     if (c->unsupported)
@@ -205,25 +260,25 @@ bool chk_bind(const chk_case *c, uint64_t seed, chk_binding *binding, chk_text *
     if (c->changed_arg >= 0 && c->args[c->changed_arg].kind != CHK_TENSOR)
         return chk_say(reason, "outputs names an argument that is not a tensor");
     const osm_op *op = binding->call.op = osm_op_find(binding->call.reference->name);
-    int *args = binding->param_args;
-    chk_call described = {0};
-    if (!chk_assign_args(c, op, args, reason))
+    osm_value attributes[OSM_MAX_OPERANDS] = {0};
+    if (!chk_assign_args(c, op, binding->param_args, reason))
         return false;
     for (size_t p = 0; osm_op_param(op, p); p++)
-        if (!bind_param(binding, args, p, &described, reason))
+        if (!bind_param(binding, p, attributes, reason))
             return false;
 
-    if (in_place && binding->call.in_place_input < 0)
+    if (in_place && binding->call.in_place_input < 0) {
         binding->call.in_place_input = binding->call.main_input;
-    must_refuse(binding, binding->call.reference->describe(&described));
-    binding->call.domain = described.domain;
-    memcpy(binding->call.outputs, described.outputs, sizeof described.outputs);
+        if (!chk_is_tensor(&binding->call.inputs[binding->call.main_input]))
+            return chk_say(reason, "the case works in place, and gives no tensor");
+    }
+    describe_call(binding, attributes);
     if (binding->call.in_place_input >= 0) {
         if (binding->output_args[0] >= 0)
             return chk_say(reason, "the case works in place, and also gives an output");
         binding->output_args[0] = binding->input_args[binding->call.in_place_input];
         if (!chk_output_is(binding, 0, OSM_PARAM_IN_PLACE))
-            must_refuse(binding, "the operator does not work in place");
+            must_refuse(binding, OSM_ERR_ARGUMENT, "the operator does not work in place");
     }
     for (int i = 0; i < binding->call.output_count; i++) {
         if (binding->output_args[i] >= 0 && chk_output_is(binding, i, OSM_PARAM_VIEW))
@@ -255,6 +310,18 @@ int64_t chk_case_elements(const chk_case *c) {
     return largest;
 }
 
+chk_text chk_input_name(const chk_binding *binding, int index) {
+    const osm_param *param = binding->input_params[index];
+    int first = 0;
+    while (binding->input_params[first] != param)
+        first++;
+    chk_text name;
+    chk_say(&name, "%s", osm_param_name(param));
+    if (chk_param_is(param, OSM_PARAM_LIST))
+        chk_append(&name, "[%d]", index - first);
+    return name;
+}
+
 chk_use chk_use_of(const osm_param *input) {
     const char *name = osm_param_name(input);
     return strcmp(name, "mask") == 0 || strcmp(name, "condition") == 0 ? CHK_MASK
@@ -262,10 +329,17 @@ chk_use chk_use_of(const osm_param *input) {
                                                                        : CHK_VALUES;
 }
 
+const osm_param *chk_main_param(const osm_op *op) {
+    int index = 0;
+    while (chk_use_of(chk_param_at(op, OSM_ROLE_INPUT, index)) != CHK_VALUES)
+        index++;
+    return chk_param_at(op, OSM_ROLE_INPUT, index);
+}
+
 const osm_tensor *chk_main_tensor(const chk_case *c) {
     chk_binding binding;
     chk_text reason;
-    if (chk_bind(c, 0, &binding, &reason))
+    if (chk_bind(c, 0, &binding, &reason) && chk_is_tensor(&binding.call.inputs[binding.call.main_input]))
         return &c->args[binding.input_args[binding.call.main_input]].layout;
     for (int a = 0; a < c->arg_count; a++)
         if (c->args[a].kind == CHK_TENSOR)

@@ -16,15 +16,18 @@ typedef struct chk_binding {
     chk_call call;
     const osm_param *output_params[OSM_MAX_OPERANDS];
     uint32_t output_flags[OSM_MAX_OPERANDS];
-    const osm_param *input_params[OSM_MAX_OPERANDS];
+    const osm_param *input_params[CHK_MAX_ENTRIES];
     int param_args[CHK_MAX_PARAMS];    /* the argument of each parameter, or -1 */
-    int input_args[OSM_MAX_OPERANDS];  /* which of the case's arguments each is */
+    int input_args[CHK_MAX_ENTRIES];   /* which of the case's arguments each is, if it is a tensor; or else -1
+                                        */
     int output_args[OSM_MAX_OPERANDS]; /* -1 where the case leaves the layout open */
     int64_t items[CHK_MAX_ITEMS];      /* what the call's lists of integers point into */
     int item_count;
+    double numbers[OSM_MAX_OPERANDS][2]; /* and its numbers */
 
     bool selects;        /* whether the data decide the outputs' length */
     const char *invalid; /* why the call must be refused, or NULL */
+    osm_status refusal;  /* and with which status, if chk_bind found that out */
 } chk_binding;
 
 /* False, with the reason, if the case cannot be run at all. */
@@ -42,6 +45,9 @@ const char *chk_op_name(const chk_case *c);
 /* The elements of the case's largest tensor, after broadcasting. */
 int64_t chk_case_elements(const chk_case *c);
 
+/* "self", or "tensors[2]" */
+chk_text chk_input_name(const chk_binding *binding, int index);
+
 /* What an input is for, which decides the data that are worth trying in it. */
 typedef enum chk_use {
     CHK_VALUES,
@@ -51,7 +57,11 @@ typedef enum chk_use {
 
 chk_use chk_use_of(const osm_param *input);
 
-/* The tensor whose dtype and rank stand for the case: the first that holds values. NULL if it has none. */
+/* The first input that holds values. */
+const osm_param *chk_main_param(const osm_op *op);
+
+/* The tensor whose dtype and rank stand for the case: the first that holds values, or else any. NULL if it
+ * has none. */
 const osm_tensor *chk_main_tensor(const chk_case *c);
 
 static inline bool chk_output_is(const chk_binding *binding, int index, osm_param_flag flag) {

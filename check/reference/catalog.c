@@ -9,21 +9,38 @@ extern const chk_op chk_op_masked_select, chk_op_cond_take, chk_op_select, chk_o
     chk_op_signbit, chk_op_copy, chk_op_index_select, chk_op_pixel_shuffle, chk_op_pixel_unshuffle,
     chk_op_narrow, chk_op_squeeze, chk_op_permute;
 
-static const chk_op *const operators[] = {&chk_op_masked_select,  &chk_op_cond_take,
-                                          &chk_op_select,         &chk_op_channel_shuffle,
-                                          &chk_op_sqrt,           &chk_op_compress,
-                                          &chk_op_uncompress,     &chk_op_nonzero,
-                                          &chk_op_masked_scatter, &chk_op_masked_select_static,
-                                          &chk_op_where,          &chk_op_masked_fill,
-                                          &chk_op_fill_,          &chk_op_cast,
-                                          &chk_op_rsqrt,          &chk_op_signbit,
-                                          &chk_op_copy,           &chk_op_index_select,
-                                          &chk_op_pixel_shuffle,  &chk_op_pixel_unshuffle,
-                                          &chk_op_narrow,         &chk_op_squeeze,
-                                          &chk_op_permute};
+extern const chk_op chk_op_cat, chk_op_index_copy;
+
+/* Each ends with a zeroed entry. */
+extern const chk_op chk_arithmetic_ops[], chk_extremum_ops[], chk_predicate_ops[], chk_reduction_ops[];
+
+/* Frozen cases are numbered in this order. */
+static const chk_op *const first[] = {&chk_op_masked_select,  &chk_op_cond_take,
+                                      &chk_op_select,         &chk_op_channel_shuffle,
+                                      &chk_op_sqrt,           &chk_op_compress,
+                                      &chk_op_uncompress,     &chk_op_nonzero,
+                                      &chk_op_masked_scatter, &chk_op_masked_select_static,
+                                      &chk_op_where,          &chk_op_masked_fill,
+                                      &chk_op_fill_,          &chk_op_cast,
+                                      &chk_op_rsqrt,          &chk_op_signbit,
+                                      &chk_op_copy,           &chk_op_index_select,
+                                      &chk_op_pixel_shuffle,  &chk_op_pixel_unshuffle,
+                                      &chk_op_narrow,         &chk_op_squeeze,
+                                      &chk_op_permute};
+
+static const chk_op *const families[] = {chk_arithmetic_ops, chk_extremum_ops, chk_predicate_ops,
+                                         chk_reduction_ops};
+static const chk_op *const last[] = {&chk_op_cat, &chk_op_index_copy};
 
 const chk_op *chk_op_at(size_t index) {
-    return index < CHK_LENGTH(operators) ? operators[index] : NULL;
+    if (index < CHK_LENGTH(first))
+        return first[index];
+    index -= CHK_LENGTH(first);
+    for (size_t f = 0; f < CHK_LENGTH(families); f++)
+        for (const chk_op *op = families[f]; op->name; op++)
+            if (index-- == 0)
+                return op;
+    return index < CHK_LENGTH(last) ? last[index] : NULL;
 }
 
 /* Moves *text past `word` if it starts with it, letter case and separators aside. */
@@ -49,8 +66,9 @@ const chk_op *chk_op_matching(const char *name, bool *in_place) {
     for (size_t i = 0; i < CHK_LENGTH(prefixes); i++)
         take(&name, prefixes[i]);
     *in_place = take(&name, "inplace") || ends_in_underscore;
-    for (size_t i = 0; i < CHK_LENGTH(operators); i++)
-        if (spells(name, operators[i]->name) || spells(name, operators[i]->aclnn.name))
-            return operators[i];
-    return NULL;
+    const chk_op *op = NULL;
+    for (size_t i = 0; (op = chk_op_at(i)); i++)
+        if (spells(name, op->name) || spells(name, op->aclnn.name))
+            break;
+    return op;
 }

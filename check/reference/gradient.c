@@ -6,15 +6,21 @@
 
 static bool is_differentiable(const chk_binding *binding, int input) {
     return (osm_param_flags(binding->input_params[input]) & OSM_PARAM_DIFFERENTIABLE) != 0 &&
+           chk_is_tensor(&binding->call.inputs[input]) &&
            chk_is_floating(binding->call.inputs[input].dtype) &&
            chk_is_floating(binding->call.outputs[0].dtype);
 }
 
-bool chk_wants_gradient(const chk_binding *binding, int input) {
+static bool any_asks(const chk_binding *binding) {
     for (int i = 0; i < binding->call.input_count; i++)
-        if (binding->c->args[binding->input_args[i]].backward)
-            return binding->c->args[binding->input_args[input]].backward && is_differentiable(binding, input);
-    return is_differentiable(binding, input);
+        if (binding->input_args[i] >= 0 && binding->c->args[binding->input_args[i]].backward)
+            return true;
+    return false;
+}
+
+bool chk_wants_gradient(const chk_binding *binding, int input) {
+    return is_differentiable(binding, input) &&
+           (!any_asks(binding) || binding->c->args[binding->input_args[input]].backward);
 }
 
 bool chk_has_gradients(const chk_binding *binding, chk_text *reason) {
@@ -39,16 +45,21 @@ static osm_tensor new_like(const osm_tensor *tensor, osm_dtype dtype) {
 }
 
 /* Output 0 of the forward reference. Free its data. */
-static osm_tensor run_forward(const chk_call *call) {
-    const osm_tensor part = chk_expected_part(call, 0), result = new_like(&part, part.dtype);
-    const int64_t positions = chk_shape_count(&call->domain);
+static osm_tensor run_forward(const chk_call *given) {
+    chk_call call = *given;
+    call.notes = NULL;
+    if (call.reference->survey)
+        call.reference->survey(&call);
+    const osm_tensor part = chk_expected_part(&call, 0), result = new_like(&part, part.dtype);
+    const int64_t positions = chk_shape_count(&call.domain);
     chk_block expected[OSM_MAX_OPERANDS];
     for (int64_t begin = 0, next = 0; begin < positions; begin += CHK_BLOCK) {
         const int64_t n =
-            call->reference->expect(call, begin, chk_min(CHK_BLOCK, positions - begin), expected);
+            call.reference->expect(&call, begin, chk_min(CHK_BLOCK, positions - begin), expected);
         chk_write(&result, next, n, expected[0].bytes);
         next += n;
     }
+    free(call.notes);
     return result;
 }
 
@@ -57,17 +68,15 @@ static int64_t *trace_origins(const chk_binding *binding, int input) {
     static int64_t zero;
     chk_call call = binding->call;
     for (int i = 0; i < call.input_count; i++) {
-        if (chk_use_of(binding->input_params[i]) != CHK_VALUES)
+        if (!(call.value_inputs >> i & 1))
             continue;
         call.inputs[i].dtype = OSM_INT64;
         call.inputs[i].data = &zero;
         memset(call.inputs[i].strides, 0, sizeof call.inputs[i].strides);
     }
-    const osm_param *param = NULL;
-    for (size_t p = 0, index = 0; (param = osm_op_param(call.op, p));
-         index += osm_param_role(param) == OSM_ROLE_ATTRIBUTE, p++)
-        if (osm_param_kind(param) == OSM_VALUE_COMPLEX)
-            call.attributes[index] = (osm_value){OSM_VALUE_INT};
+    for (int i = 0; i < call.attribute_count; i++)
+        if (osm_param_kind(chk_param_at(call.op, OSM_ROLE_ATTRIBUTE, i)) == OSM_VALUE_NUMBER)
+            call.attributes[i] = (osm_value){OSM_VALUE_INT};
     call.inputs[input] = new_like(&call.inputs[input], OSM_INT64);
     call.outputs[0].dtype = OSM_INT64;
     int64_t *numbers = call.inputs[input].data;
@@ -80,7 +89,7 @@ static int64_t *trace_origins(const chk_binding *binding, int input) {
 
 chk_gradient chk_open_gradient(const chk_binding *binding, int input) {
     chk_gradient gradient = {binding, input, run_forward(&binding->call), .most_terms = 1};
-    if (binding->call.reference->derivative.power != 0)
+    if (binding->call.reference->pull_back || binding->call.reference->derivative.power != 0)
         return gradient;
     gradient.origins = trace_origins(binding, input);
     int64_t *terms = chk_allocate((size_t)chk_count(&binding->call.inputs[input]), sizeof *terms);
@@ -118,11 +127,15 @@ static void apply_derivative(const chk_gradient *gradient, int64_t position, dou
     term[1] = (double)(parts[1] * call->reference->derivative.factor);
 }
 
-double *chk_expect_gradient(const chk_gradient *gradient, const osm_tensor *grad) {
+chk_slope *chk_expect_gradient(const chk_gradient *gradient, const osm_tensor *grad) {
+    const chk_call *call = &gradient->binding->call;
     const chk_shape shape = chk_shape_of(grad);
     const int64_t count = chk_count(grad), parts = chk_parts(grad->dtype);
-    double *sums =
-        chk_allocate((size_t)chk_count(&gradient->binding->call.inputs[gradient->input]), 2 * sizeof *sums);
+    chk_slope *slopes = chk_allocate((size_t)chk_count(&call->inputs[gradient->input]), sizeof *slopes);
+    if (call->reference->pull_back) {
+        call->reference->pull_back(call, gradient->input, grad, slopes);
+        return slopes;
+    }
     for (int64_t begin = 0; begin < count; begin += CHK_BLOCK) {
         const int64_t n = chk_min(CHK_BLOCK, count - begin);
         chk_block block;
@@ -131,17 +144,26 @@ double *chk_expect_gradient(const chk_gradient *gradient, const osm_tensor *grad
         for (int64_t i = 0; i < n; i++) {
             const int64_t origin = gradient->origins ? gradient->origins[begin + i] - 1 : begin + i;
             for (int64_t part = 0; part < parts && origin >= 0; part++)
-                sums[2 * origin + part] += terms[i * parts + part];
+                slopes[origin].parts[part] += terms[i * parts + part];
             if (!gradient->origins)
-                apply_derivative(gradient, origin, &sums[2 * origin]);
+                apply_derivative(gradient, origin, slopes[origin].parts);
         }
     }
-    return sums;
+    return slopes;
+}
+
+/* What a function that computes adds to the error of one difference: its result is rounded at its own size
+ * and not at the input's, and at a kink the two sides have different slopes. */
+static long double error_of_computing(const osm_tensor *middle, int64_t position, const long double *a,
+                                      const long double *b) {
+    long double m[2];
+    chk_load_parts(middle, position, m);
+    return 0x1p-50L * hypotl(m[0], m[1]) + hypotl(a[0] - 2 * m[0] + b[0], a[1] - 2 * m[1] + b[1]);
 }
 
 /* The slope of the real inner product of grad and the result, along the number at `x`. */
-static long double slope_along(const chk_call *call, const osm_tensor *grad, double *x, double step,
-                               long double *error) {
+static long double slope_along(const chk_call *call, const osm_tensor *result, const osm_tensor *grad,
+                               double *x, double step, long double *error) {
     const double middle = *x, above = middle + step, below = middle - step;
     *x = above;
     const osm_tensor high = run_forward(call);
@@ -151,7 +173,8 @@ static long double slope_along(const chk_call *call, const osm_tensor *grad, dou
     const int64_t width = chk_dtype(grad->dtype)->width;
     long double slope = 0;
     for (int64_t i = 0, count = chk_count(grad); i < count; i++) {
-        if (memcmp((char *)high.data + i * width, (char *)low.data + i * width, (size_t)width) == 0)
+        if (!call->reference->pull_back &&
+            memcmp((char *)high.data + i * width, (char *)low.data + i * width, (size_t)width) == 0)
             continue;
         long double g[2], a[2], b[2];
         chk_load_parts(grad, i, g);
@@ -161,10 +184,20 @@ static long double slope_along(const chk_call *call, const osm_tensor *grad, dou
         slope += g[0] * real + g[1] * imaginary;
         /* Truncation and rounding each cost about 2^-34 of a term. */
         *error += 0x1p-28L * hypotl(g[0], g[1]) * hypotl(real, imaginary);
+        if (call->reference->pull_back)
+            *error += hypotl(g[0], g[1]) * error_of_computing(result, i, a, b) / step;
     }
     free(high.data);
     free(low.data);
     return slope;
+}
+
+static bool computes_in_fp64(const chk_call *call) {
+    for (int i = 0; i < call->input_count; i++)
+        if (call->value_inputs >> i & 1 && chk_is_floating(call->inputs[i].dtype) &&
+            chk_dtype(call->inputs[i].dtype)->part != OSM_FP64)
+            return false;
+    return chk_dtype(call->outputs[0].dtype)->part == OSM_FP64;
 }
 
 bool chk_finite_differences(const chk_gradient *gradient, const osm_tensor *grad, int64_t position,
@@ -174,15 +207,17 @@ bool chk_finite_differences(const chk_gradient *gradient, const osm_tensor *grad
     long double x[2];
     chk_load_parts(&input, position, x);
     const double size = (double)hypotl(x[0], x[1]), step = size * 0x1p-17;
-    if (chk_dtype(input.dtype)->part != OSM_FP64 || chk_dtype(grad->dtype)->part != OSM_FP64 ||
-        !(size > 0x1p-100 && size < 0x1p100) || (!gradient->origins && x[0] < 0 && fabsl(x[1]) <= step))
+    if (!computes_in_fp64(&call) || !(size > 0x1p-100 && size < 0x1p100) ||
+        (call.reference->derivative.power != 0 && x[0] < 0 && fabsl(x[1]) <= step))
         return false;
     const osm_tensor own = call.inputs[gradient->input] = new_like(&input, input.dtype);
     chk_copy_elements(&input, &own);
     const int64_t count = chk_parts(input.dtype);
     *error = parts[1] = 0;
     for (int64_t part = 0; part < count; part++)
-        parts[part] = slope_along(&call, grad, (double *)own.data + position * count + part, step, error);
+        parts[part] = slope_along(&call, &gradient->result, grad,
+                                  (double *)own.data + position * count + part, step, error);
     free(own.data);
-    return true;
+    /* Where several kinks meet, a function may be flat, and its gradient a convention. */
+    return !call.reference->pull_back || (isfinite(*error) && (parts[0] != 0 || parts[1] != 0));
 }

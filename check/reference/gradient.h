@@ -1,5 +1,5 @@
-/* The reference for gradients. It is derived from each operator's forward reference, so it knows none of
- * them. */
+/* The reference for gradients. For an operator that only moves data, it is derived from the forward
+ * reference. */
 #ifndef CHK_GRADIENT_H
 #define CHK_GRADIENT_H
 
@@ -24,11 +24,12 @@ typedef struct chk_gradient {
 chk_gradient chk_open_gradient(const chk_binding *binding, int input);
 void chk_close_gradient(chk_gradient *gradient);
 
-/* The gradient for `grad`, as two parts for each element of the input. Free it. */
-double *chk_expect_gradient(const chk_gradient *gradient, const osm_tensor *grad);
+/* The gradient for `grad`, for each element of the input. Free it. */
+chk_slope *chk_expect_gradient(const chk_gradient *gradient, const osm_tensor *grad);
 
 /* One element of it, by central differences of the forward reference in fp64, with the error that they may
- * have. False where they say nothing: in other dtypes, for extreme values, and beside a branch cut. */
+ * have. False where they say nothing: in other dtypes, for extreme values, beside a branch cut, and where
+ * arithmetic is flat. */
 bool chk_finite_differences(const chk_gradient *gradient, const osm_tensor *grad, int64_t position,
                             long double *parts, long double *error);
 

@@ -9,12 +9,30 @@ chk_text chk_plain_name(const chk_op *op) {
     return name;
 }
 
-static bool has_variable_length(const osm_op *op, int index) {
+const char *chk_refuse(chk_call *call, osm_status status, const char *why) {
+    call->refusal = status;
+    return why;
+}
+
+osm_dtype chk_dtype_of_value(const osm_value *number) {
+    switch (number->kind) {
+    case OSM_VALUE_UINT: return OSM_UINT64;
+    case OSM_VALUE_REAL: return OSM_FP64;
+    case OSM_VALUE_COMPLEX: return OSM_COMPLEX128;
+    default: return OSM_INT64;
+    }
+}
+
+const osm_param *chk_param_at(const osm_op *op, osm_role role, int index) {
     const osm_param *param = NULL;
     for (size_t p = 0; (param = osm_op_param(op, p)); p++)
-        if (osm_param_role(param) == OSM_ROLE_OUTPUT && index-- == 0)
-            return (osm_param_flags(param) & OSM_PARAM_VARIABLE_LENGTH) != 0;
-    return false;
+        if (osm_param_role(param) == role && index-- == 0)
+            break;
+    return param;
+}
+
+static bool has_variable_length(const osm_op *op, int index) {
+    return chk_param_is(chk_param_at(op, OSM_ROLE_OUTPUT, index), OSM_PARAM_VARIABLE_LENGTH);
 }
 
 osm_tensor chk_result_of(const chk_call *call, int index) {
@@ -33,5 +51,9 @@ osm_tensor chk_expected_part(const chk_call *call, int index) {
 }
 
 bool chk_moves_bits(const chk_call *call) {
-    return call->reference->moves_data && call->outputs[0].dtype == call->inputs[call->main_input].dtype;
+    for (int i = 0; i < call->input_count; i++)
+        if (call->value_inputs >> i & 1 &&
+            (chk_is_number(&call->inputs[i]) || call->inputs[i].dtype != call->outputs[0].dtype))
+            return false;
+    return call->reference->moves_data;
 }

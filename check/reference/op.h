@@ -7,6 +7,10 @@
 #include "check/case/words.h"
 #include "opsmith/registry.h"
 
+enum {
+    CHK_MAX_ENTRIES = 64 /* a call's inputs, with each tensor of a list */
+};
+
 typedef struct chk_region {
     char *start, *end;
 } chk_region;
@@ -20,21 +24,31 @@ typedef struct chk_place {
 typedef struct chk_call {
     const osm_op *op;
     const struct chk_op *reference;
-    int in_place_input; /* the input that output 0 lies on, or -1 */
-    int main_input;     /* the first that holds values */
-    int length_axis;    /* of an output of variable length */
+    int in_place_input;    /* the input that output 0 lies on, or -1 */
+    int main_input;        /* the first that holds values: a tensor, if any does */
+    uint64_t value_inputs; /* a bit for each that does, and is not absent */
+    osm_promotion promotion;
+    int length_axis; /* of an output of variable length */
     int input_count, attribute_count, output_count;
-    osm_tensor inputs[OSM_MAX_OPERANDS];
+    osm_tensor
+        inputs[CHK_MAX_ENTRIES]; /* an absent one is zeroed, and a number has its data from the start */
     osm_value attributes[OSM_MAX_OPERANDS];
     osm_tensor outputs[OSM_MAX_OPERANDS];
     chk_shape domain; /* the positions that the reference walks: one per element of a fixed-length output */
-    chk_place input_places[OSM_MAX_OPERANDS], output_places[OSM_MAX_OPERANDS];
+    chk_place input_places[CHK_MAX_ENTRIES], output_places[OSM_MAX_OPERANDS];
+    osm_status refusal;   /* what `describe` says the status must be, if not OSM_ERR_ARGUMENT */
     int64_t count;        /* what a count output should receive, once the data exist */
-    int64_t *notes;       /* the reference's own, from its survey; freed after the call */
+    void *notes;          /* the reference's own, from its survey; freed after the call */
     double seconds;       /* set by a target that can tell the work from the moving of data */
     bool overran_scratch; /* set by one that lends scratch memory, and guards it */
     const char *folder;   /* where a recorded target finds this case */
 } chk_call;
+
+/* One element of a gradient. */
+typedef struct chk_slope {
+    double parts[2];
+    double bound; /* as `error_bound` gives it */
+} chk_slope;
 
 typedef struct chk_op {
     const char *name;
@@ -50,11 +64,18 @@ typedef struct chk_op {
      * NULL `expected`, a selection only counts. */
     int64_t (*expect)(const chk_call *call, int64_t begin, int64_t n, chk_block *expected);
 
-    /* Adds the samples and error inputs for one dtype of the first input. */
-    void (*add_cases)(chk_suite *suite, osm_dtype dtype);
+    /* Like `add_cases`, for the cases with ids below 3000000. Those are numbered across operators, so none
+     * can be added or changed. */
+    void (*add_frozen_cases)(chk_suite *suite, osm_dtype dtype);
 
     /* Adds typical calls on `rows` times 2^16 elements, for `opsmith bench`. NULL if it moves no data. */
     void (*add_timed)(chk_suite *suite, osm_dtype dtype, int64_t rows);
+
+    int block; /* the millions of its cases' ids: a number from 3 that no other operator has had */
+
+    /* Adds samples and error inputs for one declared dtype of the first input that holds values. A sample
+     * that `describe` refuses is an error input. May be NULL. */
+    void (*add_cases)(chk_suite *suite, osm_dtype dtype);
 
     int min_rank; /* of a valid first input */
 
@@ -64,6 +85,7 @@ typedef struct chk_op {
         int max_rank;       /* 0 for the usual 8 */
         bool only_in_place; /* whether there is no other form */
         bool out_first;     /* whether that form takes the output as its self, and then the input */
+        bool takes_numbers; /* whether the inputs that may be numbers must be, or else must not */
     } aclnn;
 
     /* The rest is optional. */
@@ -71,6 +93,7 @@ typedef struct chk_op {
     /* Looks at the data before `expect` does, and may set the call's count and notes. Returns why the call
      * must be refused, or NULL. Without it, a selection's count is the number of its elements. */
     const char *(*survey)(chk_call *call);
+    int note_bytes; /* that it takes for each position, if that is much */
 
     /* After a pinned case was edited: changes its inputs so that the survey will accept them. */
     void (*fit_data)(chk_case *c, const chk_call *call, const int *input_args);
@@ -78,15 +101,43 @@ typedef struct chk_op {
     /* How many steps of its dtype Opsmith's own output 0 may be from the reference. Otherwise it is none. */
     uint64_t (*allowance)(const chk_call *call);
 
-    /* Of an element-wise function: factor * result^power. With a power of 0, the operator only moves or
-     * converts data. */
+    /* For a result that is not defined to the bit: how far each part of that element may be from the
+     * reference. Infinite where nothing is promised. */
+    long double (*error_bound)(const chk_call *call, int64_t position);
+
+    /* Fills in the gradient of each element of an input. With neither this nor a derivative, it follows from
+     * how the operator moves data. */
+    void (*pull_back)(const chk_call *call, int input, const osm_tensor *grad, chk_slope *slopes);
+
+    /* Of a root: factor * result^power. */
     struct {
         double factor;
         int power;
     } derivative;
 
     bool reads_nothing; /* but its input's shape and dtype */
+
+    /* What pointwise.h or reduction.h need to know. With either, the suite adds the usual samples. */
+    const struct chk_pointwise *pointwise;
+    const struct chk_reduction *reduction;
 } chk_op;
+
+/* For `describe`: returns `why`, and sets the call's refusal. */
+const char *chk_refuse(chk_call *call, osm_status status, const char *why);
+
+/* Of a number, as its `as` holds it. */
+osm_dtype chk_dtype_of_value(const osm_value *number);
+
+/* The parameter that is number `index` of its role, or NULL. */
+const osm_param *chk_param_at(const osm_op *op, osm_role role, int index);
+
+static inline bool chk_param_is(const osm_param *param, osm_param_flag flag) {
+    return (osm_param_flags(param) & flag) != 0;
+}
+
+static inline bool chk_param_allows(const osm_param *param, osm_dtype dtype) {
+    return (osm_param_dtypes(param) >> dtype & 1) != 0;
+}
 
 /* Output `index` of a call that has been made, cut to the length that its count gives. */
 osm_tensor chk_result_of(const chk_call *call, int index);

@@ -18,9 +18,7 @@ chk_case chk_pin_case(const chk_case *c, uint64_t seed) {
     for (int a = 0; a < c->arg_count; a++) {
         if (c->args[a].kind != CHK_NUMBER)
             continue;
-        uint64_t number = 0;
-        chk_generate(c, a, seed, 1, &number);
-        const long double value = chk_load_one(c->args[a].layout.dtype, &number);
+        const long double value = chk_generate_number(c, a, seed);
         pinned.args[a].data = (chk_data){CHK_UNIFORM, .low = value, .high = value};
     }
     chk_binding binding;

@@ -76,10 +76,10 @@ static int64_t count_true(const osm_tensor *mask, const chk_shape *shape, int64_
 
 void chk_survey_mask(chk_call *call, const osm_tensor *mask, const chk_shape *shape) {
     const int64_t positions = chk_shape_count(shape);
-    call->notes = chk_allocate((size_t)(positions / CHK_BLOCK + 1), sizeof *call->notes);
+    int64_t *before = call->notes = chk_allocate((size_t)(positions / CHK_BLOCK + 1), sizeof *before);
     call->count = 0;
     for (int64_t begin = 0; begin < positions; begin += CHK_BLOCK) {
-        call->notes[begin / CHK_BLOCK] = call->count;
+        before[begin / CHK_BLOCK] = call->count;
         call->count += count_true(mask, shape, begin, chk_min(CHK_BLOCK, positions - begin));
     }
 }
@@ -87,7 +87,8 @@ void chk_survey_mask(chk_call *call, const osm_tensor *mask, const chk_shape *sh
 int64_t chk_true_before(const chk_call *call, const osm_tensor *mask, const chk_shape *shape,
                         int64_t position) {
     const int64_t rest = position % CHK_BLOCK;
-    return call->notes[position / CHK_BLOCK] + count_true(mask, shape, position - rest, rest);
+    const int64_t *before = call->notes;
+    return before[position / CHK_BLOCK] + count_true(mask, shape, position - rest, rest);
 }
 
 /* For integers, of which a double cannot hold all. */
@@ -124,24 +125,20 @@ void chk_convert(osm_dtype from, const void *src, int64_t n, osm_dtype to, void 
                             (char *)dst + i * chk_dtype(to)->width);
 }
 
-static long double part_of(const osm_value *value, int64_t part) {
-    switch (value->kind) {
-    case OSM_VALUE_INT: return part == 0 ? value->as.i : 0;
-    case OSM_VALUE_UINT: return part == 0 ? value->as.u : 0;
-    case OSM_VALUE_REAL: return part == 0 ? value->as.real : 0;
-    case OSM_VALUE_COMPLEX: return value->as.parts[part];
-    default: return 0;
-    }
+static long double part_of(osm_dtype dtype, const void *number, int64_t part) {
+    const osm_dtype real = chk_dtype(dtype)->part;
+    return part < chk_parts(dtype) ? chk_load_one(real, (const char *)number + part * chk_dtype(real)->width)
+                                   : 0;
 }
 
-const char *chk_fill_problem(const osm_value *value, osm_dtype dtype) {
+const char *chk_number_problem(osm_dtype from, const void *value, osm_dtype dtype) {
     const chk_dtype_facts *facts = chk_dtype(dtype);
     if (dtype == OSM_BOOL)
         return NULL;
-    if (chk_parts(dtype) == 1 && part_of(value, 1) != 0)
+    if (chk_parts(dtype) == 1 && part_of(from, value, 1) != 0)
         return "the value has an imaginary part";
     for (int64_t part = 0; part < chk_parts(dtype); part++) {
-        const long double number = part_of(value, part);
+        const long double number = part_of(from, value, part);
         uint64_t stored = 0;
         chk_store_one(facts->part, number, &stored);
         const long double held = chk_load_one(facts->part, &stored);
@@ -151,13 +148,22 @@ const char *chk_fill_problem(const osm_value *value, osm_dtype dtype) {
     return NULL;
 }
 
+const char *chk_fill_problem(const osm_value *value, osm_dtype dtype) {
+    return chk_number_problem(chk_dtype_of_value(value), &value->as, dtype);
+}
+
 void chk_fill(const osm_value *value, osm_dtype dtype, int64_t n, void *dst) {
-    const chk_dtype_facts *facts = chk_dtype(dtype);
     _Alignas(8) char element[16] = {0};
-    if (dtype == OSM_BOOL)
-        element[0] = (char)(part_of(value, 0) != 0 || part_of(value, 1) != 0);
-    for (int64_t part = 0; part < chk_parts(dtype) && dtype != OSM_BOOL; part++)
-        chk_store_one(facts->part, part_of(value, part), element + part * facts->width / 2);
+    chk_convert(chk_dtype_of_value(value), &value->as, 1, dtype, element);
     const osm_tensor repeated = {element, dtype, .rank = 1, .shape = {n}};
     chk_fetch(&repeated, 0, n, dst);
+}
+
+const void *chk_read_as(const osm_tensor *tensor, const chk_shape *shape, int64_t begin, int64_t n,
+                        osm_dtype dtype, chk_block *block) {
+    if (tensor->dtype == dtype)
+        return chk_read(tensor, shape, begin, n, block);
+    chk_block own;
+    chk_convert(tensor->dtype, chk_read(tensor, shape, begin, n, &own), n, dtype, block->bytes);
+    return block->bytes;
 }

@@ -34,7 +34,12 @@ int64_t chk_true_before(const chk_call *call, const osm_tensor *mask, const chk_
 /* Converts n elements as cast does. */
 void chk_convert(osm_dtype from, const void *src, int64_t n, osm_dtype to, void *dst);
 
-/* Why the dtype cannot hold a fill value, or NULL. */
+/* As chk_read, converted to `dtype`. */
+const void *chk_read_as(const osm_tensor *tensor, const chk_shape *shape, int64_t begin, int64_t n,
+                        osm_dtype dtype, chk_block *block);
+
+/* Why the dtype cannot hold a number of dtype `from`, or a fill value; or NULL. */
+const char *chk_number_problem(osm_dtype from, const void *value, osm_dtype dtype);
 const char *chk_fill_problem(const osm_value *value, osm_dtype dtype);
 
 /* Writes a fill value that the dtype can hold n times. */

@@ -39,6 +39,10 @@ osm_dtype chk_another_dtype(osm_dtype dtype) {
     return dtype == OSM_FP32 ? OSM_INT32 : OSM_FP32;
 }
 
+osm_dtype chk_dtype_after(osm_dtype dtype, int steps) {
+    return (osm_dtype)(OSM_BOOL + ((int)dtype - OSM_BOOL + steps) % OSM_COMPLEX128);
+}
+
 int64_t chk_count_selected(const chk_case *c, int position, const chk_shape *shape) {
     const chk_arg *arg = &c->args[position];
     const int64_t stored = chk_storage_count(arg), width = chk_dtype(arg->layout.dtype)->width;
@@ -175,6 +179,27 @@ void chk_add_row_samples(chk_suite *suite, osm_dtype dtype, int least_axes, int 
     }
     if (dtype == OSM_UINT8 || dtype == OSM_FP32)
         add_row_widths(suite, dtype, add);
+}
+
+const chk_sample_number *chk_sample_number_at(int turn) {
+    static const chk_sample_number numbers[] = {{OSM_INT64, 3},
+                                                {OSM_FP64, 0.1},
+                                                {OSM_INT64, 300},
+                                                {OSM_FP64, NAN},
+                                                {OSM_BOOL, 1},
+                                                {OSM_INT64, -1},
+                                                {OSM_FP64, 1 + 0x1p-11 + 0x1p-30},
+                                                {OSM_INT64, 0x1p53L + 1},
+                                                {OSM_COMPLEX128, 0.1, -2.5},
+                                                {OSM_FP64, -0.0},
+                                                {OSM_UINT64, UINT64_MAX},
+                                                {OSM_FP64, 1e10},
+                                                {OSM_INT64, 0},
+                                                {OSM_FP64, -INFINITY},
+                                                {OSM_INT64, INT64_MIN},
+                                                {OSM_FP64, 0x1p63},
+                                                {OSM_FP64, -41}};
+    return &numbers[(size_t)turn % CHK_LENGTH(numbers)];
 }
 
 void chk_add_fill_samples(chk_suite *suite, osm_dtype dtype, void (*add)(chk_suite *suite, osm_dtype dtype)) {

@@ -23,6 +23,9 @@ chk_arg *chk_integer_mask(chk_suite *suite, osm_dtype dtype, chk_shape shape);
 /* Any dtype but this one. */
 osm_dtype chk_another_dtype(osm_dtype dtype);
 
+/* The dtype that many further on, round and round. */
+osm_dtype chk_dtype_after(osm_dtype dtype, int steps);
+
 /* How many positions the mask at `position` selects when it is broadcast to `shape`, under the case's own
  * seed. -1 if that is too large to be worth finding out. */
 int64_t chk_count_selected(const chk_case *c, int position, const chk_shape *shape);
@@ -56,6 +59,16 @@ chk_shape chk_row_axes(const chk_rows *rows);
  */
 void chk_add_row_samples(chk_suite *suite, osm_dtype dtype, int least_axes, int most_axes,
                          void (*add)(chk_suite *suite, osm_dtype dtype, const chk_rows *rows));
+
+typedef struct chk_sample_number {
+    osm_dtype dtype;
+    long double real;
+    double imaginary;
+} chk_sample_number;
+
+/* Numbers of every kind, which wrap, overflow or round in one dtype or another. They repeat after a prime
+ * number of turns. */
+const chk_sample_number *chk_sample_number_at(int turn);
 
 /* A sample or an error input for each kind of fill value. `add` gives the arguments before it. */
 void chk_add_fill_samples(chk_suite *suite, osm_dtype dtype, void (*add)(chk_suite *suite, osm_dtype dtype));

@@ -92,10 +92,10 @@ static void lay_out(trial *t, layout style) {
     generate_grad(t, chk_storage_count(&grad));
 }
 
-/* Whether a function's derivative, which takes several roundings, is within 4 ULP of the whole number's size.
+/* Whether a root's derivative, which takes several roundings, is within 4 ULP of the whole number's size.
  * A complex one is not defined at zeros and infinities, and where it overflows, it may be anything but
  * finite. */
-static bool is_near(const trial *t, int64_t position, const double *exact) {
+static bool is_near_root(const trial *t, int64_t position, const double *exact) {
     const chk_dtype_facts *facts = chk_dtype(t->grad_input.tensor.dtype);
     const long double size = hypotl(exact[0], exact[1]);
     long double got[2];
@@ -109,12 +109,13 @@ static bool is_near(const trial *t, int64_t position, const double *exact) {
                                  ldexpl(fmaxl(size, least_normal), 3 - facts->digits);
 }
 
-static bool judge_elements(const trial *t, const double *sums) {
+static bool judge_elements(const trial *t, const chk_slope *slopes) {
     const osm_tensor *out = &t->grad_input.tensor;
     const chk_dtype_facts *facts = chk_dtype(out->dtype);
     const chk_shape shape = chk_shape_of(out);
     const chk_rule rule = {out->dtype, CHK_EQUAL, .by_bits = t->gradient->origins != NULL};
     const int64_t count = chk_count(out), parts = chk_parts(out->dtype);
+    const bool is_root = t->gradient->binding->call.reference->derivative.power != 0;
     chk_tally tally = {0};
     for (int64_t begin = 0; begin < count; begin += CHK_BLOCK) {
         const int64_t n = chk_min(CHK_BLOCK, count - begin);
@@ -123,11 +124,12 @@ static bool judge_elements(const trial *t, const double *sums) {
         const char *got = chk_read(out, &shape, begin, n, &block);
         for (int64_t i = 0; i < n; i++)
             for (int64_t part = 0; part < parts; part++)
-                rounded[i * parts + part] = sums[2 * (begin + i) + part];
+                rounded[i * parts + part] = slopes[begin + i].parts[part];
         chk_store(facts->part, rounded, n * parts, expected.bytes);
         for (int64_t i = 0, at = 0; i < n && !rule.by_bits; i++, at += facts->width)
             if (memcmp(expected.bytes + at, got + at, (size_t)facts->width) != 0 &&
-                is_near(t, begin + i, &sums[2 * (begin + i)]))
+                (is_root ? is_near_root(t, begin + i, slopes[begin + i].parts)
+                         : chk_is_within(out->dtype, got + at, expected.bytes + at, slopes[begin + i].bound)))
                 memcpy(expected.bytes + at, got + at, (size_t)facts->width);
         chk_compare(&rule, begin, n, got, expected.bytes, &tally);
     }
@@ -180,7 +182,9 @@ static osm_status call_target(const trial *t, chk_text *refusal) {
     const chk_binding *binding = t->gradient->binding;
     chk_call call = binding->call;
     for (int i = 0; i < call.input_count; i++) /* a gradient must do without their data */
-        if (osm_param_flags(binding->input_params[i]) & OSM_PARAM_DIFFERENTIABLE)
+        if (chk_is_tensor(&call.inputs[i]) &&
+            (osm_param_flags(binding->input_params[i]) & (OSM_PARAM_DIFFERENTIABLE | OSM_PARAM_SAVED)) ==
+                OSM_PARAM_DIFFERENTIABLE)
             call.inputs[i].data = NULL;
     const chk_gradient_call gradient = {t->gradient->input, t->gradient->result, t->grad.tensor,
                                         t->grad_input.tensor};
@@ -205,10 +209,10 @@ static chk_verdict call_and_judge(const trial *t, layout style) {
                : status == OSM_ERR_UNSUPPORTED ? CHK_UNSUPPORTED
                                                : CHK_FAILED;
     }
-    double *sums = chk_expect_gradient(t->gradient, &t->grad.tensor);
+    chk_slope *slopes = chk_expect_gradient(t->gradient, &t->grad.tensor);
     const bool passes =
-        judge_elements(t, sums) && (style != DENSE || judge_differences(t)) && judge_poison(t);
-    free(sums);
+        judge_elements(t, slopes) && (style != DENSE || judge_differences(t)) && judge_poison(t);
+    free(slopes);
     return passes ? CHK_PASSED : CHK_FAILED;
 }
 
@@ -222,7 +226,7 @@ static void check_input(const chk_target *target, const chk_workspace *workspace
         result->verdict = call_and_judge(&t, style);
         if (result->verdict != CHK_PASSED)
             chk_append(&result->message, ", in the gradient of %s%s",
-                       osm_param_name(workspace->binding->input_params[input]), words[style]);
+                       chk_input_name(workspace->binding, input).text, words[style]);
         free(t.grad.memory);
         free(t.grad_input.memory);
     }
@@ -235,8 +239,8 @@ void chk_check_gradients(const chk_target *target, const chk_workspace *workspac
     for (int i = 0; i < binding->call.input_count && result->verdict == CHK_PASSED; i++) {
         if (!chk_wants_gradient(binding, i))
             continue;
-        /* No element of the input or the result takes more than 64 bytes in all. */
-        const double need = 64 * ((double)chk_count(&binding->call.inputs[i]) + (double)workspace->length);
+        /* No element of the input or the result takes more than 128 bytes in all. */
+        const double need = 128 * ((double)chk_count(&binding->call.inputs[i]) + (double)workspace->length);
         if (need > 1 << 26 && need > available_memory()) {
             result->verdict = CHK_SKIPPED;
             chk_say(&result->message, "its gradient needs %s of memory, and %s is available",

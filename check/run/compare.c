@@ -107,6 +107,17 @@ void chk_compare(const chk_rule *rule, int64_t first, int64_t n, const void *got
     }
 }
 
+bool chk_is_within(osm_dtype dtype, const void *got, const void *expected, long double bound) {
+    const chk_dtype_facts *facts = chk_dtype(dtype);
+    for (int64_t at = 0; at < facts->width && !isinf(bound); at += chk_dtype(facts->part)->width) {
+        const long double a = chk_load_one(facts->part, (const char *)got + at),
+                          g = chk_load_one(facts->part, (const char *)expected + at);
+        if (!(a == g || fabsl(a - g) <= bound || (isnan(a) && isnan(g))))
+            return false;
+    }
+    return bound > 0;
+}
+
 void chk_merge_tally(chk_tally *total, const chk_tally *part) {
     total->elements += part->elements;
     total->digest += part->digest;

@@ -34,6 +34,10 @@ typedef struct chk_tally {
 void chk_compare(const chk_rule *rule, int64_t first, int64_t n, const void *got, const void *expected,
                  chk_tally *tally);
 
+/* Whether each part of a floating element is within `bound` of the other's, or is NaN in both. A bound of 0
+ * admits nothing, and an infinite one anything. */
+bool chk_is_within(osm_dtype dtype, const void *got, const void *expected, long double bound);
+
 void chk_merge_tally(chk_tally *total, const chk_tally *part);
 
 /* NULL if the tally passes. Otherwise the elements to show, with the limit that they broke in `why`. */

@@ -47,6 +47,20 @@ typedef struct compare_job {
     chk_tally tallies[CHK_MAX_WORKERS][OSM_MAX_OPERANDS];
 } compare_job;
 
+/* Takes the result's elements for the reference's, where the operator's definition admits them. A foreign
+ * result gets that too, unless its standard counts steps. */
+static void admit_bounded_errors(const chk_call *call, const chk_rule *rule, int64_t first, int64_t n,
+                                 const char *got, char *expected) {
+    const size_t width = (size_t)chk_dtype(rule->dtype)->width;
+    if (!call->reference->error_bound || !chk_is_floating(rule->dtype) ||
+        !(rule->exact || rule->standard == CHK_SINGLE_BM || rule->standard == CHK_MIXED_TOLERANCE))
+        return;
+    for (int64_t i = 0; i < n; i++, got += width, expected += width)
+        if (memcmp(got, expected, width) != 0 &&
+            chk_is_within(rule->dtype, got, expected, call->reference->error_bound(call, first + i)))
+            memcpy(expected, got, width);
+}
+
 static void compare_slab(void *job_pointer, int64_t begin, int64_t n, int worker) {
     compare_job *job = job_pointer;
     const chk_binding *binding = job->workspace->binding;
@@ -60,6 +74,7 @@ static void compare_slab(void *job_pointer, int64_t begin, int64_t n, int worker
                 continue;
             const chk_shape shape = chk_shape_of(&job->results[i]);
             const void *got = chk_read(&job->results[i], &shape, next, count, &block);
+            admit_bounded_errors(&binding->call, &job->rules[i], next, count, got, expected[i].bytes);
             chk_compare(&job->rules[i], next, count, got, expected[i].bytes, &job->tallies[worker][i]);
             if (binding->c->repeats)
                 job->tallies[worker][i].digest +=

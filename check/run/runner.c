@@ -158,6 +158,14 @@ static void run_again(chk_runner *runner, const chk_case *c, bool other_poison, 
     }
 }
 
+/* In place, a result may be converted to its input's dtype. */
+static bool give_the_same_dtype(const chk_case *a, const chk_case *b, uint64_t seed) {
+    chk_binding first, second;
+    chk_text reason;
+    return chk_bind(a, seed, &first, &reason) && chk_bind(b, seed, &second, &reason) &&
+           first.call.outputs[0].dtype == second.call.outputs[0].dtype;
+}
+
 static void check_repeatability(chk_runner *runner, const chk_case *c, chk_result *result) {
     run_again(runner, c, false, "when the call is repeated", result);
     if (result->verdict == CHK_PASSED)
@@ -167,7 +175,8 @@ static void check_repeatability(chk_runner *runner, const chk_case *c, chk_resul
     chk_text name = chk_plain_name(chk_op_matching(c->op_name, &named_in_place));
     apart.op_name = name.text;
     apart.changed_arg = -1;
-    if (result->verdict == CHK_PASSED && (named_in_place || c->changed_arg >= 0))
+    if (result->verdict == CHK_PASSED && (named_in_place || c->changed_arg >= 0) &&
+        give_the_same_dtype(c, &apart, runner->seed))
         run_again(runner, &apart, false, "when the call is made out of place", result);
 }
 

@@ -37,7 +37,7 @@ static bool save_description(const chk_case *c, uint64_t seed, const char *folde
     return !result->stops_run;
 }
 
-/* A known operator's inputs are numbered in its own order, and any other's in the file's. */
+/* A known operator's tensors are numbered in its own order, and any other's in the file's. */
 bool chk_save_inputs(const chk_case *c, uint64_t seed, const char *folder, chk_result *result) {
     chk_binding binding;
     chk_text reason;
@@ -47,8 +47,9 @@ bool chk_save_inputs(const chk_case *c, uint64_t seed, const char *folder, chk_r
     }
     bool saved = save_description(c, seed, folder, result);
     if (chk_bind(c, seed, &binding, &reason)) {
-        for (int i = 0; i < binding.call.input_count && saved; i++)
-            saved = save_input(c, binding.input_args[i], seed, folder, i, result);
+        for (int i = 0, number = 0; i < binding.call.input_count && saved; i++)
+            if (binding.input_args[i] >= 0)
+                saved = save_input(c, binding.input_args[i], seed, folder, number++, result);
         return saved;
     }
     for (int a = 0, number = 0; a < c->arg_count && c->args[a].owner < 0; a++)

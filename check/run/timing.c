@@ -95,7 +95,10 @@ void chk_time_call(const chk_target *target, const chk_workspace *workspace, chk
     result->seconds = median_seconds(sample_call, &(call_job){target, call, 1 + SAMPLE_BYTES / work});
 
     /* The copy works in the case's own memory, as far as that is all in use, so that it needs none more. */
-    char *start = workspace->binding->call.input_places[0].storage.start;
+    const chk_place *first = workspace->binding->call.input_places;
+    while (!first->storage.start && first + 1 < workspace->binding->call.input_places + call->input_count)
+        first++;
+    char *start = first->storage.start ? first->storage.start : call->output_places[0].storage.start;
     const int64_t bytes =
         chk_min(result->bytes, workspace->binding->call.output_places[0].live.end - start) / 2;
     if (bytes == 0)

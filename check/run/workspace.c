@@ -22,7 +22,7 @@ enum {
 
 /* Sizes are doubles here, because a case may ask for more than 64 bits can count. */
 typedef struct footprint {
-    double input_at[OSM_MAX_OPERANDS], output_at[OSM_MAX_OPERANDS];
+    double input_at[CHK_MAX_ENTRIES], output_at[OSM_MAX_OPERANDS];
     double span;    /* bytes of address space */
     double touched; /* bytes that will be used */
     double prefix;  /* how many of those lie at the start, without a gap */
@@ -59,6 +59,8 @@ static double place(footprint *f, int64_t count, int64_t used, osm_dtype dtype) 
 static footprint lay_out(const chk_binding *binding, int64_t length) {
     footprint f = {0};
     for (int i = 0; i < binding->call.input_count; i++) {
+        if (binding->input_args[i] < 0)
+            continue;
         const int64_t count = chk_storage_count(&binding->c->args[binding->input_args[i]]);
         f.input_at[i] = place(&f, count, count, binding->call.inputs[i].dtype);
     }
@@ -102,9 +104,10 @@ static bool make_room(const chk_binding *binding, const chk_setting *setting, ch
     const bool estimates = binding->selects && !binding->call.reference->survey && !binding->invalid &&
                            positions > 16 * CHK_SLAB;
     const footprint f = lay_out(binding, estimates ? estimate_length(binding) : positions);
-    /* Beside the tensors: the operator's scratch, and page tables. */
+    /* Beside the tensors: page tables, the operator's scratch, and the reference's notes. */
     const double need =
-        setting->copies * (f.touched + f.touched / 256) + (binding->selects ? (double)positions / 8 : 0);
+        setting->copies * (f.touched + f.touched / 256) +
+        (double)positions * ((binding->selects ? 0.125 : 0) + binding->call.reference->note_bytes);
     if (setting->copies > 1 || need > (double)arena->resident || f.span > (double)arena->resident) {
         const bool keeps_pages = f.span <= (double)arena->mapped;
         if (!keeps_pages || need - fmin(f.prefix, (double)arena->resident) > setting->available()) {
@@ -167,7 +170,10 @@ static uint8_t choose_poison(const chk_binding *binding) {
 }
 
 static uint64_t input_checksum(const chk_workspace *workspace, int index) {
+    const osm_tensor *input = &workspace->binding->call.inputs[index];
     const chk_region live = workspace->binding->call.input_places[index].live;
+    if (!chk_is_tensor(input))
+        return chk_digest(0, input->data, (size_t)chk_dtype(input->dtype)->width);
     return chk_checksum(live.start, (live.end - live.start) / 64);
 }
 
@@ -202,6 +208,18 @@ static void prepare_output(chk_workspace *workspace, int index, char *storage) {
         chk_generate(binding->c, binding->output_args[0], binding->seed, used, storage);
 }
 
+static void prepare_input(chk_binding *binding, int index, char *storage) {
+    const chk_arg *arg = &binding->c->args[binding->input_args[index]];
+    const int64_t count = chk_storage_count(arg), width = chk_dtype(arg->layout.dtype)->width;
+    chk_generate(binding->c, binding->input_args[index], binding->seed, count, storage);
+    char *end = storage + count * width;
+    memset(storage - GUARD_BYTES, INPUT_GUARD, GUARD_BYTES);
+    memset(end, INPUT_GUARD, GUARD_BYTES);
+    binding->call.input_places[index] =
+        (chk_place){{storage, end}, {storage - GUARD_BYTES, end + GUARD_BYTES}};
+    binding->call.inputs[index].data = storage + (count > 0 ? arg->offset * width : 0);
+}
+
 bool chk_open_workspace(chk_workspace *workspace, chk_binding *binding, const chk_setting *setting,
                         chk_text *shortage) {
     *workspace = (chk_workspace){.binding = binding, .length = chk_shape_count(&binding->call.domain)};
@@ -210,17 +228,9 @@ bool chk_open_workspace(chk_workspace *workspace, chk_binding *binding, const ch
         return false;
     const footprint f = lay_out(binding, 0);
     for (int i = 0; i < binding->call.input_count; i++) {
-        const chk_arg *arg = &binding->c->args[binding->input_args[i]];
-        const int64_t count = chk_storage_count(arg), width = chk_dtype(arg->layout.dtype)->width;
-        char *storage = arena->base + (size_t)f.input_at[i];
-        chk_generate(binding->c, binding->input_args[i], binding->seed, count, storage);
-        char *end = storage + count * width;
-        memset(storage - GUARD_BYTES, INPUT_GUARD, GUARD_BYTES);
-        memset(end, INPUT_GUARD, GUARD_BYTES);
-        binding->call.input_places[i] =
-            (chk_place){{storage, end}, {storage - GUARD_BYTES, end + GUARD_BYTES}};
+        if (binding->input_args[i] >= 0)
+            prepare_input(binding, i, arena->base + (size_t)f.input_at[i]);
         workspace->checksums[i] = input_checksum(workspace, i);
-        binding->call.inputs[i].data = storage + (count > 0 ? arg->offset * width : 0);
     }
     if (binding->call.reference->survey && !binding->invalid)
         binding->invalid = binding->call.reference->survey(&binding->call);
@@ -236,7 +246,8 @@ bool chk_open_workspace(chk_workspace *workspace, chk_binding *binding, const ch
 void chk_close_workspace(chk_workspace *workspace) {
     free(workspace->before);
     free(workspace->binding->call.notes);
-    workspace->before = workspace->binding->call.notes = NULL;
+    workspace->before = NULL;
+    workspace->binding->call.notes = NULL;
 }
 
 static const char *first_other_byte(const char *start, const char *end, uint8_t byte) {

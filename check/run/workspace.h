@@ -7,7 +7,7 @@
 
 typedef struct chk_workspace {
     chk_binding *binding;
-    uint64_t checksums[OSM_MAX_OPERANDS]; /* of each input and its guard zones, before the call */
+    uint64_t checksums[CHK_MAX_ENTRIES]; /* of each input and its guard zones, before the call */
     uint8_t poison;
     int64_t length;  /* elements of a selection, or else of the domain */
     int64_t *before; /* for a selection: its length ahead of each slab */

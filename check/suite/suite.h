@@ -4,8 +4,8 @@
 
 #include "check/reference/catalog.h"
 
-/* Every operator's samples and error inputs, in every dtype, with ids from 0. Then, with ids from 1000000, a
- * refusal of each dtype that an input does not declare. Then, from 2000000, samples with their gradients. */
+/* Every operator's samples and error inputs in every dtype, a refusal of each dtype that an input does not
+ * declare, and samples with their gradients. docs/checks.md says how they are numbered. */
 void chk_build_suite(chk_cases *cases);
 
 /* One operator's, for one dtype. */

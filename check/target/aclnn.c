@@ -21,6 +21,7 @@ typedef struct operand {
     const chk_place *place;
     char *block; /* on the device */
     aclTensor *descriptor;
+    bool is_listed; /* if so, the list destroys it */
 } operand;
 
 /* One call in the making. */
@@ -28,15 +29,18 @@ typedef struct visit {
     const chk_aclnn_library *library;
     chk_text *refusal;
     osm_status status;
-    operand operands[2 * OSM_MAX_OPERANDS];
+    operand operands[CHK_MAX_ENTRIES + OSM_MAX_OPERANDS];
     int operand_count;
-    aclTensor *selected; /* the output whose length the data decide, or NULL */
-    aclScalar *scalar;   /* no entry point takes two of either */
-    aclIntArray *list;
+    aclTensor *selected;               /* the output whose length the data decide, or NULL */
+    aclScalar *scalars[MAX_ARGUMENTS]; /* these two by the number of their argument */
+    aclIntArray *lists[MAX_ARGUMENTS];
+    void *tensor_list; /* a declaration has at most one */
     union {
         void *pointer;
         int64_t integer;
         int32_t enumerator;
+        double real;
+        bool truth;
     } values[MAX_ARGUMENTS];
     ffi_type *types[MAX_ARGUMENTS];
     unsigned argument_count;
@@ -62,16 +66,37 @@ static bool has(const chk_aclnn_library *library, const char *symbol, chk_text *
     return chk_aclnn_symbol(library, symbol) || chk_say(reason, "the library has no symbol %s", symbol);
 }
 
-static bool has_descriptors(const chk_aclnn_library *library, const osm_op *op, chk_text *reason) {
+static bool has_descriptor(const chk_aclnn_library *library, const char *kind, chk_text *reason) {
+    CHK_SCOPED_TEXT char *create = chk_format("aclCreate%s", kind);
+    CHK_SCOPED_TEXT char *destroy = chk_format("aclDestroy%s", kind);
+    return has(library, create, reason) && has(library, destroy, reason);
+}
+
+static bool has_descriptors(const chk_aclnn_library *library, const chk_call *call, chk_text *reason) {
     const osm_param *param = NULL;
-    for (size_t p = 0; (param = osm_op_param(op, p)); p++) {
-        if (osm_param_kind(param) == OSM_VALUE_COMPLEX &&
-            !(has(library, "aclCreateScalar", reason) && has(library, "aclDestroyScalar", reason)))
-            return false;
-        if (osm_param_kind(param) == OSM_VALUE_INTS &&
-            !(has(library, "aclCreateIntArray", reason) && has(library, "aclDestroyIntArray", reason)))
+    for (size_t p = 0; (param = osm_op_param(call->op, p)); p++) {
+        const bool is_scalar =
+            osm_param_kind(param) == OSM_VALUE_NUMBER ||
+            (chk_param_is(param, OSM_PARAM_NUMBER) && call->reference->aclnn.takes_numbers);
+        const char *kind = is_scalar                                 ? "Scalar"
+                           : osm_param_kind(param) == OSM_VALUE_INTS ? "IntArray"
+                           : chk_param_is(param, OSM_PARAM_LIST)     ? "TensorList"
+                                                                     : NULL;
+        if (kind && !has_descriptor(library, kind, reason))
             return false;
     }
+    return true;
+}
+
+/* Where a declaration takes a tensor or a number, an entry point takes only one of them. */
+static bool takes_inputs(const chk_binding *binding, chk_text *reason) {
+    const chk_call *call = &binding->call;
+    const bool wants_numbers = call->reference->aclnn.takes_numbers;
+    for (int i = 0; i < call->input_count; i++)
+        if (chk_param_is(binding->input_params[i], OSM_PARAM_NUMBER) &&
+            (wants_numbers ? chk_is_tensor : chk_is_number)(&call->inputs[i]))
+            return chk_say(reason, "%s takes a %s for %s", entry_name(call, "").text,
+                           wants_numbers ? "number" : "tensor", osm_param_name(binding->input_params[i]));
     return true;
 }
 
@@ -82,11 +107,13 @@ static bool offers(const chk_target *target, const chk_binding *binding, chk_tex
         !has(library, entry_name(call, "").text, reason) ||
         (library->missing && !has(library, library->missing, reason)) ||
         (binding->selects && !has(library, "aclGetViewShape", reason)) ||
-        !has_descriptors(library, call->op, reason))
+        !has_descriptors(library, call, reason))
         return false;
     if (!call->reference->aclnn.name || (call->reference->aclnn.only_in_place && call->in_place_input < 0 &&
                                          !call->reference->aclnn.out_first))
         return chk_say(reason, "the parameters of %s are not known", entry_name(call, "").text);
+    if (!takes_inputs(binding, reason))
+        return false;
     if (call->in_place_input > 0 || (call->in_place_input == 0 && call->reference->aclnn.out_first))
         return chk_say(reason, "%s cannot write to that input", entry_name(call, "").text);
     const int max_rank =
@@ -111,7 +138,7 @@ static void add_pointer(visit *v, void *pointer) {
     v->types[v->argument_count++] = &ffi_type_pointer;
 }
 
-static bool add_tensor(visit *v, const osm_tensor *tensor, const chk_place *place) {
+static bool send_tensor(visit *v, const osm_tensor *tensor, const chk_place *place) {
     const chk_aclnn_library *library = v->library;
     operand *each = &v->operands[v->operand_count++];
     const size_t live = (size_t)(place->live.end - place->live.start);
@@ -134,43 +161,91 @@ static bool add_tensor(visit *v, const osm_tensor *tensor, const chk_place *plac
         library->create_tensor(tensor->shape, (uint64_t)tensor->rank, osm_to_acl_dtype(tensor->dtype),
                                tensor->strides, offset, ACL_FORMAT_ND, whole ? tensor->shape : &stored,
                                whole ? (uint64_t)tensor->rank : 1, each->block + lead);
-    add_pointer(v, each->descriptor);
+
     return succeeded(v, "aclCreateTensor", each->descriptor ? 0 : -1, OSM_ERR_DEVICE);
 }
 
-static bool add_scalar(visit *v, osm_value value) {
-    static const aclDataType types[] = {[OSM_VALUE_INT] = ACL_INT64,
-                                        [OSM_VALUE_UINT] = ACL_UINT64,
-                                        [OSM_VALUE_REAL] = ACL_DOUBLE,
-                                        [OSM_VALUE_COMPLEX] = ACL_COMPLEX128};
-    v->scalar = v->library->create_scalar(&value.as, types[value.kind]);
-    add_pointer(v, v->scalar);
-    return succeeded(v, "aclCreateScalar", v->scalar ? 0 : -1, OSM_ERR_DEVICE);
+static void add_tensor(visit *v, const osm_tensor *tensor, const chk_place *place) {
+    if (send_tensor(v, tensor, place))
+        add_pointer(v, v->operands[v->operand_count - 1].descriptor);
+}
+
+static bool add_scalar(visit *v, void *number, osm_dtype dtype) {
+    aclScalar *scalar = v->scalars[v->argument_count] =
+        v->library->create_scalar(number, osm_to_acl_dtype(dtype));
+    add_pointer(v, scalar);
+    return succeeded(v, "aclCreateScalar", scalar ? 0 : -1, OSM_ERR_DEVICE);
+}
+
+static void add_tensor_list(visit *v, const chk_call *call, int first) {
+    aclTensor *items[CHK_MAX_ENTRIES] = {0};
+    const int count = call->input_count - first, start = v->operand_count;
+    for (int i = 0; i < count; i++) {
+        if (!send_tensor(v, &call->inputs[first + i], &call->input_places[first + i]))
+            return;
+        items[i] = v->operands[start + i].descriptor;
+    }
+    v->tensor_list = v->library->create_tensor_list(items, (uint64_t)count);
+    for (int i = 0; i < count; i++)
+        v->operands[start + i].is_listed = v->tensor_list != NULL;
+    add_pointer(v, v->tensor_list);
+    succeeded(v, "aclCreateTensorList", v->tensor_list ? 0 : -1,
+              count > 0 ? OSM_ERR_DEVICE : OSM_ERR_ARGUMENT);
+}
+
+static void add_input(visit *v, const osm_param *param, const chk_call *call, int index) {
+    const osm_tensor *input = &call->inputs[index];
+    if (chk_param_is(param, OSM_PARAM_LIST))
+        add_tensor_list(v, call, index);
+    else if (chk_is_tensor(input))
+        add_tensor(v, input, &call->input_places[index]);
+    else if (chk_is_number(input))
+        add_scalar(v, input->data, input->dtype);
+    else
+        add_pointer(v, NULL);
 }
 
 static bool add_list(visit *v, const osm_value *value) {
-    v->list = v->library->create_list(value->as.ints.items, value->as.ints.count);
-    add_pointer(v, v->list);
-    return succeeded(v, "aclCreateIntArray", v->list ? 0 : -1, OSM_ERR_DEVICE);
+    aclIntArray *list = v->lists[v->argument_count] =
+        v->library->create_list(value->as.ints.items, value->as.ints.count);
+    add_pointer(v, list);
+    return succeeded(v, "aclCreateIntArray", list ? 0 : -1, OSM_ERR_DEVICE);
 }
 
-static bool add_attribute(visit *v, const osm_param *param, const osm_value *value) {
-    if (osm_param_kind(param) == OSM_VALUE_COMPLEX && value->kind >= OSM_VALUE_INT &&
-        value->kind <= OSM_VALUE_COMPLEX)
-        return add_scalar(v, *value);
-    if (value->kind != osm_param_kind(param)) {
-        v->status = OSM_ERR_UNSUPPORTED;
-        return chk_say(v->refusal, "%s is missing or of the wrong kind, which a C call cannot express",
-                       osm_param_name(param));
+/* False for what a C call cannot express. */
+static bool add_plain(visit *v, const osm_param *param, const osm_value *value) {
+    const unsigned at = v->argument_count++;
+    const bool is_boolean = chk_param_is(param, OSM_PARAM_BOOLEAN);
+    if (value->kind == OSM_VALUE_INT && is_boolean) {
+        v->values[at].truth = value->as.i != 0;
+        v->types[at] = value->as.i == 0 || value->as.i == 1 ? &ffi_type_uint8 : NULL;
+    } else if (value->kind == OSM_VALUE_INT) {
+        v->values[at].integer = value->as.i;
+        v->types[at] = &ffi_type_sint64;
+    } else if (value->kind == OSM_VALUE_REAL) {
+        v->values[at].real = value->as.real;
+        v->types[at] = &ffi_type_double;
+    } else if (value->kind == OSM_VALUE_DTYPE) {
+        v->values[at].enumerator = osm_to_acl_dtype(value->as.dtype);
+        v->types[at] = &ffi_type_sint32;
+    } else if (value->kind == OSM_VALUE_STRING) {
+        v->values[at].pointer = (void *)value->as.string;
+        v->types[at] = &ffi_type_pointer;
     }
-    if (value->kind == OSM_VALUE_INTS)
-        return add_list(v, value);
-    if (value->kind == OSM_VALUE_DTYPE)
-        v->values[v->argument_count].enumerator = osm_to_acl_dtype(value->as.dtype);
-    else
-        v->values[v->argument_count].integer = value->as.i;
-    v->types[v->argument_count++] = value->kind == OSM_VALUE_DTYPE ? &ffi_type_sint32 : &ffi_type_sint64;
-    return true;
+    return v->types[at] != NULL;
+}
+
+static void add_attribute(visit *v, const osm_param *param, osm_value value) {
+    const osm_value_kind kind = osm_param_kind(param);
+    if (kind == OSM_VALUE_NUMBER && value.kind >= OSM_VALUE_INT && value.kind <= OSM_VALUE_COMPLEX) {
+        add_scalar(v, &value.as, chk_dtype_of_value(&value));
+    } else if (kind == OSM_VALUE_INTS && value.kind == kind) {
+        add_list(v, &value);
+    } else if (value.kind != kind || !add_plain(v, param, &value)) {
+        v->status = OSM_ERR_UNSUPPORTED;
+        chk_say(v->refusal, "%s is missing or of the wrong kind, which a C call cannot express",
+                osm_param_name(param));
+    }
 }
 
 /* The parameters are the declaration's, less a count, and less the output of an in-place form. */
@@ -182,10 +257,9 @@ static bool add_arguments(visit *v, const chk_call *call) {
         add_tensor(v, &call->outputs[0], &call->output_places[0]);
     for (size_t p = 0; v->status == OSM_OK && (param = osm_op_param(call->op, p)); p++) {
         if (osm_param_role(param) == OSM_ROLE_ATTRIBUTE) {
-            add_attribute(v, param, &call->attributes[attributes++]);
+            add_attribute(v, param, call->attributes[attributes++]);
         } else if (osm_param_role(param) == OSM_ROLE_INPUT) {
-            add_tensor(v, &call->inputs[inputs], &call->input_places[inputs]);
-            inputs++;
+            add_input(v, param, call, inputs++);
         } else if (call->in_place_input < 0 && !out_first && !(osm_param_flags(param) & OSM_PARAM_COUNT)) {
             add_tensor(v, &call->outputs[outputs], &call->output_places[outputs]);
             outputs++;
@@ -284,7 +358,8 @@ static void bring_back(visit *v, const operand *each) {
         succeeded(v, "aclrtMemcpy",
                   library->copy(each->place->live.start, live, each->block, live, ACL_MEMCPY_DEVICE_TO_HOST),
                   OSM_ERR_DEVICE);
-        library->destroy_tensor(each->descriptor);
+        if (!each->is_listed)
+            library->destroy_tensor(each->descriptor);
     }
     if (each->block)
         library->release(each->block);
@@ -294,12 +369,16 @@ static osm_status call_library(const chk_target *target, chk_call *call, chk_tex
     visit v = {target->state, refusal};
     if (add_arguments(&v, call) && run_phases(&v, call) && v.selected)
         read_length(&v, &call->outputs[call->output_count - 1]);
+    if (v.tensor_list)
+        v.library->destroy_tensor_list(v.tensor_list);
     for (int i = 0; i < v.operand_count; i++)
         bring_back(&v, &v.operands[i]);
-    if (v.scalar)
-        v.library->destroy_scalar(v.scalar);
-    if (v.list)
-        v.library->destroy_list(v.list);
+    for (unsigned i = 0; i < v.argument_count; i++) {
+        if (v.scalars[i])
+            v.library->destroy_scalar(v.scalars[i]);
+        if (v.lists[i])
+            v.library->destroy_list(v.lists[i]);
+    }
     if (v.workspace)
         v.library->release(v.workspace);
     return v.status;

@@ -50,6 +50,8 @@ static void look_up_calls(chk_aclnn_library *library) {
                  {"aclDestroyScalar", &library->destroy_scalar, true},
                  {"aclCreateIntArray", &library->create_list, true},
                  {"aclDestroyIntArray", &library->destroy_list, true},
+                 {"aclCreateTensorList", &library->create_tensor_list, true},
+                 {"aclDestroyTensorList", &library->destroy_tensor_list, true},
                  {"aclGetRecentErrMsg", &library->recent_message, true},
                  {"aclrtGetSocName", &library->soc_name, true}};
     for (size_t i = 0; i < CHK_LENGTH(calls); i++) {

@@ -1,13 +1,17 @@
 #include "check/target/target.h"
 #include "opsmith/gradients.h"
 
+static void point_to_inputs(const chk_call *call, const osm_tensor **inputs) {
+    for (int i = 0; i < call->input_count; i++)
+        inputs[i] = call->inputs[i].dtype == OSM_NO_DTYPE ? NULL : &call->inputs[i];
+}
+
 static osm_status call_library(const chk_target *target, chk_call *call, chk_text *refusal) {
-    const osm_tensor *inputs[OSM_MAX_OPERANDS];
+    const osm_tensor *inputs[CHK_MAX_ENTRIES] = {0};
     osm_tensor *outputs[OSM_MAX_OPERANDS];
-    for (int i = 0; i < OSM_MAX_OPERANDS; i++) {
-        inputs[i] = &call->inputs[i];
+    point_to_inputs(call, inputs);
+    for (int i = 0; i < OSM_MAX_OPERANDS; i++)
         outputs[i] = &call->outputs[i];
-    }
     const osm_status status =
         osm_op_call(target->state, call->op, inputs, (size_t)call->input_count, call->attributes,
                     (size_t)call->attribute_count, outputs, (size_t)call->output_count);
@@ -18,9 +22,8 @@ static osm_status call_library(const chk_target *target, chk_call *call, chk_tex
 
 static osm_status call_backward(const chk_target *target, const chk_call *call,
                                 const chk_gradient_call *gradient, chk_text *refusal) {
-    const osm_tensor *inputs[OSM_MAX_OPERANDS];
-    for (int i = 0; i < OSM_MAX_OPERANDS; i++)
-        inputs[i] = &call->inputs[i];
+    const osm_tensor *inputs[CHK_MAX_ENTRIES] = {0};
+    point_to_inputs(call, inputs);
     const osm_status status =
         osm_op_backward(target->state, call->op, inputs, (size_t)call->input_count, call->attributes,
                         (size_t)call->attribute_count, &gradient->result, &gradient->grad,

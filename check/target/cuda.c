@@ -33,7 +33,7 @@ typedef struct visit {
     struct {
         const chk_place *place;
         char *block;
-    } moved[2 * OSM_MAX_OPERANDS];
+    } moved[CHK_MAX_ENTRIES + OSM_MAX_OPERANDS];
     int moved_count;
 } visit;
 
@@ -84,7 +84,8 @@ static osm_status call_library(const chk_target *target, chk_call *call, chk_tex
     visit v = {target->state, refusal};
     chk_call there = *call;
     for (int i = 0; i < call->input_count; i++)
-        move_to_device(&v, &there.inputs[i], &call->input_places[i]);
+        if (chk_is_tensor(&call->inputs[i]))
+            move_to_device(&v, &there.inputs[i], &call->input_places[i]);
     for (int i = 0; i < call->output_count; i++)
         if (call->outputs[i].dtype != OSM_NO_DTYPE) /* or else it is a view */
             move_to_device(&v, &there.outputs[i], &call->output_places[i]);
@@ -121,7 +122,8 @@ static osm_status call_backward(const chk_target *target, const chk_call *call,
     chk_gradient_call sides = *gradient;
     chk_place places[3];
     for (int i = 0; i < call->input_count; i++)
-        move_alone(&v, &there.inputs[i], &there.input_places[i]);
+        if (chk_is_tensor(&call->inputs[i]))
+            move_alone(&v, &there.inputs[i], &there.input_places[i]);
     move_alone(&v, &sides.result, &places[0]);
     move_alone(&v, &sides.grad, &places[1]);
     move_alone(&v, &sides.grad_input, &places[2]);
@@ -134,6 +136,8 @@ static osm_status call_backward(const chk_target *target, const chk_call *call,
 
 static bool offers(const chk_target *target, const chk_binding *binding, chk_text *reason) {
     (void)target;
+    if (!chk_main_tensor(binding->c))
+        return chk_say(reason, "a call without tensors is made on the CPU");
     const char *name = osm_op_name(binding->call.op);
     const bool cuts_short = strcmp(name, "masked_select") == 0 || strcmp(name, "cond_take") == 0;
     return !cuts_short || binding->c->expected_status != OSM_ERR_CAPACITY ||

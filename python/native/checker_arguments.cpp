@@ -34,10 +34,6 @@ size_t storage_bytes(const chk_arg &tensor) {
     return size_t(chk_storage_count(&tensor) * chk_dtype(tensor.layout.dtype)->width);
 }
 
-nb::object complex_of(const double *parts) {
-    return nb::steal(PyComplex_FromDoubles(parts[0], parts[1]));
-}
-
 // A name that is no dtype's is passed on as the case spells it.
 nb::object attribute_object(const osm_value &value, const char *spelling, nb::handle kind) {
     switch (value.kind) {
@@ -45,7 +41,7 @@ nb::object attribute_object(const osm_value &value, const char *spelling, nb::ha
     case OSM_VALUE_INT: return nb::int_(value.as.i);
     case OSM_VALUE_UINT: return nb::int_(value.as.u);
     case OSM_VALUE_REAL: return nb::float_(value.as.real);
-    case OSM_VALUE_COMPLEX: return complex_of(value.as.parts);
+    case OSM_VALUE_COMPLEX: return nb::steal(PyComplex_FromDoubles(value.as.parts[0], value.as.parts[1]));
     case OSM_VALUE_STRING: return text_or_none(value.as.string);
     case OSM_VALUE_DTYPE:
         return value.as.dtype == OSM_NO_DTYPE
@@ -56,16 +52,21 @@ nb::object attribute_object(const osm_value &value, const char *spelling, nb::ha
     return nb::none();
 }
 
-nb::object number_object(const chk_case &c, int position) {
-    const osm_dtype dtype = c.args[position].layout.dtype;
-    double element[2] = {}, parts[2] = {};
-    chk_generate(&c, position, seed, 1, element);
-    if (!chk_is_floating(dtype)) {
-        const long double whole = chk_load_one(dtype, element);
-        return whole < 0 ? nb::int_(int64_t(whole)) : nb::int_(uint64_t(whole));
+nb::object number_object(osm_dtype dtype, long double real, double imaginary) {
+    switch (chk_kind_of(dtype)) {
+    case CHK_BOOL_KIND: return nb::bool_(real != 0);
+    case CHK_INTEGER_KIND: return real < 0 ? nb::int_(int64_t(real)) : nb::int_(uint64_t(real));
+    case CHK_REAL_KIND: return nb::float_(double(real));
+    default: return nb::steal(PyComplex_FromDoubles(double(real), imaginary));
     }
-    chk_load(chk_dtype(dtype)->part, element, chk_parts(dtype), parts);
-    return chk_parts(dtype) == 2 ? complex_of(parts) : nb::float_(parts[0]);
+}
+
+nb::object input_object(const chk_call &call, int index, const std::function<nb::object(int)> &make_tensor) {
+    const osm_tensor &input = call.inputs[index];
+    if (!chk_is_number(&input))
+        return chk_is_tensor(&input) ? make_tensor(index) : nb::none();
+    const double imaginary = input.dtype == OSM_COMPLEX128 ? static_cast<const double *>(input.data)[1] : 0;
+    return number_object(input.dtype, chk_load_one(chk_dtype(input.dtype)->part, input.data), imaginary);
 }
 
 nb::object written_value(const chk_case &c, int position, const TensorMaker &make_tensor) {
@@ -73,7 +74,8 @@ nb::object written_value(const chk_case &c, int position, const TensorMaker &mak
     if (arg.kind == CHK_TENSOR)
         return make_tensor(position);
     if (arg.kind == CHK_NUMBER)
-        return number_object(c, position);
+        return number_object(arg.imaginary != 0 ? OSM_COMPLEX128 : arg.layout.dtype,
+                             chk_generate_number(&c, position, seed), arg.imaginary);
     if (arg.kind != CHK_LIST)
         return text_or_none(arg.string);
     nb::list items;
@@ -126,14 +128,25 @@ nb::list declared_arguments(const chk_binding &binding, nb::handle kind,
     size_t needed = 0;
     int inputs = 0, attributes = 0;
     for (size_t p = 0; const osm_param *param = osm_op_param(binding.call.op, p); p++) {
-        if (osm_param_role(param) == OSM_ROLE_INPUT) {
-            arguments.append(nb::make_tuple(osm_param_name(param), make_input(inputs++)));
+        if (chk_param_is(param, OSM_PARAM_LIST)) {
+            nb::list tensors;
+            while (inputs < binding.call.input_count)
+                tensors.append(make_input(inputs++));
+            arguments.append(nb::make_tuple(osm_param_name(param), tensors));
             needed = arguments.size();
+        } else if (osm_param_role(param) == OSM_ROLE_INPUT) {
+            const nb::object input = input_object(binding.call, inputs++, make_input);
+            arguments.append(nb::make_tuple(osm_param_name(param), input));
+            needed = input.is_none() ? needed : arguments.size();
         } else if (osm_param_role(param) == OSM_ROLE_ATTRIBUTE) {
             const osm_value &value = binding.call.attributes[attributes++];
             const int position = binding.param_args[p];
             const char *spelling = position < 0 ? nullptr : binding.c->args[position].string;
-            arguments.append(nb::make_tuple(osm_param_name(param), attribute_object(value, spelling, kind)));
+            const bool is_truth =
+                chk_param_is(param, OSM_PARAM_BOOLEAN) && value.kind == OSM_VALUE_INT && value.as.u <= 1;
+            arguments.append(
+                nb::make_tuple(osm_param_name(param), is_truth ? nb::bool_(value.as.i != 0)
+                                                               : attribute_object(value, spelling, kind)));
             needed = takes_default(binding, p, value) ? needed : arguments.size();
         }
     }

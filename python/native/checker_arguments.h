@@ -25,7 +25,7 @@ class Block {
 };
 
 // The inputs and attributes in the declaration's order, as (name, value). Absent ones at the end are left
-// off.
+// off. `make_input` is asked only for tensors.
 nb::list declared_arguments(const chk_binding &binding, nb::handle kind,
                             const std::function<nb::object(int index)> &make_input);
 

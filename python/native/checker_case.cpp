@@ -76,7 +76,8 @@ bool is_only_in_place(const osm_op *op) {
 Abilities::Abilities(nb::handle kind)
     : negative_strides(nb::cast<bool>(kind.attr("has_negative_strides"))),
       bfloat16(nb::cast<bool>(kind.attr("has_bfloat16"))),
-      any_bool_byte(nb::cast<bool>(kind.attr("has_any_bool_byte"))) {}
+      any_bool_byte(nb::cast<bool>(kind.attr("has_any_bool_byte"))),
+      numpy_promotion(nb::cast<bool>(kind.attr("has_numpy_promotion"))) {}
 
 nb::list read_cases(const nb::bytes &path, nb::list &warnings) {
     Cases cases;
@@ -116,6 +117,7 @@ Case with_standard(const Case &original, const char *name) {
 
 Case fitted_to(const chk_case &c, const Abilities &abilities) {
     Case copy(chk_copy_case(&c));
+    copy.c.promotion = abilities.numpy_promotion ? OSM_PROMOTE_NUMPY : OSM_PROMOTE_TORCH;
     for (int a = 0; a < c.arg_count && !abilities.any_bool_byte; a++)
         if (c.args[a].kind == CHK_TENSOR && c.args[a].layout.dtype == OSM_BOOL)
             make_bools_plain(copy.c.args[a].data);

@@ -26,9 +26,9 @@ struct Case {
     }
 };
 
-// What a kind of array can hold.
+// What a kind of array can hold, and whose rules of promotion go with it.
 struct Abilities {
-    bool negative_strides, bfloat16, any_bool_byte;
+    bool negative_strides, bfloat16, any_bool_byte, numpy_promotion;
 
     explicit Abilities(nb::handle kind);
 };
@@ -42,7 +42,7 @@ nb::list built_in_cases(const char *op_name);
 // Throws ValueError for a name that is no standard's.
 Case with_standard(const Case &original, const char *name);
 
-// A copy whose bools are 0 or 1, unless the arrays can hold any byte.
+// A copy with the arrays' rules of promotion, whose bools are 0 or 1 unless the arrays can hold any byte.
 Case fitted_to(const chk_case &c, const Abilities &abilities);
 
 // Whether a function that returns its results can make the call. `binding` is null if the case has none.

@@ -75,18 +75,17 @@ class Target {
     // The callable may keep its arrays, and the checker reuses its memory. So each input is copied with its
     // guard zones, and copied back for the checker to see any change.
     nb::object call_on_copies(const chk_call &call) const {
-        std::vector<Block> copies;
+        std::vector<std::pair<Block, chk_region>> copies;
         const nb::list arguments = declared_arguments(binding_, kind_, [&](int index) {
             const chk_place &place = call.input_places[index];
-            const Block &copy = copies.emplace_back(size_of(place.live));
+            const Block &copy = copies.emplace_back(Block(size_of(place.live)), place.live).first;
             std::memcpy(copy.data(), place.live.start, size_of(place.live));
             return copy.array(kind_, binding_.c->args[binding_.input_args[index]],
                               size_t(place.storage.start - place.live.start));
         });
         nb::object answer = call_python(call_, nb::make_tuple(arguments));
-        for (size_t i = 0; i < copies.size(); i++)
-            std::memcpy(call.input_places[i].live.start, copies[i].data(),
-                        size_of(call.input_places[i].live));
+        for (const auto &[copy, live] : copies)
+            std::memcpy(live.start, copy.data(), size_of(live));
         return answer;
     }
 

@@ -10,6 +10,7 @@ typedef enum fault {
     NONE,
     FLIPS_LAST_BIT,
     IS_OFF_BY_16_ULP,
+    IS_OFF_BY_128_ULP,
     FORGETS_CONJUGATE,
     WRITES_NOTHING,
     OVERRUNS,
@@ -47,6 +48,7 @@ static osm_status backward_with_fault(const chk_target *target, const chk_call *
     switch (current) {
     case FLIPS_LAST_BIT: data[0] ^= 1; break;
     case IS_OFF_BY_16_ULP: data[0] ^= 16; break;
+    case IS_OFF_BY_128_ULP: data[0] ^= (char)128; break;
     case FORGETS_CONJUGATE: data[7] ^= (char)0x80; break;
     case OVERRUNS: data[chk_count(&made.grad_input) * chk_dtype(made.grad_input.dtype)->width] = 0; break;
     case CHANGES_GRAD: *(char *)made.grad.data ^= 1; break;
@@ -94,6 +96,26 @@ TEST(a_wrong_value_fails) {
     assert_contains(run(choice, WRITES_NOTHING).wrong.got.text, "never written");
 }
 
+TEST(a_wrong_gradient_of_arithmetic_fails) {
+    static const char *const calls[][2] = {{"mul", "{'dtype': 'fp32', 'shape': [4, 9]}"},
+                                           {"div", "{'range_values': 0.3}"},
+                                           {"clamp", "{'dtype': 'fp32', 'shape': [], 'range_values': -9}"},
+                                           {"mean", "{'range_values': [0]}"},
+                                           {"cumsum", "{'range_values': 0}"}};
+    for (size_t i = 0; i < LENGTH(calls); i++) {
+        char *text =
+            chk_format("[{'name': '%s', 'backward': true, 'inputs': [{'dtype': 'fp32', 'shape': [9]}, %s]}]",
+                       calls[i][0], calls[i][1]);
+        assert_caught(text, IS_OFF_BY_128_ULP, "1 of 9 elements are wrong, in the gradient of self");
+        free(text);
+    }
+    assert_caught("[{'name': 'abs', 'backward': true, 'inputs': [{'dtype': 'complex64', 'shape': [9]}]}]",
+                  FORGETS_CONJUGATE, "1 of 9");
+    assert_caught("[{'name': 'cat', 'backward': true, 'inputs': [[{'dtype': 'int8', 'shape': [2]}, {'dtype': "
+                  "'fp32', 'shape': [9]}]]}]",
+                  FLIPS_LAST_BIT, "in the gradient of tensors[1]");
+}
+
 TEST(wrong_conduct_fails) {
     assert_caught(choice, OVERRUNS, "outside grad_input");
     assert_caught(choice, IGNORES_STRIDES, "with strided tensors");
@@ -109,6 +131,12 @@ TEST(a_sum_in_16_bits_fails) {
         assert_caught(text, SUMS_IN_ITS_DTYPE, "1 of 1");
         free(text);
     }
+}
+
+TEST(a_sum_over_a_broadcast_in_16_bits_fails) {
+    assert_caught("[{'name': 'add', 'backward': true, 'inputs': [{'dtype': 'bf16', 'shape': [], 'backward': "
+                  "true}, {'dtype': 'bf16', 'shape': [999]}]}]",
+                  SUMS_IN_ITS_DTYPE, "1 of 1");
 }
 
 TEST(inputs_can_ask_for_themselves) {
@@ -158,8 +186,10 @@ TEST(finite_differences_find_a_known_slope) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_wrong_value_fails),
+        cmocka_unit_test(a_wrong_gradient_of_arithmetic_fails),
         cmocka_unit_test(wrong_conduct_fails),
         cmocka_unit_test(a_sum_in_16_bits_fails),
+        cmocka_unit_test(a_sum_over_a_broadcast_in_16_bits_fails),
         cmocka_unit_test(inputs_can_ask_for_themselves),
         cmocka_unit_test(a_gradient_that_does_not_exist_is_unsupported),
         cmocka_unit_test(finite_differences_find_a_known_slope),

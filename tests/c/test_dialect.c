@@ -92,8 +92,54 @@ TEST(a_final_underscore_means_in_place) {
     assert_int_equal(call_of("'name': 'torch.fill'", "{'range_values': 1}", true)->in_place_input, -1);
 }
 
+TEST(an_operand_keeps_the_kind_that_it_is_written_in) {
+    static const struct {
+        const char *text;
+        osm_dtype dtype;
+    } rows[] = {{"{'type': 'scalar', 'dtype': 'fp16', 'range_values': 2}", OSM_FP64},
+                {"{'type': 'attr', 'dtype': 'int', 'range_values': [2]}", OSM_INT64},
+                {"{'dtype': 'int', 'range_values': 2.5}", OSM_FP64},
+                {"{'dtype': 'complex64', 'range_values': 2}", OSM_COMPLEX128},
+                {"{'dtype': 'attr_bool', 'range_values': [true]}", OSM_BOOL},
+                {"{'range_values': 2}", OSM_INT64},
+                {"{'range_values': 2.0}", OSM_FP64},
+                {"{'range_values': '2.0'}", OSM_FP64},
+                {"{'range_values': false}", OSM_BOOL},
+                {"{'range_values': 18446744073709551615}", OSM_UINT64},
+                {"{'range_values': 2, 'opsmith': {'imaginary': 1}}", OSM_COMPLEX128}};
+    for (size_t i = 0; i < LENGTH(rows); i++) {
+        const osm_tensor *other = &call_of("'name': 'torch.mul'", rows[i].text, true)->inputs[1];
+        assert_true(chk_is_number(other));
+        assert_int_equal(other->dtype, rows[i].dtype);
+    }
+}
+
+TEST(an_optional_input_is_left_out_by_name_or_in_its_place) {
+    static const char *const spellings[] = {
+        "{'name': 'max', 'range_values': 7}", "null, {'range_values': 7}",
+        "{'type': 'tensor', 'range_values': 'null'}, {'range_values': 7}"};
+    for (size_t i = 0; i < LENGTH(spellings); i++) {
+        const chk_call *call = call_of("'name': 'clamp'", spellings[i], true);
+        assert_int_equal(call->inputs[1].dtype, OSM_NO_DTYPE);
+        assert_int_equal(*(const int64_t *)call->inputs[2].data, 7);
+    }
+    call_of("'name': 'clamp'", "null", false);
+}
+
+TEST(a_boolean_is_true_false_or_drawn) {
+    assert_int_equal(
+        call_of("'name': 'sum'", "{'range_values': [1]}, {'range_values': true}", true)->outputs[0].rank, 2);
+    assert_int_equal(
+        call_of("'name': 'sum'", "{'name': 'keepdim', 'range_values': 0}", true)->outputs[0].rank, 0);
+    call_of("'name': 'sum'", "null, {'dtype': 'bool', 'range_values': [true, false]}", true);
+    call_of("'name': 'sum'", "null, {'dtype': 'int', 'range_values': 2}", false);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_operand_keeps_the_kind_that_it_is_written_in),
+        cmocka_unit_test(an_optional_input_is_left_out_by_name_or_in_its_place),
+        cmocka_unit_test(a_boolean_is_true_false_or_drawn),
         cmocka_unit_test(a_pair_or_a_number_is_a_list_where_one_is_wanted),
         cmocka_unit_test(a_dtype_is_a_name_or_a_number),
         cmocka_unit_test(a_number_stays_exact),

@@ -33,7 +33,8 @@ TEST(a_failing_allocator_gives_an_error_and_no_leak) {
     for (size_t i = 0; i < cases.count; i++) {
         const chk_case *c = &cases.items[i];
         chk_result result = {CHK_SKIPPED};
-        for (int64_t allowed = 0; result.verdict == CHK_SKIPPED && chk_main_tensor(c)->dtype == OSM_FP32;
+        const osm_tensor *tensor = chk_main_tensor(c);
+        for (int64_t allowed = 0; result.verdict == CHK_SKIPPED && tensor && tensor->dtype == OSM_FP32;
              allowed++) {
             b = (budget){allowed};
             chk_run_case(&runner, c, NULL, &result);

@@ -9,6 +9,7 @@
 enum {
     ROUNDS = 1500,
     FAMILY_ROUNDS = 300,
+    ARITHMETIC_ROUNDS = 150,
     GRADIENT_ROUNDS = 100
 };
 
@@ -219,14 +220,21 @@ static void make_copy(chk_case *c, osm_dtype dtype) {
     add_tensor(c, random_bits() % 2 == 0 ? dtype : random_dtype(OSM_COMPLEX128), shape, false);
 }
 
-static void make_index_select(chk_case *c, osm_dtype dtype) {
-    const chk_shape shape = random_shape(1);
+/* Adds self, dim and index, and returns the shape of what they select. */
+static chk_shape add_indexed(chk_case *c, osm_dtype dtype) {
+    chk_shape shape = random_shape(1);
     const int64_t dim = random_between(0, shape.rank - 1), size = shape.sizes[dim];
     add_tensor(c, dtype, shape, true);
     add_number(c, dim - random_between(0, 1) * shape.rank);
-    chk_uniform(add_tensor(c, (osm_dtype)random_between(OSM_INT32, OSM_INT64),
-                           CHK_SHAPE(random_between(0, 2 * size)), true),
-                0, (double)size - 1);
+    shape.sizes[dim] = random_between(0, 2 * size);
+    chk_uniform(
+        add_tensor(c, (osm_dtype)random_between(OSM_INT32, OSM_INT64), CHK_SHAPE(shape.sizes[dim]), true), 0,
+        (double)size - 1);
+    return shape;
+}
+
+static void make_index_select(chk_case *c, osm_dtype dtype) {
+    add_indexed(c, dtype);
     add_out(c);
 }
 
@@ -268,6 +276,94 @@ static void make_axes(chk_case *c, osm_dtype dtype) {
         chk_add_number(c, order[i], true)->owner = 1;
 }
 
+static osm_dtype partner_of(osm_dtype dtype) {
+    return random_bits() % 2 == 0 ? dtype : random_dtype(OSM_COMPLEX128);
+}
+
+static void with_random_values(chk_arg *tensor) {
+    switch (random_between(0, 4)) {
+    case 0: chk_special(tensor); break;
+    case 1: chk_boundaries(tensor); break;
+    case 2: chk_uniform(tensor, -100, 100); break;
+    case 3: chk_listed(tensor, CHK_LISTING(0, 1, -1, 3, 0.1, 3, -0.0, 44, 255, 0x1p53L, 0x1p63L)); break;
+    default: break;
+    }
+}
+
+/* Whose rules decide is drawn too. A call that they refuse must be refused. */
+static void finish_call(chk_case *c) {
+    chk_binding binding;
+    c->promotion = (osm_promotion)random_between(OSM_PROMOTE_DEFAULT, OSM_PROMOTE_NUMPY);
+    c->expects_error = !chk_is_valid(c, &binding);
+    if (c->expects_error)
+        return;
+    const osm_tensor *out = &binding.call.outputs[0];
+    chk_arg tensor = *add_tensor(c, out->dtype, chk_shape_of(out), false);
+    tensor.name = chk_format("out");
+    c->arg_count--;
+    *chk_add_passed_arg(c, CHK_TENSOR) = tensor;
+}
+
+static void make_pointwise(chk_case *c, osm_dtype dtype) {
+    chk_suite suite = {.current = c};
+    const osm_op *op = osm_op_find(c->op_name);
+    const chk_shape shape = random_shape(0);
+    const osm_param *param = NULL;
+    for (int i = 0; (param = chk_param_at(op, OSM_ROLE_INPUT, i)); i++) {
+        const chk_sample_number *number = chk_sample_number_at((int)random_between(0, 999));
+        if (chk_use_of(param) == CHK_MASK)
+            add_mask(c, broadcastable_to(shape));
+        else if (chk_param_is(param, OSM_PARAM_OPTIONAL) && random_bits() % 4 == 0)
+            chk_default(&suite);
+        else if (chk_param_is(param, OSM_PARAM_NUMBER) && random_bits() % 4 == 0)
+            chk_operand(&suite, number->dtype, number->real, number->imaginary);
+        else
+            with_random_values(add_tensor(c, partner_of(dtype), broadcastable_to(shape), true));
+    }
+    const chk_sample_number *alpha = chk_sample_number_at((int)random_between(0, 999));
+    if (chk_param_at(op, OSM_ROLE_ATTRIBUTE, 0) && random_bits() % 2 == 0)
+        chk_number(&suite, alpha->real, alpha->imaginary);
+    finish_call(c);
+}
+
+static void make_reduction(chk_case *c, osm_dtype dtype) {
+    chk_suite suite = {.current = c};
+    const osm_op *op = osm_op_find(c->op_name);
+    const chk_shape shape = random_shape(0);
+    int64_t axes[OSM_MAX_RANK] = {0};
+    int count = 0;
+    with_random_values(add_tensor(c, dtype, shape, true));
+    for (int axis = 0; axis < shape.rank; axis++)
+        if (random_bits() % 2 == 0)
+            axes[count++] = axis - random_between(0, 1) * shape.rank;
+    if (osm_param_kind(chk_param_at(op, OSM_ROLE_ATTRIBUTE, 0)) == OSM_VALUE_INTS)
+        chk_ints(&suite, count, axes);
+    else if (count > 0 || !chk_param_at(op, OSM_ROLE_ATTRIBUTE, 1))
+        chk_int(&suite, axes[0]);
+    else
+        chk_default(&suite);
+    if (chk_param_at(op, OSM_ROLE_ATTRIBUTE, 1))
+        chk_bool(&suite, random_bits() % 2 == 0);
+    finish_call(c);
+}
+
+static void make_cat(chk_case *c, osm_dtype dtype) {
+    chk_shape shape = random_shape(1);
+    const int64_t dim = random_between(0, shape.rank - 1), size = shape.sizes[dim];
+    chk_add_arg(c, CHK_LIST);
+    add_number(c, dim - random_between(0, 1) * shape.rank);
+    for (int64_t left = random_between(1, 6); left > 0; left--) {
+        shape.sizes[dim] = random_between(0, size);
+        add_tensor(c, left == 2 ? partner_of(dtype) : dtype, shape, true)->owner = 0;
+    }
+    finish_call(c);
+}
+
+static void make_index_copy(chk_case *c, osm_dtype dtype) {
+    add_tensor(c, dtype, add_indexed(c, dtype), true);
+    finish_call(c);
+}
+
 static void assert_all_pass(chk_cases *cases, bool varies_threads) {
     chk_target target = chk_cpu_target;
     chk_runner runner = {.target = &target};
@@ -280,6 +376,7 @@ static void assert_all_pass(chk_cases *cases, bool varies_threads) {
             target.state = context_for(isa, varies_threads ? (int)random_between(1, 5) : 2);
             if (!target.state)
                 continue;
+            assert_ok(osm_context_set_promotion(target.state, c->promotion));
             chk_run_case(&runner, c, NULL, &result);
             if (result.verdict != CHK_PASSED)
                 fail_msg("%s #%zu %s(%s): %s", osm_isa_name(isa), i, c->op_name, chk_arguments_text(c).text,
@@ -358,6 +455,16 @@ TEST(the_families_in_any_layout) {
         assert_rounds(FAMILY_ROUNDS, operators[i].name, operators[i].make);
 }
 
+TEST(arithmetic_in_any_layout_by_any_rules) {
+    const chk_op *op = NULL;
+    for (size_t i = 0; (op = chk_op_at(i)); i++)
+        if (op->pointwise || op->reduction)
+            assert_rounds(ARITHMETIC_ROUNDS, op->name, op->pointwise ? make_pointwise : make_reduction);
+    assert_rounds(ARITHMETIC_ROUNDS, "where", make_pointwise);
+    assert_rounds(ARITHMETIC_ROUNDS, "cat", make_cat);
+    assert_rounds(ARITHMETIC_ROUNDS, "index_copy", make_index_copy);
+}
+
 TEST(the_built_in_suite_on_every_isa) {
     chk_cases cases = {0};
     chk_build_suite(&cases);
@@ -372,6 +479,7 @@ int main(void) {
         cmocka_unit_test(channel_shuffle_in_any_layout),
         cmocka_unit_test(sqrt_in_any_layout),
         cmocka_unit_test(the_families_in_any_layout),
+        cmocka_unit_test(arithmetic_in_any_layout_by_any_rules),
         cmocka_unit_test(the_built_in_suite_on_every_isa),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

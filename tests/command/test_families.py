@@ -34,6 +34,14 @@ MASK = tensor("bool", 8)
             [tensor("fp32", 99), tensor("bool", 99), value(5)],
             lambda x, m: [x[m][:5], m.sum()],
         ),
+        ("sub", [value(2.5), X], lambda x: [2.5 - x]),
+        ("clamp", [X, None, tensor("fp32", 2)], lambda x, high: [np.minimum(x, high)]),
+        (
+            "sum",
+            [X, value([1, 2]), value(True)],
+            lambda x: [x.astype("f8").sum((1, 2), keepdims=True).astype("f4")],
+        ),
+        ("cat", [[X] * 6, value(-1)], lambda *xs: [np.concatenate(xs, -1)]),
         (
             "pixel_unshuffle",
             [X, value(2)],

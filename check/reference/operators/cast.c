@@ -1,5 +1,3 @@
-#include <math.h>
-
 #include "check/reference/reference.h"
 #include "check/reference/samples.h"
 
@@ -17,39 +15,6 @@ static int64_t expect(const chk_call *call, int64_t begin, int64_t n, chk_block 
     return n;
 }
 
-/* Powers of two at which a dtype's range or precision ends, each with its neighbours and with the ties of
- * every float. As far as the tensor's dtype holds them, these tell one rounding from two, and saturation from
- * wrapping. */
-static void list_boundaries(chk_arg *tensor) {
-    static const int powers[] = {-150, -134, -127, -25, -15, -1, 0,  7,  8,   15,
-                                 16,   24,   31,   32,  53,  60, 63, 64, 127, 128};
-    static const long double factors[] = {1,
-                                          1 - 0x1p-12L,
-                                          1 - 0x1p-25L,
-                                          1 - 0x1p-53L,
-                                          1 - 0x1p-63L,
-                                          1 + 0x1p-8L,
-                                          1 + 0x1p-8L + 0x1p-30L,
-                                          1 + 0x1p-8L + 0x1p-60L,
-                                          1 + 0x3p-8L,
-                                          1 + 0x1p-11L,
-                                          1 + 0x1p-11L + 0x1p-30L,
-                                          1 + 0x1p-24L,
-                                          1 + 0x1p-24L + 0x1p-60L};
-    const chk_dtype_facts *facts = chk_dtype(tensor->layout.dtype);
-    const size_t numbers = 2 * CHK_LENGTH(powers) * CHK_LENGTH(factors),
-                 width = (size_t)chk_dtype(facts->part)->width;
-    const chk_data data = {CHK_LISTED, .listed = chk_allocate(numbers, width),
-                           .listed_count = (int64_t)numbers / chk_parts(tensor->layout.dtype)};
-    for (size_t i = 0; i < numbers; i++) {
-        const long double magnitude =
-            ldexpl(factors[i % CHK_LENGTH(factors)], powers[i / CHK_LENGTH(factors) / 2]);
-        chk_store_one(facts->part, i / CHK_LENGTH(factors) % 2 == 0 ? magnitude : -magnitude,
-                      data.listed + i * width);
-    }
-    chk_with_data(tensor, data);
-}
-
 static void add_call(chk_suite *suite, const char *label, osm_dtype dtype, chk_shape shape,
                      chk_style_fn *style, osm_dtype to) {
     chk_sample(suite, label);
@@ -58,11 +23,11 @@ static void add_call(chk_suite *suite, const char *label, osm_dtype dtype, chk_s
 }
 
 /* Hardening adds special values and random bits to each pair. */
-static void add_cases(chk_suite *suite, osm_dtype dtype) {
+static void add_frozen_cases(chk_suite *suite, osm_dtype dtype) {
     const osm_dtype other = dtype == OSM_FP32 ? OSM_BF16 : OSM_FP32;
     for (osm_dtype to = OSM_BOOL; to <= OSM_COMPLEX128; to++) {
         chk_sample(suite, "boundaries, to each dtype");
-        list_boundaries(chk_tensor(suite, dtype, CHK_SHAPE(541)));
+        chk_boundaries(chk_tensor(suite, dtype, CHK_SHAPE(541)));
         chk_string(suite, osm_dtype_name(to));
     }
     add_call(suite, "rank 0", dtype, CHK_RANK_0, chk_as_it_is, other);
@@ -87,5 +52,5 @@ static void add_timed(chk_suite *suite, osm_dtype dtype, int64_t rows) {
     chk_string(suite, dtype == OSM_FP32 ? "fp16" : "fp32");
 }
 
-const chk_op chk_op_cast = {"cast",    .moves_data = true, describe,         expect,
-                            add_cases, add_timed,          .aclnn = {"Cast"}};
+const chk_op chk_op_cast = {"cast",           .moves_data = true, describe,          expect,
+                            add_frozen_cases, add_timed,          .aclnn = {"Cast"}, .block = 16};

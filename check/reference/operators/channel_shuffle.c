@@ -44,7 +44,7 @@ static void add_channels_last(chk_suite *suite, const char *label, osm_dtype dty
 }
 
 /* No sample has groups * groups channels: that shuffle is its own inverse. */
-static void add_cases(chk_suite *suite, osm_dtype dtype) {
+static void add_frozen_cases(chk_suite *suite, osm_dtype dtype) {
     static const int64_t group_counts[] = {1, 2, 3, 4, 5, 8, 17}, refused[] = {0, -1, 3, 8};
     const chk_shape shape = CHK_SHAPE(2, 12, 5, 7), large = CHK_SHAPE(3, 58, 41, 43);
     for (size_t i = 0; i < CHK_LENGTH(group_counts); i++) {
@@ -88,4 +88,5 @@ static void add_timed(chk_suite *suite, osm_dtype dtype, int64_t rows) {
 
 const chk_op chk_op_channel_shuffle = {
     "channel_shuffle", .moves_data = true, describe,      expect,
-    add_cases,         add_timed,          .min_rank = 3, .aclnn = {"ChannelShuffle", 7}};
+    add_frozen_cases,  add_timed,          .min_rank = 3, .aclnn = {"ChannelShuffle", 7},
+    .block = 6};

@@ -77,7 +77,7 @@ static void add_errors(chk_suite *suite, osm_dtype dtype) {
     chk_in_place(suite);
 }
 
-static void add_cases(chk_suite *suite, osm_dtype dtype) {
+static void add_frozen_cases(chk_suite *suite, osm_dtype dtype) {
     chk_add_row_samples(suite, dtype, 0, OSM_MAX_RANK, add_rows);
     chk_sample(suite, "dim from the end, spare capacity");
     add_call(suite, dtype, CHK_SHAPE(100), -2);
@@ -95,5 +95,5 @@ static void add_timed(chk_suite *suite, osm_dtype dtype, int64_t rows) {
     add_rows(suite, dtype, &(chk_rows){CHK_SHAPE(rows << 10, 64), 0, 1, 0.5, chk_as_it_is, chk_as_it_is});
 }
 
-const chk_op chk_op_compress = {"compress", .moves_data = true, describe,        expect,
-                                add_cases,  add_timed,          .survey = survey};
+const chk_op chk_op_compress = {"compress",       .moves_data = true, describe,         expect,
+                                add_frozen_cases, add_timed,          .survey = survey, .block = 8};

@@ -138,7 +138,7 @@ static void add_errors(chk_suite *suite, osm_dtype dtype) {
     chk_string(suite, "EQ");
 }
 
-static void add_cases(chk_suite *suite, osm_dtype dtype) {
+static void add_frozen_cases(chk_suite *suite, osm_dtype dtype) {
     for (int mode = 0; mode < MODES && chk_parts(dtype) == 1; mode++)
         add_comparisons(suite, dtype, mode);
     chk_sample(suite, "rank 0");
@@ -174,4 +174,5 @@ static void add_timed(chk_suite *suite, osm_dtype dtype, int64_t rows) {
     add_call(suite, dtype, OSM_FP32, CHK_SHAPE(rows << 16), "GT", 0);
 }
 
-const chk_op chk_op_cond_take = {"cond_take", .moves_data = true, describe, expect, add_cases, add_timed};
+const chk_op chk_op_cond_take = {"cond_take",      .moves_data = true, describe,  expect,
+                                 add_frozen_cases, add_timed,          .block = 4};

@@ -48,7 +48,7 @@ static void add_layouts(chk_suite *suite, osm_dtype dtype) {
     }
 }
 
-static void add_cases(chk_suite *suite, osm_dtype dtype) {
+static void add_frozen_cases(chk_suite *suite, osm_dtype dtype) {
     static const osm_dtype outs[] = {OSM_BOOL, OSM_INT16, OSM_BF16, OSM_FP64, OSM_COMPLEX64};
     chk_sample(suite, "transposed");
     chk_column_major(chk_tensor(suite, dtype, CHK_SHAPE(33, 65)));
@@ -81,6 +81,7 @@ const chk_op chk_op_copy = {"copy",
                             .moves_data = true,
                             describe,
                             expect,
-                            add_cases,
+                            add_frozen_cases,
                             add_timed,
-                            .aclnn = {"Copy", .only_in_place = true, .out_first = true}};
+                            .aclnn = {"Copy", .only_in_place = true, .out_first = true},
+                            .block = 19};

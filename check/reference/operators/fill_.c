@@ -26,7 +26,7 @@ static void add_operand(chk_suite *suite, osm_dtype dtype) {
     chk_in_place(suite);
 }
 
-static void add_cases(chk_suite *suite, osm_dtype dtype) {
+static void add_frozen_cases(chk_suite *suite, osm_dtype dtype) {
     chk_sample(suite, "into another tensor");
     chk_tensor(suite, dtype, CHK_SHAPE(3, 7, 37));
     chk_int(suite, 77);
@@ -51,7 +51,8 @@ const chk_op chk_op_fill_ = {"fill_",
                              .moves_data = true,
                              describe,
                              expect,
-                             add_cases,
+                             add_frozen_cases,
                              add_timed,
                              .aclnn = {"FillScalar", .only_in_place = true},
-                             .reads_nothing = true};
+                             .reads_nothing = true,
+                             .block = 15};

@@ -1,5 +1,4 @@
-#include <math.h>
-
+#include "check/reference/indices.h"
 #include "check/reference/reference.h"
 #include "check/reference/samples.h"
 
@@ -8,76 +7,35 @@ enum {
     INDEX
 };
 
-static int64_t dim_of(const chk_call *call) {
-    return chk_from_either_end(call->attributes[0].as.i, chk_max(call->inputs[SELF].rank, 1));
-}
-
-/* How many entries there are to choose from. */
-static int64_t size_of(const chk_call *call) {
-    return call->inputs[SELF].rank > 0 ? call->inputs[SELF].shape[dim_of(call)] : 1;
-}
-
-static int64_t index_at(const chk_call *call, int64_t position) {
-    int64_t element = 0;
-    chk_fetch(&call->inputs[INDEX], position, 1, &element);
-    return (int64_t)chk_load_one(call->inputs[INDEX].dtype, &element);
-}
-
 static const char *describe(chk_call *call) {
     const osm_tensor *self = &call->inputs[SELF], *index = &call->inputs[INDEX];
     chk_shape shape = chk_shape_of(self);
     chk_describe_result(call, self->dtype, &shape);
-    if (dim_of(call) < 0)
+    if (chk_indexed_axis(call) < 0)
         return "dim is out of range";
     if (index->rank > 1)
         return "index has more than one axis";
     if (self->rank == 0)
         return chk_count(index) == 1 ? NULL : "a self of rank 0 takes one index";
-    shape.sizes[dim_of(call)] = chk_count(index);
+    shape.sizes[chk_indexed_axis(call)] = chk_count(index);
     if (chk_shape_count(&shape) < 0)
         return "the result is too large";
     chk_describe_result(call, self->dtype, &shape);
     return NULL;
 }
 
-static const char *survey(chk_call *call) {
-    const int64_t size = size_of(call);
-    for (int64_t i = 0, count = chk_count(&call->inputs[INDEX]); i < count; i++) {
-        const int64_t index = index_at(call, i);
-        if (index < 0 || index >= size)
-            return "an index is out of range";
-    }
-    return NULL;
-}
-
 static int64_t expect(const chk_call *call, int64_t begin, int64_t n, chk_block *expected) {
     const osm_tensor *self = &call->inputs[SELF];
     const int64_t width = chk_dtype(self->dtype)->width, count = chk_count(&call->inputs[INDEX]);
-    const int64_t inner = chk_span(self, dim_of(call) + 1, self->rank), size = size_of(call);
+    const int64_t inner = chk_span(self, chk_indexed_axis(call) + 1, self->rank),
+                  size = chk_indexed_size(call);
     for (int64_t done = 0, run; done < n; done += run) {
         const int64_t row = (begin + done) / inner, within = (begin + done) % inner;
         run = chk_min(n - done, inner - within);
-        chk_fetch(self, (row / count * size + index_at(call, row % count)) * inner + within, run,
+        chk_fetch(self, (row / count * size + chk_index_at(call, row % count)) * inner + within, run,
                   expected->bytes + done * width);
     }
     return n;
-}
-
-/* Indices follow an axis that has become shorter. */
-static void fit_data(chk_case *c, const chk_call *call, const int *input_args) {
-    if (call->attributes[0].kind != OSM_VALUE_INT || dim_of(call) < 0)
-        return;
-    chk_arg *index = &c->args[input_args[INDEX]];
-    const long double last = (long double)chk_max(size_of(call) - 1, 0);
-    const osm_dtype dtype = index->layout.dtype;
-    if (index->data.kind == CHK_NORMAL)
-        chk_uniform(index, 0, (double)last);
-    index->data.low = fminl(index->data.low, last);
-    index->data.high = fminl(index->data.high, last);
-    for (int64_t i = 0; i < index->data.listed_count && !chk_is_floating(dtype); i++) {
-        char *element = index->data.listed + i * chk_dtype(dtype)->width;
-        chk_store_one(dtype, fminl(chk_load_one(dtype, element), last), element);
-    }
 }
 
 static void add_index(chk_suite *suite, int64_t dim, osm_dtype dtype, chk_shape shape, double low,
@@ -126,7 +84,7 @@ static void add_errors(chk_suite *suite, osm_dtype dtype) {
     }
 }
 
-static void add_cases(chk_suite *suite, osm_dtype dtype) {
+static void add_frozen_cases(chk_suite *suite, osm_dtype dtype) {
     chk_add_row_samples(suite, dtype, 1, 1, add_rows);
     chk_sample(suite, "few entries many times, dim from the end");
     chk_tensor(suite, dtype, CHK_SHAPE(2, 3, 2));
@@ -148,6 +106,13 @@ static void add_timed(chk_suite *suite, osm_dtype dtype, int64_t rows) {
     add_rows(suite, dtype, &(chk_rows){CHK_SHAPE(rows << 10, 64), 0, 1, 1, chk_as_it_is, chk_as_it_is});
 }
 
-const chk_op chk_op_index_select = {
-    "index_select",   .moves_data = true,  describe, expect, add_cases, add_timed, .aclnn = {"IndexSelect"},
-    .survey = survey, .fit_data = fit_data};
+const chk_op chk_op_index_select = {"index_select",
+                                    .moves_data = true,
+                                    describe,
+                                    expect,
+                                    add_frozen_cases,
+                                    add_timed,
+                                    .aclnn = {"IndexSelect"},
+                                    .survey = chk_survey_indices,
+                                    .fit_data = chk_fit_indices,
+                                    .block = 20};

@@ -44,7 +44,7 @@ static void add_operands(chk_suite *suite, osm_dtype dtype) {
     chk_in_place(suite);
 }
 
-static void add_cases(chk_suite *suite, osm_dtype dtype) {
+static void add_frozen_cases(chk_suite *suite, osm_dtype dtype) {
     chk_add_masked_samples(suite, dtype, add_pair);
     chk_sample(suite, "in place, mask of a row");
     add_dense(suite, dtype, CHK_SHAPE(7, 37), CHK_SHAPE(37));
@@ -77,6 +77,7 @@ const chk_op chk_op_masked_fill = {"masked_fill",
                                    .moves_data = true,
                                    describe,
                                    expect,
-                                   add_cases,
+                                   add_frozen_cases,
                                    add_timed,
-                                   .aclnn = {"MaskedFillScalar", .only_in_place = true}};
+                                   .aclnn = {"MaskedFillScalar", .only_in_place = true},
+                                   .block = 14};

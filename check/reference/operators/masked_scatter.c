@@ -87,7 +87,7 @@ static void add_errors(chk_suite *suite, osm_dtype dtype) {
     chk_in_place_of(suite, SOURCE);
 }
 
-static void add_cases(chk_suite *suite, osm_dtype dtype) {
+static void add_frozen_cases(chk_suite *suite, osm_dtype dtype) {
     chk_add_masked_samples(suite, dtype, add_pair);
     chk_sample(suite, "in place, source to spare");
     add_call(suite, dtype, CHK_SHAPE(7, 37), 0.5, dtype, CHK_SHAPE(3, 101));
@@ -118,8 +118,9 @@ const chk_op chk_op_masked_scatter = {"masked_scatter",
                                       .moves_data = true,
                                       describe,
                                       expect,
-                                      add_cases,
+                                      add_frozen_cases,
                                       add_timed,
                                       .aclnn = {"MaskedScatter", .only_in_place = true},
                                       .survey = survey,
-                                      .fit_data = fit_data};
+                                      .fit_data = fit_data,
+                                      .block = 11};

@@ -74,7 +74,7 @@ static void add_errors(chk_suite *suite, osm_dtype dtype) {
     chk_in_place(suite);
 }
 
-static void add_cases(chk_suite *suite, osm_dtype dtype) {
+static void add_frozen_cases(chk_suite *suite, osm_dtype dtype) {
     static const double densities[] = {0, 0.01, 0.5, 0.99, 1};
     for (size_t i = 0; i < CHK_LENGTH(densities); i++)
         add_pair(suite, "one density", dtype, CHK_SHAPE(4099), CHK_SHAPE(4099), densities[i]);
@@ -97,5 +97,6 @@ static void add_timed(chk_suite *suite, osm_dtype dtype, int64_t rows) {
     add_pair(suite, "half true", dtype, CHK_SHAPE(rows << 16), CHK_SHAPE(rows << 16), 0.5);
 }
 
-const chk_op chk_op_masked_select = {"masked_select", .moves_data = true,       describe, expect, add_cases,
-                                     add_timed,       .aclnn = {"MaskedSelect"}};
+const chk_op chk_op_masked_select = {
+    "masked_select", .moves_data = true,        describe,  expect, add_frozen_cases,
+    add_timed,       .aclnn = {"MaskedSelect"}, .block = 3};

@@ -38,15 +38,17 @@ static const char *survey(chk_call *call) {
 
 /* The last of the blocks that has at most `number` true positions before it. */
 static int64_t block_holding(const chk_call *call, int64_t blocks, int64_t number) {
+    const int64_t *before = call->notes;
     int64_t low = 0;
     for (int64_t high = blocks; high - low > 1;) {
         const int64_t middle = (low + high) / 2;
-        *(call->notes[middle] <= number ? &low : &high) = middle;
+        *(before[middle] <= number ? &low : &high) = middle;
     }
     return low;
 }
 
 static int64_t expect(const chk_call *call, int64_t begin, int64_t n, chk_block *expected) {
+    const int64_t *before = call->notes;
     const osm_tensor *self = &call->inputs[SELF];
     const chk_shape shape = both_inputs(call);
     const int64_t width = chk_dtype(self->dtype)->width, positions = chk_shape_count(&shape);
@@ -54,7 +56,7 @@ static int64_t expect(const chk_call *call, int64_t begin, int64_t n, chk_block 
     chk_fill(&call->attributes[FILL_VALUE], self->dtype, n, expected->bytes);
     for (int64_t next = begin, run; next < end; next += run) {
         const int64_t b = block_holding(call, (positions + CHK_BLOCK - 1) / CHK_BLOCK, next);
-        const int64_t length = chk_min(CHK_BLOCK, positions - b * CHK_BLOCK), skipped = next - call->notes[b];
+        const int64_t length = chk_min(CHK_BLOCK, positions - b * CHK_BLOCK), skipped = next - before[b];
         uint8_t truth[CHK_BLOCK];
         chk_block block, kept;
         chk_read_truth(&call->inputs[MASK], &shape, b * CHK_BLOCK, length, truth);
@@ -83,7 +85,7 @@ static void add_operands(chk_suite *suite, osm_dtype dtype) {
     add_call(suite, dtype, CHK_SHAPE(23), 0.5, 37);
 }
 
-static void add_cases(chk_suite *suite, osm_dtype dtype) {
+static void add_frozen_cases(chk_suite *suite, osm_dtype dtype) {
     chk_add_masked_samples(suite, dtype, add_pair);
     chk_sample(suite, "padded");
     add_operands(suite, dtype);
@@ -108,4 +110,5 @@ static void add_timed(chk_suite *suite, osm_dtype dtype, int64_t rows) {
 }
 
 const chk_op chk_op_masked_select_static = {
-    "masked_select_static", .moves_data = true, describe, expect, add_cases, add_timed, .survey = survey};
+    "masked_select_static", .moves_data = true, describe,         expect,
+    add_frozen_cases,       add_timed,          .survey = survey, .block = 12};

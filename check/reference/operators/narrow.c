@@ -40,7 +40,7 @@ static int64_t expect(const chk_call *call, int64_t begin, int64_t n, chk_block 
     return n;
 }
 
-static void add_cases(chk_suite *suite, osm_dtype dtype) {
+static void add_frozen_cases(chk_suite *suite, osm_dtype dtype) {
     const struct {
         const char *label;
         chk_shape shape;
@@ -69,4 +69,5 @@ static void add_cases(chk_suite *suite, osm_dtype dtype) {
     }
 }
 
-const chk_op chk_op_narrow = {"narrow", .moves_data = true, describe, expect, add_cases, .min_rank = 1};
+const chk_op chk_op_narrow = {"narrow",         .moves_data = true, describe,   expect,
+                              add_frozen_cases, .min_rank = 1,      .block = 23};

@@ -52,7 +52,7 @@ static void add_shapes(chk_suite *suite, osm_dtype dtype) {
     chk_expanded(add_sample(suite, "the same few of each row", dtype, CHK_SHAPE(31, 331), 0.03), 0);
 }
 
-static void add_cases(chk_suite *suite, osm_dtype dtype) {
+static void add_frozen_cases(chk_suite *suite, osm_dtype dtype) {
     add_sample(suite, "rank 1", dtype, CHK_SHAPE(331), 0.5);
     add_sample(suite, "all zero", dtype, CHK_SHAPE(5, 13), 0);
     add_sample(suite, "rank 0, zero", dtype, CHK_RANK_0, 0);
@@ -77,5 +77,6 @@ static void add_timed(chk_suite *suite, osm_dtype dtype, int64_t rows) {
     add_sample(suite, "half zero", dtype, CHK_SHAPE(rows << 16), 0.5);
 }
 
-const chk_op chk_op_nonzero = {"nonzero", .moves_data = false,  describe,        expect, add_cases,
-                               add_timed, .aclnn = {"Nonzero"}, .survey = survey};
+const chk_op chk_op_nonzero = {
+    "nonzero", .moves_data = false,  describe,         expect,     add_frozen_cases,
+    add_timed, .aclnn = {"Nonzero"}, .survey = survey, .block = 10};

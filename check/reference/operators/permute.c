@@ -38,7 +38,7 @@ static int64_t expect(const chk_call *call, int64_t begin, int64_t n, chk_block 
     return n;
 }
 
-static void add_cases(chk_suite *suite, osm_dtype dtype) {
+static void add_frozen_cases(chk_suite *suite, osm_dtype dtype) {
     const struct {
         const char *label;
         chk_shape shape, dims;
@@ -66,5 +66,5 @@ static void add_cases(chk_suite *suite, osm_dtype dtype) {
     chk_ints(suite, 2, (int64_t[]){1, 0});
 }
 
-const chk_op chk_op_permute = {"permute", .moves_data = true, describe,
-                               expect,    add_cases,          .aclnn = {"Permute"}};
+const chk_op chk_op_permute = {"permute",        .moves_data = true,   describe,   expect,
+                               add_frozen_cases, .aclnn = {"Permute"}, .block = 25};

@@ -38,9 +38,9 @@ static void to_input(chk_shape *shape, int64_t factor) {
     shape->sizes[shape->rank - 1] *= factor;
 }
 
-static void add_cases(chk_suite *suite, osm_dtype dtype) {
+static void add_frozen_cases(chk_suite *suite, osm_dtype dtype) {
     chk_add_pixel_cases(suite, dtype, to_input);
 }
 
-const chk_op chk_op_pixel_unshuffle = {"pixel_unshuffle", .moves_data = true,   describe,     expect,
-                                       add_cases,         chk_add_timed_pixels, .min_rank = 3};
+const chk_op chk_op_pixel_unshuffle = {"pixel_unshuffle", .moves_data = true,   describe,      expect,
+                                       add_frozen_cases,  chk_add_timed_pixels, .min_rank = 3, .block = 22};

@@ -41,4 +41,5 @@ const chk_op chk_op_rsqrt = {"rsqrt",
                              chk_add_timed_roots,
                              .aclnn = {"Rsqrt"},
                              .allowance = chk_one_step_of_root,
-                             .derivative = {-0.5, 3}};
+                             .derivative = {-0.5, 3},
+                             .block = 17};

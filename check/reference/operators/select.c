@@ -36,7 +36,7 @@ static void add_place(chk_suite *suite, int64_t dim, int64_t index) {
     chk_int(suite, index);
 }
 
-static void add_cases(chk_suite *suite, osm_dtype dtype) {
+static void add_frozen_cases(chk_suite *suite, osm_dtype dtype) {
     const struct {
         const char *label;
         chk_shape shape;
@@ -67,4 +67,5 @@ static void add_cases(chk_suite *suite, osm_dtype dtype) {
     add_place(suite, 1, 3);
 }
 
-const chk_op chk_op_select = {"select", .moves_data = true, describe, expect, add_cases, .min_rank = 1};
+const chk_op chk_op_select = {"select",         .moves_data = true, describe,  expect,
+                              add_frozen_cases, .min_rank = 1,      .block = 5};

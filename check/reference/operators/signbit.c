@@ -22,7 +22,7 @@ static chk_arg *add_sample(chk_suite *suite, const char *label, osm_dtype dtype,
     return chk_tensor(suite, dtype, shape);
 }
 
-static void add_cases(chk_suite *suite, osm_dtype dtype) {
+static void add_frozen_cases(chk_suite *suite, osm_dtype dtype) {
     if (chk_parts(dtype) == 2)
         return;
     add_sample(suite, "random bits", dtype, CHK_SHAPE(3, 5, 67));
@@ -45,5 +45,5 @@ static void add_timed(chk_suite *suite, osm_dtype dtype, int64_t rows) {
     add_sample(suite, "random bits", dtype, CHK_SHAPE(rows << 16));
 }
 
-const chk_op chk_op_signbit = {"signbit", .moves_data = false, describe, expect, add_cases,
-                               add_timed, .aclnn = {"Signbit"}};
+const chk_op chk_op_signbit = {"signbit", .moves_data = false,  describe,   expect, add_frozen_cases,
+                               add_timed, .aclnn = {"Signbit"}, .block = 18};

@@ -52,4 +52,5 @@ const chk_op chk_op_sqrt = {"sqrt",
                             chk_add_timed_roots,
                             .aclnn = {"Sqrt"},
                             .allowance = allowance,
-                            .derivative = {0.5, -1}};
+                            .derivative = {0.5, -1},
+                            .block = 7};

@@ -26,7 +26,7 @@ static int64_t expect(const chk_call *call, int64_t begin, int64_t n, chk_block 
     return n;
 }
 
-static void add_cases(chk_suite *suite, osm_dtype dtype) {
+static void add_frozen_cases(chk_suite *suite, osm_dtype dtype) {
     const chk_shape shape = CHK_SHAPE(1, 3, 1, 5, 1);
     const struct {
         const char *label;
@@ -53,4 +53,5 @@ static void add_cases(chk_suite *suite, osm_dtype dtype) {
     }
 }
 
-const chk_op chk_op_squeeze = {"squeeze", .moves_data = true, describe, expect, add_cases};
+const chk_op chk_op_squeeze = {"squeeze", .moves_data = true, describe,
+                               expect,    add_frozen_cases,   .block = 24};

@@ -99,7 +99,7 @@ static void add_all_true(chk_suite *suite, osm_dtype dtype, int64_t dim) {
     chk_int(suite, dim);
 }
 
-static void add_cases(chk_suite *suite, osm_dtype dtype) {
+static void add_frozen_cases(chk_suite *suite, osm_dtype dtype) {
     chk_add_row_samples(suite, dtype, 0, OSM_MAX_RANK, add_rows);
     if (chk_stands_for_width(dtype))
         chk_add_fill_samples(suite, dtype, add_operands);
@@ -121,6 +121,6 @@ static void add_timed(chk_suite *suite, osm_dtype dtype, int64_t rows) {
     add_rows(suite, dtype, &(chk_rows){CHK_SHAPE(rows << 10, 64), 0, 1, 0.5, chk_as_it_is, chk_as_it_is});
 }
 
-const chk_op chk_op_uncompress = {"uncompress",  .moves_data = true, describe,
-                                  expect,        add_cases,          add_timed,
-                                  .min_rank = 1, .survey = survey,   .fit_data = fit_data};
+const chk_op chk_op_uncompress = {"uncompress",         .moves_data = true, describe,      expect,
+                                  add_frozen_cases,     add_timed,          .min_rank = 1, .survey = survey,
+                                  .fit_data = fit_data, .block = 9};

@@ -18,6 +18,7 @@ _ALIGNMENT = 64
 class NumpyKind:
     has_negative_strides = True
     has_any_bool_byte = True
+    has_numpy_promotion = True
 
     def __init__(self) -> None:
         self.has_bfloat16 = importlib.util.find_spec("ml_dtypes") is not None
@@ -49,6 +50,7 @@ class TorchKind:
     has_negative_strides = False
     has_any_bool_byte = False  # torch's kernels read them as C++ bools
     has_bfloat16 = True
+    has_numpy_promotion = False
 
     def __init__(self, device: object) -> None:
         self._torch = importlib.import_module("torch")

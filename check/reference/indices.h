@@ -1,0 +1,18 @@
+/* What operators share whose input 1 lists entries of input 0, along the axis of attribute 0. */
+#ifndef CHK_INDICES_H
+#define CHK_INDICES_H
+
+#include "check/reference/op.h"
+
+/* -1 if it is out of range. Rank 0 counts as one axis of size 1. */
+int64_t chk_indexed_axis(const chk_call *call);
+int64_t chk_indexed_size(const chk_call *call);
+
+int64_t chk_index_at(const chk_call *call, int64_t position);
+
+/* A `survey` that refuses an index out of range, and a `fit_data` by which indices follow an axis that has
+ * become shorter. */
+const char *chk_survey_indices(chk_call *call);
+void chk_fit_indices(chk_case *c, const chk_call *call, const int *input_args);
+
+#endif

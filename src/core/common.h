@@ -29,6 +29,9 @@
 #define OSM_INDEPENDENT _Pragma("GCC ivdep")
 #endif
 
+/* Before a short loop that gcc would unroll, and then fail to vectorise. */
+#define OSM_AS_VECTORS _Pragma("GCC unroll 1")
+
 #define OSM_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 
 OSM_INLINE int64_t osm_min(int64_t a, int64_t b) {

@@ -6,6 +6,15 @@ enum {
     CAST_BYTES = 4096 /* of an operand that is cast, at a time */
 };
 
+/* More copies take longer to make, and fewer take more calls of the kernel. */
+static int64_t copies_for(const osm_view *operand) {
+    const int64_t row = operand->shape[operand->rank - 1],
+                  block = OSM_BLOCK_BYTES >> osm_width_slot(operand->width);
+    if (operand->strides[operand->rank - 1] != 0 || row < block / 4)
+        return 0;
+    return row < 4 * block ? block / 8 : block / 2;
+}
+
 osm_status osm_evaluator_prepare(osm_evaluator *evaluator, const osm_context *context,
                                  const osm_formula *formula) {
     const osm_signature *signature = &osm_signatures[formula->function];
@@ -29,6 +38,7 @@ osm_status osm_evaluator_prepare(osm_evaluator *evaluator, const osm_context *co
         if (evaluator->takes[i] == OSM_BOOL && operand->width == 1 && form == OSM_BOOL)
             evaluator->takes[i] = operand->dtype; /* any byte is a bool already */
         evaluator->casts_operands |= evaluator->takes[i] != operand->dtype;
+        evaluator->copies[i] = copies_for(operand);
         evaluator->cost += operand->width;
         if (operand->rank > 1 &&
             osm_read_granule(operand) > osm_read_granule(formula->operands[evaluator->widest]))
@@ -92,6 +102,24 @@ __attribute__((noinline)) static void apply_casting(const osm_evaluator *evaluat
                     rounds_first ? evaluator->rounding : evaluator->gives, dst, dtype);
 }
 
+OSM_INLINE const char *read_operand(osm_evaluation *evaluation, int i, int64_t position, int64_t *n) {
+    osm_cursor *cursor = &evaluation->cursors[i];
+    const int64_t copies = evaluation->evaluator->copies[i];
+    if (copies == 0)
+        return osm_cursor_read(cursor, position, n);
+    if (position >= cursor->end) {
+        const osm_view *view = cursor->reader->view;
+        const int64_t row = view->shape[view->rank - 1];
+        cursor->end = position - position % row + row;
+        cursor->reader->kernels->copy[OSM_COPY_SPLAT](
+            &(osm_box){1, 1, copies, view->data + osm_view_offset(view, position), cursor->block.bytes,
+                       .to.column = view->width},
+            view->width);
+    }
+    *n = osm_min(*n, osm_min(copies, cursor->end - position));
+    return cursor->block.bytes;
+}
+
 void osm_evaluate(osm_evaluation *evaluation, int64_t position, int64_t n, char *dst, osm_dtype dtype) {
     const osm_evaluator *evaluator = evaluation->evaluator;
     const bool is_identity = evaluator->formula->function == OSM_FUNCTION_IDENTITY;
@@ -104,7 +132,7 @@ void osm_evaluate(osm_evaluation *evaluation, int64_t position, int64_t n, char 
         const char *operands[OSM_MAX_OPERANDS] = {0};
         count = casts ? osm_min(n, CAST_BYTES >> osm_width_slot(widest)) : n;
         for (int i = 0; i < evaluator->arity; i++)
-            operands[i] = osm_cursor_read(&evaluation->cursors[i], position, &count);
+            operands[i] = read_operand(evaluation, i, position, &count);
         if (casts)
             apply_casting(evaluator, count, operands, dst, dtype);
         else if (is_identity)

@@ -4,7 +4,7 @@
 
 enum {
     LINE_BYTES = 64,
-    MAX_WORKER_BYTES = 960 << 10
+    MAX_WORKER_BYTES = 896 << 10 /* which leaves an engine 128 KiB of a thread's MiB */
 };
 
 /* One side of a copy. Position p is at data + offset + the sum of its indices times the strides. */

@@ -3,10 +3,6 @@
 #include "core/error.h"
 #include "engine/terms.h"
 
-enum {
-    BUFFER_BYTES = OSM_FOLD_RUN * OSM_MAX_WIDTH
-};
-
 typedef struct reduce_job {
     osm_terms terms;
     int64_t runs, results;
@@ -94,42 +90,72 @@ static void fold_along(void *job_pointer, const osm_chunk *chunk) {
     const osm_fold fold = terms->reduction->fold;
     const int64_t most =
         job->runs > 1 ? 1 : osm_min(OSM_TILE_TOTALS / terms->parts, chunk->end - chunk->begin);
-    _Alignas(64) char buffer[BUFFER_BYTES];
     held_totals held;
     const osm_totals totals = emptied(&held, fold, most * terms->parts);
-    osm_term_reader reader;
-    osm_term_reader_start(&reader, terms,
+    int64_t best = INT64_MIN;
+    osm_term_reader *reader =
+        osm_start_reading(terms, chunk->worker,
                           &(osm_chunk){task_position(job, chunk->begin), task_position(job, chunk->end),
                                        chunk->index, chunk->worker});
     for (int64_t task = chunk->begin, count; task < chunk->end; task += count) {
         const int64_t run = task % job->runs,
                       length = osm_min(terms->folded - run * OSM_FOLD_RUN, OSM_FOLD_RUN);
         count = osm_min(most, chunk->end - task);
+        /* A run of argmax that is worse than an earlier one cannot win, and so need not be searched. */
+        best = run > 0 ? osm_max(best, (int64_t)totals.values[0]) : INT64_MIN;
+        for (int64_t i = 0; fold == OSM_FOLD_ARGMAX && i < count; i++)
+            totals.values[i] = (uint64_t)best;
         for (int64_t done = 0, n, position = task_position(job, task); done < count;
              done += n, position += n * length) {
             const int64_t in_place = osm_terms_in_place(terms, position);
             n = osm_min(count - done, (in_place >= osm_max(length, 64) ? in_place : OSM_FOLD_RUN) / length);
-            terms->evaluator.kernels->folds.along(fold, terms->dtype, (size_t)n, (size_t)length,
-                                                  osm_read_terms(&reader, position, n * length, buffer),
-                                                  run * OSM_FOLD_RUN,
-                                                  osm_totals_from(totals, done * terms->parts));
+            terms->evaluator.kernels->folds.along(
+                fold, terms->dtype, (size_t)n, (size_t)length,
+                osm_read_terms(reader, position, n * length, reader->buffer), run * OSM_FOLD_RUN,
+                osm_totals_from(totals, done * terms->parts));
         }
         deliver(job, totals, run, task / job->runs, count);
     }
 }
 
-/* Takes the rows `first`, first + step and so on, short of `end`, into n totals. Row 0 is at `position`. */
-static void fold_rows(osm_term_reader *reader, int64_t position, int64_t n, int64_t first, int64_t step,
-                      int64_t end, osm_totals totals) {
+/* One run of a tile's rows. Lane l has rows l, l + lanes and so on; `abreast` lanes are taken at a time, if
+ * their rows follow each other and so make one longer row. */
+typedef struct strip {
+    int64_t position; /* of the run's first row */
+    int64_t first, rows, columns, lanes, abreast;
+} strip;
+
+/* Into totals that number a lane's rows from 0. */
+static void fold_lanes(osm_term_reader *reader, const strip *s, int64_t lane, osm_totals totals) {
     const osm_terms *terms = reader->terms;
-    _Alignas(64) char buffers[OSM_FOLD_ROWS][BUFFER_BYTES / OSM_FOLD_ROWS];
-    for (int count; first < end; first += count * step) {
+    const int64_t room = sizeof reader->buffer / OSM_FOLD_ROWS;
+    for (int64_t row = lane, number = 0, count; row < s->rows; row += count * s->lanes, number += count) {
         const char *rows[OSM_FOLD_ROWS];
-        count = first + (OSM_FOLD_ROWS - 1) * step < end ? OSM_FOLD_ROWS : 1;
+        const int64_t n = osm_min(s->abreast, s->rows - row) * s->columns;
+        count = row + (OSM_FOLD_ROWS - 1) * s->lanes + s->abreast <= s->rows ? OSM_FOLD_ROWS : 1;
         for (int r = 0; r < count; r++)
-            rows[r] = osm_read_terms(reader, position + (first + r * step) * terms->inner, n, buffers[r]);
-        terms->evaluator.kernels->folds.across(terms->reduction->fold, terms->dtype, count, (size_t)n, rows,
-                                               first, totals);
+            rows[r] = osm_read_terms(reader, s->position + (row + r * s->lanes) * terms->inner, n,
+                                     reader->buffer + r * room);
+        terms->evaluator.kernels->folds.across(terms->reduction->fold, terms->dtype, (int)count, (size_t)n,
+                                               rows, number, totals);
+    }
+}
+
+static void fold_strip(osm_term_reader *reader, const strip *s, osm_totals totals) {
+    const osm_terms *terms = reader->terms;
+    const osm_fold fold = terms->reduction->fold;
+    const int64_t n = s->columns * terms->parts;
+    held_totals held;
+    for (int64_t lane = 0; lane < s->lanes; lane += s->abreast) {
+        const osm_totals lanes = s->lanes == 1 ? totals : emptied(&held, fold, n * s->abreast);
+        fold_lanes(reader, s, lane, lanes);
+        for (int64_t each = 0; each < s->abreast; each++) {
+            const osm_totals own = osm_totals_from(lanes, each * n);
+            for (int64_t i = 0; fold == OSM_FOLD_ARGMAX && i < n; i++)
+                own.extras[i] = own.extras[i] * (uint64_t)s->lanes + (uint64_t)(s->first + lane + each);
+            if (s->lanes > 1)
+                terms->evaluator.kernels->folds.merge(fold, terms->dtype, (size_t)n, own, totals);
+        }
     }
 }
 
@@ -139,25 +165,28 @@ static void fold_across(void *job_pointer, const osm_chunk *chunk) {
     const osm_terms *terms = &job->terms;
     const osm_fold fold = terms->reduction->fold;
     const bool order_matters = fold == OSM_FOLD_SUM && osm_dtype_in(terms->dtype, OSM_SET_INEXACT);
-    held_totals held, held_lane;
-    osm_term_reader reader;
-    osm_term_reader_start(&reader, terms, NULL);
+    int64_t abreast = terms->tiles == 1 ? OSM_FOLD_LANES : 1;
+    while (abreast > 1 && abreast * terms->inner * terms->parts > OSM_TILE_TOTALS)
+        abreast /= 2;
+    held_totals held;
+    osm_term_reader *reader = osm_start_reading(terms, chunk->worker, NULL);
     for (int64_t task = chunk->begin; task < chunk->end; task++) {
         const int64_t column = task % terms->tiles * terms->tile,
                       n = osm_min(terms->tile, terms->inner - column);
-        const int64_t run = task / terms->tiles % job->runs, outer = task / terms->tiles / job->runs;
-        const int64_t first = run * OSM_FOLD_RUN, end = osm_min(terms->folded, first + OSM_FOLD_RUN);
-        const int64_t position = outer * terms->folded * terms->inner + column;
-        /* With one term in each lane, that order is the plain one. */
-        const int64_t lanes = order_matters && end - first > OSM_FOLD_LANES ? OSM_FOLD_LANES : 1;
-        const osm_totals totals = emptied(&held, fold, n * terms->parts);
-        fold_rows(&reader, position, n, first, lanes, end, totals);
-        for (int64_t lane = 1; lane < lanes; lane++) {
-            const osm_totals later = emptied(&held_lane, fold, n * terms->parts);
-            fold_rows(&reader, position, n, first + lane, lanes, end, later);
-            terms->evaluator.kernels->folds.merge(fold, terms->dtype, (size_t)(n * terms->parts), later,
-                                                  totals);
+        const int64_t run = task / terms->tiles % job->runs, outer = task / terms->tiles / job->runs,
+                      first = run * OSM_FOLD_RUN;
+        strip s = {(outer * terms->folded + first) * terms->inner + column,
+                   first,
+                   osm_min(terms->folded - first, OSM_FOLD_RUN),
+                   n,
+                   1,
+                   1};
+        if (s.rows > OSM_FOLD_LANES) { /* with one term in each lane, their order is the plain one */
+            s.abreast = abreast;
+            s.lanes = order_matters ? OSM_FOLD_LANES : abreast;
         }
+        const osm_totals totals = emptied(&held, fold, n * terms->parts);
+        fold_strip(reader, &s, totals);
         deliver(job, totals, run, outer * terms->inner + column, n);
     }
 }
@@ -184,11 +213,7 @@ static osm_status fold_runs(const osm_context *context, reduce_job *job) {
     const osm_split split =
         osm_split_work(context, strips * terms->tiles, terms->tile * (length + 4) * terms->evaluator.cost,
                        is_along ? osm_ceil_div(granule, length) : 1);
-    OSM_TRY(osm_evaluator_open(&terms->evaluator, context,
-                               is_along && !terms->reduction->selection ? &split : NULL));
-    osm_run_chunks(context, &split, is_along ? fold_along : fold_across, job);
-    osm_evaluator_close(&terms->evaluator, context);
-    return OSM_OK;
+    return osm_run_on_terms(context, terms, &split, is_along, is_along ? fold_along : fold_across, job);
 }
 
 static osm_status sum_nothing(const osm_context *context, const osm_reduction *reduction, osm_view *dst) {

@@ -1,5 +1,4 @@
 /* Running sums. Each is taken term by term in the wide type, so threads can only share out whole lines. */
-#include "core/error.h"
 #include "engine/terms.h"
 
 static void cumulate_chunk(void *terms_pointer, const osm_chunk *chunk) {
@@ -10,10 +9,8 @@ static void cumulate_chunk(void *terms_pointer, const osm_chunk *chunk) {
     const osm_dtype gives = dst->width == 2 ? OSM_FP64 : terms->dtype;
     const bool is_direct = osm_view_is_flat(dst) && !dst->streams && osm_width(gives) == dst->width;
     const int64_t most = terms->tiles == 1 ? OSM_TILE_TOTALS / terms->parts / terms->inner : 1;
-    _Alignas(64) uint64_t values[OSM_TILE_TOTALS], extras[OSM_TILE_TOTALS], buffer[OSM_TILE_TOTALS],
-        sums[OSM_TILE_TOTALS];
-    osm_term_reader reader;
-    osm_term_reader_start(&reader, terms, NULL);
+    _Alignas(64) uint64_t values[OSM_TILE_TOTALS], extras[OSM_TILE_TOTALS], sums[OSM_TILE_TOTALS];
+    osm_term_reader *reader = osm_start_reading(terms, chunk->worker, NULL);
     for (int64_t task = chunk->begin; task < chunk->end; task++) {
         const int64_t column = task % terms->tiles * terms->tile,
                       n = osm_min(terms->tile, terms->inner - column);
@@ -24,7 +21,7 @@ static void cumulate_chunk(void *terms_pointer, const osm_chunk *chunk) {
             rows = osm_min(most, terms->folded - row);
             kernels->folds.cumulate(
                 osm_part_dtype(terms->dtype), osm_part_dtype(gives), (size_t)rows, (size_t)(n * terms->parts),
-                osm_read_terms(&reader, position, rows * n, (char *)buffer), (osm_totals){values, extras},
+                osm_read_terms(reader, position, rows * n, reader->buffer), (osm_totals){values, extras},
                 is_direct ? dst->data + position * dst->width : (char *)sums);
             if (!is_direct && osm_width(gives) == dst->width)
                 osm_scatter(kernels, sums, dst, position, rows * n);
@@ -40,7 +37,5 @@ osm_status osm_cumulate(const osm_context *context, osm_terms *terms) {
     const osm_split split =
         osm_split_work(context, terms->outer * terms->tiles,
                        osm_min(terms->tile * terms->folded, 1 << 20) * 4 * terms->width, 1);
-    OSM_TRY(osm_evaluator_open(&terms->evaluator, context, NULL));
-    osm_run_chunks(context, &split, cumulate_chunk, terms);
-    return OSM_OK;
+    return osm_run_on_terms(context, terms, &split, false, cumulate_chunk, terms);
 }

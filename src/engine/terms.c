@@ -2,9 +2,9 @@
 
 #include "core/error.h"
 
-/* Results are worth folding side by side only if there are this many. */
+/* Results are worth folding side by side only if together they have this many terms. */
 enum {
-    FEWEST_INNER = 4
+    FEWEST_ABREAST = 96
 };
 
 static osm_dtype kernel_dtype(const osm_reduction *reduction, osm_dtype given) {
@@ -57,12 +57,11 @@ static unsigned inner_axes(const osm_reduction *reduction, const osm_view *lead)
     for (int axis = 0; axis < lead->rank; axis++)
         nearest = reduction->axes >> axis & 1 ? osm_min(nearest, reach(lead, axis)) : nearest;
     for (int axis = 0; axis < lead->rank; axis++) {
-        if ((reduction->axes >> axis & 1) == 0 && reach(lead, axis) < nearest) {
-            inner |= 1U << axis;
-            size *= lead->shape[axis];
-        }
+        const bool is_folded = reduction->axes >> axis & 1;
+        inner |= (unsigned)(!is_folded && reach(lead, axis) < nearest) << axis;
+        size *= is_folded || inner >> axis ? lead->shape[axis] : 1;
     }
-    return size >= FEWEST_INNER || reduction->cumulates ? inner : 0;
+    return size >= FEWEST_ABREAST || reduction->cumulates ? inner : 0;
 }
 
 /* Makes a view's offsets the positions that it has now, whatever is then done to its axes. */
@@ -117,20 +116,31 @@ osm_status osm_arrange_terms(osm_terms *terms, const osm_context *context, const
     return OSM_OK;
 }
 
-void osm_term_reader_start(osm_term_reader *reader, const osm_terms *terms, const osm_chunk *range) {
+osm_status osm_run_on_terms(const osm_context *context, osm_terms *terms, const osm_split *split,
+                            bool in_order, osm_chunk_fn *run, void *job) {
+    const size_t alignment = _Alignof(osm_term_reader);
+    osm_scratch scratch;
+    OSM_TRY(
+        osm_scratch_acquire(context, (size_t)split->workers * sizeof(osm_term_reader) + alignment, &scratch));
+    terms->readers = (void *)((char *)scratch.memory + -(uintptr_t)scratch.memory % alignment);
+    const osm_status status = osm_evaluator_open(&terms->evaluator, context,
+                                                 in_order && !terms->reduction->selection ? split : NULL);
+    if (status == OSM_OK) {
+        osm_run_chunks(context, split, run, job);
+        osm_evaluator_close(&terms->evaluator, context);
+    }
+    osm_scratch_release(context, &scratch);
+    return status;
+}
+
+osm_term_reader *osm_start_reading(const osm_terms *terms, int worker, const osm_chunk *range) {
+    osm_term_reader *reader = &terms->readers[worker];
     reader->terms = terms;
     reader->end = range ? range->end : 0;
     reader->word = reader->before = 0;
     if (range)
         osm_evaluation_start(&reader->evaluation, &terms->evaluator, range);
-}
-
-int64_t osm_terms_in_place(const osm_terms *terms, int64_t position) {
-    const osm_view *view = terms->in_place;
-    if (!view)
-        return 0;
-    return view->rank == 1 ? view->count - position
-                           : view->shape[view->rank - 1] - position % view->shape[view->rank - 1];
+    return reader;
 }
 
 /* How many are selected ahead of a position. It counts from the last one asked for, if that is near. */
@@ -168,11 +178,9 @@ static void spread_terms(osm_term_reader *reader, int64_t position, int64_t step
     osm_convert(terms->evaluator.kernels, n, spread.bytes, packed->dtype, buffer, terms->dtype);
 }
 
-const char *osm_read_terms(osm_term_reader *reader, int64_t position, int64_t n, char *buffer) {
+const char *osm_compute_terms(osm_term_reader *reader, int64_t position, int64_t n, char *buffer) {
     const osm_terms *terms = reader->terms;
     const osm_view *lead = terms->reduction->terms.operands[0];
-    if (osm_terms_in_place(terms, position) >= n)
-        return lead->data + osm_view_offset(lead, position);
     if (!terms->reduction->selection) {
         if (reader->end == 0)
             osm_evaluation_start(&reader->evaluation, &terms->evaluator,

@@ -20,6 +20,7 @@ typedef struct osm_terms {
     osm_view *dst;
     const osm_view *in_place; /* the terms themselves, if they need no computing and have packed rows */
     osm_evaluator evaluator;
+    struct osm_term_reader *readers; /* one for each worker; they are too large for the stack */
 } osm_terms;
 
 /* Rearranges the reduction's views, and dst, and prepares the evaluator. Nothing is empty. */
@@ -32,16 +33,34 @@ typedef struct osm_term_reader {
     int64_t end;          /* of the positions that it will be asked for in order, or 0 if it jumps about */
     int64_t word, before; /* a place in the selection's bits, and how many are selected ahead of it */
     osm_evaluation evaluation;
+    _Alignas(64) char buffer[OSM_FOLD_RUN * OSM_MAX_WIDTH]; /* for the caller to have terms put in */
 } osm_term_reader;
 
-/* With a NULL range, positions may come in any order. */
-void osm_term_reader_start(osm_term_reader *reader, const osm_terms *terms, const osm_chunk *range);
+/* Calls `run` on each chunk, with readers ready. `in_order` says that each will be given a range. */
+osm_status osm_run_on_terms(const osm_context *context, osm_terms *terms, const osm_split *split,
+                            bool in_order, osm_chunk_fn *run, void *job);
+
+/* A worker's reader. With a NULL range, positions may come in any order. */
+osm_term_reader *osm_start_reading(const osm_terms *terms, int worker, const osm_chunk *range);
 
 /* How many terms from `position` on osm_read_terms would give where they lie. */
-int64_t osm_terms_in_place(const osm_terms *terms, int64_t position);
+OSM_INLINE int64_t osm_terms_in_place(const osm_terms *terms, int64_t position) {
+    const osm_view *view = terms->in_place;
+    if (!view)
+        return 0;
+    return view->rank == 1 ? view->count - position
+                           : view->shape[view->rank - 1] - position % view->shape[view->rank - 1];
+}
+
+const char *osm_compute_terms(osm_term_reader *reader, int64_t position, int64_t n, char *buffer);
 
 /* n packed terms: where they lie, or else in `buffer`. */
-const char *osm_read_terms(osm_term_reader *reader, int64_t position, int64_t n, char *buffer);
+OSM_INLINE const char *osm_read_terms(osm_term_reader *reader, int64_t position, int64_t n, char *buffer) {
+    const osm_view *view = reader->terms->in_place;
+    return view && osm_terms_in_place(reader->terms, position) >= n
+               ? view->data + osm_view_offset(view, position)
+               : osm_compute_terms(reader, position, n, buffer);
+}
 
 osm_status osm_cumulate(const osm_context *context, osm_terms *terms);
 

@@ -26,14 +26,24 @@ OSM_INLINE double osm_load_as_fp64(const void *src, osm_dtype dtype) {
                                 : (double)(int64_t)integer;
 }
 
-/* Truncates value + rest, where rest is too small to change the double, and sets the last bit if that lost
- * anything. Rounding this to a narrower format gives what rounding the original would; going through the
- * nearest fp32 does not. */
+/* From the fp32 nearest to a value, whose magnitude is within or beyond its own, to that value truncated,
+ * with the last bit set if that lost anything. Rounding this to a narrower format gives what rounding the
+ * value would; rounding the nearest does not. */
+OSM_INLINE float osm_odd_fp32(float nearest, uint32_t is_within, uint32_t is_beyond) {
+    return osm_fp32_from_bits((osm_fp32_bits(nearest) - is_within) | is_within | is_beyond);
+}
+
+/* The same, for nearest + rest. */
+OSM_INLINE float osm_made_odd(float nearest, float rest) {
+    const float beyond = osm_fp32_from_bits(osm_fp32_bits(rest) ^ (osm_fp32_bits(nearest) & 0x80000000));
+    return osm_odd_fp32(nearest, beyond<0, beyond> 0);
+}
+
+/* The same, for value + rest, where rest is too small to change the double. */
 OSM_INLINE float osm_round_to_odd(double value, double rest) {
     const float nearest = (float)value;
-    const double lost = (fabs(value) - fabs((double)nearest)) + (value < 0 ? -rest : rest);
-    const uint32_t too_far = lost<0, too_near = lost> 0;
-    return osm_fp32_from_bits((osm_fp32_bits(nearest) - too_far) | too_far | too_near);
+    const double beyond = (fabs(value) - fabs((double)nearest)) + (value < 0 ? -rest : rest);
+    return osm_odd_fp32(nearest, beyond<0, beyond> 0);
 }
 
 OSM_INLINE float osm_load_as_odd_fp32(const void *src, osm_dtype dtype) {

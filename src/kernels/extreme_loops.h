@@ -6,23 +6,28 @@
 #include "kernels/casts.h"
 #include "kernels/folds.h"
 
-OSM_INLINE void take_if_better(osm_totals totals, size_t i, int64_t key, uint64_t number, bool finds) {
-    const uint64_t held = totals.values[i], takes = key > (int64_t)held ? UINT64_MAX : 0;
+OSM_INLINE void take_if(bool is_better, osm_totals totals, size_t i, int64_t key, uint64_t number,
+                        bool finds) {
+    const uint64_t held = totals.values[i], takes = is_better ? UINT64_MAX : 0;
     totals.values[i] = held ^ ((held ^ (uint64_t)key) & takes);
     if (finds)
         totals.extras[i] ^= (totals.extras[i] ^ number) & takes;
 }
 
 #define KEY int8_t
+#define UNSIGNED uint8_t
 #define OF_WIDTH(name) name##_x8
 #include "kernels/key_loops.h"
 #define KEY int16_t
+#define UNSIGNED uint16_t
 #define OF_WIDTH(name) name##_x16
 #include "kernels/key_loops.h"
 #define KEY int32_t
+#define UNSIGNED uint32_t
 #define OF_WIDTH(name) name##_x32
 #include "kernels/key_loops.h"
 #define KEY int64_t
+#define UNSIGNED uint64_t
 #define OF_WIDTH(name) name##_x64
 #include "kernels/key_loops.h"
 
@@ -47,8 +52,11 @@ static void extremes_across(osm_fold fold, osm_dtype dtype, int rows, size_t n, 
 }
 
 static void merge_extremes(size_t n, osm_totals later, osm_totals totals) {
-    for (size_t i = 0; i < n; i++)
-        take_if_better(totals, i, (int64_t)later.values[i], later.extras[i], true);
+    for (size_t i = 0; i < n; i++) {
+        const int64_t key = (int64_t)later.values[i], held = (int64_t)totals.values[i];
+        take_if((key > held) | ((key == held) & (later.extras[i] < totals.extras[i])), totals, i, key,
+                later.extras[i], true);
+    }
 }
 
 #endif

@@ -5,6 +5,18 @@
 #include "kernels/extreme_loops.h"
 #include "kernels/kernels.h"
 
+/* May sum some of a run's first terms into the lanes, which are 0, and returns how many: a multiple of their
+ * number. */
+OSM_INLINE size_t sum_fp32_lanes(size_t n, const char *terms, uint64_t *lanes);
+
+#ifndef OSM_KERNELS_AVX2_SUMS_H
+OSM_INLINE size_t sum_fp32_lanes(size_t n, const char *terms,
+                                 uint64_t *lanes) { // NOLINT(readability-non-const-parameter)
+    (void)n, (void)terms, (void)lanes;
+    return 0;
+}
+#endif
+
 /* A sum in progress. As in an osm_lane, only the members for its dtype remain. */
 typedef struct partial {
     uint64_t whole;
@@ -45,9 +57,9 @@ OSM_INLINE void sum_run(size_t n, const char *terms, osm_totals totals, osm_dtyp
         const osm_totals held = {values, extras};
         for (size_t lane = 0; lane < lanes; lane++)
             values[lane] = extras[lane] = 0;
-        size_t done = 0;
+        size_t done = dtype == OSM_FP32 && parts == 1 ? sum_fp32_lanes(n, terms, values) : 0;
         for (; done + lanes <= n; done += lanes) {
-#pragma GCC unroll 1 /* unrolled first, it would not be vectorised */
+            OSM_AS_VECTORS
             for (size_t lane = 0; lane < lanes; lane++)
                 store_partial(held, lane, plus(load_partial(held, lane), term_at(terms, done + lane, dtype)),
                               dtype);

@@ -58,13 +58,13 @@ OSM_INLINE int64_t osm_element_of_key(int64_t key, osm_keying keying) {
 /* Terms have the dtype named. Sums take any but fp16, and the others take real ones other than bool. */
 typedef struct osm_fold_kernels {
     /* Sets a total for each of `runs` runs of n terms that follow each other. A run's first term has number
-     * `first`. */
+     * `first`. That of a key below the total's own is not looked for. */
     void (*along)(osm_fold fold, osm_dtype dtype, size_t runs, size_t n, const char *terms, int64_t first,
                   osm_totals totals);
     /* Takes term i of each row in turn into total i. There are 1 or OSM_FOLD_ROWS, numbered from `first`. */
     void (*across)(osm_fold fold, osm_dtype dtype, int rows, size_t n, const char *const *terms,
                    int64_t first, osm_totals totals);
-    /* Takes n totals of later terms into as many of earlier ones. */
+    /* Takes n totals into as many others. Of equal keys, the one with the lower number stays. */
     void (*merge)(osm_fold fold, osm_dtype dtype, size_t n, osm_totals later, osm_totals totals);
     /* Adds each row of n terms to the totals, and writes what they then are to that row of dst. `from` and
      * `to` are both int64, fp32 or fp64, or else fp32 and fp64. */

@@ -70,6 +70,20 @@ OSM_INLINE osm_lane osm_div_body(const osm_lane *x) {
     return osm_quotient(x[0], x[1]);
 }
 
+/* For fp16 or bf16 and an fp32 factor, whose 24 bits could make a second rounding matter. The exact remainder
+ * says which way the first went. Tiny values are lifted so that it cannot underflow. */
+OSM_INLINE osm_lane osm_times_factor_body(const osm_lane *x) {
+    const float product = x[0].single * x[1].single, lift = fabsf(product) < 0x1p-80F ? 0x1p50F : 1;
+    return (osm_lane){x[0].dtype, 0,
+                      osm_made_odd(product, fmaf(x[0].single * lift, x[1].single, -product * lift)), 0, 0};
+}
+
+OSM_INLINE osm_lane osm_over_factor_body(const osm_lane *x) {
+    const float quotient = x[0].single / x[1].single, lift = fabsf(x[0].single) < 0x1p-80F ? 0x1p50F : 1;
+    const float rest = fmaf(-quotient * lift, x[1].single, x[0].single * lift);
+    return (osm_lane){x[0].dtype, 0, osm_made_odd(quotient, x[1].single < 0 ? -rest : rest), 0, 0};
+}
+
 OSM_INLINE uint64_t osm_sign_mask(osm_lane x) {
     const uint64_t top = (uint64_t)1 << (8 * osm_min(osm_width(x.dtype), 8) - 1);
     return x.dtype == OSM_COMPLEX64 ? top | top >> 32 : top;
@@ -183,6 +197,8 @@ OSM_INLINE osm_lane osm_logical_not_body(const osm_lane *x) {
     X(ADD_SCALED, osm_add_scaled_body, OSM_SET_ALL, 0, OSM_SAME, {OSM_SAME, OSM_SAME, OSM_FACTOR}) \
     X(MUL, osm_mul_body, OSM_SET_ALL, 0, OSM_SAME, {OSM_SAME, OSM_SAME}) \
     X(DIV, osm_div_body, OSM_SET_INEXACT, 0, OSM_SAME, {OSM_SAME, OSM_SAME}) \
+    X(TIMES_FACTOR, osm_times_factor_body, OSM_SET_HALF, 0, OSM_SAME, {OSM_SAME, OSM_FACTOR}) \
+    X(OVER_FACTOR, osm_over_factor_body, OSM_SET_HALF, 0, OSM_SAME, {OSM_SAME, OSM_FACTOR}) \
     X(SIGNBIT, osm_signbit_body, OSM_SET_REAL, OSM_ON_BITS, OSM_BOOL, {OSM_SAME}) \
     X(NEG, osm_neg_body, OSM_SET_NUMERIC, OSM_ON_BITS, OSM_SAME, {OSM_SAME}) \
     X(ABS, osm_abs_body, OSM_SET_REAL & ~OSM_SET_BOOL, OSM_ON_BITS, OSM_SAME, {OSM_SAME}) \
@@ -211,7 +227,8 @@ OSM_INLINE osm_lane osm_logical_not_body(const osm_lane *x) {
     X(SHARE, osm_share_body, OSM_SET_FLOAT, 0, OSM_FACTOR, {OSM_FACTOR, OSM_SAME, OSM_SAME}) \
     X(INNER_SHARE, osm_inner_share_body, OSM_SET_FLOAT, 0, OSM_FACTOR, {OSM_FACTOR, OSM_SAME, OSM_SAME, OSM_SAME}) \
     X(OUTER_SHARE, osm_outer_share_body, OSM_SET_FLOAT, 0, OSM_FACTOR, {OSM_FACTOR, OSM_SAME, OSM_SAME, OSM_SAME}) \
-    X(IF_BETWEEN, osm_if_between_body, OSM_SET_FLOAT, 0, OSM_SAME, {OSM_SAME, OSM_SAME, OSM_SAME, OSM_SAME}) \
+    X(IF_LESS, osm_if_less_body, OSM_SET_FLOAT, 0, OSM_SAME, {OSM_SAME, OSM_SAME, OSM_SAME}) \
+    X(IF_ASCENDING, osm_if_ascending_body, OSM_SET_FLOAT, 0, OSM_SAME, {OSM_SAME, OSM_SAME, OSM_SAME, OSM_SAME}) \
     X(IF_EXTREME, osm_if_extreme_body, OSM_SET_FLOAT, 0, OSM_SAME, {OSM_SAME, OSM_SAME, OSM_SAME})
 // clang-format on
 

@@ -66,10 +66,12 @@ OSM_INLINE osm_lane osm_outer_share_body(const osm_lane *x) {
     return osm_share(x[0], osm_greater(x[1], x[2]), x[3]);
 }
 
-/* Only strictly between two bounds, of which a NaN is none. */
-OSM_INLINE osm_lane osm_if_between_body(const osm_lane *x) {
-    const bool is_outside = osm_is_nan(x[1]) | osm_is_at_most(x[1], x[2]) | osm_is_at_most(x[3], x[1]);
-    return osm_either(is_outside, osm_zero_like(x[0]), x[0]);
+OSM_INLINE osm_lane osm_if_less_body(const osm_lane *x) {
+    return osm_either(osm_is_less(x[1], x[2]), x[0], osm_zero_like(x[0]));
+}
+
+OSM_INLINE osm_lane osm_if_ascending_body(const osm_lane *x) {
+    return osm_either(osm_is_less(x[1], x[2]) & osm_is_less(x[2], x[3]), x[0], osm_zero_like(x[0]));
 }
 
 /* Only where x[1] is the extreme x[2]. If that is NaN, so is this. */

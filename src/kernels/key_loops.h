@@ -1,41 +1,76 @@
-/* The loops of extreme_loops.h for one width. It defines KEY, the signed integer of that width, and OF_WIDTH,
- * which gives a function a name of its own. Compilers choose narrow lanes only for narrow types. */
+/* The loops of extreme_loops.h for one width. It defines KEY and UNSIGNED, the integers of that width, and
+ * OF_WIDTH, which gives a function a name of its own. Compilers choose narrow lanes only for narrow types. */
 
-OSM_INLINE KEY OF_WIDTH(key_at)(const char *terms, size_t i, osm_keying keying, bool finds) {
-    const KEY bits = (KEY)osm_load_bits(terms + i * sizeof(KEY), sizeof(KEY)),
-              magnitude = sizeof(KEY) == 1 ? 0 : (KEY)keying.magnitude,
+OSM_INLINE KEY OF_WIDTH(bits_at)(const char *terms, size_t i) {
+    return (KEY)osm_load_bits(terms + i * sizeof(KEY), sizeof(KEY));
+}
+
+OSM_INLINE KEY OF_WIDTH(key_of)(KEY bits, osm_keying keying, bool finds) {
+    const KEY magnitude = sizeof(KEY) == 1 ? 0 : (KEY)keying.magnitude,
               turned = (KEY)((bits < 0 ? -1 : 0) & magnitude);
     const KEY key = (KEY)(((KEY)(bits ^ turned) + (finds ? turned & 1 : 0)) ^ (KEY)keying.flip);
     return (KEY)(bits & magnitude) > (KEY)keying.infinity ? magnitude : key;
 }
 
-/* Only the stretch that has the greatest key is searched for it. */
-OSM_INLINE void OF_WIDTH(along)(size_t runs, size_t n, const char *terms, int64_t first, osm_totals totals,
-                                osm_keying keying, bool finds) {
-    const size_t stretch = finds ? INT8_MAX + 1 : n;
-    const KEY least = (KEY)(INT64_MIN >> (64 - 8 * sizeof(KEY)));
+OSM_INLINE KEY OF_WIDTH(greater)(KEY a, KEY b) {
+    return a > b ? a : b;
+}
+
+/* Whatever the dtype, the best term's bits are the greatest or the least, as signed or as unsigned integers.
+ * Where each of those is one instruction, finding all four is quicker than keying every term. */
+OSM_INLINE KEY OF_WIDTH(best_key)(size_t n, const char *terms, osm_keying keying, bool finds) {
+    KEY greatest = OF_WIDTH(bits_at)(terms, 0), least = greatest;
+    UNSIGNED highest = (UNSIGNED)greatest, lowest = highest;
+    KEY best = OF_WIDTH(key_of)(greatest, keying, finds);
+    if (sizeof(KEY) == 8 || n < 16) {
+        for (size_t i = 0; i < n; i++)
+            best = OF_WIDTH(greater)(best, OF_WIDTH(key_of)(OF_WIDTH(bits_at)(terms, i), keying, finds));
+        return best;
+    }
+    for (size_t i = 0; i < n; i++) {
+        const KEY bits = OF_WIDTH(bits_at)(terms, i);
+        greatest = bits > greatest ? bits : greatest;
+        least = bits < least ? bits : least;
+        highest = (UNSIGNED)bits > highest ? (UNSIGNED)bits : highest;
+        lowest = (UNSIGNED)bits < lowest ? (UNSIGNED)bits : lowest;
+    }
+    const KEY candidates[] = {greatest, least, (KEY)highest, (KEY)lowest};
+    for (size_t i = 0; i < OSM_LENGTH(candidates); i++)
+        best = OF_WIDTH(greater)(best, OF_WIDTH(key_of)(candidates[i], keying, finds));
+    return best;
+}
+
+/* Where OSM_FOLD_ARGMAX's key first is. Only NaN and zero have several spellings. */
+OSM_INLINE size_t OF_WIDTH(place_of)(size_t n, const char *terms, KEY key, osm_keying keying) {
+    enum {
+        STEP = 128 / sizeof(KEY)
+    };
+    const bool is_plain = keying.magnitude == 0 || (key != 0 && key != (KEY)keying.magnitude);
+    const KEY bits = (KEY)osm_element_of_key(key - (key < 0 && keying.magnitude != 0), keying);
+    size_t place = 0;
+    for (; is_plain && place + STEP < n; place += STEP) {
+        KEY found = 0;
+        OSM_AS_VECTORS
+        for (size_t i = 0; i < STEP; i++)
+            found = (KEY)(found | (OF_WIDTH(bits_at)(terms, place + i) == bits ? -1 : 0));
+        if (found)
+            break;
+    }
+    while (place + 1 < n &&
+           (is_plain ? OF_WIDTH(bits_at)(terms, place) != bits
+                     : OF_WIDTH(key_of)(OF_WIDTH(bits_at)(terms, place), keying, true) != key))
+        place++;
+    return place;
+}
+
+static void OF_WIDTH(extremes_along)(size_t runs, size_t n, const char *terms, int64_t first,
+                                     osm_totals totals, osm_keying keying, bool finds) {
     for (size_t run = 0; run < runs; run++, terms += n * sizeof(KEY)) {
-        KEY best = least, place = INT8_MAX;
-        size_t start = 0;
-        for (size_t done = 0; done < n; done += stretch) {
-            KEY greatest = least;
-            for (size_t i = done; i < (n - done < stretch ? n : done + stretch); i++) {
-                const KEY key = OF_WIDTH(key_at)(terms, i, keying, finds);
-                greatest = key > greatest ? key : greatest;
-            }
-            start = greatest > best ? done : start;
-            best = greatest > best ? greatest : best;
-        }
-        const int searched = finds ? (int)(n - start < stretch ? n - start : stretch) : 0;
-        for (int i = 0; i < searched; i++) {
-            const KEY misses = OF_WIDTH(key_at)(terms + start * sizeof(KEY), (size_t)i, keying, finds) == best
-                                   ? 0
-                                   : INT8_MAX;
-            const KEY found = (KEY)(misses | (KEY)i);
-            place = found < place ? found : place;
-        }
+        const KEY best =
+            finds ? OF_WIDTH(best_key)(n, terms, keying, true) : OF_WIDTH(best_key)(n, terms, keying, false);
+        if (finds && best >= (int64_t)totals.values[run])
+            totals.extras[run] = (uint64_t)first + OF_WIDTH(place_of)(n, terms, best, keying);
         totals.values[run] = (uint64_t)best;
-        totals.extras[run] = (uint64_t)first + start + (uint64_t)place;
     }
 }
 
@@ -43,33 +78,27 @@ OSM_INLINE void OF_WIDTH(across)(size_t n, const char *const *row, int64_t first
                                  osm_keying keying, bool finds) {
     OSM_INDEPENDENT
     for (size_t i = 0; i < n; i++) {
-        KEY best = OF_WIDTH(key_at)(row[0], i, keying, finds), place = 0;
+        KEY best = OF_WIDTH(key_of)(OF_WIDTH(bits_at)(row[0], i), keying, finds), place = 0;
         for (int r = 1; r < OSM_FOLD_ROWS; r++) {
-            const KEY key = OF_WIDTH(key_at)(row[r], i, keying, finds);
+            const KEY key = OF_WIDTH(key_of)(OF_WIDTH(bits_at)(row[r], i), keying, finds);
             place = key > best ? (KEY)r : place;
-            best = key > best ? key : best;
+            best = OF_WIDTH(greater)(best, key);
         }
-        take_if_better(totals, i, best, (uint64_t)(first + place), finds);
+        take_if(best > (int64_t)totals.values[i], totals, i, best, (uint64_t)(first + place), finds);
     }
-}
-
-static void OF_WIDTH(extremes_along)(size_t runs, size_t n, const char *terms, int64_t first,
-                                     osm_totals totals, osm_keying keying, bool finds) {
-    if (finds)
-        OF_WIDTH(along)(runs, n, terms, first, totals, keying, true);
-    else
-        OF_WIDTH(along)(runs, n, terms, first, totals, keying, false);
 }
 
 static void OF_WIDTH(extremes_across)(int rows, size_t n, const char *const *terms, int64_t first,
                                       osm_totals totals, osm_keying keying, bool finds) {
-    /* A row that is taken again changes nothing. */
-    const char *const four[OSM_FOLD_ROWS] = {terms[0], terms[1 % rows], terms[2 % rows], terms[3 % rows]};
+    const char *all[OSM_FOLD_ROWS]; /* a row that is taken again changes nothing */
+    for (int r = 0; r < OSM_FOLD_ROWS; r++)
+        all[r] = terms[r < rows ? r : 0];
     if (finds)
-        OF_WIDTH(across)(n, four, first, totals, keying, true);
+        OF_WIDTH(across)(n, all, first, totals, keying, true);
     else
-        OF_WIDTH(across)(n, four, first, totals, keying, false);
+        OF_WIDTH(across)(n, all, first, totals, keying, false);
 }
 
 #undef KEY
+#undef UNSIGNED
 #undef OF_WIDTH

@@ -129,20 +129,36 @@ OSM_INLINE osm_lane osm_conjugate(osm_lane x) {
     return x;
 }
 
-/* IEEE 754's minimum. The two choices differ only for zeros and NaN, where the union of their bits is -0 or a
- * NaN. */
-OSM_INLINE osm_lane osm_lesser(osm_lane a, osm_lane b) {
-    const osm_lane one = osm_either(osm_is_less(a, b), a, b), other = osm_either(osm_is_less(b, a), b, a);
-    return (osm_lane){a.dtype, one.whole,
-                      osm_fp32_from_bits(osm_fp32_bits(one.single) | osm_fp32_bits(other.single)),
-                      osm_fp64_from_bits(osm_fp64_bits(one.re) | osm_fp64_bits(other.re)), 0};
+OSM_INLINE uint32_t osm_mask32(bool holds) {
+    return holds ? UINT32_MAX : 0;
 }
 
+OSM_INLINE uint64_t osm_mask64(bool holds) {
+    return holds ? UINT64_MAX : 0;
+}
+
+/* IEEE 754's minimum, as the union of the bits of each that is not the greater. Of two zeros that is -0, and
+ * with a NaN it is a NaN. */
+OSM_INLINE osm_lane osm_lesser(osm_lane a, osm_lane b) {
+    const bool a_wins = osm_is_less(a, b), b_wins = osm_is_less(b, a);
+    const uint32_t single =
+        (osm_fp32_bits(a.single) & ~osm_mask32(b_wins)) | (osm_fp32_bits(b.single) & ~osm_mask32(a_wins));
+    const uint64_t re =
+        (osm_fp64_bits(a.re) & ~osm_mask64(b_wins)) | (osm_fp64_bits(b.re) & ~osm_mask64(a_wins));
+    return (osm_lane){a.dtype, osm_either(a_wins, a, b).whole, osm_fp32_from_bits(single),
+                      osm_fp64_from_bits(re), 0};
+}
+
+/* Its maximum, as the bits common to each that is at least the other. With a NaN neither is, which leaves all
+ * ones. */
 OSM_INLINE osm_lane osm_greater(osm_lane a, osm_lane b) {
-    if (a.dtype == OSM_BOOL)
-        return osm_truth(a.whole | b.whole);
-    return osm_is_whole(a) ? osm_either(osm_is_less(a, b), b, a)
-                           : osm_negated(osm_lesser(osm_negated(a), osm_negated(b)));
+    const bool a_counts = osm_is_at_most(b, a), b_counts = osm_is_at_most(a, b);
+    const uint32_t single =
+        (osm_fp32_bits(a.single) | ~osm_mask32(a_counts)) & (osm_fp32_bits(b.single) | ~osm_mask32(b_counts));
+    const uint64_t re =
+        (osm_fp64_bits(a.re) | ~osm_mask64(a_counts)) & (osm_fp64_bits(b.re) | ~osm_mask64(b_counts));
+    return (osm_lane){a.dtype, a.dtype == OSM_BOOL ? a.whole | b.whole : osm_either(a_counts, a, b).whole,
+                      osm_fp32_from_bits(single), osm_fp64_from_bits(re), 0};
 }
 
 OSM_INLINE osm_lane osm_product(osm_lane a, osm_lane b) {

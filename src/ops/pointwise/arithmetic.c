@@ -96,18 +96,9 @@ void osm_add_factor(osm_operands *operands, const osm_call *call, int input) {
 
 osm_status osm_run_scaling(const osm_call *call, osm_function function) {
     const osm_dtype dtype = call->results[0].dtype;
-    const osm_tensor *other = call->inputs[1];
-    if (!osm_is_number(other) || factor_dtype(call) == dtype)
-        return osm_run_function(call, function, dtype);
-    const osm_element factor = osm_element_cast(other->data, other->dtype, OSM_FP32),
-                      narrowed = osm_element_cast(&factor, OSM_FP32, dtype);
-    /* fp64 is wide enough for a factor of 24 bits, as fp32 is for a half. */
-    const bool is_half = osm_exactly(&narrowed, dtype) == osm_exactly(&factor, OSM_FP32);
-    osm_operands operands;
-    osm_begin_result(&operands, call, function, is_half ? dtype : OSM_FP64);
-    osm_add_operand(&operands, call->inputs[0]);
-    osm_add_constant(&operands, &factor, OSM_FP32);
-    return osm_map_to(call, &operands, call->outputs[0]);
+    if (osm_is_number(call->inputs[1]) && factor_dtype(call) != dtype)
+        function = function == OSM_FUNCTION_MUL ? OSM_FUNCTION_TIMES_FACTOR : OSM_FUNCTION_OVER_FACTOR;
+    return osm_run_function(call, function, dtype);
 }
 
 osm_status osm_scaling_gradient(const osm_gradient *gradient, osm_function function, int factor) {

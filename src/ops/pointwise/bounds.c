@@ -41,12 +41,8 @@ osm_status osm_bounded_gradient(const osm_gradient *gradient, osm_function funct
     const osm_call *call = gradient->call;
     osm_operands operands;
     osm_begin_gradient(&operands, gradient, function, call->results[0].dtype);
-    for (int i = 0; i < count; i++) {
-        if (call->inputs[inputs[i]])
-            osm_add_operand(&operands, call->inputs[inputs[i]]);
-        else
-            osm_add_constant(&operands, &(double){NAN}, OSM_FP64);
-    }
+    for (int i = 0; i < count; i++)
+        osm_add_operand(&operands, call->inputs[inputs[i]]);
     return osm_finish_gradient(gradient, &operands);
 }
 

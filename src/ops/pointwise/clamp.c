@@ -23,7 +23,10 @@ static osm_status run(osm_call *call) {
 static osm_status backward(const osm_gradient *gradient) {
     const osm_tensor *min = gradient->call->inputs[MIN], *max = gradient->call->inputs[MAX];
     if (gradient->input == SELF && ((min && osm_is_number(min)) || (max && osm_is_number(max))))
-        return osm_bounded_gradient(gradient, OSM_FUNCTION_IF_BETWEEN, 3, (int[]){SELF, MIN, MAX});
+        return min && max
+                   ? osm_bounded_gradient(gradient, OSM_FUNCTION_IF_ASCENDING, 3, (int[]){MIN, SELF, MAX})
+                   : osm_bounded_gradient(gradient, OSM_FUNCTION_IF_LESS, 2,
+                                          min ? (int[]){MIN, SELF} : (int[]){SELF, MAX});
     if (!min || !max)
         return osm_extreme_gradient(gradient, !min, SELF, min ? MIN : MAX);
     return osm_bounded_gradient(

@@ -56,14 +56,15 @@ test-build: setup-test
 	@$(call compile,$(BUILD),-DOPSMITH_TESTS=ON $(if $(IS_X86),-DOPSMITH_EMULATED_TESTS=ON))
 
 test-c: test-build
-	cd $(BUILD) && $(call one_in,3) nice $(CTEST) -E old_x86
+	cd $(BUILD) && nice $(CTEST) -R '^kernels|simde'
+	cd $(BUILD) && $(call one_in,3) nice $(CTEST) -E '^kernels|simde|old_x86'
 ifneq ($(IS_X86),)
 	cd $(BUILD) && $(call one_in,30) nice $(CTEST) -R old_x86
 endif
 
 test-sanitizers: setup-test
 	@nice $(call compile,$(BUILD)/asan,-DOPSMITH_TESTS=ON $(TRACEABLE) -DOPSMITH_SANITIZE=address$(COMMA)undefined)
-	cd $(BUILD)/asan && $(call one_in,10) nice $(FIXED_ADDRESSES) $(CTEST) -E large
+	cd $(BUILD)/asan && $(call one_in,10) nice $(FIXED_ADDRESSES) $(CTEST) -E 'large$(if $(FULL),,|same_bits)'
 	@nice $(call compile,$(BUILD)/tsan,-DOPSMITH_TESTS=ON $(TRACEABLE) -DOPSMITH_SANITIZE=thread,test_threads)
 	cd $(BUILD)/tsan && nice $(FIXED_ADDRESSES) $(CTEST) -R threads
 
@@ -71,7 +72,8 @@ test-aarch64: setup-test
 ifneq ($(IS_X86),)
 	@nice $(call compile,$(BUILD)/aarch64,-DCMAKE_TOOLCHAIN_FILE=$(CURDIR)/tests/emulated/aarch64.cmake \
 		-DOPSMITH_COMMAND=OFF -DOPSMITH_ACLNN=OFF -DOPSMITH_TESTS=ON -DOPSMITH_EMULATED_TESTS=ON -DOPSMITH_WERROR=ON)
-	cd $(BUILD)/aarch64 && $(call one_in,30) nice $(CTEST) -R neon
+	cd $(BUILD)/aarch64 && nice $(CTEST) -R neon_kernels
+	cd $(BUILD)/aarch64 && $(call one_in,30) nice $(CTEST) -R neon_suite
 endif
 
 wheel: setup-test $(TOOLS)

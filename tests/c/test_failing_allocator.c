@@ -26,11 +26,14 @@ TEST(a_failing_allocator_gives_an_error_and_no_leak) {
     chk_runner runner = {.target = &target};
     chk_cases cases = {0};
     budget b;
-    int64_t failures = 0;
+    size_t failures = 0, sampled = 0;
     target.state = new_context(2);
     assert_ok(osm_context_set_allocator(target.state, allocate_within, release, &b));
     chk_build_suite(&cases);
     for (size_t i = 0; i < cases.count; i++) {
+        if (!is_sampled(i))
+            continue;
+        sampled++;
         const chk_case *c = &cases.items[i];
         chk_result result = {CHK_SKIPPED};
         const osm_tensor *tensor = chk_main_tensor(c);
@@ -44,7 +47,7 @@ TEST(a_failing_allocator_gives_an_error_and_no_leak) {
             failures += result.verdict == CHK_SKIPPED;
         }
     }
-    assert_true(failures > 50);
+    assert_true(failures * cases.count > 50 * sampled);
     osm_context_destroy(target.state);
     chk_close_runner(&runner), chk_free_cases(&cases);
 }

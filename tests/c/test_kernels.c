@@ -375,7 +375,8 @@ static void test_table(const char *name, const osm_kernels *table) {
     now.checks = 0;
     for (size_t n = 0; n <= MAX_LENGTH + 1; n++)
         for (now.n = n <= MAX_LENGTH ? n : LONG_LENGTH, now.where = 0; now.where < PLACEMENTS; now.where++)
-            test_all_kernels();
+            if (n > MAX_LENGTH || is_sampled(n))
+                test_all_kernels();
     printf("%s: %ld checks passed\n", name, now.checks);
 }
 

@@ -33,6 +33,7 @@ class Declaration:
         self.inputs = tuple(i for i, each in enumerate(self.parameters) if each.role == "input")
         self.attributes = tuple(i for i, each in enumerate(self.parameters) if each.role == "attribute")
         self.values = tuple(i for i in self.inputs if self.parameters[i].is_differentiable)
+        self.unsaved = tuple(i for i in self.values if not self.parameters[i].is_saved)
         self.numbers = tuple(i for i in self.inputs if self.parameters[i].may_be_number)
         self.values_first = (*self.values, *(i for i in self.inputs if i not in self.values))
         self.list_input = next((i for i in self.inputs if self.parameters[i].is_list), None)

@@ -1,6 +1,7 @@
 """Each operator's gradient as a registered operator of its own, and the formulas that join the two."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import torch
@@ -29,13 +30,13 @@ class Gradient:
         value = schemas.unpacked_layouts(self._op, dtype, slots)[position]
         return grad.new_empty(value.shape, dtype=getattr(torch, _dtype_of(value)))
 
-    def _of(self, position: int, grad: Tensor, result: Tensor | None, arguments: Sequence[Any]) -> Tensor:
+    def _of(self, position: int, grad: Tensor, arguments: Sequence[Any], result: Tensor | None) -> Tensor:
         slots = schemas.packed_layouts(self._op, arguments)
         return self.backward(grad, result, _dtype_of(arguments[position]), position, *slots)
 
     def prepare_first(self, ctx: Any, inputs: Sequence[Any], output: Any) -> None:
         arguments = schemas.unpacked(self._op, inputs)
-        for position in schemas.unsaved(self._op):
+        for position in self._op.unsaved:
             if isinstance(value := arguments[position], Tensor):
                 arguments[position] = operands.Unsaved.of(_dtype_of(value), value.shape)
         _save(ctx, [output if self._op.outputs[0].is_saved else None, *arguments])
@@ -48,7 +49,7 @@ class Gradient:
         if self._is_root and torch.is_grad_enabled():
             return (self._first_term(arguments)(ctx.history.conj(), result.conj(), grad),)
         return tuple(
-            self._of(position, grad, result, arguments) if is_needed and position in self._op.values else None
+            self._of(position, grad, arguments, result) if is_needed and position in self._op.values else None
             for position, is_needed in enumerate(ctx.needs_input_grad)
         )
 
@@ -64,36 +65,27 @@ class Gradient:
         grad, result, *arguments = _saved(ctx)
         gradients: list[Tensor | None] = [None] * len(needs)
         if op.is_linear:
-            results = self._forward(
-                *schemas.packed(op, second_order.linear_part(op, outer, position, arguments))
-            )
+            part = second_order.linear_part(op, outer, position, arguments)
+            results = self._forward(*schemas.packed(op, part))
             gradients[0] = results if isinstance(results, Tensor) else results[0]
         elif self._is_root:
             # Only a direct call of the operator gets here, and it knows the result but not the input.
-            gradients[0] = self._of(position, outer, result.conj(), arguments)
+            gradients[0] = self._of(position, outer, arguments, result.conj())
             gradients[1] = self._first_term(arguments).by_root().value(result.conj(), outer.conj(), grad)
+        elif result is not None and op.unsaved:  # only saved values can account for a saved result
+            raise second_order.refusal(op)
         else:
-            if result is not None and schemas.unsaved(op):  # otherwise the values account for the result
-                raise second_order.refusal(op)
             if needs[0]:
-                gradients[0] = second_order.by_grad(
-                    op,
-                    outer,
-                    position,
-                    arguments,
-                    grad,
-                    lambda unit, spread: self._of(position, unit, result, spread),
-                )
+                first_order = partial(self._of, position, result=result)
+                gradients[0] = second_order.by_grad(op, outer, position, arguments, grad, first_order)
             if wanted := [i for i in op.values if needs[_FIRST_SLOT + i]]:
-                for i, each in zip(
-                    wanted, second_order.by_values(op, outer, position, arguments, grad, wanted), strict=True
-                ):
+                for i, each in second_order.by_values(op, outer, position, arguments, grad, wanted).items():
                     gradients[_FIRST_SLOT + i] = each
         return tuple(gradients)
 
     def _first_term(self, arguments: Sequence[Any]) -> root_gradients.Term:
         return root_gradients.first_term(
-            self._op.name, lambda grad, result: self._of(0, grad, result, arguments)
+            self._op.name, lambda grad, result: self._of(0, grad, arguments, result)
         )
 
 

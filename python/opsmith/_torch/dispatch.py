@@ -83,11 +83,11 @@ def _values_among(op: Declaration, arguments: Sequence[Any]) -> list[Any]:
 def _refuse_lost_gradients(model: object, values: Sequence[Any], outs: Sequence[Any]) -> None:
     for out in outs:
         tensors.refuse_gradient(out, "out", "a call with out= does not compute")
+    if not outs and isinstance(model, Tensor):
+        return
     for value in values:
-        if outs:
-            tensors.refuse_gradient(value, "an input", "a call with out= does not compute")
-        elif not isinstance(model, Tensor):
-            tensors.refuse_gradient(value, "an input", "a NumPy result cannot carry")
+        reason = "a call with out= does not compute" if outs else "a NumPy result cannot carry"
+        tensors.refuse_gradient(value, "an input", reason)
 
 
 def _tensor(array: Any, parameter: Parameter, partners: Sequence[Any] | None = None) -> Tensor:

@@ -25,12 +25,8 @@ _TYPES = {
 }
 
 
-def unsaved(op: Declaration) -> list[int]:
-    return [position for position in op.values if not op.parameters[position].is_saved]
-
-
-def _with_own_dtype(op: Declaration) -> list[int]:
-    return unsaved(op) if len(op.values) > 1 else []
+def _with_own_dtype(op: Declaration) -> Sequence[int]:
+    return op.unsaved if len(op.values) > 1 else ()
 
 
 def _declared(parameter: Parameter, *, as_shape: bool) -> str:
@@ -53,7 +49,7 @@ def forward(op: Declaration) -> str:
 
 def backward(op: Declaration) -> str:
     dtypes = [f"str? {op.parameters[i].name}_dtype=None" for i in _with_own_dtype(op)]
-    listed = ", ".join(_listed(op, unsaved(op)) + dtypes)
+    listed = ", ".join(_listed(op, op.unsaved) + dtypes)
     return f"(Tensor grad, Tensor? result, str input_dtype, int input_position, {listed}) -> Tensor"
 
 
@@ -69,9 +65,10 @@ def packed(op: Declaration, arguments: Sequence[Any]) -> list[Any]:
 
 def unpacked(op: Declaration, slots: Sequence[Any]) -> list[Any]:
     """The reverse. The dispatcher leaves defaults off the end."""
-    arguments = list(slots[: len(op.parameters)])
-    for position, number in zip(op.numbers, slots[len(op.parameters) :], strict=False):
-        if number is not None:
+    count = len(op.parameters)
+    arguments = list(slots[:count])
+    for place, position in enumerate(op.numbers, count):
+        if place < len(slots) and (number := slots[place]) is not None:
             if arguments[position] is not None:
                 raise TypeError(f"{op.parameters[position].name} is both a tensor and a number; expected one")
             arguments[position] = number
@@ -89,7 +86,7 @@ def packed_layouts(op: Declaration, arguments: Sequence[Any]) -> list[Any]:
 def unpacked_layouts(op: Declaration, input_dtype: str, slots: Sequence[Any]) -> list[Any]:
     arguments = unpacked(op, slots)
     dtypes = dict(zip(_with_own_dtype(op), slots[len(op.parameters) + len(op.numbers) :], strict=False))
-    for position in unsaved(op):
+    for position in op.unsaved:
         if slots[position] is not None:
             arguments[position] = operands.Unsaved.of(dtypes.get(position) or input_dtype, slots[position])
     return arguments

@@ -15,7 +15,6 @@ from torch import Tensor
 
 from opsmith._arrays import operands, tensors
 from opsmith._arrays.declarations import Declaration
-from opsmith._torch import schemas
 
 
 def linear_part(op: Declaration, outer: Tensor, position: int, arguments: Sequence[Any]) -> list[Any]:
@@ -71,10 +70,10 @@ def by_values(
     arguments: Sequence[Any],
     grad: Tensor,
     wanted: Sequence[int],
-) -> Sequence[Tensor]:
+) -> dict[int, Tensor]:
     """In double precision, for the values at the positions wanted."""
     namesake = getattr(torch, op.name, None)
-    if namesake is None or schemas.unsaved(op):
+    if namesake is None or op.unsaved:
         raise refusal(op)
     keeps_history = torch.is_grad_enabled()
     with torch.enable_grad():
@@ -83,7 +82,7 @@ def by_values(
         result = namesake(*own.values(), **attributes)
         (first,) = torch.autograd.grad(result, own[position], grad.to(result.dtype), create_graph=True)
     if not first.requires_grad:
-        return [torch.zeros_like(arguments[i]) for i in wanted]
+        return {i: torch.zeros_like(arguments[i]) for i in wanted}
     seconds = torch.autograd.grad(
         first,
         [own[i] for i in wanted],
@@ -91,7 +90,7 @@ def by_values(
         create_graph=keeps_history,
         materialize_grads=True,
     )
-    return [each.to(arguments[i].dtype) for each, i in zip(seconds, wanted, strict=True)]
+    return {i: each.to(arguments[i].dtype) for i, each in zip(wanted, seconds, strict=True)}
 
 
 def _own_node(value: Any, model: Tensor) -> Tensor | None:

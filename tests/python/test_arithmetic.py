@@ -112,8 +112,7 @@ def test_a_result_is_of_the_kind_of_the_first_array():
     halves = np.ones(2, ml_dtypes.bfloat16)
     for result in (opsmith.mul(0.5, halves), opsmith.cat([array > 0, halves]), opsmith.add([True], halves)):
         assert result.dtype == halves.dtype
-    for pair in [(halves, 0.1), (0.1, halves)]:
-        assert opsmith.where(array, *pair).dtype == np.result_type(*pair)
+    assert opsmith.where(array, halves, 0.1).dtype == opsmith.where(array, 0.1, halves).dtype == halves.dtype
 
 
 @KINDS

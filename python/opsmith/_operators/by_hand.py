@@ -174,7 +174,7 @@ def where(condition: object, x: object, other: object, *, out: object = None) ->
     if type(x) not in NUMBERS:
         x = _scalar_as_array(x)
     elif type(other) not in NUMBERS:
-        other = _scalar_as_array(_after_float(other) if type(x) is float else other)
+        other = _scalar_as_array(other)
     else:
         condition = _scalar_as_array(condition)
     _refuse_half_complex(x, other)
@@ -185,12 +185,6 @@ def where(condition: object, x: object, other: object, *, out: object = None) ->
         if type(x) not in NUMBERS:
             raise
         raise type(error)(str(error).replace("where: self is", "where: x is")) from None
-
-
-def _after_float(value: Any) -> Any:
-    """By numpy.result_type, a Python float and then ml_dtypes' bfloat16 give float32."""
-    is_opaque = isinstance(value, (ndarray, np.generic)) and value.dtype.kind == "V"
-    return value.astype(np.float32) if is_opaque and value.dtype.name == "bfloat16" else value
 
 
 def _scalar_as_array(value: object) -> object:

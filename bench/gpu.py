@@ -114,6 +114,12 @@ def maps() -> Iterator[Cell]:
     yield Cell("cast to int16", opsmith.cast, torch.Tensor.to, (x, torch.int16))
     yield Cell("where", opsmith.where, torch.where, (mask, x, values()))
     yield Cell("masked_fill, float16", opsmith.masked_fill, torch.masked_fill, (halves, mask, 0))
+    yield Cell("add", opsmith.add, torch.add, (x, values()))
+    yield Cell("add, a row broadcast", opsmith.add, torch.add, (x.view(-1, 1024), x[:1024]))
+    yield Cell("add, float16", opsmith.add, torch.add, (halves, values("float16")))
+    yield Cell("add, int64", opsmith.add, torch.add, (values("int64"), values("int64")))
+    yield Cell("gt, a number", opsmith.gt, torch.gt, (x, 100))
+    yield Cell("clamp, numbers", opsmith.clamp, torch.clamp, (x, 50, 150))
 
 
 def copies() -> Iterator[Cell]:

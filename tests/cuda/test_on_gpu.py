@@ -49,9 +49,11 @@ CALLS = {
     "copy": lambda x, mask: opsmith.copy(x),
     "cast": lambda x, mask: opsmith.cast(x, "complex64" if x.is_complex() else "float16"),
     "sqrt": lambda x, mask: opsmith.sqrt(x),
-    "mul": lambda x, mask: opsmith.mul(3, x),
     "clamp": lambda x, mask: opsmith.clamp(x.real, max=mask),
     "cat": lambda x, mask: opsmith.cat([x, mask.expand(x.shape)] * 3, 1),
+    "add": lambda x, mask: opsmith.add(x, mask, alpha=3),
+    "mul": lambda x, mask: opsmith.mul(x, 0.3),
+    "eq": lambda x, mask: opsmith.eq(x, x[:1, :, :1]),
 }
 
 

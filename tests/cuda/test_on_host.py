@@ -28,7 +28,8 @@ def test_the_built_in_suite_passes(command, tmp_path, stand_ins):
     command("run", "--target", "cuda", "--json", "r.json", *SAMPLE, LD_LIBRARY_PATH=str(stand_ins))
     cases = json.loads((tmp_path / "r.json").read_text())["cases"]
     operators = set(re.findall(r"^[a-z_]+", command("ops").stdout, re.MULTILINE))
-    assert operators - {case["op"] for case in cases if case["checked"]} == {"index_select"}
+    uncovered = {"index_select", "index_copy", "sum", "mean", "amax", "amin", "argmax", "cumsum"}
+    assert operators - {case["op"] for case in cases if case["checked"]} == uncovered
 
 
 def test_a_device_error_is_not_blamed_on_later_cases(command, tmp_path, stand_ins):

@@ -48,3 +48,12 @@ void chk_fit_indices(chk_case *c, const chk_call *call, const int *input_args) {
         chk_store_one(dtype, fminl(chk_load_one(dtype, element), last), element);
     }
 }
+
+void chk_add_indexed_rows(chk_suite *suite, osm_dtype dtype, const chk_rows *rows) {
+    const int64_t size = rows->shape.sizes[rows->dim];
+    rows->values_style(chk_tensor(suite, dtype, rows->shape));
+    chk_int(suite, rows->dim);
+    const chk_shape count = CHK_SHAPE((int64_t)((double)size * rows->density));
+    rows->mask_style(chk_uniform(chk_tensor(suite, rows->dim == 0 ? OSM_INT64 : OSM_INT32, count), 0,
+                                 (double)chk_max(size - 1, 0)));
+}

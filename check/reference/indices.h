@@ -2,7 +2,7 @@
 #ifndef CHK_INDICES_H
 #define CHK_INDICES_H
 
-#include "check/reference/op.h"
+#include "check/reference/samples.h"
 
 /* -1 if it is out of range. Rank 0 counts as one axis of size 1. */
 int64_t chk_indexed_axis(const chk_call *call);
@@ -14,5 +14,9 @@ int64_t chk_index_at(const chk_call *call, int64_t position);
  * become shorter. */
 const char *chk_survey_indices(chk_call *call);
 void chk_fit_indices(chk_case *c, const chk_call *call, const int *input_args);
+
+/* Adds input 0, the axis and indices for a share of the rows. Drawn at random, some come several times and
+ * others never. */
+void chk_add_indexed_rows(chk_suite *suite, osm_dtype dtype, const chk_rows *rows);
 
 #endif

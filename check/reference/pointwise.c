@@ -53,6 +53,8 @@ static osm_dtype operand_dtype(const chk_point *p, int index) {
 static chk_exact number_at(const chk_point *p, int index) {
     const osm_tensor *number = &p->call->inputs[index], *beside = &p->call->inputs[p->call->main_input];
     const chk_exact value = chk_load_exact(number->dtype, number->data, operand_dtype(p, index));
+    if (typing_of(p->call) == CHK_EXTREMUM && !chk_is_floating(p->dtype))
+        return (chk_exact){fminl(fmaxl(value.re, chk_dtype(p->dtype)->least), chk_dtype(p->dtype)->greatest)};
     if (typing_of(p->call) != CHK_COMPARISON || !chk_is_floating(number->dtype) || !chk_is_tensor(beside) ||
         !chk_is_floating(beside->dtype))
         return value;
@@ -65,12 +67,13 @@ static chk_exact number_at(const chk_point *p, int index) {
 static void start_walk(walk *w, const chk_call *call, bool uncast, int64_t begin, int64_t n) {
     chk_point *p = &w->point;
     *p = (chk_point){call, promoted_dtype(call)};
+    for (int i = 0; i < OSM_MAX_OPERANDS; i++)
+        w->cursors[i].tensor = NULL;
     if (call->attribute_count > 0)
         p->factor = chk_load_exact(chk_dtype_of_value(&call->attributes[0]), &call->attributes[0].as,
                                    factor_dtype(p));
     for (int i = 0; i < call->input_count; i++) {
         const osm_tensor *input = &call->inputs[i];
-        w->cursors[i].tensor = NULL;
         if (chk_is_number(input))
             p->x[i] = number_at(p, i);
         else if (chk_is_tensor(input))
@@ -80,7 +83,7 @@ static void start_walk(walk *w, const chk_call *call, bool uncast, int64_t begin
 }
 
 static const chk_point *next_point(walk *w) {
-    for (int i = 0; i < w->point.call->input_count; i++)
+    for (int i = 0; i < OSM_MAX_OPERANDS; i++)
         if (w->cursors[i].tensor)
             w->point.x[i] = chk_next(&w->cursors[i]);
     return &w->point;

@@ -11,7 +11,7 @@ typedef enum chk_typing {
     CHK_PRODUCT,   /* the same, but by PyTorch's rules a second operand that is a number has at least fp32 */
     CHK_QUOTIENT,  /* the same as a product, in a floating dtype */
     CHK_MAGNITUDE, /* the result has the dtype of the promoted one's parts */
-    CHK_EXTREMUM,  /* as promoted, but an integer number is not wrapped */
+    CHK_EXTREMUM,  /* as promoted, but an integer number saturates */
     CHK_PREDICATE, /* the result is bool, and the operands keep their values */
     CHK_COMPARISON /* the same, but a floating number is rounded to a floating tensor's dtype */
 } chk_typing;

@@ -59,9 +59,8 @@ static void open_slices(slices *s, const chk_call *call, const osm_tensor *tenso
     bool is_folded[OSM_MAX_RANK];
     mark_axes(call, is_folded, &(osm_status){OSM_OK});
     chk_shape shape = chk_shape_of(tensor);
-    const osm_tensor dense = s->numbers = chk_dense(tensor->dtype, &shape);
-    s->view = *tensor;
-    s->count = s->length = 1;
+    const osm_tensor dense = chk_dense(tensor->dtype, &shape);
+    *s = (slices){1, 1, *tensor, dense};
     for (int turn = 0, next = 0; turn < 2 * tensor->rank; turn++) {
         const int axis = turn % tensor->rank;
         if (is_folded[axis] != (turn >= tensor->rank))

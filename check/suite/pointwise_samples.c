@@ -29,8 +29,13 @@ static bool input_is(const sampler *s, int index, osm_param_flag flag) {
     return chk_param_is(chk_param_at(s->declaration, OSM_ROLE_INPUT, index), flag);
 }
 
+/* Logic on values that are nearly all true would be constant. */
+static chk_arg *with_zeros_for_logic(const sampler *s, chk_arg *tensor) {
+    return s->op->pointwise->typing == CHK_PREDICATE ? chk_thinned(tensor, 0.6) : tensor;
+}
+
 static chk_arg *ordinary(const sampler *s, chk_shape shape) {
-    return chk_uniform(chk_tensor(s->suite, s->dtype, shape), -100, 100);
+    return with_zeros_for_logic(s, chk_uniform(chk_tensor(s->suite, s->dtype, shape), -100, 100));
 }
 
 /* The inputs after the first have the other shape. */
@@ -38,7 +43,7 @@ static void add_ordinary(const sampler *s, const char *label, chk_shape first, c
     chk_sample(s->suite, label);
     for (int i = 0; i < s->inputs; i++) {
         chk_arg *input = ordinary(s, i == 0 ? first : others);
-        if (s->op->pointwise->typing >= CHK_PREDICATE)
+        if (s->op->pointwise->typing == CHK_COMPARISON) /* so that some are equal */
             chk_thinned(input, 0.6);
     }
 }
@@ -87,7 +92,8 @@ static void add_partners(const sampler *s) {
             chk_dtype_after(s->dtype, 1 + (PARTNERS * s->op->block + k) % (OSM_COMPLEX128 - 1));
         chk_sample(s->suite, "two dtypes");
         for (int i = 0; i < s->inputs; i++)
-            chk_boundaries(chk_tensor(s->suite, i == 1 ? partner : s->dtype, CHK_SHAPE(521)));
+            with_zeros_for_logic(
+                s, chk_boundaries(chk_tensor(s->suite, i == 1 ? partner : s->dtype, CHK_SHAPE(521))));
         keep_comparison_to_opsmith(s);
     }
     chk_sample(s->suite, "another dtype at rank 0");

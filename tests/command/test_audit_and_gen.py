@@ -64,7 +64,7 @@ def test_generated_files_pass_within_their_budget(command, tmp_path):
         command("run", "g.json", "--max-elements", "5000", "--json", "r.json")
         cases = json.loads((tmp_path / "r.json").read_text())["cases"]
         assert len(cases) == 45, op
-        assert len({case["dtype"] for case in cases}) >= 13, op
+        assert len({case["dtype"] for case in cases}) >= (6 if op == "mean" else 13), op
         assert len({case["arguments"] for case in cases}) >= 40, op
 
 

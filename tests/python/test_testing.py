@@ -115,10 +115,23 @@ def test_fill_is_checked_in_place(reference):
         ("channel_shuffle", "channels first", torch.nn.functional.channel_shuffle),
         ("select", "middle axis", torch.select),
         ("select", "index too high", torch.select),
+        ("add", "a factor", torch.add),
+        ("mul", "a number", torch.mul),
+        ("clamp", "an input left out", torch.clamp),
+        ("amax", "the first axis", torch.amax),
+        ("cat", "many tensors", torch.cat),
     ],
 )
 def test_torchs_functions_work_as_they_are(op, label, fn):
     check(sample(op, label), fn)
+
+
+def test_promotion_follows_the_kind_of_array(written):
+    case = written("mul", tensor("self", "int32", [9]), attr("other", "double", 2))
+    check(case, np.multiply)
+    check(case, torch.mul)
+    with pytest.raises(AssertionError, match="has dtype float32; expected float64"):
+        check(case, lambda x, y: np.multiply(x, y, dtype=np.float32))
 
 
 def test_importing_opsmith_does_not_load_the_checker():

@@ -62,15 +62,10 @@ static int64_t expect(const chk_call *call, int64_t begin, int64_t n, chk_block 
     return n;
 }
 
-/* Drawn at random, some entries are written several times and others never. */
 static void add_rows(chk_suite *suite, osm_dtype dtype, const chk_rows *rows) {
-    const int64_t size = rows->shape.sizes[rows->dim], count = (int64_t)((double)size * rows->density);
     chk_shape source = rows->shape;
-    source.sizes[rows->dim] = count;
-    chk_tensor(suite, dtype, rows->shape);
-    chk_int(suite, rows->dim);
-    rows->mask_style(chk_uniform(chk_tensor(suite, rows->dim == 0 ? OSM_INT64 : OSM_INT32, CHK_SHAPE(count)),
-                                 0, (double)chk_max(size - 1, 0)));
+    chk_add_indexed_rows(suite, dtype, rows);
+    source.sizes[rows->dim] = chk_count(&chk_current_case(suite)->args[2].layout);
     rows->values_style(chk_tensor(suite, dtype, source));
 }
 

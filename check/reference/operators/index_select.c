@@ -44,16 +44,6 @@ static void add_index(chk_suite *suite, int64_t dim, osm_dtype dtype, chk_shape 
     chk_uniform(chk_tensor(suite, dtype, shape), low, high);
 }
 
-/* Drawn at random, some entries come several times and others never. */
-static void add_rows(chk_suite *suite, osm_dtype dtype, const chk_rows *rows) {
-    const int64_t size = rows->shape.sizes[rows->dim];
-    rows->values_style(chk_tensor(suite, dtype, rows->shape));
-    chk_int(suite, rows->dim);
-    const chk_shape count = CHK_SHAPE((int64_t)((double)size * rows->density));
-    rows->mask_style(chk_uniform(chk_tensor(suite, rows->dim == 0 ? OSM_INT64 : OSM_INT32, count), 0,
-                                 (double)chk_max(size - 1, 0)));
-}
-
 static void add_errors(chk_suite *suite, osm_dtype dtype) {
     const struct {
         const char *label;
@@ -85,7 +75,7 @@ static void add_errors(chk_suite *suite, osm_dtype dtype) {
 }
 
 static void add_frozen_cases(chk_suite *suite, osm_dtype dtype) {
-    chk_add_row_samples(suite, dtype, 1, 1, add_rows);
+    chk_add_row_samples(suite, dtype, 1, 1, chk_add_indexed_rows);
     chk_sample(suite, "few entries many times, dim from the end");
     chk_tensor(suite, dtype, CHK_SHAPE(2, 3, 2));
     add_index(suite, -2, OSM_INT32, CHK_SHAPE(331), 0, 2);
@@ -103,7 +93,8 @@ static void add_frozen_cases(chk_suite *suite, osm_dtype dtype) {
 
 static void add_timed(chk_suite *suite, osm_dtype dtype, int64_t rows) {
     chk_sample(suite, "rows of 64");
-    add_rows(suite, dtype, &(chk_rows){CHK_SHAPE(rows << 10, 64), 0, 1, 1, chk_as_it_is, chk_as_it_is});
+    chk_add_indexed_rows(suite, dtype,
+                         &(chk_rows){CHK_SHAPE(rows << 10, 64), 0, 1, 1, chk_as_it_is, chk_as_it_is});
 }
 
 const chk_op chk_op_index_select = {"index_select",

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from opsmith.testing._kinds import on_host
+from opsmith.testing._kinds import is_torch_operator, on_host
 
 Function = Callable[..., Any]
 Arguments = Sequence[tuple[str | None, Any]]
@@ -47,6 +47,8 @@ def results_of(returned: object) -> Results:
 def _takes(fn: Function, keyword: str) -> bool:
     try:
         inspect.signature(fn).bind_partial(**{keyword: None})
-    except (TypeError, ValueError):  # a builtin may have no signature
+    except TypeError:
         return False
+    except ValueError:  # a builtin may have no signature
+        return is_torch_operator(fn)
     return True

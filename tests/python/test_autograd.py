@@ -47,7 +47,7 @@ def test_three_orders_are_torchs_where_values_tie(name):
             total = sum(each.square().sum() for each in found[-len(leaves) :])
         return found
 
-    if name == "clamp number" and torch.__version__ < (2, 16):
+    if name.startswith("clamp") and torch.__version__ < (2, 16):
         pytest.skip("its gradient at a bound was another")
     torch.testing.assert_close(orders(opsmith), orders(torch))
 

@@ -46,6 +46,10 @@ def assert_agrees(name, sample):
         got = torch.as_tensor(got).to(expected.dtype)
         torch.testing.assert_close(got, expected)
         return
+    if "alpha" in sample.kwargs and expected.dtype in (torch.float16, torch.bfloat16):
+        # torch may round the product to 16 bits before it adds.
+        wide = [each.to(expected.dtype).double() for each in (sample.input, *sample.args)]
+        expected = INFOS[name].op(*wide, **sample.kwargs).to(expected.dtype)
     if expected.is_complex() and name in ("add", "sub", "mul", "div"):
         # torch gives NaN where a partial product overflows, or where it multiplies infinity by alpha.
         got = torch.where(expected.isfinite(), got.to(expected.dtype), expected)

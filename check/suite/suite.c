@@ -132,8 +132,7 @@ static void add_block(chk_cases *cases, const chk_op *op) {
 }
 
 void chk_add_samples(chk_cases *cases, const chk_op *op, osm_dtype dtype) {
-    add_frozen_samples(cases, op, dtype);
-    add_block_samples(cases, op, dtype);
+    (op->add_frozen_cases ? add_frozen_samples : add_block_samples)(cases, op, dtype);
 }
 
 void chk_build_suite(chk_cases *cases) {

@@ -8,7 +8,8 @@
  * declare, and samples with their gradients. docs/checks.md says how they are numbered. */
 void chk_build_suite(chk_cases *cases);
 
-/* One operator's, for one dtype. */
+/* One operator's, for one dtype. If it has frozen ones, only those, so that `gen` keeps writing the same
+ * files. */
 void chk_add_samples(chk_cases *cases, const chk_op *op, osm_dtype dtype);
 
 /* Typical calls at three sizes: in the second-level cache, in the third, and in memory. */

@@ -7,6 +7,11 @@ enum {
     OTHER
 };
 
+/* PyTorch gives two such numbers the dtype that holds them. */
+static bool is_past_int64(const osm_tensor *input) {
+    return osm_is_number(input) && input->dtype == OSM_UINT64 && osm_value_of(input).as.u > INT64_MAX;
+}
+
 static osm_status infer(osm_call *call) {
     const osm_tensor *self = call->inputs[SELF], *other = call->inputs[OTHER];
     osm_dtype dtype = self->dtype;
@@ -14,6 +19,8 @@ static osm_status infer(osm_call *call) {
         OSM_TRY(osm_promote(osm_rules(call), 2, &call->inputs[SELF], &dtype));
     else if (other->dtype != dtype)
         return osm_refuse_dtype("other", other->dtype, (uint64_t)1 << dtype);
+    if (is_past_int64(self) && is_past_int64(other))
+        dtype = OSM_UINT64;
     osm_element unused;
     for (int i = SELF; i <= OTHER; i++)
         if (osm_is_number(call->inputs[i]))

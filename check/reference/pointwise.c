@@ -42,7 +42,7 @@ static osm_dtype operand_dtype(const chk_point *p, int index) {
     const bool is_number = chk_is_number(input);
     switch (typing_of(p->call)) {
     case CHK_PRODUCT:
-    case CHK_QUOTIENT: return is_number && index == 1 ? factor_dtype(p) : p->dtype;
+    case CHK_QUOTIENT: return input->rank == 0 && index == 1 ? factor_dtype(p) : p->dtype;
     case CHK_EXTREMUM: return is_number && !chk_is_floating(p->dtype) ? input->dtype : p->dtype;
     case CHK_PREDICATE:
     case CHK_COMPARISON: return input->dtype;

@@ -8,7 +8,7 @@
 /* How operands are converted, and which dtype the result has. */
 typedef enum chk_typing {
     CHK_PROMOTED,  /* all are cast to the promoted dtype, which is the result's */
-    CHK_PRODUCT,   /* the same, but by PyTorch's rules a second operand that is a number has at least fp32 */
+    CHK_PRODUCT,   /* the same, but by PyTorch's rules a second operand of rank 0 has at least fp32 */
     CHK_QUOTIENT,  /* the same as a product, in a floating dtype */
     CHK_MAGNITUDE, /* the result has the dtype of the promoted one's parts */
     CHK_EXTREMUM,  /* as promoted, but an integer number saturates */

@@ -255,7 +255,8 @@ OSM_API OSM_NODISCARD osm_status osm_sub(const osm_context *context, const osm_t
 
 /* self * other.
  * A real result is correctly rounded, integers wrap, and for bool it is and. A complex one is the plain
- * formula, in fp64. By PyTorch's rules, a number as other is kept in fp32 for an fp16 or bf16 result.
+ * formula, in fp64. By PyTorch's rules, an other that is a number or has rank 0 is kept in fp32 for an
+ * fp16 or bf16 result.
  *   self: The first factor. May be an osm_number.
  *   other: The second factor. May be an osm_number.
  *   out: Of the broadcast shape. May be exactly an input. */
@@ -265,7 +266,7 @@ OSM_API OSM_NODISCARD osm_status osm_mul(const osm_context *context, const osm_t
 /* self / other, in true division.
  * A real result is correctly rounded: nothing is multiplied by a reciprocal. Integers and bool give fp32,
  * or fp64 by NumPy's rules, so dividing by 0 gives inf or NaN. A complex result is by Smith's method, in
- * fp64. A number as other is kept as in mul.
+ * fp64. other is kept in fp32 as in mul.
  *   self: The dividend. May be an osm_number.
  *   other: The divisor. May be an osm_number.
  *   out: Of the broadcast shape. May be exactly an input. */
@@ -313,7 +314,7 @@ OSM_API OSM_NODISCARD osm_status osm_maximum(const osm_context *context, const o
                                              const osm_tensor *other, const osm_tensor *out);
 
 /* self, raised to min and then lowered to max.
- * It is minimum(maximum(self, min), max), and so are its gradients; but if a bound is a number, self gets
+ * It is minimum(maximum(self, min), max), and so are its gradients; but if no bound is a tensor, self gets
  * its gradient only strictly between the bounds. One bound may be absent.
  *   self: The values.
  *   min: The lower bound. May be an osm_number. May be NULL.

@@ -70,6 +70,33 @@ TEST(a_half_is_rounded_once) {
     assert_int_equal(*(uint16_t *)out.data, 0x3f81);
 }
 
+TEST(a_factor_of_rank_0_may_be_beyond_a_half) {
+    assert_gives(osm_div, VECTOR(uint16_t, OSM_FP16, 0x7000), osm_scalar(&(int64_t){1 << 17}, OSM_INT64),
+                 (uint16_t[]){0x2c00}, OSM_FP16);
+    assert_gives(osm_mul, VECTOR(uint16_t, OSM_FP16, 0x2c00), osm_scalar(&(float){0x1p17F}, OSM_FP32),
+                 (uint16_t[]){0x7000}, OSM_FP16);
+}
+
+TEST(a_tie_with_a_tensor_bound_loses_no_gradient) {
+    float gradients[2];
+    const osm_tensor ones = VECTOR(float, OSM_FP32, 1),
+                     high = INTEGER(9), *const inputs[] = {&ones, &ones, &high};
+    for (size_t i = 0; i < 2; i++) {
+        const osm_tensor out = osm_vector(&gradients[i], OSM_FP32, 1);
+        assert_ok(osm_op_backward(NULL, osm_op_find("clamp"), inputs, 3, NULL, 0, NULL, &ones, i, &out));
+    }
+    assert_true(gradients[0] == 0.5 && gradients[1] == 0.5);
+}
+
+TEST(numbers_past_int64_are_kept_or_refused) {
+    uint64_t result = 0;
+    const osm_tensor big = osm_number(&(uint64_t){UINT64_MAX}, OSM_UINT64),
+                     yes = osm_scalar(&(bool){true}, OSM_BOOL), out = osm_scalar(&result, OSM_UINT64);
+    assert_refused(osm_minimum(NULL, &big, &big, &out), OSM_ERR_ARGUMENT, "that int64 can hold");
+    assert_ok(osm_where(NULL, &yes, &big, &big, &out));
+    assert_true(result == UINT64_MAX);
+}
+
 TEST(extremes_order_zeros_and_saturate_numbers) {
     assert_gives(osm_minimum, VECTOR(float, OSM_FP32, 0, -0.0F), VECTOR(float, OSM_FP32, -0.0F, 0),
                  (float[]){-0.0F, -0.0F}, OSM_FP32);
@@ -183,6 +210,9 @@ int main(void) {
         cmocka_unit_test(division_is_true_and_never_signals),
         cmocka_unit_test(comparisons_are_exact),
         cmocka_unit_test(a_half_is_rounded_once),
+        cmocka_unit_test(a_factor_of_rank_0_may_be_beyond_a_half),
+        cmocka_unit_test(a_tie_with_a_tensor_bound_loses_no_gradient),
+        cmocka_unit_test(numbers_past_int64_are_kept_or_refused),
         cmocka_unit_test(extremes_order_zeros_and_saturate_numbers),
         cmocka_unit_test(a_long_sum_does_not_stall),
         cmocka_unit_test(nan_is_the_greatest_and_the_first_wins),

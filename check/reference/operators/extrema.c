@@ -45,7 +45,7 @@ static chk_exact greater_gradient(const chk_point *p, int input, chk_exact grad)
 static chk_exact clamped_gradient(const chk_point *p, int input, chk_exact grad) {
     const long double x = p->x[SELF].re, low = p->x[MIN].re, high = p->x[MAX].re;
     const bool has_low = is_given(p->call, MIN), has_high = is_given(p->call, MAX);
-    if (input == SELF && (chk_is_number(&p->call->inputs[MIN]) || chk_is_number(&p->call->inputs[MAX])))
+    if (!chk_is_tensor(&p->call->inputs[MIN]) && !chk_is_tensor(&p->call->inputs[MAX]))
         return (chk_exact){(!has_low || x > low) && (!has_high || x < high) ? grad.re : 0};
     if (input == MAX)
         return (chk_exact){grad.re * share(raised(p), high)};
@@ -65,6 +65,8 @@ static bool is_beyond(const chk_call *call, int input, osm_dtype dtype, bool is_
 static const char beyond[] = "the result's dtype cannot hold a number";
 
 static const char *lesser_problem(chk_call *call, osm_dtype promoted) {
+    if (is_beyond(call, 0, promoted, true) && is_beyond(call, 1, promoted, true))
+        return beyond;
     return is_beyond(call, 0, promoted, false) || is_beyond(call, 1, promoted, false) ? beyond : NULL;
 }
 

@@ -433,7 +433,8 @@ def mul(x: object, other: object, *, out: object = None) -> object:
     """x * other.
 
     A real result is correctly rounded, integers wrap, and for bool it is and. A complex one is the plain
-    formula, in fp64. By PyTorch's rules, a number as other is kept in fp32 for an fp16 or bf16 result.
+    formula, in fp64. By PyTorch's rules, an other that is a number or has rank 0 is kept in fp32 for an
+    fp16 or bf16 result.
 
     x: The first factor. May be a number.
     other: The second factor. May be a number.
@@ -455,7 +456,7 @@ def div(x: object, other: object, *, out: object = None) -> object:
 
     A real result is correctly rounded: nothing is multiplied by a reciprocal. Integers and bool give fp32,
     or fp64 by NumPy's rules, so dividing by 0 gives inf or NaN. A complex result is by Smith's method, in
-    fp64. A number as other is kept as in mul.
+    fp64. other is kept in fp32 as in mul.
 
     x: The dividend. May be a number.
     other: The divisor. May be a number.
@@ -567,7 +568,7 @@ def clamp(x: object, min: object = None, max: object = None, *, out: Out) -> Out
 def clamp(x: object, min: object = None, max: object = None, *, out: object = None) -> object:
     """x, raised to min and then lowered to max.
 
-    It is minimum(maximum(x, min), max), and so are its gradients; but if a bound is a number, x gets its
+    It is minimum(maximum(x, min), max), and so are its gradients; but if no bound is a tensor, x gets its
     gradient only strictly between the bounds. One bound may be absent.
 
     x: The values.

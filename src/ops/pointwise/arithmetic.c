@@ -1,6 +1,6 @@
 #include "ops/pointwise/arithmetic.h"
 
-/* PyTorch keeps a number that scales fp16 or bf16 in fp32. */
+/* PyTorch keeps a number, or a tensor of rank 0, that scales fp16 or bf16 in fp32. */
 static osm_dtype factor_dtype(const osm_call *call) {
     return osm_resolve(osm_rules(call) == OSM_PROMOTE_NUMPY ? OSM_SAME : OSM_FACTOR, call->results[0].dtype);
 }
@@ -96,7 +96,7 @@ void osm_add_factor(osm_operands *operands, const osm_call *call, int input) {
 
 osm_status osm_run_scaling(const osm_call *call, osm_function function) {
     const osm_dtype dtype = call->results[0].dtype;
-    if (osm_is_number(call->inputs[1]) && factor_dtype(call) != dtype)
+    if (call->inputs[1]->rank == 0 && call->inputs[1]->dtype != dtype && factor_dtype(call) != dtype)
         function = function == OSM_FUNCTION_MUL ? OSM_FUNCTION_TIMES_FACTOR : OSM_FUNCTION_OVER_FACTOR;
     return osm_run_function(call, function, dtype);
 }

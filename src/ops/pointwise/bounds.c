@@ -17,7 +17,12 @@ osm_status osm_check_bound(const osm_call *call, int input, bool is_upper) {
 osm_status osm_infer_bounded(osm_call *call, bool are_upper) {
     OSM_TRY(osm_infer_promoted(call));
     OSM_TRY(osm_check_bound(call, 0, are_upper));
-    return osm_check_bound(call, 1, are_upper);
+    OSM_TRY(osm_check_bound(call, 1, are_upper));
+    const bool are_numbers =
+        osm_is_number(call->inputs[0]) && osm_is_number(call->inputs[1]); /* one is the result */
+    return !are_numbers || osm_check_bound(call, 0, !are_upper) == OSM_OK
+               ? OSM_OK
+               : osm_check_bound(call, 1, !are_upper);
 }
 
 osm_status osm_run_bounded(const osm_call *call, osm_function function) {

@@ -22,7 +22,7 @@ static osm_status run(osm_call *call) {
 
 static osm_status backward(const osm_gradient *gradient) {
     const osm_tensor *min = gradient->call->inputs[MIN], *max = gradient->call->inputs[MAX];
-    if (gradient->input == SELF && ((min && osm_is_number(min)) || (max && osm_is_number(max))))
+    if ((!min || osm_is_number(min)) && (!max || osm_is_number(max)))
         return min && max
                    ? osm_bounded_gradient(gradient, OSM_FUNCTION_IF_ASCENDING, 3, (int[]){MIN, SELF, MAX})
                    : osm_bounded_gradient(gradient, OSM_FUNCTION_IF_LESS, 2,
@@ -37,8 +37,8 @@ static osm_status backward(const osm_gradient *gradient) {
 const osm_op osm_op_clamp = {
     .name = "clamp",
     .summary = "self, raised to min and then lowered to max.",
-    .details = "It is minimum(maximum(self, min), max), and so are its gradients; but if a bound is a "
-               "number, self gets its gradient only strictly between the bounds. One bound may be absent.",
+    .details = "It is minimum(maximum(self, min), max), and so are its gradients; but if no bound is a "
+               "tensor, self gets its gradient only strictly between the bounds. One bound may be absent.",
     .traits = OSM_OP_POINTWISE,
     .params =
         {

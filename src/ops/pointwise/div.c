@@ -28,7 +28,7 @@ const osm_op osm_op_div = {
     .summary = "self / other, in true division.",
     .details = "A real result is correctly rounded: nothing is multiplied by a reciprocal. Integers and bool "
                "give fp32, or fp64 by NumPy's rules, so dividing by 0 gives inf or NaN. A complex result is "
-               "by Smith's method, in fp64. A number as other is kept as in mul.",
+               "by Smith's method, in fp64. other is kept in fp32 as in mul.",
     .traits = OSM_OP_POINTWISE,
     .params =
         {

@@ -12,8 +12,8 @@ const osm_op osm_op_mul = {
     .name = "mul",
     .summary = "self * other.",
     .details = "A real result is correctly rounded, integers wrap, and for bool it is and. A complex one is "
-               "the plain formula, in fp64. By PyTorch's rules, a number as other is kept in fp32 for an "
-               "fp16 or bf16 result.",
+               "the plain formula, in fp64. By PyTorch's rules, an other that is a number or has rank 0 is "
+               "kept in fp32 for an fp16 or bf16 result.",
     .traits = OSM_OP_POINTWISE,
     .params =
         {

@@ -106,3 +106,59 @@ osm_status osm_channel_shuffle_backward(const osm_context *context, const osm_te
                                         const osm_tensor *grad_self);
 osm_status osm_sqrt_backward(const osm_context *context, const osm_tensor *grad, const osm_tensor *result,
                              const osm_tensor *grad_self);
+osm_status osm_context_set_promotion(osm_context *context, osm_promotion promotion);
+osm_status osm_add(const osm_context *context, const osm_tensor *self, const osm_tensor *other,
+                   osm_value alpha, const osm_tensor *out);
+osm_status osm_sub(const osm_context *context, const osm_tensor *self, const osm_tensor *other,
+                   osm_value alpha, const osm_tensor *out);
+osm_status osm_mul(const osm_context *context, const osm_tensor *self, const osm_tensor *other,
+                   const osm_tensor *out);
+osm_status osm_div(const osm_context *context, const osm_tensor *self, const osm_tensor *other,
+                   const osm_tensor *out);
+osm_status osm_neg(const osm_context *context, const osm_tensor *self, const osm_tensor *out);
+osm_status osm_abs(const osm_context *context, const osm_tensor *self, const osm_tensor *out);
+osm_status osm_sign(const osm_context *context, const osm_tensor *self, const osm_tensor *out);
+osm_status osm_minimum(const osm_context *context, const osm_tensor *self, const osm_tensor *other,
+                       const osm_tensor *out);
+osm_status osm_maximum(const osm_context *context, const osm_tensor *self, const osm_tensor *other,
+                       const osm_tensor *out);
+osm_status osm_clamp(const osm_context *context, const osm_tensor *self, const osm_tensor *min,
+                     const osm_tensor *max, const osm_tensor *out);
+osm_status osm_eq(const osm_context *context, const osm_tensor *self, const osm_tensor *other,
+                  const osm_tensor *out);
+osm_status osm_ne(const osm_context *context, const osm_tensor *self, const osm_tensor *other,
+                  const osm_tensor *out);
+osm_status osm_lt(const osm_context *context, const osm_tensor *self, const osm_tensor *other,
+                  const osm_tensor *out);
+osm_status osm_le(const osm_context *context, const osm_tensor *self, const osm_tensor *other,
+                  const osm_tensor *out);
+osm_status osm_gt(const osm_context *context, const osm_tensor *self, const osm_tensor *other,
+                  const osm_tensor *out);
+osm_status osm_ge(const osm_context *context, const osm_tensor *self, const osm_tensor *other,
+                  const osm_tensor *out);
+osm_status osm_isnan(const osm_context *context, const osm_tensor *self, const osm_tensor *out);
+osm_status osm_logical_and(const osm_context *context, const osm_tensor *self, const osm_tensor *other,
+                           const osm_tensor *out);
+osm_status osm_logical_or(const osm_context *context, const osm_tensor *self, const osm_tensor *other,
+                          const osm_tensor *out);
+osm_status osm_logical_not(const osm_context *context, const osm_tensor *self, const osm_tensor *out);
+osm_status osm_sum(const osm_context *context, const osm_tensor *self, const int64_t *dims, size_t dim_count,
+                   bool keepdim, const osm_tensor *out);
+osm_status osm_mean(const osm_context *context, const osm_tensor *self, const int64_t *dims, size_t dim_count,
+                    bool keepdim, const osm_tensor *out);
+osm_status osm_amax(const osm_context *context, const osm_tensor *self, const int64_t *dims, size_t dim_count,
+                    bool keepdim, const osm_tensor *out);
+osm_status osm_amin(const osm_context *context, const osm_tensor *self, const int64_t *dims, size_t dim_count,
+                    bool keepdim, const osm_tensor *out);
+osm_status osm_argmax(const osm_context *context, const osm_tensor *self, const int64_t *dim, bool keepdim,
+                      const osm_tensor *out);
+osm_status osm_cumsum(const osm_context *context, const osm_tensor *self, int64_t dim, const osm_tensor *out);
+osm_status osm_cat(const osm_context *context, const osm_tensor *const *tensors, size_t tensor_count,
+                   int64_t dim, const osm_tensor *out);
+osm_status osm_index_copy(const osm_context *context, const osm_tensor *self, int64_t dim,
+                          const osm_tensor *index, const osm_tensor *source, const osm_tensor *out);
+uint32_t osm_op_traits(const osm_op *op);
+osm_status osm_op_plan_in(const osm_context *context, const osm_op *op, const osm_tensor *const *inputs,
+                          size_t input_count, const osm_value *attributes, size_t attribute_count,
+                          osm_tensor *const *outputs, size_t output_count);
+osm_tensor osm_number(const void *data, osm_dtype dtype);

@@ -32,6 +32,13 @@
 /* Before a short loop that gcc would unroll, and then fail to vectorise. */
 #define OSM_AS_VECTORS _Pragma("GCC unroll 1")
 
+/* Before a loop so light that its own counting matters. clang unrolls those by itself. */
+#ifdef __clang__
+#define OSM_UNROLLED
+#else
+#define OSM_UNROLLED _Pragma("GCC unroll 4")
+#endif
+
 #define OSM_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 
 OSM_INLINE int64_t osm_min(int64_t a, int64_t b) {

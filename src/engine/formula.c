@@ -6,13 +6,16 @@ enum {
     CAST_BYTES = 4096 /* of an operand that is cast, at a time */
 };
 
-/* More copies take longer to make, and fewer take more calls of the kernel. */
 static int64_t copies_for(const osm_view *operand) {
     const int64_t row = operand->shape[operand->rank - 1],
                   block = OSM_BLOCK_BYTES >> osm_width_slot(operand->width);
-    if (operand->strides[operand->rank - 1] != 0 || row < block / 4)
-        return 0;
-    return row < 4 * block ? block / 8 : block / 2;
+    const bool has_one_row = operand->rank == 2 && operand->strides[0] == 0;
+    return has_one_row && row <= block && operand->count > block ? block / row * row : 0;
+}
+
+/* Rows must be long enough for a call each. */
+static bool is_level(const osm_view *operand) {
+    return operand->strides[operand->rank - 1] == 0 && operand->shape[operand->rank - 1] >= 128;
 }
 
 osm_status osm_evaluator_prepare(osm_evaluator *evaluator, const osm_context *context,
@@ -29,6 +32,7 @@ osm_status osm_evaluator_prepare(osm_evaluator *evaluator, const osm_context *co
         formula->function == OSM_FUNCTION_SQRT ? evaluator->kernels->sqrt[formula->dtype] : NULL;
     evaluator->widest = evaluator->cost = 0;
     evaluator->casts_operands = false;
+    evaluator->by_level = osm_has_level_loop(signature->traits, formula->dtype);
     for (int i = 0; i < evaluator->arity; i++) {
         const osm_view *operand = formula->operands[i];
         const int form = signature->takes[i];
@@ -38,6 +42,7 @@ osm_status osm_evaluator_prepare(osm_evaluator *evaluator, const osm_context *co
         if (evaluator->takes[i] == OSM_BOOL && operand->width == 1 && form == OSM_BOOL)
             evaluator->takes[i] = operand->dtype; /* any byte is a bool already */
         evaluator->casts_operands |= evaluator->takes[i] != operand->dtype;
+        evaluator->by_level &= i == 0 || (is_level(operand) && evaluator->takes[i] == operand->dtype);
         evaluator->copies[i] = copies_for(operand);
         evaluator->cost += operand->width;
         if (operand->rank > 1 &&
@@ -74,8 +79,8 @@ OSM_INLINE void apply(const osm_evaluator *evaluator, int64_t n, const char *con
     if (evaluator->streaming)
         evaluator->streaming((size_t)n, operands[0], dst, streams);
     else
-        evaluator->kernels->apply((size_t)n, operands, dst, evaluator->formula->function,
-                                  evaluator->formula->dtype);
+        (evaluator->by_level ? evaluator->kernels->apply_by_level : evaluator->kernels->apply)(
+            (size_t)n, operands, dst, evaluator->formula->function, evaluator->formula->dtype);
 }
 
 __attribute__((noinline)) static void apply_casting(const osm_evaluator *evaluator, int64_t n,
@@ -104,20 +109,22 @@ __attribute__((noinline)) static void apply_casting(const osm_evaluator *evaluat
 
 OSM_INLINE const char *read_operand(osm_evaluation *evaluation, int i, int64_t position, int64_t *n) {
     osm_cursor *cursor = &evaluation->cursors[i];
-    const int64_t copies = evaluation->evaluator->copies[i];
+    const osm_view *view = cursor->reader->view;
+    const int64_t copies = evaluation->evaluator->copies[i], row = view->shape[view->rank - 1];
+    if (i > 0 && evaluation->evaluator->by_level) {
+        *n = osm_min(*n, row - position % row);
+        return view->data + osm_view_offset(view, position);
+    }
     if (copies == 0)
         return osm_cursor_read(cursor, position, n);
-    if (position >= cursor->end) {
-        const osm_view *view = cursor->reader->view;
-        const int64_t row = view->shape[view->rank - 1];
-        cursor->end = position - position % row + row;
-        cursor->reader->kernels->copy[OSM_COPY_SPLAT](
-            &(osm_box){1, 1, copies, view->data + osm_view_offset(view, position), cursor->block.bytes,
-                       .to.column = view->width},
-            view->width);
+    const int64_t skipped = position % row;
+    if (!cursor->data) {
+        cursor->data = cursor->block.bytes;
+        osm_gather(cursor->reader->kernels, view, 0,
+                   osm_min(copies, evaluation->range.end - position + skipped), cursor->block.bytes);
     }
-    *n = osm_min(*n, osm_min(copies, cursor->end - position));
-    return cursor->block.bytes;
+    *n = osm_min(*n, copies - skipped);
+    return cursor->data + skipped * view->width;
 }
 
 void osm_evaluate(osm_evaluation *evaluation, int64_t position, int64_t n, char *dst, osm_dtype dtype) {

@@ -16,8 +16,9 @@ typedef struct osm_evaluator {
     osm_dtype takes[OSM_MAX_OPERANDS], gives;
     osm_dtype rounding; /* the formula's, or else `gives` */
     bool casts_operands;
-    /* For an operand that is the same all along its rows: how many copies of an element stand for a row.
-     * Otherwise 0. */
+    bool by_level; /* whether the operands after the first are the same all along their rows, and the kernel
+                      knows */
+    /* For an operand with one short row for all: how many elements of it are gathered, once. Otherwise 0. */
     int64_t copies[OSM_MAX_OPERANDS];
     osm_sqrt_fn *streaming; /* if not NULL, the kernel to use */
     osm_reader readers[OSM_MAX_OPERANDS];

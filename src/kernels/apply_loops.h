@@ -35,6 +35,42 @@ OSM_INLINE void apply_all(size_t n, const char *const *operands, char *dst, osm_
     }
 }
 
+OSM_INLINE void apply_by_level_as(size_t n, const char *const *operands, char *dst, osm_dtype dtype,
+                                  body_fn *body, osm_signature signature) {
+    if (!osm_has_level_loop(signature.traits, dtype))
+        return;
+    const char *first = operands[0];
+    const osm_lane second = operand_at(operands[1], 0, signature.takes[1], 0, dtype),
+                   third = operand_at(operands[2], 0, signature.takes[2], 0, dtype);
+    OSM_INDEPENDENT
+    for (size_t i = 0; i < n; i++) {
+        const osm_lane x[OSM_MAX_OPERANDS] = {operand_at(first, i, OSM_SAME, 0, dtype), second, third};
+        osm_store_lane(dst + i * (size_t)osm_width(dtype), body(x), dtype);
+    }
+}
+
+#define LEVEL_CASE(name, body, ...)                                                                          \
+    case OSM_FUNCTION_##name:                                                                                \
+        apply_by_level_as(n, operands, dst, dtype, body, (osm_signature){__VA_ARGS__});                      \
+        break;
+
+OSM_INLINE void apply_any_by_level(size_t n, const char *const *operands, char *dst, osm_function function,
+                                   osm_dtype dtype) {
+    switch (function) {
+        OSM_FUNCTIONS(LEVEL_CASE)
+    case OSM_FUNCTION_IDENTITY:
+    case OSM_FUNCTION_SLOTS: break;
+    }
+}
+
+static void apply_by_level(size_t n, const char *const *operands, char *dst, osm_function function,
+                           osm_dtype dtype) {
+    if (dtype == OSM_FP32)
+        apply_any_by_level(n, operands, dst, function, OSM_FP32);
+    else
+        apply_any_by_level(n, operands, dst, function, OSM_FP64);
+}
+
 #define APPLY_CASE(name, body, ...)                                                                          \
     case OSM_FUNCTION_##name: apply_all(n, operands, dst, dtype, body, (osm_signature){__VA_ARGS__}); break;
 

@@ -153,15 +153,31 @@ OSM_INLINE void store_running(char *dst, size_t i, partial sum, osm_dtype from, 
     osm_store_lane(dst + i * (size_t)osm_width(to), (osm_lane){to, sum.whole, (float)value, value, 0}, to);
 }
 
+/* Only the additions must go one by one, so the rounding has a loop of its own. */
+OSM_INLINE void cumulate_line(osm_dtype from, osm_dtype to, size_t n, const char *terms, osm_totals totals,
+                              char *dst) {
+    enum {
+        STEP = 32
+    };
+    uint64_t values[STEP], extras[STEP];
+    const osm_totals running = {values, extras};
+    partial sum = load_partial(totals, 0);
+    for (size_t done = 0; done < n; done += STEP) {
+        const size_t count = n - done < STEP ? n - done : STEP;
+        for (size_t i = 0; i < count; i++) {
+            sum = plus(sum, term_at(terms, done + i, from));
+            store_partial(running, i, sum, from);
+        }
+        for (size_t i = 0; i < count; i++)
+            store_running(dst, done + i, load_partial(running, i), from, to);
+    }
+    store_partial(totals, 0, sum, from);
+}
+
 OSM_INLINE void cumulate_as(osm_dtype from, osm_dtype to, size_t rows, size_t n, const char *terms,
                             osm_totals totals, char *dst) {
     if (n == 1) {
-        partial sum = load_partial(totals, 0);
-        for (size_t row = 0; row < rows; row++) {
-            sum = plus(sum, term_at(terms, row, from));
-            store_running(dst, row, sum, from, to);
-        }
-        store_partial(totals, 0, sum, from);
+        cumulate_line(from, to, rows, terms, totals, dst);
         return;
     }
     for (size_t first = 0; first < rows * n; first += n) {

@@ -192,11 +192,11 @@ OSM_INLINE osm_lane osm_logical_not_body(const osm_lane *x) {
     X(CHOOSE, osm_choose_body, OSM_SET_ALL, OSM_ON_BITS, OSM_SAME, {OSM_BOOL, OSM_SAME, OSM_SAME}) \
     X(SQRT, osm_sqrt_body, OSM_SET_ALL, OSM_SLOW, OSM_FLOATING, {OSM_SAME}) \
     X(RSQRT, osm_rsqrt_body, OSM_SET_INEXACT, OSM_SLOW, OSM_SAME, {OSM_SAME}) \
-    X(ADD, osm_add_body, OSM_SET_ALL, 0, OSM_SAME, {OSM_SAME, OSM_SAME}) \
-    X(SUB, osm_sub_body, OSM_SET_NUMERIC, 0, OSM_SAME, {OSM_SAME, OSM_SAME}) \
+    X(ADD, osm_add_body, OSM_SET_ALL, OSM_BY_LEVEL, OSM_SAME, {OSM_SAME, OSM_SAME}) \
+    X(SUB, osm_sub_body, OSM_SET_NUMERIC, OSM_BY_LEVEL, OSM_SAME, {OSM_SAME, OSM_SAME}) \
     X(ADD_SCALED, osm_add_scaled_body, OSM_SET_ALL, 0, OSM_SAME, {OSM_SAME, OSM_SAME, OSM_FACTOR}) \
-    X(MUL, osm_mul_body, OSM_SET_ALL, 0, OSM_SAME, {OSM_SAME, OSM_SAME}) \
-    X(DIV, osm_div_body, OSM_SET_INEXACT, 0, OSM_SAME, {OSM_SAME, OSM_SAME}) \
+    X(MUL, osm_mul_body, OSM_SET_ALL, OSM_BY_LEVEL, OSM_SAME, {OSM_SAME, OSM_SAME}) \
+    X(DIV, osm_div_body, OSM_SET_INEXACT, OSM_BY_LEVEL, OSM_SAME, {OSM_SAME, OSM_SAME}) \
     X(TIMES_FACTOR, osm_times_factor_body, OSM_SET_HALF, 0, OSM_SAME, {OSM_SAME, OSM_FACTOR}) \
     X(OVER_FACTOR, osm_over_factor_body, OSM_SET_HALF, 0, OSM_SAME, {OSM_SAME, OSM_FACTOR}) \
     X(SIGNBIT, osm_signbit_body, OSM_SET_REAL, OSM_ON_BITS, OSM_BOOL, {OSM_SAME}) \
@@ -204,9 +204,9 @@ OSM_INLINE osm_lane osm_logical_not_body(const osm_lane *x) {
     X(ABS, osm_abs_body, OSM_SET_REAL & ~OSM_SET_BOOL, OSM_ON_BITS, OSM_SAME, {OSM_SAME}) \
     X(MODULUS, osm_modulus_body, OSM_SET_COMPLEX, OSM_SLOW, OSM_PART, {OSM_SAME}) \
     X(SIGN, osm_sign_body, OSM_SET_REAL, 0, OSM_SAME, {OSM_SAME}) \
-    X(MINIMUM, osm_minimum_body, OSM_SET_REAL, 0, OSM_SAME, {OSM_SAME, OSM_SAME}) \
-    X(MAXIMUM, osm_maximum_body, OSM_SET_REAL, 0, OSM_SAME, {OSM_SAME, OSM_SAME}) \
-    X(CLAMP, osm_clamp_body, OSM_SET_REAL, 0, OSM_SAME, {OSM_SAME, OSM_SAME, OSM_SAME}) \
+    X(MINIMUM, osm_minimum_body, OSM_SET_REAL, OSM_BY_LEVEL, OSM_SAME, {OSM_SAME, OSM_SAME}) \
+    X(MAXIMUM, osm_maximum_body, OSM_SET_REAL, OSM_BY_LEVEL, OSM_SAME, {OSM_SAME, OSM_SAME}) \
+    X(CLAMP, osm_clamp_body, OSM_SET_REAL, OSM_BY_LEVEL, OSM_SAME, {OSM_SAME, OSM_SAME, OSM_SAME}) \
     X(EQUAL, osm_equal_body, OSM_SET_ALL, 0, OSM_BOOL, {OSM_SAME, OSM_SAME}) \
     X(UNEQUAL, osm_unequal_body, OSM_SET_ALL, 0, OSM_BOOL, {OSM_SAME, OSM_SAME}) \
     X(LESS, osm_less_body, OSM_SET_REAL, 0, OSM_BOOL, {OSM_SAME, OSM_SAME}) \

@@ -116,6 +116,8 @@ typedef struct osm_kernels {
     size_t (*count_bits)(size_t n, const uint64_t *bits); /* of the first n */
     osm_convert_fn *convert;
     osm_apply_fn *apply;
+    osm_apply_fn
+        *apply_by_level; /* where osm_has_level_loop; operands after the first are one element each */
     osm_sqrt_fn *sqrt[OSM_DTYPE_SLOTS]; /* NULL where `apply` does as well */
     osm_fold_kernels folds;
     void (*take_rows)(const osm_row_list *list);

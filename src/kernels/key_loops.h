@@ -16,25 +16,29 @@ OSM_INLINE KEY OF_WIDTH(greater)(KEY a, KEY b) {
     return a > b ? a : b;
 }
 
-/* Whatever the dtype, the best term's bits are the greatest or the least, as signed or as unsigned integers.
- * Where each of those is one instruction, finding all four is quicker than keying every term. */
+/* The best float's bits are the greatest as a signed integer, or else the greatest or least as an unsigned
+ * one. Where each of those is one instruction, finding all three is quicker than keying every term. */
 OSM_INLINE KEY OF_WIDTH(best_key)(size_t n, const char *terms, osm_keying keying, bool finds) {
-    KEY greatest = OF_WIDTH(bits_at)(terms, 0), least = greatest;
+    KEY greatest = OF_WIDTH(bits_at)(terms, 0), best = OF_WIDTH(key_of)(greatest, keying, finds);
     UNSIGNED highest = (UNSIGNED)greatest, lowest = highest;
-    KEY best = OF_WIDTH(key_of)(greatest, keying, finds);
+    if (keying.magnitude == 0 || sizeof(KEY) == 1) {
+        for (size_t i = 0; i < n; i++)
+            best = OF_WIDTH(greater)(best, (KEY)(OF_WIDTH(bits_at)(terms, i) ^ (KEY)keying.flip));
+        return best;
+    }
     if (sizeof(KEY) == 8 || n < 16) {
         for (size_t i = 0; i < n; i++)
             best = OF_WIDTH(greater)(best, OF_WIDTH(key_of)(OF_WIDTH(bits_at)(terms, i), keying, finds));
         return best;
     }
+    OSM_UNROLLED
     for (size_t i = 0; i < n; i++) {
         const KEY bits = OF_WIDTH(bits_at)(terms, i);
-        greatest = bits > greatest ? bits : greatest;
-        least = bits < least ? bits : least;
+        greatest = OF_WIDTH(greater)(greatest, bits);
         highest = (UNSIGNED)bits > highest ? (UNSIGNED)bits : highest;
         lowest = (UNSIGNED)bits < lowest ? (UNSIGNED)bits : lowest;
     }
-    const KEY candidates[] = {greatest, least, (KEY)highest, (KEY)lowest};
+    const KEY candidates[] = {greatest, (KEY)highest, (KEY)lowest};
     for (size_t i = 0; i < OSM_LENGTH(candidates); i++)
         best = OF_WIDTH(greater)(best, OF_WIDTH(key_of)(candidates[i], keying, finds));
     return best;

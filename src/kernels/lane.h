@@ -14,14 +14,25 @@ typedef struct osm_lane {
     double re, im;  /* for fp64 and both complex dtypes. An operand's `re` has its `single` too */
 } osm_lane;
 
+/* Through memcpy gcc would load these as integers, and then miss the instructions for minimum and maximum. */
+#ifdef __CUDACC__
+#define OSM_FP32_AT(src) osm_load_as_fp32(src, OSM_FP32)
+#define OSM_FP64_AT(src) osm_load_fp64(src)
+#else
+typedef float __attribute__((may_alias)) osm_any_fp32;
+typedef double __attribute__((may_alias)) osm_any_fp64;
+#define OSM_FP32_AT(src) (*(const osm_any_fp32 *)(src))
+#define OSM_FP64_AT(src) (*(const osm_any_fp64 *)(src))
+#endif
+
 /* An element of `dtype` that lies in memory as one of `held`. */
 OSM_INLINE osm_lane osm_load_lane(const char *src, osm_dtype dtype, osm_dtype held) {
     osm_lane x = {dtype, 0, 0, 0, 0};
     switch (held) {
     case OSM_FP16: x.re = x.single = osm_load_as_fp32(src, OSM_FP16); break;
     case OSM_BF16: x.re = x.single = osm_load_as_fp32(src, OSM_BF16); break;
-    case OSM_FP32: x.re = x.single = osm_load_as_fp32(src, OSM_FP32); break;
-    case OSM_FP64: x.re = osm_load_fp64(src); break;
+    case OSM_FP32: x.re = x.single = OSM_FP32_AT(src); break;
+    case OSM_FP64: x.re = OSM_FP64_AT(src); break;
     case OSM_COMPLEX64:
         x.re = osm_load_as_fp32(src, OSM_FP32), x.im = osm_load_as_fp32(src + 4, OSM_FP32);
         break;
@@ -129,35 +140,23 @@ OSM_INLINE osm_lane osm_conjugate(osm_lane x) {
     return x;
 }
 
-OSM_INLINE uint32_t osm_mask32(bool holds) {
-    return holds ? UINT32_MAX : 0;
-}
-
-OSM_INLINE uint64_t osm_mask64(bool holds) {
-    return holds ? UINT64_MAX : 0;
-}
-
-/* IEEE 754's minimum, as the union of the bits of each that is not the greater. Of two zeros that is -0, and
- * with a NaN it is a NaN. */
+/* IEEE 754's minimum. The two choices differ only for zeros and NaN, where the union of their bits is -0 or a
+ * NaN. */
 OSM_INLINE osm_lane osm_lesser(osm_lane a, osm_lane b) {
-    const bool a_wins = osm_is_less(a, b), b_wins = osm_is_less(b, a);
-    const uint32_t single =
-        (osm_fp32_bits(a.single) & ~osm_mask32(b_wins)) | (osm_fp32_bits(b.single) & ~osm_mask32(a_wins));
-    const uint64_t re =
-        (osm_fp64_bits(a.re) & ~osm_mask64(b_wins)) | (osm_fp64_bits(b.re) & ~osm_mask64(a_wins));
-    return (osm_lane){a.dtype, osm_either(a_wins, a, b).whole, osm_fp32_from_bits(single),
-                      osm_fp64_from_bits(re), 0};
+    const osm_lane one = osm_either(osm_is_less(a, b), a, b), other = osm_either(osm_is_less(b, a), b, a);
+    return (osm_lane){a.dtype, one.whole,
+                      osm_fp32_from_bits(osm_fp32_bits(one.single) | osm_fp32_bits(other.single)),
+                      osm_fp64_from_bits(osm_fp64_bits(one.re) | osm_fp64_bits(other.re)), 0};
 }
 
-/* Its maximum, as the bits common to each that is at least the other. With a NaN neither is, which leaves all
- * ones. */
+/* Its maximum. The bits that two zeros share are those of +0, and all ones are a NaN. */
 OSM_INLINE osm_lane osm_greater(osm_lane a, osm_lane b) {
-    const bool a_counts = osm_is_at_most(b, a), b_counts = osm_is_at_most(a, b);
-    const uint32_t single =
-        (osm_fp32_bits(a.single) | ~osm_mask32(a_counts)) & (osm_fp32_bits(b.single) | ~osm_mask32(b_counts));
+    const osm_lane one = osm_either(osm_is_less(b, a), a, b), other = osm_either(osm_is_less(a, b), b, a);
+    const uint32_t single = (osm_fp32_bits(one.single) & osm_fp32_bits(other.single)) |
+                            (isunordered(a.single, b.single) ? UINT32_MAX : 0);
     const uint64_t re =
-        (osm_fp64_bits(a.re) | ~osm_mask64(a_counts)) & (osm_fp64_bits(b.re) | ~osm_mask64(b_counts));
-    return (osm_lane){a.dtype, a.dtype == OSM_BOOL ? a.whole | b.whole : osm_either(a_counts, a, b).whole,
+        (osm_fp64_bits(one.re) & osm_fp64_bits(other.re)) | (isunordered(a.re, b.re) ? UINT64_MAX : 0);
+    return (osm_lane){a.dtype, a.dtype == OSM_BOOL ? a.whole | b.whole : one.whole,
                       osm_fp32_from_bits(single), osm_fp64_from_bits(re), 0};
 }
 

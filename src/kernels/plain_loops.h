@@ -75,6 +75,7 @@ static size_t count_bits(size_t n, const uint64_t *bits) {
 static void install_plain(osm_kernels *table) {
     table->convert = convert;
     table->apply = apply;
+    table->apply_by_level = apply_by_level;
     install_folds(table);
     table->take_rows = take_rows;
     table->count_bits = count_bits;

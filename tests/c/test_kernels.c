@@ -244,6 +244,24 @@ static void test_apply(osm_function function, osm_dtype dtype) {
     }
 }
 
+static void test_by_level(osm_function function, osm_dtype dtype) {
+    const size_t n = now.n, width = (size_t)osm_width(dtype);
+    char *operands[OSM_MAX_OPERANDS] = {0};
+    for (int i = 0; i < osm_arity(&osm_signatures[function]); i++) {
+        const size_t count = i == 0 ? n : 1;
+        operands[i] = place(operand_pages[i], count * width, width);
+        random_bytes(operands[i], count * width);
+        add_special_values(operands[i], count * (random_bits() % 2), dtype);
+    }
+    for (size_t at = 0; at < n * width; at += width)
+        scalar->apply(1, (const char *[OSM_MAX_OPERANDS]){operands[0] + at, operands[1], operands[2]},
+                      expected + at, function, dtype);
+    const target dst = new_target(n * width, width);
+    tested->apply_by_level(n, (const char *const *)operands, dst.data, function, dtype);
+    check(same_results(dst.data, expected, dst.bytes, dtype) && margins_kept(dst), "apply_by_level",
+          (int)(function * 100 + dtype));
+}
+
 /* A run along, the same terms as rows across, and the merger of the two. */
 static void fold_every_way(const osm_kernels *kernels, osm_fold fold, osm_dtype dtype, const char *terms,
                            uint64_t *totals) {
@@ -281,6 +299,9 @@ static void test_functions_and_folds(osm_dtype dtype) {
         if (osm_dtype_in(dtype, (uint64_t)osm_signatures[function].dtypes) &&
             (now.n + function) % PLACEMENTS == now.where)
             test_apply(function, dtype);
+    for (osm_function function = OSM_FUNCTION_IDENTITY; function < OSM_FUNCTION_SLOTS; function++)
+        if (osm_has_level_loop(osm_signatures[function].traits, dtype))
+            test_by_level(function, dtype);
     if (now.n == 0 || now.n > MAX_LENGTH)
         return;
     if (dtype != OSM_FP16)

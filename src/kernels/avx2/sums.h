@@ -11,6 +11,7 @@ OSM_INLINE size_t sum_fp32_lanes(size_t n, const char *terms, uint64_t *lanes) {
     size_t done = 0;
     for (size_t i = 0; i < OSM_LENGTH(sums); i++)
         sums[i] = _mm256_setzero_pd();
+    OSM_UNROLLED
     for (; done + OSM_FOLD_LANES <= n; done += OSM_FOLD_LANES)
         for (size_t i = 0; i < OSM_LENGTH(sums); i++)
             sums[i] = _mm256_add_pd(sums[i],

@@ -20,6 +20,8 @@ set_target_properties(opsmith_cuda PROPERTIES CUDA_STANDARD 17
 # The same bits as on the CPU: no contraction, and IEEE roots, quotients and subnormals.
 target_compile_options(opsmith_cuda PRIVATE
   "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;--prec-sqrt=true;--prec-div=true;--ftz=false;-Xcompiler=-fno-strict-aliasing>")
+# A body that calls a function of the host's gets only a warning, and then gives wrong results.
+target_compile_options(opsmith_cuda PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:--diag-error=20011,20013,20014,20015>")
 
 if(SKBUILD)
   # The module looks beside itself, and the command in ../lib. A wheel can hold no link between the two.

@@ -153,9 +153,9 @@ OSM_INLINE osm_lane osm_lesser(osm_lane a, osm_lane b) {
 OSM_INLINE osm_lane osm_greater(osm_lane a, osm_lane b) {
     const osm_lane one = osm_either(osm_is_less(b, a), a, b), other = osm_either(osm_is_less(a, b), b, a);
     const uint32_t single = (osm_fp32_bits(one.single) & osm_fp32_bits(other.single)) |
-                            (isunordered(a.single, b.single) ? UINT32_MAX : 0);
+                            (isnan(a.single) || isnan(b.single) ? UINT32_MAX : 0);
     const uint64_t re =
-        (osm_fp64_bits(one.re) & osm_fp64_bits(other.re)) | (isunordered(a.re, b.re) ? UINT64_MAX : 0);
+        (osm_fp64_bits(one.re) & osm_fp64_bits(other.re)) | (isnan(a.re) || isnan(b.re) ? UINT64_MAX : 0);
     return (osm_lane){a.dtype, a.dtype == OSM_BOOL ? a.whole | b.whole : one.whole,
                       osm_fp32_from_bits(single), osm_fp64_from_bits(re), 0};
 }

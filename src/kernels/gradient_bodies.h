@@ -71,7 +71,7 @@ OSM_INLINE osm_lane osm_if_less_body(const osm_lane *x) {
 }
 
 OSM_INLINE osm_lane osm_if_ascending_body(const osm_lane *x) {
-    return osm_either(osm_is_less(x[1], x[2]) & osm_is_less(x[2], x[3]), x[0], osm_zero_like(x[0]));
+    return osm_either((int)osm_is_less(x[1], x[2]) & osm_is_less(x[2], x[3]), x[0], osm_zero_like(x[0]));
 }
 
 /* Only where x[1] is the extreme x[2]. If that is NaN, so is this. */

@@ -20,7 +20,7 @@ COMMA := ,
 FIXED_ADDRESSES = $(shell setarch -R true 2>/dev/null && echo setarch -R)
 IS_X86 = $(filter x86_64,$(shell uname -m))
 
-# The wheel then takes the library's objects from the main build.
+# The wheel then takes the library's objects from the main build, if it calls the compiler by the same name.
 ifneq ($(shell command -v ccache),)
 export CMAKE_C_COMPILER_LAUNCHER ?= ccache
 export CCACHE_DEPEND ?= 1
@@ -52,8 +52,9 @@ run: all
 test: setup-test
 	@$(MAKE) -j --output-sync=line SIDE_BY_SIDE=1 test-python test-c test-sanitizers test-aarch64
 
+# The + lets its progress through, while the other parts' output is held back.
 test-build: setup-test
-	@$(call compile,$(BUILD),-DOPSMITH_TESTS=ON $(if $(IS_X86),-DOPSMITH_EMULATED_TESTS=ON))
+	+@$(call compile,$(BUILD),-DOPSMITH_TESTS=ON $(if $(IS_X86),-DOPSMITH_EMULATED_TESTS=ON))
 
 test-c: test-build
 	cd $(BUILD) && nice $(CTEST) -R '^kernels|simde'
@@ -78,7 +79,7 @@ endif
 
 wheel: setup-test $(TOOLS)
 	rm -rf $(BUILD)/wheel
-	$(VENV)/bin/pip wheel -q --no-deps --wheel-dir $(BUILD)/wheel -C cmake.define.OPSMITH_WERROR=$(WERROR) .
+	CC="$(CC)" $(VENV)/bin/pip wheel -q --no-deps --wheel-dir $(BUILD)/wheel -C cmake.define.OPSMITH_WERROR=$(WERROR) .
 	$(VENV)/bin/pip install -q --no-deps --force-reinstall $(BUILD)/wheel/*.whl
 
 test-python: test-build test-cuda $(TOOLS)

@@ -17,7 +17,7 @@ OSM_ON_DEVICE Element converted(const Element &value, osm_dtype from, osm_dtype 
 
 OSM_ON_DEVICE osm_lane body_of(osm_function function, const osm_lane *x) {
     switch (function) {
-        OSM_FUNCTIONS(BODY_CASE)
+        OSM_FUNCTIONS(BODY_CASE) // NOLINT(bugprone-branch-clone): functions may share a body
     case OSM_FUNCTION_IDENTITY:
     case OSM_FUNCTION_SLOTS: break;
     }

@@ -91,8 +91,7 @@ osm_status osm_arrange_terms(osm_terms *terms, const osm_context *context, const
     const unsigned inner = inner_axes(reduction, lead);
     const bool any_order = reduction->fold == OSM_FOLD_SUM ? osm_dtype_in(dst->dtype, OSM_SET_INTEGRAL)
                                                            : reduction->fold != OSM_FOLD_ARGMAX;
-    order o;
-    o.count = 0;
+    order o = {0};
     terms->reduction = reduction;
     terms->dst = dst;
     terms->outer = append(&o, lead, ~(reduction->axes | inner), true);

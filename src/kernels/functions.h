@@ -14,7 +14,7 @@
 #include "kernels/signature.h"
 
 OSM_INLINE osm_lane osm_choose_body(const osm_lane *x) {
-    const uint64_t picks = (uint64_t)(int8_t) - (int8_t)x[0].whole;
+    const uint64_t picks = osm_wrapped((uint64_t) - (int8_t)x[0].whole, OSM_INT8);
     return (osm_lane){
         x[1].dtype, (x[1].whole & picks) | (x[2].whole & ~picks), 0,
         osm_fp64_from_bits((osm_fp64_bits(x[1].re) & picks) | (osm_fp64_bits(x[2].re) & ~picks)),
@@ -85,7 +85,7 @@ OSM_INLINE osm_lane osm_over_factor_body(const osm_lane *x) {
 }
 
 OSM_INLINE uint64_t osm_sign_mask(osm_lane x) {
-    const uint64_t top = (uint64_t)1 << (8 * osm_min(osm_width(x.dtype), 8) - 1);
+    const uint64_t top = (uint64_t)1 << ((8 * osm_width(x.dtype) - 1) & 63);
     return x.dtype == OSM_COMPLEX64 ? top | top >> 32 : top;
 }
 

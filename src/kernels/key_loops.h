@@ -1,6 +1,8 @@
 /* The loops of extreme_loops.h for one width. It defines KEY and UNSIGNED, the integers of that width, and
  * OF_WIDTH, which gives a function a name of its own. Compilers choose narrow lanes only for narrow types. */
 
+// NOLINTBEGIN(bugprone-narrowing-conversions): a choice between two narrow keys is an int, but always fits
+
 OSM_INLINE KEY OF_WIDTH(bits_at)(const char *terms, size_t i) {
     return (KEY)osm_load_bits(terms + i * sizeof(KEY), sizeof(KEY));
 }
@@ -20,7 +22,6 @@ OSM_INLINE KEY OF_WIDTH(greater)(KEY a, KEY b) {
  * one. Where each of those is one instruction, finding all three is quicker than keying every term. */
 OSM_INLINE KEY OF_WIDTH(best_key)(size_t n, const char *terms, osm_keying keying, bool finds) {
     KEY greatest = OF_WIDTH(bits_at)(terms, 0), best = OF_WIDTH(key_of)(greatest, keying, finds);
-    UNSIGNED highest = (UNSIGNED)greatest, lowest = highest;
     if (keying.magnitude == 0 || sizeof(KEY) == 1) {
         for (size_t i = 0; i < n; i++)
             best = OF_WIDTH(greater)(best, (KEY)(OF_WIDTH(bits_at)(terms, i) ^ (KEY)keying.flip));
@@ -31,6 +32,7 @@ OSM_INLINE KEY OF_WIDTH(best_key)(size_t n, const char *terms, osm_keying keying
             best = OF_WIDTH(greater)(best, OF_WIDTH(key_of)(OF_WIDTH(bits_at)(terms, i), keying, finds));
         return best;
     }
+    UNSIGNED highest = (UNSIGNED)greatest, lowest = highest;
     OSM_UNROLLED
     for (size_t i = 0; i < n; i++) {
         const KEY bits = OF_WIDTH(bits_at)(terms, i);
@@ -102,6 +104,8 @@ static void OF_WIDTH(extremes_across)(int rows, size_t n, const char *const *ter
     else
         OF_WIDTH(across)(n, all, first, totals, keying, false);
 }
+
+// NOLINTEND(bugprone-narrowing-conversions)
 
 #undef KEY
 #undef UNSIGNED

@@ -78,7 +78,7 @@ TEST(a_factor_of_rank_0_may_be_beyond_a_half) {
 }
 
 TEST(a_tie_with_a_tensor_bound_loses_no_gradient) {
-    float gradients[2];
+    float gradients[2] = {0};
     const osm_tensor ones = VECTOR(float, OSM_FP32, 1),
                      high = INTEGER(9), *const inputs[] = {&ones, &ones, &high};
     for (size_t i = 0; i < 2; i++) {
@@ -111,7 +111,7 @@ TEST(extremes_order_zeros_and_saturate_numbers) {
 
 TEST(a_long_sum_does_not_stall) {
     const int64_t rows = (1 << 24) + 64, dim = 0;
-    float ones[] = {1, 1}, sums[2];
+    float ones[] = {1, 1}, sums[2] = {0};
     osm_tensor self = osm_dense(ones, OSM_FP32, SHAPE(rows, 2));
     self.strides[0] = 0;
     const osm_tensor out = osm_vector(sums, OSM_FP32, 2);

@@ -48,7 +48,7 @@ all: setup-build
 run: all
 	$(BUILD)/opsmith run --quiet
 
-# The Python tests take longest and use one core, so the other parts give way to them.
+# The Python tests can start only after the wheel, so the other parts give way to them.
 test: setup-test
 	@$(MAKE) -j --output-sync=line SIDE_BY_SIDE=1 test-python test-c test-sanitizers test-aarch64
 
@@ -84,7 +84,7 @@ wheel: setup-test $(TOOLS)
 
 test-python: test-build test-cuda $(TOOLS)
 	@$(MAKE) wheel
-	OPSMITH_BUILD=$(BUILD) $(call one_in,3) $(VENV)/bin/python -m pytest -q
+	OPSMITH_BUILD=$(BUILD) $(call one_in,3) $(VENV)/bin/python -m pytest -q -n $(JOBS) --dist loadfile
 
 # In an environment of its own, and so a second download of PyTorch. torch_ops.py refuses anything older.
 OLDEST_TORCH = 2.8.0

@@ -4,12 +4,18 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from bench import arithmetic, elementwise, families, report, scaling, selection
+from bench import arithmetic, elementwise, families, report, scaling, selection, tables
 from bench.timing import Cell
 
 
 def main() -> None:
     groups: dict[str, Callable[[], Iterator[Cell]]] = {
+        "numbers": partial(tables.tables, False),
+        "strings": partial(tables.tables, True),
+        "pandas": tables.pandas_frames,
+        "cropping": tables.cropping,
+        "packed": selection.packed_masks,
+        "hundred_rows": tables.hundred_rows,
         **{each: partial(selection.masked_select, each) for each in report.LAYOUTS},
         "highway": selection.highway,
         "cond_take": selection.cond_take,

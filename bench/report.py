@@ -14,6 +14,12 @@ LAYOUTS = ["random", "clustered", "row", "column", "transposed"]
 
 # title, least geometric mean, least cell
 TARGETS: dict[str, tuple[str, float | None, float | None]] = {
+    "numbers": ("filter, numeric tables", 2, 1),
+    "strings": ("filter, tables with strings and a category", 1.4, 0.9),
+    "pandas": ("filter, against pandas", 4, None),
+    "cropping": ("filter, cropping a point cloud", None, 4),
+    "packed": ("masked_select, packed masks", 1.7, 0.9),
+    "hundred_rows": ("filter, 100 rows", None, 1),
     "random": ("masked_select, random masks", 2.5, 0.9),
     "clustered": ("masked_select, clustered masks", None, 1),
     "row": ("masked_select, a row as the mask", None, 1),

@@ -46,13 +46,16 @@ def label(dtype: str, power: int) -> str:
     return f"{dtype}, 2^{power}"
 
 
+def as_bits(mask: NDArray[Any]) -> Any:
+    return pa.Array.from_buffers(
+        pa.bool_(), len(mask), [None, pa.py_buffer(np.packbits(mask, bitorder="little"))]
+    )
+
+
 def flat_peers(x: NDArray[Any], masks: list[NDArray[Any]]) -> dict[str, Contender]:
     """Polars and Arrow get their masks already packed into bits."""
     series, array = pl.Series(x), pa.array(x)
-    packed = [
-        pa.Array.from_buffers(pa.bool_(), len(m), [None, pa.py_buffer(np.packbits(m, bitorder="little"))])
-        for m in masks
-    ]
+    packed = list(map(as_bits, masks))
     packed_series = [pl.Series(m) for m in packed]
     return {
         "numpy x[m]": lambda i: x[masks[i]],
@@ -110,6 +113,22 @@ def masked_select(layout: str) -> Iterator[Cell]:
             seconds = race_selection(x, masks, peers)
             limit = copy_seconds(x.nbytes) if layout == "random" else None
             yield Cell(layout, label(dtype, power), f"{percent}%", seconds, limit)
+
+
+def race_packed(x: NDArray[Any], masks: list[NDArray[Any]]) -> dict[str, float]:
+    packed = list(map(as_bits, masks))
+    ours: dict[str, Contender] = {"opsmith": lambda i: opsmith.masked_select(x, packed[i])}
+    return race(ours | flat_peers(x, masks), x[masks[0]], len(masks))
+
+
+def packed_masks() -> Iterator[Cell]:
+    for (layout, make), power, percent in product(
+        {"random": random_mask, "clustered": clustered_mask}.items(), POWERS, PERCENTS
+    ):
+        masks = [make(1 << power, percent) for _ in range(mask_count(power))]
+        for dtype in DTYPES:
+            seconds = race_packed(values(dtype, power), masks)
+            yield Cell("packed", f"{layout}, {label(dtype, power)}", f"{percent}%", seconds)
 
 
 def race_highway(x: NDArray[Any], masks: list[NDArray[Any]]) -> dict[str, float]:

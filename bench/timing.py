@@ -67,6 +67,7 @@ def race(
 ) -> dict[str, float]:
     """Checks each contender on input 0, then times them in turns. Freeing a result is part of its time."""
     times: dict[str, list[float]] = {name: [] for name in contenders}
+    ours = {name for name in contenders if name.startswith("opsmith")}
     first_call = {}
     for name, run in contenders.items():
         start = time.perf_counter()
@@ -75,9 +76,9 @@ def race(
         if not agrees(name, result, expected):
             raise AssertionError(f"{name} gave a wrong result")
         del result
-    quickest = min((first_call[name] for name in contenders if name != "opsmith"), default=0)
+    quickest = min((first_call[name] for name in contenders if name not in ours), default=0)
     for name, seconds in first_call.items():
-        if name != "opsmith" and seconds > max(0.1, HOPELESS * quickest):
+        if name not in ours and seconds > max(0.1, HOPELESS * quickest):
             times[name].append(seconds)
     racing = [name for name in contenders if not times[name]]
     for _ in range(ROUNDS):
@@ -95,6 +96,6 @@ def race(
                 taken.append(end - start)
                 if end > end_of_turn:
                     break
-        best = min((median(times[name]) for name in racing if name != "opsmith"), default=0)
-        racing = [name for name in racing if name == "opsmith" or median(times[name]) < HOPELESS * best]
+        best = min((median(times[name]) for name in racing if name not in ours), default=0)
+        racing = [name for name in racing if name in ours or median(times[name]) < HOPELESS * best]
     return {name: median(taken) for name, taken in times.items()}

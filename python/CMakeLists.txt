@@ -14,8 +14,9 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
 find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(_native NOMINSIZE NB_SUPPRESS_WARNINGS
-  native/arrays.cpp native/attributes.cpp native/compress_many.cpp native/library.cpp native/module.cpp
-  native/on_device.cpp native/operands.cpp native/operator.cpp native/recycling.cpp)
+  native/arrays.cpp native/arrow.cpp native/attributes.cpp native/compress_many.cpp native/library.cpp
+  native/module.cpp native/on_device.cpp native/operands.cpp native/operator.cpp native/recycling.cpp
+  native/subset.cpp native/terms.cpp)
 target_link_libraries(_native PRIVATE opsmith_static Python::NumPy)
 # Another copy of the library may be in the process, and must not be confused with this one.
 target_link_options(_native PRIVATE LINKER:--exclude-libs,ALL)

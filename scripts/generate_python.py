@@ -20,7 +20,7 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
 PACKAGE = ROOT / "python/opsmith"
-BY_HAND = ("by_hand", "threads")  # modules of _operators/, whose public functions the package also exports
+BY_HAND = ("by_hand", "filtering", "threads")  # modules of _operators/, whose public functions are exported
 COLUMNS = 110
 CONSTANTS = {
     name: int(value)

@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS core/*.c engine/*.c ops/*/*.c kernels/*.c kernels/scalar/*.c)
+file(GLOB sources CONFIGURE_DEPENDS core/*.c engine/*.c ops/*/*.c table/*.c kernels/*.c kernels/scalar/*.c)
 
 # Outside the kernels, loops run over a few axes, and vectorising them only slows small calls down.
 file(GLOB bookkeeping CONFIGURE_DEPENDS core/*.c engine/*.c ops/*/*.c)

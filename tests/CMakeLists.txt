@@ -36,7 +36,7 @@ if(OPSMITH_SANITIZE MATCHES fuzzer)
 endif()
 
 # Here the examples run under the sanitizers. command/test_docs.py checks what they print.
-foreach(example mask_and_mean select_and_root)
+foreach(example filter_rows mask_and_mean select_and_root)
   add_executable(${example} ../examples/${example}.c)
   target_link_libraries(${example} PRIVATE opsmith)
   add_test(NAME ${example} COMMAND ${example})

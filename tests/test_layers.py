@@ -15,6 +15,7 @@ CHAINS = [
         f"{LIBRARY} src/ops src/ops/call src/ops/{kind}"
         for kind in ["pointwise", "reduce", "select", "layout"]
     ),
+    "src/ops/call src/table",
     f"{LIBRARY} src/cuda",
     "include aclnn/include aclnn aclnn/runtime aclnn/meta aclnn/direct",
     "include check/base check/case check/reference check/suite check/atk check/target check/run",
@@ -27,6 +28,7 @@ CHAINS = [
             "_native",
             "_checker",
             "_arrays",
+            "_tables",
             "_torch",
             "torch_ops",
             "_operators",
@@ -162,7 +164,7 @@ def test_a_wrong_dependency_is_found(tmp_path, source, text, used):
     assert faults(tmp_path) == [f"{source} uses {used}"]
 
 
-@pytest.mark.parametrize("source", ["src/table/a.c", "src/ops/new/a.c", "check/a.c", "python/opsmith/new.py"])
+@pytest.mark.parametrize("source", ["src/new/a.c", "src/ops/new/a.c", "check/a.c", "python/opsmith/new.py"])
 def test_an_unknown_folder_is_found(tmp_path, source):
     (tmp_path / source).parent.mkdir(parents=True)
     (tmp_path / source).touch()

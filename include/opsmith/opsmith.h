@@ -4,6 +4,7 @@
 
 #include "opsmith/base.h"
 #include "opsmith/context.h"
+#include "opsmith/filter.h"
 #include "opsmith/gradients.h"
 #include "opsmith/operators.h"
 #include "opsmith/registry.h"

@@ -1,5 +1,6 @@
 #include "arrays.h"
 
+#include <algorithm>
 #include <cstring>
 
 #include <nanobind/ndarray.h>
@@ -50,6 +51,21 @@ PyDataMem_Handler recycler = {"opsmith",
 PyObject *recycler_capsule;
 PyArray_Descr *stand_in;
 osm_dtype dtypes_by_number[NPY_HALF + 1];
+
+// While it lives, NumPy takes a block of that size from the recycler.
+class Recycling {
+  public:
+    explicit Recycling(size_t bytes)
+        : usual_(nb::steal(bytes >= min_recycled_bytes ? PyDataMem_SetHandler(recycler_capsule) : nullptr)) {}
+    Recycling(const Recycling &) = delete;
+    ~Recycling() {
+        if (usual_)
+            Py_XDECREF(PyDataMem_SetHandler(usual_.ptr()));
+    }
+
+  private:
+    nb::object usual_;
+};
 
 PyArrayObject *as_array(nb::handle object) {
     return reinterpret_cast<PyArrayObject *>(object.ptr());
@@ -251,15 +267,12 @@ nb::tuple layout_of(const osm_tensor &tensor) {
 }
 
 nb::object new_array(const osm_tensor &layout, size_t bytes, nb::handle model, void **data) {
-    const nb::object usual_handler =
-        nb::steal(bytes >= min_recycled_bytes ? PyDataMem_SetHandler(recycler_capsule) : nullptr);
+    const Recycling recycling(bytes);
     nb::object array = make_array(descr_for(layout.dtype, model ? PyArray_DESCR(as_array(model)) : stand_in),
                                   layout, int64_t(osm_dtype_size(layout.dtype)), nullptr, true);
     *data = array ? PyArray_DATA(as_array(array)) : nullptr;
     if (!array)
         PyErr_Clear();
-    if (usual_handler)
-        Py_XDECREF(PyDataMem_SetHandler(usual_handler.ptr()));
     return array;
 }
 
@@ -291,6 +304,59 @@ nb::object view_of_bytes(nb::handle array, const osm_tensor &view) {
     PyArray_Descr *descr = PyArray_DESCR(as_array(array));
     Py_INCREF(descr);
     return with_base(make_array(descr, view, 1, view.data, PyArray_ISWRITEABLE(as_array(array))), array);
+}
+
+bool describe_numbers(nb::handle object, osm_dtype &unaligned, osm_tensor &tensor) {
+    if (!PyArray_CheckExact(object.ptr()) || !PyArray_ISNOTSWAPPED(as_array(object)))
+        return false;
+    unaligned = dtype_of(PyArray_DESCR(as_array(object)));
+    return unaligned != OSM_NO_DTYPE && describe_bytes(object, tensor);
+}
+
+bool describe_opaque(nb::handle object, osm_tensor &tensor, int &rank) {
+    if (!PyArray_CheckExact(object.ptr()) || PyDataType_REFCHK(PyArray_DESCR(as_array(object))))
+        return false;
+    PyArrayObject *array = as_array(object);
+    rank = PyArray_NDIM(array);
+    const int64_t bytes = PyArray_ITEMSIZE(array);
+    const uint64_t address = reinterpret_cast<uintptr_t>(PyArray_DATA(array));
+    uint64_t multiples = 16 | uint64_t(bytes) | (address & 7);
+    for (int axis = 0; axis < rank; axis++)
+        multiples |= PyArray_DIM(array, axis) > 1 ? uint64_t(PyArray_STRIDE(array, axis)) : 0;
+    const int shift = __builtin_ctzll(multiples);
+    tensor.rank = rank + (bytes != 1 << shift);
+    if (tensor.rank > OSM_MAX_RANK)
+        return false;
+    tensor.data = PyArray_DATA(array);
+    tensor.dtype = shift == 4 ? OSM_COMPLEX128 : osm_dtype(OSM_UINT8 + shift);
+    tensor.device = {OSM_DEVICE_CPU, 0};
+    for (int axis = 0; axis < tensor.rank; axis++) {
+        tensor.shape[axis] = axis < rank ? PyArray_DIM(array, axis) : bytes >> shift;
+        tensor.strides[axis] = axis < rank ? PyArray_STRIDE(array, axis) >> shift : 1;
+    }
+    return true;
+}
+
+nb::object new_spliced(nb::handle model, int first, int axes, int64_t length, osm_tensor &tensor) {
+    std::copy(tensor.shape + first + axes, tensor.shape + tensor.rank, tensor.strides);
+    std::copy_n(tensor.strides, tensor.rank - first - axes, tensor.shape + first + 1);
+    tensor.shape[first] = length;
+    tensor.rank += 1 - axes;
+    int64_t count = 1;
+    for (int axis = tensor.rank - 1; axis >= 0; count *= tensor.shape[axis--])
+        tensor.strides[axis] = count;
+    PyArray_Descr *descr = PyArray_DESCR(as_array(model));
+    nb::object array;
+    {
+        const Recycling recycling(size_t(count) * osm_dtype_size(tensor.dtype));
+        Py_INCREF(descr);
+        array = nb::steal(PyArray_NewFromDescr(&PyArray_Type, descr, PyArray_NDIM(as_array(model)) + 1 - axes,
+                                               tensor.shape, nullptr, nullptr, 0, nullptr));
+        if (!array)
+            throw nb::python_error();
+    }
+    tensor.data = PyArray_DATA(as_array(array));
+    return array;
 }
 
 nb::object array_from_capsule(nb::handle capsule, bool is_known_writeable) {

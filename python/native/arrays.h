@@ -52,6 +52,18 @@ nb::object cut(nb::handle array, int64_t axis, int rank, int64_t length);
 bool describe_bytes(nb::handle object, osm_tensor &tensor);
 nb::object view_of_bytes(nb::handle array, const osm_tensor &view);
 
+// Describes exactly an ndarray of real numbers in native byte order, however it is aligned, as an operand's
+// `unaligned` and tensor. False for anything else.
+bool describe_numbers(nb::handle object, osm_dtype &unaligned, osm_tensor &tensor);
+
+// For moving the elements of exactly an ndarray, whatever they are: each is a power of two of bytes, or a
+// last axis of such beyond the array's own `rank`. False for anything else, or if they hold objects.
+bool describe_opaque(nb::handle object, osm_tensor &tensor, int &rank);
+
+// A new row-major array of the model's dtype, in which `axes` axes from `first` on are one of that length.
+// `tensor` comes as describe_opaque gave it for the model, and then describes the result.
+nb::object new_spliced(nb::handle model, int first, int axes, int64_t length, osm_tensor &tensor);
+
 // An ndarray over a DLPack capsule's memory, which keeps the producer alive. It is read-only if writing is
 // forbidden or would go to a copy. An unversioned capsule cannot say, so there the caller must know.
 nb::object array_from_capsule(nb::handle capsule, bool is_known_writeable);

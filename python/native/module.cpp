@@ -1,10 +1,12 @@
 // opsmith._native. Its types are in _native.pyi.
 #include <nanobind/stl/vector.h>
 
+#include "arrow.h"
 #include "compress_many.h"
 #include "library.h"
 #include "on_device.h"
 #include "operator.h"
+#include "subset.h"
 
 using binding::Operator;
 
@@ -51,6 +53,9 @@ NB_MODULE(_native, module) { // NOLINT(performance-unnecessary-value-param): nan
     module.def("compress_many", binding::compress_many, nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
     module.def("get_threads", [] { return osm_context_threads(binding::context()); });
     module.def("set_threads", binding::set_threads);
+
+    binding::define_arrow(module);
+    binding::define_subset(module);
 
     nb::class_<binding::OnDevice>(module, "OnDevice")
         .def(nb::init<int32_t, uintptr_t, bool>(), nb::arg(), nb::arg(), nb::arg("as_torch") = true)

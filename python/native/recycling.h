@@ -1,5 +1,5 @@
 // Memory for large results. The system zeroes each fresh page, which takes longer than filling it, so the
-// blocks of the last few results that were freed are kept for the next ones.
+// blocks of the last results that were freed are kept for the next ones.
 #ifndef OSM_PYTHON_RECYCLING_H
 #define OSM_PYTHON_RECYCLING_H
 
@@ -8,9 +8,9 @@
 namespace binding {
 
 // Below this, malloc recycles by itself.
-constexpr size_t min_recycled_bytes = size_t{1} << 20;
+constexpr size_t min_recycled_bytes = size_t{64} << 10;
 
-// These need the GIL. Blocks are malloc's, so realloc works on them.
+// On any thread. Blocks are malloc's, so realloc works on them.
 void *take_block(size_t bytes);
 void give_block_back(void *block);
 

@@ -18,6 +18,8 @@ from opsmith._operators.by_hand import fill_ as fill_
 from opsmith._operators.by_hand import masked_select as masked_select
 from opsmith._operators.by_hand import nonzero as nonzero
 from opsmith._operators.by_hand import where as where
+from opsmith._operators.filtering import col as col
+from opsmith._operators.filtering import filter as filter
 from opsmith._operators.threads import get_num_threads as get_num_threads
 from opsmith._operators.threads import set_num_threads as set_num_threads
 from opsmith._operators.derived import abs as abs
@@ -77,6 +79,7 @@ __all__ = [
     "cat",
     "channel_shuffle",
     "clamp",
+    "col",
     "compress",
     "cond_take",
     "copy",

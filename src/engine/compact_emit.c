@@ -1,6 +1,8 @@
 /* The compact engine's second step. From the scan's counts each chunk knows its own part of the output, so
  * the threads need no coordination. */
 
+#include <string.h>
+
 #include "core/error.h"
 #include "engine/cpu.h"
 #include "engine/iterator.h"
@@ -32,6 +34,35 @@ static int64_t pack(const osm_kernels *kernels, span from, int width, void *dst,
         int64_t)(from.src
                      ? kernels->compress[slot]((size_t)from.n, from.bits, from.src, dst, (size_t)room)
                      : kernels->positions[slot]((size_t)from.n, from.bits, from.begin, dst, (size_t)room));
+}
+
+void osm_pack_flat(const osm_kernels *kernels, int64_t n, const uint64_t *bits, const char *src, int width,
+                   char *dst, int64_t count, bool streams) {
+    enum {
+        STEP_BYTES = 4096,
+        LINE = 64
+    };
+    osm_compress_fn *compress = kernels->compress[osm_width_slot(width)];
+    if (!streams || count < n / 8) {
+        compress((size_t)n, bits, src, dst, (size_t)count);
+        return;
+    }
+    _Alignas(LINE) char staged[2 * STEP_BYTES];
+    const int64_t step = STEP_BYTES / width;
+    for (int64_t done = 0, held = 0; done < n; done += step) {
+        held += width * (int64_t)compress((size_t)osm_min(step, n - done), bits + done / 64,
+                                          src + done * width, staged + held, (size_t)step);
+        const bool is_last = done + step >= n;
+        if (held < STEP_BYTES / 4 && !is_last)
+            continue;
+        const int64_t rest = is_last ? 0 : (int64_t)((uintptr_t)(dst + held) % LINE);
+        if (held > 0)
+            kernels->copy[OSM_COPY_STREAM](
+                &(osm_box){1, 1, held - rest, staged, dst, .from.column = 1, .to.column = 1}, 1);
+        memmove(staged, staged + held - rest, LINE);
+        dst += held - rest;
+        held = rest;
+    }
 }
 
 /* Where to pack an output's next entries: straight into it if it is flat. Then `commit` them. */
@@ -151,6 +182,17 @@ static void emit_runs(const emit_job *job, const osm_view *src, const osm_chunk 
     }
 }
 
+static void emit_flat(const emit_job *job, const osm_chunk *chunk, const sink *out) {
+    const int width = out->view->width;
+    const bool streams = osm_is_worth_streaming_bytes(job->selection->count * width);
+    if (out->next < out->end)
+        osm_pack_flat(job->kernels, chunk->end - chunk->begin, job->selection->bits + chunk->begin / 64,
+                      job->src.view->data + chunk->begin * width, width, out->view->data + out->next * width,
+                      out->end - out->next, streams);
+    if (streams)
+        osm_finish_streaming();
+}
+
 static void emit_chunk(void *job_pointer, const osm_chunk *chunk) {
     const emit_job *job = job_pointer;
     const int64_t *before = job->selection->before + chunk->index, n = chunk->end - chunk->begin;
@@ -163,6 +205,8 @@ static void emit_chunk(void *job_pointer, const osm_chunk *chunk) {
         emit_runs(job, job->src.view, chunk, &values);
     else if (job->values && is_sparse_for(job->src.view, before[1] - before[0], n))
         emit_one_by_one(job, chunk, &values);
+    else if (job->values && osm_view_is_flat(job->src.view) && osm_view_is_flat(job->values))
+        emit_flat(job, chunk, &values);
     else if (job->values)
         emit_by_spans(job, chunk, &values);
 
@@ -197,6 +241,9 @@ osm_status osm_cpu_emit(const osm_context *context, const osm_selection *selecti
     osm_split split = selection->split;
     if (selection->run > 1) /* rows that are not selected cost nothing */
         split = osm_with_cost(&split, 2.0 * src->width * (double)selection->count / (double)split.total);
+    else if (selection->period == 0) /* a subset's chunks are planned for anything */
+        split = osm_with_cost(&split, 1 + (values ? src->width * (osm_view_is_flat(src) ? 1 : 4) : 0) +
+                                          (positions ? positions->width : 0));
     if (values)
         OSM_TRY(osm_reader_open(&job.src, context, job.kernels, src, &split));
     osm_run_chunks(context, &split, emit_chunk, &job);

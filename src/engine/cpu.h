@@ -37,6 +37,10 @@ osm_status osm_transpose_in_tiles(const osm_context *context, const osm_view *sr
 /* Sets the positions of a merged view from `first` on to a constant. */
 void osm_cpu_fill_from(const osm_context *context, const osm_view *constant, osm_view *dst, int64_t first);
 
+/* The compress kernel, for exactly `count` set bits. With `streams`, osm_finish_streaming must follow. */
+void osm_pack_flat(const osm_kernels *kernels, int64_t n, const uint64_t *bits, const char *src, int width,
+                   char *dst, int64_t count, bool streams);
+
 /* For a plain selection: how many positions are selected ahead of `position`, which is one of its own. */
 int64_t osm_selected_before(const osm_kernels *kernels, const osm_selection *selection, int64_t position);
 /* The word that holds selected position number `entry`, and how many are selected ahead of that word. */

@@ -17,8 +17,12 @@ typedef struct osm_block {
 } osm_block;
 
 /* An output this large would only push everything else out of the caches, and then itself. */
+OSM_INLINE bool osm_is_worth_streaming_bytes(int64_t bytes) {
+    return bytes >= 24 << 20;
+}
+
 OSM_INLINE bool osm_is_worth_streaming(const osm_view *dst) {
-    return dst->count * dst->width >= 24 << 20;
+    return osm_is_worth_streaming_bytes(dst->count * dst->width);
 }
 
 /* Copies positions [begin, begin + n) between two views that were merged together. */

@@ -3,6 +3,7 @@
 #ifndef OSM_KERNELS_COMPACT_LOOPS_H
 #define OSM_KERNELS_COMPACT_LOOPS_H
 
+#include "kernels/column_loops.h"
 #include "kernels/range_test.h"
 
 /* The range test, before negation. Integers come as the unsigned dtype of their width. */
@@ -292,6 +293,8 @@ static void install_compact(osm_kernels *table) {
     table->expand[OSM_X128] = expand_x128;
     table->positions[OSM_X32] = positions_x32;
     table->positions[OSM_X64] = positions_x64;
+    table->compress_bits = compress_bits;
+    table->copy_runs = copy_runs;
 }
 
 #endif

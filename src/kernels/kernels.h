@@ -34,6 +34,13 @@ typedef size_t osm_compress_fn(size_t n, const uint64_t *bits, const void *src, 
 /* Likewise, as if src[i] were first + i. */
 typedef size_t osm_positions_fn(size_t n, const uint64_t *bits, int64_t first, void *dst, size_t room);
 
+/* Likewise for the bits of src. dst has a word more than they fill, and the rest of the last is cleared. */
+typedef size_t osm_compress_bits_fn(size_t n, const uint64_t *bits, const uint64_t *src, uint64_t *dst);
+
+/* Likewise for the bytes from each even entry of `edges` up to the next. It may read `src_size` bytes. */
+typedef size_t osm_copy_runs_fn(size_t count, const int64_t *edges, const char *src, size_t src_size,
+                                char *dst, size_t room);
+
 /* dst[i] is the next element of `packed` if bit i is set, and otherwise fallback[i]. Returns how many it
  * took. `available` is at least that; it may read as many. dst may be exactly fallback. */
 typedef size_t osm_expand_fn(size_t n, const uint64_t *bits, const void *packed, size_t available,
@@ -112,6 +119,8 @@ typedef struct osm_kernels {
     osm_mark_fn *mark[OSM_DTYPE_SLOTS]; /* complex ones test only whether both parts are 0 */
     osm_compress_fn *compress[OSM_WIDTH_SLOTS];
     osm_positions_fn *positions[OSM_WIDTH_SLOTS]; /* 32 and 64 bits */
+    osm_compress_bits_fn *compress_bits;
+    osm_copy_runs_fn *copy_runs;
     osm_expand_fn *expand[OSM_WIDTH_SLOTS];
     size_t (*count_bits)(size_t n, const uint64_t *bits); /* of the first n */
     osm_convert_fn *convert;

@@ -12,6 +12,7 @@ import numpy as np
 
 from opsmith._arrays import cuda, eager, ndarrays, operands, tensors
 from opsmith._arrays.declarations import Declaration, Parameter
+from opsmith._tables import masks
 
 _DTYPE_NAMES = eager.COMPRESS.parameters[0].dtypes
 
@@ -25,9 +26,17 @@ class Caller:
     def __init__(self, name: str) -> None:
         self.op = Declaration(name)
         self.plain = self.op.native.with_fallback(self)
+        self.mask_at = masks.position_in(self.op)
 
     def __call__(self, *given: Any) -> Any:
-        op = self.op
+        op, at = self.op, self.mask_at
+        if at is not None and type(given[at]) is not np.ndarray and not tensors.is_tensor(given[at]):
+            subset = masks.subset_of(given[at])
+            if subset is not None:
+                result = None if _concerns_torch(op.signature, given) else masks.select(op, subset, given)
+                if result is not None:
+                    return result
+                given = (*given[:at], masks.unpacked(subset, given[at]), *given[at + 1 :])
         arguments, outs = given[: len(op.parameters)], given[len(op.parameters) :]
         parameters, at = op.signature, op.list_input
         if at is not None:  # each of the list counts as an argument
@@ -47,6 +56,9 @@ def starts_with_array(arrays: object) -> bool:
 
 
 def compress_many(xs: tuple[Any, ...], mask: object, dim: object, outs: tuple[Any, ...]) -> Any:
+    if type(mask) is not np.ndarray and not tensors.is_tensor(mask):
+        subset = masks.subset_of(mask)
+        mask = mask if subset is None else masks.unpacked(subset, mask)
     values, *others = eager.COMPRESS.parameters
     parameters = (*(values,) * len(xs), *others, *eager.COMPRESS.outputs * len(xs))
     if _concerns_torch(parameters, (*xs, mask, dim, *outs)):

@@ -14,19 +14,8 @@ enum {
 
 static osm_status infer(osm_call *call) {
     const osm_tensor *self = call->inputs[SELF], *mask = call->inputs[MASK];
-    const int64_t dim = call->attributes[0].as.i;
-    call->length_axis = self->rank; /* a mask of rank 0 may add a last axis */
-    if (mask->rank > 0 || dim != self->rank)
-        OSM_TRY(osm_find_axis("dim", dim, self->rank, self, &call->length_axis));
-    bool matches = call->length_axis + mask->rank <= self->rank;
-    for (int axis = 0; matches && axis < mask->rank; axis++)
-        matches = mask->shape[axis] == self->shape[call->length_axis + axis];
-    if (!matches)
-        return OSM_FAIL(OSM_ERR_ARGUMENT,
-                        "mask has shape %s; expected the sizes of self's %s from axis %d on",
-                        OSM_SHAPE_TEXT(mask), OSM_SHAPE_TEXT(self), call->length_axis);
-    OSM_TRY(osm_describe_spliced(&call->results[OUT], self, call->length_axis, mask->rank, 1,
-                                 &call->input_extents[MASK].count));
+    OSM_TRY(osm_describe_compressed(&call->results[OUT], self, call->attributes[0].as.i, mask->rank,
+                                    mask->shape, call->input_extents[MASK].count, &call->length_axis));
     return osm_infer_count(call, COUNT, OSM_INT64, call->input_extents[MASK].count);
 }
 

@@ -1,0 +1,114 @@
+"""col and filter."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any, TypeVar
+
+import numpy as np
+
+from opsmith import _native
+from opsmith._arrays import cuda, ndarrays, tensors
+from opsmith._operators import by_hand
+from opsmith._tables import kinds, pandas_rows, settling
+from opsmith._tables.operands import Operand
+from opsmith._tables.predicates import Column, Predicate, is_array, terms_of
+from opsmith._tables.rows import Rows
+
+Data = TypeVar("Data")
+
+
+def col(name_or_array: object) -> Column:
+    """A column to test: an array, or the name of one in the data that is filtered.
+
+    Compare it with `< <= > >= == !=`, or use `is_between`, `is_in`, `is_null` or `is_nan`. Combine the
+    results with `&`, `|` and `~`. A column of bool is a predicate by itself.
+    """
+    column = Column()
+    column.source = name_or_array
+    return column
+
+
+def filter(data: Data, where: object) -> Data:
+    """The rows of `data` for which `where` is true, of data's own kind.
+
+    `data` is an array or tensor, a tuple or dict of those, a pandas, Polars or PyArrow table or column, or
+    anything with Arrow's C interface. `where` is a predicate made with `col`, or a mask of bytes or packed
+    bits. A row for which it is null is dropped.
+    """
+    result: Any = None
+    if type(where) is Predicate and type(data) is np.ndarray:
+        result = _native.filter_plain(data, where.terms)
+    return _filtered(data, where) if result is None else result  # type: ignore[no-any-return]
+
+
+def _filtered(data: Any, where: object) -> Any:
+    if (
+        tensors.is_tensor(where)
+        and tensors.is_tensor(data)
+        and where.dim() == 1
+        and where.element_size() == 1
+    ):
+        return by_hand.compress(data, where)  # on any device, and in compiled code
+    terms, library = terms_of(where), kinds.library_of(data)
+    if library == "pandas" and hasattr(data, "_mgr"):
+        return pandas_rows.filtered(
+            Rows(settling.subset_for(terms, partial(pandas_rows.find_column, data))), data
+        )
+    if library != "polars" and kinds.is_arrow(data):
+        column = kinds.imported(data)
+        subset = settling.subset_for(terms, partial(_find_field, column))
+        return Rows(subset).of_arrow(data, column)
+    rows = Rows(_native.find_subset(terms, False) or settling.subset_for(terms, partial(_find_item, data)))
+    if isinstance(data, Mapping):
+        return {name: _rows_of(rows, each, f"data[{name!r}]") for name, each in data.items()}
+    if isinstance(data, tuple):
+        results = [_rows_of(rows, each, f"data[{i}]") for i, each in enumerate(data)]
+        return data._make(results) if hasattr(data, "_make") else tuple(results)
+    return _rows_of(rows, data, "data")
+
+
+def _find_field(table: _native.ArrowChunks, source: object) -> object:
+    return (
+        Operand(table, source)
+        if isinstance(source, str) and "\0" not in source
+        else settling.arrays_only(source)
+    )
+
+
+def _find_item(data: Any, source: Any) -> object:
+    if is_array(source):
+        return source
+    if kinds.library_of(data) == "polars":
+        if hasattr(data, "get_column") and isinstance(source, str) and source in data:
+            return data.get_column(source)
+        if source == getattr(data, "name", None):
+            return data
+    elif source in getattr(data, "_fields", ()):
+        return getattr(data, source)
+    elif source in (
+        data if isinstance(data, Mapping) else getattr(getattr(data, "dtype", None), "names", None) or ()
+    ):
+        return data[source]
+    raise settling.UnknownColumn(f"there is no column {source!r}")
+
+
+def _rows_of(rows: Rows, data: Any, name: str) -> Any:
+    if type(data) is not np.ndarray:
+        library = kinds.library_of(data)
+        if library == "pandas" and hasattr(data, "_mgr"):
+            return pandas_rows.filtered(rows, data)
+        if kinds.is_arrow(data):
+            return rows.of_polars(data) if library == "polars" else rows.of_arrow(data)
+        if not is_array(data) or cuda.is_cupy(data):
+            raise TypeError(
+                f"{name} is a {type(data).__name__}; expected an array or a table in the CPU's memory"
+            )
+        if not isinstance(data, np.ndarray) and not tensors.is_tensor(data):
+            data = ndarrays.with_public_dtype(ndarrays.view_of(data, name))
+    rows.require_shape(tuple(data.shape), name)
+    if not tensors.is_tensor(data):
+        return rows.of_array(data)
+    if tensors.tracks_gradient(data) or not data.is_cpu or tensors.is_traced(data):
+        return by_hand.compress(data, tensors.tensor_over(rows.subset.mask()).to(data.device))
+    tensors.refuse_tangent(data, name)
+    return tensors.tensor_over(rows.of_array(tensors.readable(data, name)))

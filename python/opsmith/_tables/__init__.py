@@ -1,0 +1,1 @@
+"""Predicates, packed masks, and the rows of arrays and tables. No table library is imported here."""

@@ -1,0 +1,42 @@
+"""Recognising tables, and taking Arrow data from any producer."""
+
+import sys
+from typing import Any
+
+from opsmith import _native
+
+
+def library_of(value: object) -> str:
+    """ "pandas", "polars" or "pyarrow" for their tables and columns and any subclass, or else ""."""
+    kind = type(value)
+    if kind not in _libraries:
+        names = (each.__module__.partition(".")[0] for each in kind.__mro__)
+        _libraries[kind] = next((name for name in names if name in ("pandas", "polars", "pyarrow")), "")
+    return _libraries[kind]
+
+
+_libraries: dict[type, str] = {}
+
+
+def is_arrow(value: object) -> bool:
+    """pandas has the interface too, but converts for it."""
+    has_interface = hasattr(value, "__arrow_c_array__") or hasattr(value, "__arrow_c_stream__")
+    return has_interface and library_of(value) != "pandas"
+
+
+def imported(producer: Any) -> _native.ArrowChunks:
+    if hasattr(producer, "__arrow_c_array__"):
+        return _native.from_arrow_array(*producer.__arrow_c_array__())
+    return _native.from_arrow_stream(producer.__arrow_c_stream__())
+
+
+def exported_like(model: Any, data: _native.ArrowChunks) -> Any:
+    if library_of(model) != "pyarrow":
+        return data
+    pa = sys.modules["pyarrow"]
+    if isinstance(model, pa.Array | pa.ChunkedArray):
+        return pa.array(data) if isinstance(model, pa.Array) else pa.chunked_array(data)
+    if isinstance(model, pa.RecordBatch):
+        return pa.record_batch(data)
+    reader = pa.RecordBatchReader.from_stream(data)
+    return reader.read_all() if isinstance(model, pa.Table) else reader

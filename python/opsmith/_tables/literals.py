@@ -1,0 +1,137 @@
+"""Python's, NumPy's and the table libraries' single values, as the library's literals."""
+
+import datetime
+import math
+import sys
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from opsmith._arrays import tensors
+
+Unit = tuple[int, int, int]
+"""As osm_unit: a meaning, and a step of seconds / parts."""
+
+PLAIN, EXACT, INSTANT, ZONED_INSTANT, DURATION, TIME_OF_DAY = range(6)
+NO_UNIT: Unit = (PLAIN, 1, 1)
+MOST_DIGITS = 38
+
+_STEPS: dict[str, tuple[int, int]] = {"W": (604800, 1), "D": (86400, 1), "h": (3600, 1), "m": (60, 1)} | {
+    name: (1, 1000**power) for power, name in enumerate(["s", "ms", "us", "ns", "ps", "fs", "as"])
+}
+_MICROSECOND = datetime.timedelta(microseconds=1)
+_EPOCH = datetime.datetime(1970, 1, 1)
+
+
+class Scaled(NamedTuple):
+    value: float | bytes
+    unit: Unit
+
+
+class EitherSide(NamedTuple):
+    """The floats around an integer that has too many digits for the library."""
+
+    below: Scaled
+    above: Scaled
+
+
+def times_as_integers(times: Any, is_zoned: bool = False) -> tuple[Any, Unit]:
+    """For an array or scalar of datetime64 or timedelta64. Months and years have no one length."""
+    name, count = np.datetime_data(times.dtype)
+    if name in ("Y", "M") and times.dtype.kind == "m":
+        raise TypeError(f"{times.dtype} has no fixed length; give the duration in days or less")
+    if name not in _STEPS:
+        name, count = "D", 1
+        times = times.astype(f"{times.dtype.kind}8[D]")
+    meaning = DURATION if times.dtype.kind == "m" else ZONED_INSTANT if is_zoned else INSTANT
+    return times.view(np.int64), (meaning, count * _STEPS[name][0], _STEPS[name][1])
+
+
+def of_polars_nanoseconds(series: Any) -> Iterator[Scaled | None]:
+    is_zoned = getattr(series.dtype, "time_zone", None) is not None
+    _, unit = times_as_integers(series.head(0).to_numpy(), is_zoned)
+    return (None if each is None else Scaled(each, unit) for each in series.to_physical())
+
+
+def _numpy_time(value: Any, is_zoned: bool = False) -> Scaled:
+    steps, unit = times_as_integers(value, is_zoned)
+    return Scaled(math.nan if np.isnat(value) else int(steps), unit)
+
+
+def _python_time(value: Any) -> Scaled:
+    if hasattr(value, "to_datetime64"):  # pandas' have nanoseconds
+        return _numpy_time(value.to_datetime64(), value.tzinfo is not None)
+    if hasattr(value, "to_timedelta64"):
+        return _numpy_time(value.to_timedelta64())
+    if isinstance(value, datetime.timedelta):
+        steps = value // _MICROSECOND
+        fits = abs(steps) < 2**63  # what does not is beyond every column of microseconds too
+        return Scaled(steps if fits else steps // 1000, (DURATION, 1, 10**6 if fits else 1000))
+    if isinstance(value, datetime.time):
+        if value.tzinfo is not None:
+            raise TypeError("a time of day has a time zone, which no column has")
+        since_midnight = datetime.datetime.combine(_EPOCH, value) - _EPOCH
+        return Scaled(since_midnight // _MICROSECOND, (TIME_OF_DAY, 1, 10**6))
+    if not isinstance(value, datetime.datetime):
+        return Scaled((value - _EPOCH.date()).days, (INSTANT, *_STEPS["D"]))
+    offset = value.utcoffset()
+    since = value.replace(tzinfo=None) - _EPOCH - (offset or datetime.timedelta())
+    return Scaled(since // _MICROSECOND, (INSTANT if offset is None else ZONED_INSTANT, 1, 10**6))
+
+
+def _exact(value: float | bytes) -> Scaled:
+    return Scaled(value, (EXACT, 1, 1))
+
+
+def _integer(value: int) -> object:
+    if -(2**63) <= value < 2**63:
+        return value
+    if abs(value) < 10**MOST_DIGITS:
+        return _exact(b"%d" % value)
+    near = float(max(-sys.float_info.max, min(value, sys.float_info.max)))
+    below = near if near <= value else math.nextafter(near, -math.inf)
+    return EitherSide(_exact(below), _exact(near if near >= value else math.nextafter(near, math.inf)))
+
+
+def _decimal(value: Any) -> object:
+    if not value.is_finite():
+        return math.nan if value.is_nan() else float(value)
+    if abs(value.adjusted()) > 1000 and value:
+        raise ValueError(f"{value} is too large or small to be compared")
+    return _integer(int(value)) if value == int(value) else _exact(f"{value:f}".rstrip("0").encode())
+
+
+def _arrow_scalar(value: Any) -> object:
+    kind = str(value.type)
+    if value.is_valid and getattr(value.type, "unit", None) == "ns":  # which Python's times would lose
+        zoned = ZONED_INSTANT if getattr(value.type, "tz", None) else INSTANT
+        meaning = zoned if kind.startswith("timestamp") else DURATION if kind[0] == "d" else TIME_OF_DAY
+        return Scaled(value.value, (meaning, *_STEPS["ns"]))
+    plain = value.as_py()
+    return _exact(plain) if type(plain) is float else settled(plain)
+
+
+def settled(value: Any) -> object:
+    """None, a float, a small integer, bytes, a Scaled or an EitherSide."""
+    if value is None or type(value) in (float, Scaled):
+        return value
+    if isinstance(value, np.datetime64 | np.timedelta64):
+        return _numpy_time(value)
+    if isinstance(value, int | np.integer | np.bool_):
+        return _integer(int(value))
+    if isinstance(value, str | bytes):
+        return value.encode(errors="surrogatepass") if isinstance(value, str) else bytes(value)
+    if isinstance(value, float | np.floating) and np.result_type(value).itemsize <= 8:
+        return _exact(float(value))  # NumPy's scalars keep their precision, as they do there
+    if isinstance(value, datetime.date | datetime.time | datetime.timedelta):
+        return _python_time(value)
+    if isinstance(value, getattr(sys.modules.get("decimal"), "Decimal", ())):
+        return _decimal(value)
+    if hasattr(value, "as_py"):
+        return _arrow_scalar(value)
+    if tensors.is_tensor(value) or (isinstance(value, np.ndarray) and value.ndim == 0):
+        return settled(value.item() if tensors.is_tensor(value) else value[()])
+    if value is getattr(sys.modules.get("pandas"), "NA", None):
+        return None
+    raise TypeError(f"a {type(value).__name__} cannot be compared; expected a number, a time or a string")

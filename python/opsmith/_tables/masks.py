@@ -1,0 +1,59 @@
+"""Predicates and packed masks, where an operator takes a mask."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from opsmith import _native
+from opsmith._arrays import cuda, eager, ndarrays, tensors
+from opsmith._arrays.declarations import Declaration
+from opsmith._tables import kinds, settling
+from opsmith._tables.operands import Operand
+from opsmith._tables.predicates import TRUE, Predicate
+
+
+def position_in(op: Declaration) -> int | None:
+    """cond_take's mask holds values."""
+    for position, parameter in enumerate(op.parameters):
+        if op.name == "nonzero" or (
+            parameter.name in ("mask", "condition") and "float64" not in parameter.dtypes
+        ):
+            return position
+    return None
+
+
+def subset_of(mask: object) -> _native.Subset | None:
+    """None for any other kind of mask."""
+    if isinstance(mask, Predicate):
+        return _native.find_subset(mask.terms, False) or settling.subset_for(mask.terms)
+    if isinstance(mask, list | tuple | int) or not kinds.is_arrow(mask):
+        return None
+    own_type = getattr(mask, "type", None) or getattr(mask, "dtype", None)
+    if kinds.library_of(mask) and not str(own_type).lower().startswith("bool"):
+        return None
+    column = kinds.imported(mask)
+    return _native.find_subset(((TRUE, Operand(column), None, ()),), True) if column.format == "b" else None
+
+
+def _is_over_tensors(mask: object) -> bool:
+    return isinstance(mask, Predicate) and tensors.is_tensor(mask.terms[0][1])
+
+
+def unpacked(subset: _native.Subset, mask: object) -> object:
+    return tensors.tensor_over(subset.mask()) if _is_over_tensors(mask) else subset.mask()
+
+
+def select(op: Declaration, subset: _native.Subset, given: Sequence[Any]) -> object:
+    """The call's result straight from the bits, or None if it takes more than they serve."""
+    x, out = given[0], given[-1]
+    if out is not None or op.name not in ("masked_select", "compress", "nonzero") or cuda.library_of(x):
+        return None
+    if op.name == "nonzero":
+        return tensors.tensor_over(subset.nonzero()) if _is_over_tensors(x) else subset.nonzero()
+    array = x if type(x) is np.ndarray else eager.readable(x, op.parameters[0])
+    dim = given[2] if op.name == "compress" else 0 if array.ndim == len(subset.shape) else None
+    result = subset.compress(array, dim) if type(dim) is int and 0 <= dim < array.ndim else None
+    if result is None:
+        return None
+    return tensors.tensor_over(result) if tensors.is_tensor(x) else ndarrays.with_public_dtype(result)

@@ -1,0 +1,182 @@
+"""What col() makes. A predicate is only recorded here; nothing is read until it is used."""
+
+from collections.abc import Iterable
+from typing import Any, NoReturn
+
+import numpy as np
+
+from opsmith._native import max_terms
+from opsmith._tables import literals
+
+EQ, NE, LT, LE, GT, GE, BETWEEN, IN, NULL, NAN, TRUE, AND, OR, NOT = range(14)  # as osm_test
+
+Term = tuple[Any, ...]
+"""(test, column, other column or None, literals), or only (test,) for AND, OR and NOT. Terms are in postfix
+order. A column is a name or an array, until `settling` makes it an Operand."""
+
+_SIGNS = ("==", "!=", "<", "<=", ">", ">=")
+_METHODS = {BETWEEN: "is_between", IN: "is_in", NULL: "is_null", NAN: "is_nan"}
+
+
+class Predicate:
+    """True, false or null for each row. Predicates are combined with `&`, `|` and `~`."""
+
+    __slots__ = ("terms",)
+    __array_ufunc__ = None  # so that an array on the left leaves the operator to this
+    __pandas_priority__ = 5000
+
+    terms: tuple[Term, ...]
+
+    def __and__(self, other: object) -> "Predicate":
+        return _made((*self.terms, *terms_of(other), (AND,)))
+
+    def __or__(self, other: object) -> "Predicate":
+        return _made((*self.terms, *terms_of(other), (OR,)))
+
+    __rand__, __ror__ = __and__, __or__
+
+    def __invert__(self) -> "Predicate":
+        return _made((*self.terms, (NOT,)))
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError(
+            "a predicate has a value for each row, and none of its own; use & | ~ for and, or, not, with "
+            "each comparison in parentheses, and is_between for a range"
+        )
+
+    def __repr__(self) -> str:
+        texts: list[str] = []
+        for test, *rest in self.terms:
+            if test == NOT:
+                texts.append(f"~{texts.pop()}")
+            elif test in (AND, OR):
+                texts[-2:] = [f"({texts[-2]} {'&' if test == AND else '|'} {texts[-1]})"]
+            else:
+                texts.append(term_text((test, *rest)))
+        return texts[0]
+
+
+class Column(Predicate):
+    """A column to test. One of bool is a predicate by itself."""
+
+    __slots__ = ("source",)
+
+    source: Any
+
+    @property
+    def terms(self) -> tuple[Term, ...]:  # type: ignore[override]
+        return ((TRUE, self.source, None, ()),)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return column_of, (self.source,)
+
+    def _compared(self, test: int, other: object) -> Predicate:
+        made = Predicate()
+        if (
+            type(other) is float
+            or type(other) is int
+            or not (isinstance(other, Predicate) or is_array(other))
+        ):
+            made.terms = ((test, self.source, None, (other,)),)
+        elif isinstance(other, Column) or not isinstance(other, Predicate):
+            made.terms = ((test, self.source, other.source if isinstance(other, Column) else other, ()),)
+        else:
+            raise TypeError("a column is compared with a predicate; put each comparison in parentheses")
+        return made
+
+    def __eq__(self, other: object) -> Predicate:  # type: ignore[override]
+        return self._compared(EQ, other)
+
+    def __ne__(self, other: object) -> Predicate:  # type: ignore[override]
+        return self._compared(NE, other)
+
+    def __lt__(self, other: object) -> Predicate:
+        return self._compared(LT, other)
+
+    def __le__(self, other: object) -> Predicate:
+        return self._compared(LE, other)
+
+    def __gt__(self, other: object) -> Predicate:
+        return self._compared(GT, other)
+
+    def __ge__(self, other: object) -> Predicate:
+        return self._compared(GE, other)
+
+    def is_between(self, lo: object, hi: object) -> Predicate:
+        """`lo <= column <= hi`."""
+        if type(lo) in (int, float) and type(hi) in (int, float):
+            return _made(((BETWEEN, self.source, None, (lo, hi)),))
+        return (self >= lo) & (self <= hi)
+
+    def is_in(self, values: Iterable[object]) -> Predicate:
+        """Whether the column equals any of the values. NaN equals nothing."""
+        if isinstance(values, str | bytes | Predicate) or not isinstance(values, Iterable):
+            raise TypeError(f"values is a {type(values).__name__}; expected a collection of values")
+        return _made(((IN, self.source, None, _listed(values)),))
+
+    def is_null(self) -> Predicate:
+        """Finds nulls and NaT, but not NaN."""
+        return _made(((NULL, self.source, None, ()),))
+
+    def is_nan(self) -> Predicate:
+        return _made(((NAN, self.source, None, ()),))
+
+
+def column_of(source: object) -> Column:
+    column = Column()
+    column.source = source
+    return column
+
+
+def is_array(value: object) -> bool:
+    """As opposed to a name, or a single value."""
+    if isinstance(value, str | bytes | tuple):
+        return False
+    if hasattr(value, "__arrow_c_stream__") or hasattr(value, "__arrow_c_array__"):
+        return True
+    return isinstance(value, list) or len(getattr(value, "shape", ())) > 0
+
+
+def terms_of(where: object) -> tuple[Term, ...]:
+    """Of a predicate or a ready mask."""
+    if isinstance(where, Predicate):
+        return where.terms
+    if not is_array(where):
+        raise TypeError(
+            f"expected a predicate or a mask, and got {type(where).__name__}; & and | bind more tightly "
+            "than a comparison, so put each in parentheses"
+        )
+    return ((TRUE, where, None, ()),)
+
+
+def column_text(source: object) -> str:
+    return f"col(<{type(source).__name__}>)" if is_array(source) else f"col({source!r})"
+
+
+def term_text(term: Term) -> str:
+    test, source, other, given = term
+    values = ", ".join(f"{each!r:.60}" for each in given[:4]) + ", ..." * (len(given) > 4)
+    if test < BETWEEN:
+        return f"({column_text(source)} {_SIGNS[test]} {values if other is None else column_text(other)})"
+    arguments = f"[{values}]" if test == IN else values
+    return column_text(source) + (f".{_METHODS[test]}({arguments})" if test != TRUE else "")
+
+
+def _made(terms: tuple[Term, ...]) -> Predicate:
+    if len(terms) > max_terms:
+        raise ValueError(
+            f"the predicate has more than {max_terms} terms, with &, | and ~; use is_in, or two steps"
+        )
+    made = Predicate()
+    made.terms = terms
+    return made
+
+
+def _listed(values: Any) -> tuple[object, ...]:
+    if isinstance(values, np.ndarray):
+        values = values.ravel()
+        return tuple(values.tolist() if values.dtype.kind in "biuSU" else values)
+    is_polars = hasattr(values, "get_chunks")
+    if is_polars and getattr(values.dtype, "time_unit", None) == "ns":  # which Python's times would lose
+        return tuple(literals.of_polars_nanoseconds(values))
+    return tuple(values)

@@ -1,0 +1,323 @@
+/* Literals become ranges or sets of the operand's own values, so that rows are tested with no conversion. */
+#include <stdlib.h>
+
+#include "table/bits.h"
+#include "table/leaf.h"
+
+static const char *kind_of(bool is_text, osm_meaning meaning) {
+    static const char *const kinds[] = {[OSM_PLAIN] = "a number",
+                                        [OSM_EXACT] = "a number",
+                                        [OSM_INSTANT] = "a date or time with no time zone",
+                                        [OSM_ZONED_INSTANT] = "a time with a time zone",
+                                        [OSM_DURATION] = "a duration",
+                                        [OSM_TIME_OF_DAY] = "a time of day"};
+    return is_text ? "a string" : kinds[osm_is_time(meaning) ? meaning : OSM_PLAIN];
+}
+
+static const char *kind_of_type(const osm_type *type) {
+    return type->reading == OSM_READ_NEVER ? "a value that cannot be compared"
+                                           : kind_of(type->reading == OSM_READ_TEXT, type->measure.meaning);
+}
+
+static osm_status require_kind(const osm_source *source, const char *kind, osm_test test) {
+    const char *own = kind_of_type(&source->type);
+    if (source->type.reading == OSM_READ_NEVER)
+        return OSM_FAIL(OSM_ERR_DTYPE, "%s has a type that can be tested only for nulls", source->name);
+    if (own != kind)
+        return OSM_FAIL(OSM_ERR_DTYPE, "%s holds %s, and is compared with %s", source->name, own, kind);
+    if (source->type.reading == OSM_READ_TEXT && test != OSM_TEST_EQ && test != OSM_TEST_IN)
+        return OSM_FAIL(OSM_ERR_DTYPE, "%s holds a string, which is tested only for equality", source->name);
+    return OSM_OK;
+}
+
+static bool is_text(const osm_literal *literal) {
+    return literal->value.kind == OSM_VALUE_STRING && literal->value.as.string &&
+           literal->unit.meaning != OSM_EXACT;
+}
+
+/* The values that equal the literal. If there are none, low is the next above it and high the next below. */
+static osm_status range_of(const osm_source *source, const osm_literal *literal, osm_test test,
+                           osm_range *range, bool *is_nan) {
+    osm_quantity quantity = {0};
+    osm_measure measure = {0};
+    if (!is_text(literal))
+        OSM_TRY(osm_read_literal(literal, &quantity, &measure));
+    OSM_TRY(require_kind(source, kind_of(is_text(literal), measure.meaning), test));
+    const osm_type *type = &source->type;
+    *is_nan = quantity.is_real && isnan(quantity.real);
+    *range = (osm_range){0};
+    if (*is_nan || type->reading == OSM_READ_TEXT)
+        return OSM_OK;
+    if (osm_is_floating(type)) {
+        const osm_real_bounds bounds = osm_bounds_in_reals(quantity, &measure, type->dtype);
+        *range = (osm_range){.real_low = bounds.above, .real_high = bounds.below};
+    } else {
+        const osm_whole_bounds bounds =
+            osm_bounds_in_steps(quantity, osm_steps_in(&measure, &type->measure), &type->measure);
+        *range = (osm_range){bounds.above, bounds.below};
+    }
+    return OSM_OK;
+}
+
+/* Cuts a range down to what the source can hold. False if nothing is left. */
+static bool clip(const osm_source *source, osm_range *range) {
+    const osm_type *type = &source->type;
+    if (osm_is_floating(type))
+        return range->real_low <= range->real_high;
+    if (type->reading == OSM_READ_DTYPE) {
+        const osm_whole values = type->dtype == OSM_BOOL ? 2 : (osm_whole)1 << 8 * osm_width(type->dtype);
+        const osm_whole lowest = osm_dtype_in(type->dtype, OSM_SET_SIGNED) ? -values / 2 : 0,
+                        least = lowest + osm_has_nat(source), greatest = lowest + values - 1;
+        range->low = range->low < least ? least : range->low;
+        range->high = range->high > greatest ? greatest : range->high;
+    }
+    return range->low <= range->high;
+}
+
+static void add_range(osm_leaf *leaf, osm_range range) {
+    if (!clip(&leaf->source, &range))
+        return;
+    /* Every byte but 0 is true. */
+    const osm_whole high = leaf->source.type.dtype == OSM_BOOL && range.high == 1 ? UINT8_MAX : range.high;
+    leaf->marks[leaf->range_count] =
+        (osm_predicate){false,
+                        {(uint64_t)range.low, (uint64_t)high - (uint64_t)range.low},
+                        {0, range.real_low, range.real_high}};
+    leaf->ranges[leaf->range_count++] = range;
+}
+
+/* The next value that way, or NaN if there is none. */
+static double step_from(double value, double towards, osm_dtype dtype) {
+    if (value == towards)
+        return NAN;
+    return dtype == OSM_FP64 ? nextafter(value, towards) : (double)nextafterf((float)value, (float)towards);
+}
+
+static osm_status plan_bounds(osm_leaf *leaf, osm_test test, const osm_literal *literals) {
+    osm_range at, end;
+    bool is_nan = false, ends_at_nan = false;
+    OSM_TRY(range_of(&leaf->source, &literals[0], test, &at, &is_nan));
+    end = at;
+    if (test == OSM_TEST_BETWEEN)
+        OSM_TRY(range_of(&leaf->source, &literals[1], test, &end, &ends_at_nan));
+    const osm_dtype dtype = leaf->source.type.dtype;
+    osm_range range = {-OSM_HUGE, OSM_HUGE, -INFINITY, INFINITY};
+    if (test == OSM_TEST_GE || test == OSM_TEST_BETWEEN)
+        range.low = at.low, range.real_low = at.real_low;
+    if (test == OSM_TEST_LE || test == OSM_TEST_BETWEEN)
+        range.high = end.high, range.real_high = end.real_high;
+    if (test == OSM_TEST_GT)
+        range.low = at.high + 1, range.real_low = step_from(at.real_high, INFINITY, dtype);
+    if (test == OSM_TEST_LT)
+        range.high = at.low - 1, range.real_high = step_from(at.real_low, -INFINITY, dtype);
+    if (!is_nan && !ends_at_nan)
+        add_range(leaf, range);
+    return OSM_OK;
+}
+
+static osm_member member_of(osm_leaf *leaf, const osm_literal *literal, size_t index,
+                            const osm_range *range) {
+    const osm_type *type = &leaf->source.type;
+    if (type->reading == OSM_READ_TEXT) {
+        const char *text = literal->value.as.string;
+        return osm_text_member(text, literal->length > 0 ? literal->length : strlen(text));
+    }
+    if (type->reading == OSM_READ_WHOLE) {
+        leaf->wholes[index] = range->low;
+        return osm_text_member((const char *)&leaf->wholes[index], sizeof range->low);
+    }
+    return osm_is_floating(type) ? osm_real_member(range->real_low) : osm_key_member((uint64_t)range->low);
+}
+
+static osm_status plan_members(osm_leaf *leaf, osm_test test, const osm_literal *literals, size_t count) {
+    const osm_type *type = &leaf->source.type;
+    if (type->reading == OSM_READ_TEXT || count > OSM_MOST_RANGES) {
+        leaf->method = OSM_BY_SET;
+        if (!osm_set_open(&leaf->set, count) ||
+            (type->reading == OSM_READ_WHOLE && !(leaf->wholes = calloc(count, sizeof *leaf->wholes))))
+            return OSM_FAIL_FOR_MEMORY();
+    }
+    bool has_null = false;
+    for (size_t i = 0; i < count; i++) {
+        osm_range range;
+        bool is_nan = false;
+        if (literals[i].value.kind == OSM_VALUE_NONE) {
+            has_null = true;
+            continue;
+        }
+        OSM_TRY(range_of(&leaf->source, &literals[i], test, &range, &is_nan));
+        if (is_nan || !clip(&leaf->source, &range))
+            continue;
+        if (leaf->method == OSM_BY_RANGES)
+            add_range(leaf, range);
+        else if (range.low == range.high)
+            osm_set_add(&leaf->set, member_of(leaf, &literals[i], i, &range));
+        else
+            return OSM_FAIL(OSM_ERR_DTYPE,
+                            "%s has more digits than a real; expected exact numbers in a set of more than %d",
+                            leaf->source.name, OSM_MOST_RANGES);
+    }
+    if (has_null && leaf->negates) { /* a row that is not found might still equal the null */
+        leaf->method = OSM_BY_RANGES;
+        leaf->range_count = 0;
+        leaf->negates = false;
+    }
+    return OSM_OK;
+}
+
+/* For two types in the same steps. */
+static osm_dtype common_dtype(osm_dtype a, osm_dtype b) {
+    const uint64_t both = (uint64_t)1 << a | (uint64_t)1 << b;
+    if (a == b && a != OSM_BOOL)
+        return a;
+    if ((both & (OSM_SET_FLOAT | 1 << OSM_UINT64)) == 0)
+        return OSM_INT64;
+    if ((both & (OSM_SET_FLOAT | OSM_SET_SIGNED)) == 0)
+        return OSM_UINT64;
+    return (both & OSM_SET_LONG) == 0 ? OSM_FP64 : OSM_NO_DTYPE;
+}
+
+static bool lies_as_dtype(const osm_source *source) {
+    return source->type.layout == OSM_LAYOUT_FIXED && source->type.reading == OSM_READ_DTYPE &&
+           source->codes.dtype == OSM_NO_DTYPE;
+}
+
+static osm_status plan_pair(osm_leaf *leaf, osm_test test) {
+    OSM_TRY(require_kind(&leaf->source, kind_of_type(&leaf->other.type), test));
+    if (test == OSM_TEST_GT || test == OSM_TEST_GE) {
+        const osm_source swapped = leaf->source;
+        leaf->source = leaf->other;
+        leaf->other = swapped;
+    }
+    const osm_type *own = &leaf->source.type, *other = &leaf->other.type;
+    leaf->method = OSM_BY_PAIR;
+    leaf->relation = test == OSM_TEST_GT ? OSM_TEST_LT : test == OSM_TEST_GE ? OSM_TEST_LE : test;
+    leaf->common = OSM_NO_DTYPE;
+    if (own->reading == OSM_READ_TEXT)
+        return OSM_OK;
+    leaf->ratio = osm_steps_in(&other->measure, &own->measure);
+    leaf->inverse = (osm_ratio){leaf->ratio.under, leaf->ratio.over};
+    if (leaf->ratio.over == leaf->ratio.under && lies_as_dtype(&leaf->source) && lies_as_dtype(&leaf->other))
+        leaf->common = common_dtype(own->dtype, other->dtype);
+    return OSM_OK;
+}
+
+/* A null on either side makes a comparison null, and so does nothing to its opposite. */
+static osm_status plan_test(osm_leaf *leaf, const osm_term *term) {
+    const osm_type *type = &leaf->source.type;
+    const osm_test test = term->test == OSM_TEST_NE ? OSM_TEST_EQ : term->test;
+    leaf->negates = leaf->negates != (term->test == OSM_TEST_NE);
+    if (test == OSM_TEST_NULL) {
+        leaf->method = OSM_BY_NULLS;
+    } else if (type->layout == OSM_LAYOUT_NULL ||
+               (term->other && leaf->other.type.layout == OSM_LAYOUT_NULL)) {
+        leaf->negates = false;
+    } else if (test == OSM_TEST_TRUE) {
+        if (type->dtype != OSM_BOOL)
+            return OSM_FAIL(OSM_ERR_DTYPE, "%s is not of bool; expected that, or a comparison",
+                            leaf->source.name);
+        add_range(leaf, (osm_range){1, 1});
+    } else if (test == OSM_TEST_NAN) {
+        if (kind_of_type(type) != kind_of(false, OSM_PLAIN))
+            return OSM_FAIL(OSM_ERR_DTYPE, "%s holds %s; only a number can be NaN", leaf->source.name,
+                            kind_of_type(type));
+        add_range(leaf, (osm_range){-OSM_HUGE, OSM_HUGE, -INFINITY, INFINITY});
+        leaf->negates = !leaf->negates;
+    } else if (term->other) {
+        return plan_pair(leaf, test);
+    } else if (test == OSM_TEST_EQ || test == OSM_TEST_IN) {
+        return plan_members(leaf, test, term->literals, term->literal_count);
+    } else {
+        return plan_bounds(leaf, test, term->literals);
+    }
+    return OSM_OK;
+}
+
+static bool are_same_entries(const struct ArrowArray *a, const struct ArrowArray *b) {
+    return a->length == b->length && a->offset == b->offset && a->n_buffers == b->n_buffers &&
+           (a->n_buffers == 0 ||
+            memcmp(a->buffers, b->buffers, (size_t)a->n_buffers * sizeof *a->buffers) == 0);
+}
+
+static osm_status plan_lookup(const osm_kernels *kernels, const osm_leaf *leaf, const osm_stretch *codes,
+                              osm_lookup *lookup) {
+    osm_stretch entries = osm_dictionary_of(codes);
+    const int64_t count = entries.length;
+    if (!(lookup->passes = calloc((size_t)osm_words(count) + 1, sizeof *lookup->passes)))
+        return OSM_FAIL_FOR_MEMORY();
+    for (int64_t done = 0; done < count; done += OSM_BLOCK_ROWS, entries.first += OSM_BLOCK_ROWS)
+        osm_leaf_test(kernels, leaf, &entries, NULL, osm_min(count - done, OSM_BLOCK_ROWS), NULL,
+                      lookup->passes + done / 64);
+    const bool first_passes = lookup->passes[0] & 1;
+    const int64_t begin = osm_find_bit(lookup->passes, 0, count, !first_passes),
+                  end = osm_find_bit(lookup->passes, begin, count, first_passes);
+    const int spare = 64 - 8 * (int)codes->type->width;
+    lookup->is_range = osm_find_bit(lookup->passes, end, count, !first_passes) == count &&
+                       (uint64_t)count - 1 <= UINT64_MAX >> spare;
+    lookup->range = begin < end
+                        ? (osm_predicate){first_passes, {(uint64_t)begin, (uint64_t)(end - begin - 1)}}
+                        : (osm_predicate){!first_passes, {0, UINT64_MAX >> spare}};
+    return OSM_OK;
+}
+
+static osm_status plan_lookups(const osm_kernels *kernels, osm_leaf *leaf) {
+    const osm_column *column = leaf->source.operand->column;
+    if (!(leaf->lookups = calloc(column->piece_count + 1, sizeof *leaf->lookups)))
+        return OSM_FAIL_FOR_MEMORY();
+    osm_stretch last = {0};
+    for (int64_t row = 0; row < column->length; row += last.length) {
+        const osm_stretch codes = osm_stretch_at(&leaf->source, row);
+        if (last.array && are_same_entries(last.array->dictionary, codes.array->dictionary))
+            leaf->lookups[codes.piece] = leaf->lookups[last.piece];
+        else
+            OSM_TRY(plan_lookup(kernels, leaf, &codes, &leaf->lookups[codes.piece]));
+        last = codes;
+    }
+    return OSM_OK;
+}
+
+static osm_status check_parts(const osm_term *term) {
+    const bool compares = term->test <= OSM_TEST_GE;
+    const size_t literals = term->test == OSM_TEST_IN        ? term->literal_count
+                            : term->test == OSM_TEST_BETWEEN ? 2
+                                                             : compares && !term->other;
+    if (term->literal_count != literals || (literals > 0 && !term->literals) || (term->other && !compares) ||
+        literals > (size_t)1 << 40)
+        return OSM_FAIL(OSM_ERR_ARGUMENT, "it has %zu literals%s, which does not fit its test",
+                        term->literals ? term->literal_count : 0, term->other ? " and another operand" : "");
+    for (size_t i = 0; i < literals && term->test != OSM_TEST_IN; i++)
+        if (term->literals[i].value.kind == OSM_VALUE_NONE)
+            return OSM_FAIL(OSM_ERR_DTYPE, "a comparison with a null is never true; test for null instead");
+    return OSM_OK;
+}
+
+osm_status osm_leaf_open(const osm_kernels *kernels, osm_leaf *leaf, const osm_term *term, bool negates) {
+    leaf->method = OSM_BY_RANGES;
+    leaf->negates = negates;
+    leaf->range_count = 0;
+    leaf->set.slots = NULL;
+    leaf->wholes = NULL;
+    leaf->lookups = NULL;
+    leaf->other.operand = NULL;
+    OSM_TRY(check_parts(term));
+    OSM_TRY(osm_source_open(&leaf->source, &term->operand));
+    if (term->other)
+        OSM_TRY(osm_source_open(&leaf->other, term->other));
+    OSM_TRY(plan_test(leaf, term));
+    const bool looks_up = leaf->source.codes.dtype != OSM_NO_DTYPE && leaf->method != OSM_BY_PAIR;
+    return looks_up ? plan_lookups(kernels, leaf) : OSM_OK;
+}
+
+void osm_leaf_close(osm_leaf *leaf) {
+    const uint64_t *freed = NULL;
+    for (size_t i = 0; leaf->lookups && i < leaf->source.operand->column->piece_count; i++) {
+        uint64_t *passes = leaf->lookups[i].passes;
+        if (passes && passes != freed) {
+            freed = passes;
+            free(passes);
+        }
+    }
+    free(leaf->lookups);
+    free(leaf->wholes);
+    osm_set_close(&leaf->set);
+}

@@ -1,0 +1,266 @@
+#include "table/packing.h"
+
+#include "engine/iterator.h"
+#include "table/bits.h"
+
+enum {
+    LISTED = 1024, /* rows at a time */
+    SLACK = 64     /* that lets the kernels pack a list to its end by whole words */
+};
+
+/* Rows of one part, within one chunk of the selection. Their bits start a word, and have nothing after them.
+ */
+typedef struct segment {
+    const osm_part *part;
+    const uint64_t *bits;
+    int64_t first, n;     /* in the part's buffers */
+    int64_t entry, count; /* in its result's */
+    size_t slot;          /* the same only for segments of the same part and chunk */
+} segment;
+
+typedef struct extent {
+    int64_t next, end;
+} extent;
+
+typedef struct job job;
+typedef void segment_fn(const job *j, const segment *s);
+
+struct job {
+    const osm_packing *packing;
+    const osm_kernels *kernels;
+    segment_fn *run;
+    int buffer;
+    int64_t width;
+    bool with_bytes, streams;
+    extent *extents; /* for each slot, of the bytes or items behind its offsets */
+};
+
+static void run_chunk(void *job_pointer, const osm_chunk *chunk) {
+    const job *j = job_pointer;
+    const osm_packing *p = j->packing;
+    const int64_t *before = p->selection->before + chunk->index;
+    size_t index = osm_find_by_row(p->parts, sizeof *p->parts, p->part_count, chunk->begin);
+    for (int64_t row = chunk->begin, entry = before[0]; entry < before[1];) {
+        while (row == p->parts[index].start + p->parts[index].length)
+            index++;
+        const osm_part *part = &p->parts[index];
+        const int64_t left = osm_min(part->start + part->length, chunk->end) - row;
+        segment s = {part,
+                     p->selection->bits + row / 64,
+                     part->first + row - part->start,
+                     left,
+                     entry - part->before,
+                     before[1] - entry,
+                     index + (size_t)chunk->index};
+        uint64_t word = 0;
+        if (row % 64 != 0 || row + left < chunk->end) {
+            s.n = row % 64 == 0 && left >= 64 ? left / 64 * 64 : osm_min(left, 64 - row % 64);
+            if (s.n < 64) {
+                word = s.bits[0] >> row % 64 & UINT64_MAX >> (64 - s.n);
+                s.bits = &word;
+            }
+            s.count = (int64_t)j->kernels->count_bits((size_t)s.n, s.bits);
+        }
+        if (s.count > 0)
+            j->run(j, &s);
+        row += s.n;
+        entry += s.count;
+    }
+    if (j->streams)
+        osm_finish_streaming();
+}
+
+/* `cost` is in bytes for each row. */
+static void run_segments(job *j, segment_fn *run, double cost) {
+    const osm_split split = osm_with_cost(&j->packing->selection->split, cost);
+    j->kernels = j->packing->kernels;
+    j->run = run;
+    osm_run_chunks(j->packing->context, &split, run_chunk, j);
+}
+
+static const char *input(const segment *s, int buffer, int64_t width) {
+    return (const char *)s->part->from->buffers[buffer] + s->first * width;
+}
+
+static char *output(const segment *s, int buffer, int64_t width) {
+    return (char *)s->part->to->buffers[buffer] + s->entry * width;
+}
+
+static void pack_bits(const job *j, const segment *s) {
+    uint64_t values[OSM_BLOCK_WORDS], packed[OSM_BLOCK_WORDS + 1];
+    uint64_t *dst = (uint64_t *)s->part->to->buffers[j->buffer];
+    for (int64_t done = 0, entry = s->entry; dst && done < s->n; done += OSM_BLOCK_ROWS) {
+        const int64_t n = osm_min(OSM_BLOCK_ROWS, s->n - done);
+        osm_read_bits(s->part->from->buffers[j->buffer], s->first + done, n, values);
+        const int64_t count =
+            (int64_t)j->kernels->compress_bits((size_t)n, s->bits + done / 64, values, packed);
+        osm_merge_bits(packed, count, dst, entry);
+        entry += count;
+    }
+}
+
+static void pack_elements(const job *j, const segment *s) {
+    osm_pack_flat(j->kernels, s->n, s->bits, input(s, j->buffer, j->width), (int)j->width,
+                  output(s, j->buffer, j->width), s->count, j->streams);
+}
+
+static void pack_rows(const job *j, const segment *s) {
+    int64_t rows[LISTED];
+    osm_row_list list = {0,          rows,
+                         UINT64_MAX, input(s, j->buffer, j->width),
+                         j->width,   output(s, j->buffer, j->width),
+                         j->width,   (size_t)j->width};
+    for (int64_t done = 0; done < s->n; done += LISTED, list.dst += list.count * list.bytes) {
+        list.count = j->kernels->positions[OSM_X64]((size_t)osm_min(LISTED, s->n - done), s->bits + done / 64,
+                                                    done, rows, LISTED);
+        j->kernels->take_rows(&list);
+    }
+}
+
+static osm_status add_bitmap(struct ArrowArray *result, int buffer) {
+    const int64_t bytes = 8 * osm_words(result->length);
+    OSM_TRY(osm_add_buffer(result, buffer, bytes));
+    if (bytes > 0)
+        memset((void *)result->buffers[buffer], 0, (size_t)bytes);
+    return OSM_OK;
+}
+
+osm_status osm_pack_validity(const osm_packing *packing) {
+    bool has_nulls = false;
+    for (const osm_part *part = packing->parts; part < packing->parts + packing->part_count; part++) {
+        if (part->to->length > 0 && osm_validity(part->from)) {
+            OSM_TRY(add_bitmap(part->to, 0));
+            has_nulls = true;
+        }
+    }
+    if (has_nulls)
+        run_segments(&(job){packing, .buffer = 0}, pack_bits, 1);
+    for (const osm_part *part = packing->parts; part < packing->parts + packing->part_count; part++)
+        if (part->to->buffers[0])
+            part->to->null_count = part->to->length - (int64_t)packing->kernels->count_bits(
+                                                          (size_t)part->to->length, part->to->buffers[0]);
+    return OSM_OK;
+}
+
+osm_status osm_pack_values(const osm_packing *packing, int buffer, int64_t width) {
+    for (const osm_part *part = packing->parts; part < packing->parts + packing->part_count; part++)
+        OSM_TRY(width < 0 ? add_bitmap(part->to, buffer)
+                          : osm_add_buffer(part->to, buffer, part->to->length * width));
+    job j = {packing, .buffer = buffer, .width = width,
+             .streams = osm_is_worth_streaming_bytes(packing->selection->count * width)};
+    if (width < 0)
+        run_segments(&j, pack_bits, 1);
+    else if (width > 0)
+        run_segments(&j, width <= OSM_MAX_WIDTH && (width & (width - 1)) == 0 ? pack_elements : pack_rows,
+                     (double)width + 1);
+    return OSM_OK;
+}
+
+/* Those of n offsets that the bits pick, as int64. Returns how many. */
+static int64_t list_offsets(const job *j, int64_t n, const uint64_t *bits, const char *offsets,
+                            int64_t *list) {
+    int32_t narrow[LISTED + 1 + SLACK];
+    const size_t count = j->kernels->count_bits((size_t)n, bits);
+    j->kernels->compress[osm_width_slot((int)j->width)]((size_t)n, bits, offsets,
+                                                        j->width == 4 ? (void *)narrow : list,
+                                                        count < (size_t)n / 32 ? count : count + SLACK);
+    if (j->width == 4)
+        j->kernels->convert(count, narrow, OSM_INT32, list, OSM_INT64);
+    return (int64_t)count;
+}
+
+/* Where each run of selected rows among the n from `done` begins and ends. Returns the number of runs. */
+static int64_t list_edges(const job *j, const segment *s, int64_t done, int64_t n, int64_t *edges) {
+    uint64_t changes[LISTED / 64 + 1], carry = 0;
+    for (int64_t word = 0; word < osm_words(n + 1); word++) {
+        const uint64_t set = word < osm_words(n) ? s->bits[done / 64 + word] : 0;
+        changes[word] = set ^ (set << 1 | carry);
+        carry = set >> 63;
+    }
+    return list_offsets(j, n + 1, changes, input(s, 1, j->width) + done * j->width, edges) / 2;
+}
+
+static void add_up_sizes(const job *j, const segment *s) {
+    int64_t edges[LISTED + 1 + SLACK], total = 0;
+    for (int64_t done = 0; done < s->n; done += LISTED) {
+        const int64_t runs = list_edges(j, s, done, osm_min(LISTED, s->n - done), edges);
+        for (int64_t run = 0; run < runs; run++)
+            total += edges[2 * run + 1] - edges[2 * run]; // NOLINT: all are listed
+    }
+    j->extents[s->slot].end += total;
+}
+
+OSM_INLINE void store_offsets(int64_t count, const int64_t *begins, const int64_t *ends, int64_t *next,
+                              char *dst, size_t width) {
+    int64_t offset = *next;
+    for (int64_t i = 0; i < count; i++) {
+        offset += ends[i] - begins[i]; // NOLINT: all are listed
+        osm_store_bits(dst + (size_t)i * width, (uint64_t)offset, width);
+    }
+    *next = offset;
+}
+
+static void pack_behind_offsets(const job *j, const segment *s) {
+    int64_t begins[LISTED + 1 + SLACK], ends[LISTED + SLACK];
+    const int64_t width = j->width;
+    const char *offsets = input(s, 1, width);
+    const size_t readable = osm_load_bits(offsets + s->n * width, (size_t)width);
+    char *dst = output(s, 1, width) + width;
+    extent at = j->extents[s->slot];
+    for (int64_t done = 0, count; done < s->n; done += LISTED, dst += count * width) {
+        const int64_t n = osm_min(LISTED, s->n - done);
+        if (j->with_bytes && at.next < at.end)
+            j->kernels->copy_runs((size_t)list_edges(j, s, done, n, begins), begins,
+                                  s->part->from->buffers[2], readable,
+                                  (char *)s->part->to->buffers[2] + at.next, (size_t)(at.end - at.next));
+        count = list_offsets(j, n, s->bits + done / 64, offsets + done * width, begins);
+        list_offsets(j, n, s->bits + done / 64, offsets + (done + 1) * width, ends);
+        if (width == 4)
+            store_offsets(count, begins, ends, &at.next, dst, 4);
+        else
+            store_offsets(count, begins, ends, &at.next, dst, 8);
+    }
+    j->extents[s->slot] = at;
+}
+
+/* Turns the slots' sizes into their places, and adds the buffers. */
+static osm_status make_room(const job *j, int64_t *total) {
+    const osm_packing *p = j->packing;
+    const int64_t chunk_size = p->selection->split.chunk_size;
+    for (size_t index = 0; index < p->part_count; index++) {
+        const osm_part *part = &p->parts[index];
+        if (part->to->length == 0)
+            continue;
+        int64_t size = 0;
+        for (int64_t chunk = part->start / chunk_size; chunk * chunk_size < part->start + part->length;
+             chunk++) {
+            extent *own = &j->extents[index + (size_t)chunk];
+            own->next = size;
+            size = own->end += size;
+        }
+        OSM_TRY(osm_add_buffer(part->to, 1, (part->to->length + 1) * j->width));
+        memset((void *)part->to->buffers[1], 0, (size_t)j->width);
+        if (j->with_bytes)
+            OSM_TRY(osm_add_buffer(part->to, 2, size));
+        *total += size;
+    }
+    return OSM_OK;
+}
+
+osm_status osm_pack_offsets(const osm_packing *packing, int64_t width, bool with_bytes) {
+    const osm_split *split = &packing->selection->split;
+    if (packing->selection->count == 0)
+        return OSM_OK;
+    osm_scratch scratch;
+    OSM_TRY(osm_scratch_acquire(packing->context,
+                                (packing->part_count + (size_t)split->chunks) * sizeof(extent), &scratch));
+    job j = {packing, .width = width, .with_bytes = with_bytes,
+             .extents = memset(scratch.memory, 0, scratch.bytes)};
+    run_segments(&j, add_up_sizes, (double)width);
+    int64_t total = 0;
+    const osm_status status = make_room(&j, &total);
+    if (status == OSM_OK)
+        run_segments(&j, pack_behind_offsets, 4.0 * (double)width + (double)total / (double)split->total);
+    osm_scratch_release(packing->context, &scratch);
+    return status;
+}

@@ -1,0 +1,36 @@
+/* Packing one buffer of a column by a selection, on threads, across all its chunks. */
+#ifndef OSM_TABLE_PACKING_H
+#define OSM_TABLE_PACKING_H
+
+#include "engine/cpu.h"
+#include "table/result.h"
+
+/* Rows [start, start + length) of the selection, which lie in `from` and go to `to`. */
+typedef struct osm_part {
+    int64_t start, length;
+    int64_t first;  /* in from's buffers */
+    int64_t before; /* rows selected ahead of it */
+    struct ArrowArray *from, *to;
+} osm_part;
+
+typedef struct osm_packing {
+    const osm_context *context;
+    const osm_kernels *kernels;
+    const osm_memory *memory;
+    const osm_selection *selection;
+    osm_part *parts;
+    size_t part_count;
+} osm_packing;
+
+/* Each adds buffers to results that are open, and fills them. */
+
+/* Buffer 0, in those parts that have nulls, and the null counts. */
+osm_status osm_pack_validity(const osm_packing *packing);
+
+/* A width of -1 stands for bits. */
+osm_status osm_pack_values(const osm_packing *packing, int buffer, int64_t width);
+
+/* Buffer 1, and `with_bytes` buffer 2. */
+osm_status osm_pack_offsets(const osm_packing *packing, int64_t width, bool with_bytes);
+
+#endif

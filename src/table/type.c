@@ -1,0 +1,187 @@
+#include "table/type.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/error.h"
+
+enum {
+    MOST_DEPTH = 64,
+    SECONDS_PER_DAY = 86400
+};
+
+static const struct {
+    char format[8];
+    osm_layout layout;
+    int width;
+    osm_reading reading;
+    osm_dtype dtype;
+} plain_formats[] = {
+    {"g", OSM_LAYOUT_FIXED, 8, OSM_READ_DTYPE, OSM_FP64},
+    {"f", OSM_LAYOUT_FIXED, 4, OSM_READ_DTYPE, OSM_FP32},
+    {"e", OSM_LAYOUT_FIXED, 2, OSM_READ_DTYPE, OSM_FP16},
+    {"l", OSM_LAYOUT_FIXED, 8, OSM_READ_DTYPE, OSM_INT64},
+    {"i", OSM_LAYOUT_FIXED, 4, OSM_READ_DTYPE, OSM_INT32},
+    {"s", OSM_LAYOUT_FIXED, 2, OSM_READ_DTYPE, OSM_INT16},
+    {"c", OSM_LAYOUT_FIXED, 1, OSM_READ_DTYPE, OSM_INT8},
+    {"L", OSM_LAYOUT_FIXED, 8, OSM_READ_DTYPE, OSM_UINT64},
+    {"I", OSM_LAYOUT_FIXED, 4, OSM_READ_DTYPE, OSM_UINT32},
+    {"S", OSM_LAYOUT_FIXED, 2, OSM_READ_DTYPE, OSM_UINT16},
+    {"C", OSM_LAYOUT_FIXED, 1, OSM_READ_DTYPE, OSM_UINT8},
+    {"b", OSM_LAYOUT_BITS, 0, OSM_READ_DTYPE, OSM_BOOL},
+    {"n", OSM_LAYOUT_NULL},
+    {"u", OSM_LAYOUT_BYTES, 4, OSM_READ_TEXT},
+    {"z", OSM_LAYOUT_BYTES, 4, OSM_READ_TEXT},
+    {"U", OSM_LAYOUT_BYTES, 8, OSM_READ_TEXT},
+    {"Z", OSM_LAYOUT_BYTES, 8, OSM_READ_TEXT},
+    {"vu", OSM_LAYOUT_VIEWS, 16, OSM_READ_TEXT},
+    {"vz", OSM_LAYOUT_VIEWS, 16, OSM_READ_TEXT},
+    {"+s", OSM_LAYOUT_STRUCT},
+    {"+l", OSM_LAYOUT_LIST, 4},
+    {"+L", OSM_LAYOUT_LIST, 8},
+    {"+vl", OSM_LAYOUT_LIST_VIEWS, 4},
+    {"+vL", OSM_LAYOUT_LIST_VIEWS, 8},
+    {"tiM", OSM_LAYOUT_FIXED, 4}, /* intervals */
+    {"tiD", OSM_LAYOUT_FIXED, 8},
+    {"tin", OSM_LAYOUT_FIXED, 16},
+    {"_pli128", OSM_LAYOUT_FIXED, 16}, /* Polars' own integers */
+    {"_plu128", OSM_LAYOUT_FIXED, 16},
+};
+
+/* "tdD", "ttu", "tDs", "tsn:UTC" and so on. */
+static bool parse_time(const char *format, osm_type *type) {
+    static const char units[] = "Dsmun";
+    static const int parts[] = {1, 1, 1000, 1000000, 1000000000};
+    const char kind = format[1], *unit = kind && format[2] ? strchr(units, format[2]) : NULL;
+    if (!unit || !strchr("dtDs", kind) || format[3] != (kind == 's' ? ':' : '\0'))
+        return false;
+    const bool is_narrow = *unit == 'D' || (kind == 't' && (*unit == 's' || *unit == 'm'));
+    const osm_meaning meaning = kind == 't'                ? OSM_TIME_OF_DAY
+                                : kind == 'D'              ? OSM_DURATION
+                                : kind == 's' && format[4] ? OSM_ZONED_INSTANT
+                                                           : OSM_INSTANT;
+    *type = (osm_type){OSM_LAYOUT_FIXED,
+                       is_narrow ? 4 : 8,
+                       OSM_READ_DTYPE,
+                       is_narrow ? OSM_INT32 : OSM_INT64,
+                       {meaning, {*unit == 'D' ? SECONDS_PER_DAY : 1, parts[unit - units]}}};
+    return *unit != 'D' || kind == 'd';
+}
+
+/* "digits,places" or "digits,places,bits". Up to 18 digits, the first 8 bytes hold the whole value. */
+static bool parse_decimal(const char *text, osm_type *type) {
+    char *end = NULL;
+    const long digits = strtol(text, &end, 10);
+    if (*end != ',')
+        return false;
+    const long places = strtol(end + 1, &end, 10), bits = *end == ',' ? strtol(end + 1, &end, 10) : 128;
+    *type = (osm_type){OSM_LAYOUT_FIXED, bits / 8};
+    if (digits <= 38 && places >= -38 && places <= 38) {
+        type->reading = digits <= 18 || bits <= 64 ? OSM_READ_DTYPE : OSM_READ_WHOLE;
+        type->dtype = bits == 32 ? OSM_INT32 : OSM_INT64;
+        type->measure = osm_decimal_measure((int)places);
+    }
+    return *end == '\0' && (bits == 32 || bits == 64 || bits == 128 || bits == 256);
+}
+
+static bool parse_width(const char *text, osm_layout layout, osm_reading reading, osm_type *type) {
+    char *end = NULL;
+    *type = (osm_type){layout, strtol(text, &end, 10), reading};
+    return end != text && *end == '\0' && type->width >= 0 && type->width <= INT32_MAX;
+}
+
+bool osm_parse_type(const char *format, osm_type *type) {
+    *type = (osm_type){.measure.step = {1, 1}};
+    for (size_t i = 0; i < OSM_LENGTH(plain_formats); i++) {
+        if (format[0] == plain_formats[i].format[0] && strcmp(format, plain_formats[i].format) == 0) {
+            type->layout = plain_formats[i].layout;
+            type->width = plain_formats[i].width;
+            type->reading = plain_formats[i].reading;
+            type->dtype = plain_formats[i].dtype;
+            return true;
+        }
+    }
+    if (strncmp(format, "w:", 2) == 0)
+        return parse_width(format + 2, OSM_LAYOUT_FIXED, OSM_READ_TEXT, type);
+    if (strncmp(format, "+w:", 3) == 0)
+        return parse_width(format + 3, OSM_LAYOUT_FIXED_LIST, OSM_READ_NEVER, type);
+    if (strncmp(format, "d:", 2) == 0)
+        return parse_decimal(format + 2, type);
+    return format[0] == 't' && parse_time(format, type);
+}
+
+/* A fault is told by the name of the outermost field that has one. */
+static const char *name_within(const char *outer, const struct ArrowSchema *schema) {
+    return outer[0] || !schema || !schema->name ? outer : schema->name;
+}
+
+static osm_status check_schema(const struct ArrowSchema *schema, const char *outer, int depth) {
+    const char *name = name_within(outer, schema);
+    osm_type type;
+    if (!schema || !schema->release || !schema->format)
+        return OSM_FAIL(OSM_ERR_ARGUMENT, "the schema of column \"%s\" is missing, or was already used",
+                        name);
+    if (depth > MOST_DEPTH)
+        return OSM_FAIL(OSM_ERR_DTYPE, "column \"%s\" nests more than %d types", name, MOST_DEPTH);
+    if (!osm_parse_type(schema->format, &type))
+        return OSM_FAIL(OSM_ERR_DTYPE,
+                        "column \"%s\" has the Arrow type \"%s\"; expected a fixed-width type, bool, null, a "
+                        "string, binary, a dictionary, a struct or a list",
+                        name, schema->format);
+    const int64_t children =
+        type.layout == OSM_LAYOUT_STRUCT ? osm_max(schema->n_children, 0) : type.layout > OSM_LAYOUT_STRUCT;
+    const bool has_codes = osm_dtype_in(type.dtype, OSM_SET_SIGNED | OSM_SET_UNSIGNED) && !schema->format[1];
+    if (schema->n_children != children || (children > 0 && !schema->children) ||
+        (schema->dictionary && !has_codes))
+        return OSM_FAIL(OSM_ERR_ARGUMENT, "the schema of column \"%s\" does not fit its format \"%s\"", name,
+                        schema->format);
+    for (int64_t i = 0; i < children; i++)
+        OSM_TRY(check_schema(schema->children[i], name, depth + 1));
+    return schema->dictionary ? check_schema(schema->dictionary, name, depth + 1) : OSM_OK;
+}
+
+osm_status osm_check_schema(const struct ArrowSchema *schema) {
+    return check_schema(schema, "", 0);
+}
+
+static bool has_its_buffers(const osm_type *type, const struct ArrowArray *array) {
+    static const int counts[] = {
+        [OSM_LAYOUT_BITS] = 2,       [OSM_LAYOUT_FIXED] = 2,     [OSM_LAYOUT_BYTES] = 3,
+        [OSM_LAYOUT_VIEWS] = 3,      [OSM_LAYOUT_STRUCT] = 1,    [OSM_LAYOUT_LIST] = 2,
+        [OSM_LAYOUT_FIXED_LIST] = 1, [OSM_LAYOUT_LIST_VIEWS] = 3};
+    const int count = counts[type->layout];
+    if (type->layout == OSM_LAYOUT_NULL)
+        return true;
+    if (!array->buffers || array->n_buffers < count ||
+        (array->n_buffers > count && type->layout != OSM_LAYOUT_VIEWS))
+        return false;
+    const bool needs_values = count > 1 && (type->width > 0 || type->layout == OSM_LAYOUT_BITS);
+    return array->length == 0 ||
+           ((array->null_count <= 0 || array->buffers[0]) && (!needs_values || array->buffers[1]) &&
+            (type->layout != OSM_LAYOUT_LIST_VIEWS || array->buffers[2]));
+}
+
+static osm_status check_array(const struct ArrowSchema *schema, const struct ArrowArray *array,
+                              const char *outer, osm_whole least_length) {
+    const char *name = name_within(outer, schema);
+    const osm_type type = osm_type_of(schema);
+    if (!array || !array->release)
+        return OSM_FAIL(OSM_ERR_ARGUMENT, "the data of column \"%s\" is missing, or was already used", name);
+    const osm_whole end = (osm_whole)array->offset + array->length;
+    if (array->length < least_length || array->offset < 0 || end > (osm_whole)1 << 56 ||
+        array->n_children != schema->n_children || (array->n_children > 0 && !array->children) ||
+        !has_its_buffers(&type, array))
+        return OSM_FAIL(OSM_ERR_ARGUMENT,
+                        "the length, buffers or children of column \"%s\" do not fit its format \"%s\"", name,
+                        schema->format);
+    const int64_t items =
+        type.layout == OSM_LAYOUT_FIXED_LIST ? type.width : type.layout == OSM_LAYOUT_STRUCT;
+    for (int64_t i = 0; i < array->n_children; i++)
+        OSM_TRY(
+            check_array(schema->children[i], array->children[i], name, array->length > 0 ? end * items : 0));
+    return schema->dictionary ? check_array(schema->dictionary, array->dictionary, name, 0) : OSM_OK;
+}
+
+osm_status osm_check_array(const struct ArrowSchema *schema, const struct ArrowArray *array) {
+    return check_array(schema, array, "", 0);
+}

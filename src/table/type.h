@@ -1,0 +1,50 @@
+/* What an Arrow format string says about how values lie, and what they mean. */
+#ifndef OSM_TABLE_TYPE_H
+#define OSM_TABLE_TYPE_H
+
+#include "opsmith/arrow.h"
+#include "table/exact.h"
+
+typedef enum osm_layout {
+    OSM_LAYOUT_NULL,
+    OSM_LAYOUT_BITS,
+    OSM_LAYOUT_FIXED, /* a dictionary's codes too */
+    OSM_LAYOUT_BYTES, /* behind offsets */
+    OSM_LAYOUT_VIEWS,
+    OSM_LAYOUT_STRUCT,
+    OSM_LAYOUT_LIST,
+    OSM_LAYOUT_FIXED_LIST,
+    OSM_LAYOUT_LIST_VIEWS
+} osm_layout;
+
+/* How a predicate reads a value. */
+typedef enum osm_reading {
+    OSM_READ_NEVER,
+    OSM_READ_DTYPE, /* from its first bytes */
+    OSM_READ_WHOLE, /* the same, as an osm_whole */
+    OSM_READ_TEXT
+} osm_reading;
+
+typedef struct osm_type {
+    osm_layout layout;
+    int64_t width; /* bytes per value or offset, or items in a fixed list */
+    osm_reading reading;
+    osm_dtype dtype;
+    osm_measure measure;
+} osm_type;
+
+/* False if the format is not one that can be filtered. */
+bool osm_parse_type(const char *format, osm_type *type);
+
+/* For a schema that osm_check_schema has passed. */
+OSM_INLINE osm_type osm_type_of(const struct ArrowSchema *schema) {
+    osm_type type;
+    osm_parse_type(schema->format, &type);
+    return type;
+}
+
+/* Both go through all the children. An array's structure is checked, but its buffers are trusted. */
+osm_status osm_check_schema(const struct ArrowSchema *schema);
+osm_status osm_check_array(const struct ArrowSchema *schema, const struct ArrowArray *array);
+
+#endif

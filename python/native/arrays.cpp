@@ -313,8 +313,12 @@ bool describe_numbers(nb::handle object, osm_dtype &unaligned, osm_tensor &tenso
     return unaligned != OSM_NO_DTYPE && describe_bytes(object, tensor);
 }
 
+bool is_opaque(nb::handle object) {
+    return PyArray_CheckExact(object.ptr()) && !PyDataType_REFCHK(PyArray_DESCR(as_array(object)));
+}
+
 bool describe_opaque(nb::handle object, osm_tensor &tensor, int &rank) {
-    if (!PyArray_CheckExact(object.ptr()) || PyDataType_REFCHK(PyArray_DESCR(as_array(object))))
+    if (!is_opaque(object))
         return false;
     PyArrayObject *array = as_array(object);
     rank = PyArray_NDIM(array);

@@ -56,6 +56,9 @@ nb::object view_of_bytes(nb::handle array, const osm_tensor &view);
 // `unaligned` and tensor. False for anything else.
 bool describe_numbers(nb::handle object, osm_dtype &unaligned, osm_tensor &tensor);
 
+// Exactly an ndarray, of a dtype that holds no objects.
+bool is_opaque(nb::handle object);
+
 // For moving the elements of exactly an ndarray, whatever they are: each is a power of two of bytes, or a
 // last axis of such beyond the array's own `rank`. False for anything else, or if they hold objects.
 bool describe_opaque(nb::handle object, osm_tensor &tensor, int &rank);

@@ -39,6 +39,10 @@ class Subset {
         return osm_subset_count(rows_.get());
     }
 
+    int rank() const {
+        return rank_;
+    }
+
     nb::tuple shape() const {
         nb::list sizes;
         for (int axis = 0; axis < rank_; axis++)
@@ -102,10 +106,40 @@ nb::object find_subset(const nb::tuple &terms, bool settled) {
     return subset.find(terms, settled) ? nb::cast(std::move(subset)) : nb::none();
 }
 
-// Both steps in one call, for a small one's sake. None if either gives that.
-nb::object filter_plain(nb::handle array, const nb::tuple &terms) {
+// Both steps in one call, for a small one's sake, on an array or a tuple of them. None if any step gives that.
+nb::object filter_plain(nb::handle data, const nb::tuple &terms) {
+    const bool is_tuple = PyTuple_CheckExact(data.ptr());
+    const size_t count = is_tuple ? size_t(PyTuple_GET_SIZE(data.ptr())) : 0;
+    for (size_t i = 0; i < count; i++)
+        if (!is_opaque(PyTuple_GET_ITEM(data.ptr(), i)))
+            return nb::none();
     Subset subset;
-    return subset.find(terms, false) ? subset.compress(array, 0) : nb::none();
+    if ((!is_tuple && !is_opaque(data)) || !subset.find(terms, false) || subset.rank() != 1)
+        return nb::none();
+    if (!is_tuple)
+        return subset.compress(data, 0);
+    nb::object results = nb::steal(PyTuple_New(Py_ssize_t(count)));
+    if (!results)
+        throw nb::python_error();
+    for (size_t i = 0; i < count; i++) {
+        nb::object result = subset.compress(PyTuple_GET_ITEM(data.ptr(), i), 0);
+        if (result.is_none())
+            return result;
+        PyTuple_SET_ITEM(results.ptr(), i, result.release().ptr());
+    }
+    return results;
+}
+
+// The same for compress of a tuple. Whatever that refuses gives None.
+nb::object compress_plain(const nb::tuple &arrays, nb::handle mask) {
+    osm_tensor tensor;
+    osm_dtype dtype = OSM_NO_DTYPE;
+    for (const nb::handle array : arrays)
+        if (!describe_numbers(array, dtype, tensor))
+            return nb::none();
+    if (!describe_numbers(mask, dtype, tensor) || dtype != OSM_BOOL)
+        return nb::none();
+    return filter_plain(arrays, nb::make_tuple(nb::make_tuple(int(OSM_TEST_TRUE), mask, nb::none(), nb::tuple())));
 }
 
 } // namespace
@@ -120,6 +154,7 @@ void define_subset(nb::module_ &module) {
         .def("packed", &Subset::packed)
         .def("filter", &Subset::filter);
     module.def("find_subset", find_subset);
+    module.def("compress_plain", compress_plain);
     module.def("filter_plain", filter_plain);
     module.attr("max_terms") = OSM_MAX_TERMS;
 }

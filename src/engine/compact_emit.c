@@ -36,6 +36,10 @@ static int64_t pack(const osm_kernels *kernels, span from, int width, void *dst,
                      : kernels->positions[slot]((size_t)from.n, from.bits, from.begin, dst, (size_t)room));
 }
 
+bool osm_streams_packed(const osm_selection *selection, int64_t width) {
+    return osm_is_worth_streaming_bytes((selection->split.total + selection->count) * width);
+}
+
 void osm_pack_flat(const osm_kernels *kernels, int64_t n, const uint64_t *bits, const char *src, int width,
                    char *dst, int64_t count, bool streams) {
     enum {
@@ -184,7 +188,7 @@ static void emit_runs(const emit_job *job, const osm_view *src, const osm_chunk 
 
 static void emit_flat(const emit_job *job, const osm_chunk *chunk, const sink *out) {
     const int width = out->view->width;
-    const bool streams = osm_is_worth_streaming_bytes(job->selection->count * width);
+    const bool streams = osm_streams_packed(job->selection, width);
     if (out->next < out->end)
         osm_pack_flat(job->kernels, chunk->end - chunk->begin, job->selection->bits + chunk->begin / 64,
                       job->src.view->data + chunk->begin * width, width, out->view->data + out->next * width,

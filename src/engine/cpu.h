@@ -37,6 +37,9 @@ osm_status osm_transpose_in_tiles(const osm_context *context, const osm_view *sr
 /* Sets the positions of a merged view from `first` on to a constant. */
 void osm_cpu_fill_from(const osm_context *context, const osm_view *constant, osm_view *dst, int64_t first);
 
+/* What is read pushes the output out of the caches too. */
+bool osm_streams_packed(const osm_selection *selection, int64_t width);
+
 /* The compress kernel, for exactly `count` set bits. With `streams`, osm_finish_streaming must follow. */
 void osm_pack_flat(const osm_kernels *kernels, int64_t n, const uint64_t *bits, const char *src, int width,
                    char *dst, int64_t count, bool streams);

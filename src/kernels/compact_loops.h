@@ -23,6 +23,16 @@ OSM_INLINE size_t popcount(uint64_t word) {
     return (size_t)__builtin_popcountll(word);
 }
 
+/* The CPU's own prefetcher stops at each page. Asking beyond an array's end is harmless. */
+OSM_INLINE void fetch_ahead(const char *word_of_elements, size_t width) {
+    enum {
+        DISTANCE = 3072
+    };
+#pragma GCC unroll 16
+    for (size_t line = 0; line < width; line++) // NOLINTNEXTLINE(performance-no-int-to-ptr)
+        __builtin_prefetch((const char *)((uintptr_t)word_of_elements + DISTANCE + 64 * line));
+}
+
 OSM_INLINE uint64_t test_elements(size_t n, const char *src, const osm_predicate *predicate,
                                   osm_dtype dtype) {
     uint64_t word = 0;
@@ -37,6 +47,7 @@ OSM_INLINE size_t mark(size_t n, const char *src, const osm_predicate *shared, u
     const uint64_t flip = predicate.negate ? UINT64_MAX : 0;
     size_t passed = 0;
     for (; n >= 64; n -= 64, src += 64 * (size_t)osm_width(dtype)) {
+        fetch_ahead(src, (size_t)osm_width(dtype));
         const uint64_t word = test_word(src, &predicate, dtype) ^ flip;
         passed += popcount(word);
         *bits++ = word;
@@ -115,6 +126,7 @@ OSM_INLINE size_t pack_word(const uint64_t *bits, size_t word, source from, char
     if (from.counts) {
         positions_word(set, from.first + (int64_t)word * 64, dst, from.width);
     } else {
+        fetch_ahead(from.data + word * 64 * from.width, from.width);
         compress_word(set, from.data + word * 64 * from.width, dst, from.width);
     }
     return popcount(set);

@@ -1,6 +1,5 @@
 #include "table/packing.h"
 
-#include "engine/iterator.h"
 #include "table/bits.h"
 
 enum {
@@ -147,7 +146,7 @@ osm_status osm_pack_values(const osm_packing *packing, int buffer, int64_t width
         OSM_TRY(width < 0 ? add_bitmap(part->to, buffer)
                           : osm_add_buffer(part->to, buffer, part->to->length * width));
     job j = {packing, .buffer = buffer, .width = width,
-             .streams = osm_is_worth_streaming_bytes(packing->selection->count * width)};
+             .streams = osm_streams_packed(packing->selection, width)};
     if (width < 0)
         run_segments(&j, pack_bits, 1);
     else if (width > 0)

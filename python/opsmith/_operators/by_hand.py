@@ -9,9 +9,10 @@ from typing import Any, Literal, SupportsFloat, overload
 import numpy as np
 from numpy import ndarray
 
+from opsmith import _native
 from opsmith._arrays import tensors
 from opsmith._arrays.operands import NUMBERS
-from opsmith._operators.calls import Caller, compress_many, dtype_name
+from opsmith._operators.calls import Caller, compress_many, dtype_name, starts_with_array
 from opsmith._operators.hints import Array, Indices, Int, Number, Out, Tensor
 
 _masked_select = Caller("masked_select")
@@ -121,6 +122,10 @@ def compress(x: object, mask: object, dim: Int = 0, *, out: object = None) -> ob
         return _compress.plain(x, mask, dim, out)
     if not isinstance(x, tuple):
         return _compress(x, mask, dim, out)
+    if out is None and type(mask) is ndarray and type(dim) is int and dim == 0 and starts_with_array(x):
+        results = _native.compress_plain(x, mask)
+        if results is not None:
+            return results
     outs = (None,) * len(x) if out is None else out
     if not isinstance(outs, (tuple, list)) or len(outs) != len(x):
         raise TypeError(f"out is a {type(out).__name__}; expected a tuple of {len(x)} buffers, as x is one")

@@ -9,7 +9,7 @@ import numpy as np
 from opsmith import _native
 from opsmith._arrays import cuda, ndarrays, tensors
 from opsmith._operators import by_hand
-from opsmith._tables import kinds, pandas_rows, settling
+from opsmith._tables import kinds, pandas_rows, polars_rows, settling
 from opsmith._tables.operands import Operand
 from opsmith._tables.predicates import Column, Predicate, is_array, terms_of
 from opsmith._tables.rows import Rows
@@ -35,10 +35,10 @@ def filter(data: Data, where: object) -> Data:
     anything with Arrow's C interface. `where` is a predicate made with `col`, or a mask of bytes or packed
     bits. A row for which it is null is dropped.
     """
-    result: Any = None
-    if type(where) is Predicate and type(data) is np.ndarray:
+    result: Data | None = None
+    if type(where) is Predicate and (type(data) is np.ndarray or type(data) is tuple):
         result = _native.filter_plain(data, where.terms)
-    return _filtered(data, where) if result is None else result  # type: ignore[no-any-return]
+    return _filtered(data, where) if result is None else result
 
 
 def _filtered(data: Any, where: object) -> Any:
@@ -54,7 +54,9 @@ def _filtered(data: Any, where: object) -> Any:
         return pandas_rows.filtered(
             Rows(settling.subset_for(terms, partial(pandas_rows.find_column, data))), data
         )
-    if library != "polars" and kinds.is_arrow(data):
+    if library == "polars":
+        return polars_rows.filtered_by(terms, data)
+    if kinds.is_arrow(data):
         column = kinds.imported(data)
         subset = settling.subset_for(terms, partial(_find_field, column))
         return Rows(subset).of_arrow(data, column)
@@ -78,16 +80,10 @@ def _find_field(table: _native.ArrowChunks, source: object) -> object:
 def _find_item(data: Any, source: Any) -> object:
     if is_array(source):
         return source
-    if kinds.library_of(data) == "polars":
-        if hasattr(data, "get_column") and isinstance(source, str) and source in data:
-            return data.get_column(source)
-        if source == getattr(data, "name", None):
-            return data
-    elif source in getattr(data, "_fields", ()):
+    if source in getattr(data, "_fields", ()):
         return getattr(data, source)
-    elif source in (
-        data if isinstance(data, Mapping) else getattr(getattr(data, "dtype", None), "names", None) or ()
-    ):
+    fields = getattr(getattr(data, "dtype", None), "names", None) or ()
+    if source in (data if isinstance(data, Mapping) else fields):
         return data[source]
     raise settling.UnknownColumn(f"there is no column {source!r}")
 
@@ -98,7 +94,7 @@ def _rows_of(rows: Rows, data: Any, name: str) -> Any:
         if library == "pandas" and hasattr(data, "_mgr"):
             return pandas_rows.filtered(rows, data)
         if kinds.is_arrow(data):
-            return rows.of_polars(data) if library == "polars" else rows.of_arrow(data)
+            return polars_rows.filtered(rows, data) if library == "polars" else rows.of_arrow(data)
         if not is_array(data) or cuda.is_cupy(data):
             raise TypeError(
                 f"{name} is a {type(data).__name__}; expected an array or a table in the CPU's memory"

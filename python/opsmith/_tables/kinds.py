@@ -20,12 +20,13 @@ _libraries: dict[type, str] = {}
 
 def is_arrow(value: object) -> bool:
     """pandas has the interface too, but converts for it."""
-    has_interface = hasattr(value, "__arrow_c_array__") or hasattr(value, "__arrow_c_stream__")
-    return has_interface and library_of(value) != "pandas"
+    library = library_of(value)
+    owner = type(value) if library else value  # Polars is slow to say what an object lacks
+    return library != "pandas" and (hasattr(owner, "__arrow_c_array__") or hasattr(owner, "__arrow_c_stream__"))
 
 
 def imported(producer: Any) -> _native.ArrowChunks:
-    if hasattr(producer, "__arrow_c_array__"):
+    if library_of(producer) != "polars" and hasattr(producer, "__arrow_c_array__"):
         return _native.from_arrow_array(*producer.__arrow_c_array__())
     return _native.from_arrow_stream(producer.__arrow_c_stream__())
 

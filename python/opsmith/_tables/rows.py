@@ -1,6 +1,5 @@
 """A subset's rows of arrays and of tables."""
 
-import sys
 from functools import cached_property
 from typing import Any
 
@@ -35,23 +34,3 @@ class Rows:
         column = kinds.imported(producer) if column is None else column
         self.subset.filter(column)
         return kinds.exported_like(producer, column)
-
-    @cached_property
-    def _polars_mask(self) -> Any:
-        return sys.modules["polars"].Series(self.subset.packed())
-
-    def of_polars_series(self, series: Any) -> Any:
-        """Polars gives out neither categories nor objects as they are, so it moves those itself."""
-        pl = sys.modules["polars"]
-        if isinstance(series.dtype, pl.Categorical | pl.Enum | pl.Object):
-            return series.filter(self._polars_mask)
-        return pl.Series(self.of_arrow(series))
-
-    def of_polars(self, data: Any) -> Any:
-        """A column at a time, since a frame's own export would first copy it into equal chunks."""
-        self.require_shape(data.shape, "data")
-        if not hasattr(data, "get_columns"):
-            return self.of_polars_series(data)
-        if data.width == 0:
-            return data.head(self.subset.count)
-        return sys.modules["polars"].DataFrame([self.of_polars_series(each) for each in data.get_columns()])

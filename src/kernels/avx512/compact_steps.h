@@ -63,9 +63,20 @@ OSM_INLINE uint64_t step_bits(uint64_t word, size_t first, size_t step) {
     return word >> first & UINT64_MAX >> (64 - step);
 }
 
+OSM_INLINE void compress_pairs(uint64_t word, const char *src, char *dst) {
+    static const uint8_t doubled[] = {0x00, 0x03, 0x0c, 0x0f, 0x30, 0x33, 0x3c, 0x3f,
+                                      0xc0, 0xc3, 0xcc, 0xcf, 0xf0, 0xf3, 0xfc, 0xff};
+#pragma GCC unroll 16
+    for (size_t i = 0; i < 64; i += 4) {
+        const uint64_t set = doubled[step_bits(word, i, 4)];
+        store512(dst, compress_lanes(set, load512(src + i * 16), 8));
+        dst += popcount(set) * 8;
+    }
+}
+
 OSM_INLINE void compress_word(uint64_t word, const char *src, char *dst, size_t width) {
-    if (width == 16) {
-        pack_word_by_element(word, (source){.data = src, .width = width}, dst);
+    if (width == 16) { /* as pairs of 8-byte lanes */
+        compress_pairs(word, src, dst);
         return;
     }
     const size_t step = 64 / width;

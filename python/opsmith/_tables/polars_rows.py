@@ -1,0 +1,92 @@
+"""Polars' frames and series, through Arrow's interface wherever Polars gives its memory out as it is."""
+
+import sys
+from functools import partial
+from typing import Any
+
+from opsmith import _native
+from opsmith._tables import settling
+from opsmith._tables.operands import Operand
+from opsmith._tables.predicates import Term
+from opsmith._tables.rows import Rows
+
+_MOVED_BY_POLARS = {"Categorical", "Enum", "Object"}
+
+
+def _imported(data: Any) -> _native.ArrowChunks:
+    return _native.from_arrow_stream(data.__arrow_c_stream__())
+
+
+class _Parts:
+    """A frame's columns as one table, and by their positions those that cannot go with it."""
+
+    def __init__(self, frame: Any) -> None:
+        self.frame, self.table = frame, None
+        # Exporting a frame copies it, unless its columns' chunks are alike.
+        is_flat = all(each.n_chunks() == 1 for each in frame._df.get_columns())
+        kinds = [type(each).__name__ for each in frame.dtypes]
+        self.apart = {i: frame.to_series(i) for i, kind in enumerate(kinds) if kind in _MOVED_BY_POLARS or not is_flat}
+        if len(self.apart) < len(kinds):
+            rest = frame.clone() if self.apart else frame
+            for series in self.apart.values():
+                rest.drop_in_place(series.name)
+            self.table = _imported(rest)
+
+    def find(self, source: Any) -> object:
+        if not isinstance(source, str):
+            return settling.arrays_only(source)
+        for series in self.apart.values():
+            if series.name == source:
+                return series
+        if self.table is None or "\0" in source:
+            raise settling.UnknownColumn(f"there is no column {source!r}")
+        return Operand(self.table, source)
+
+    def filtered(self, rows: Rows) -> Any:
+        pl = sys.modules["polars"]
+        rows.require_shape(self.frame.shape, "data")
+        columns = _series(rows, list(self.apart.values())) if self.apart else []
+        if self.table is None:
+            return pl.DataFrame(columns) if columns else self.frame.head(rows.subset.count)
+        rows.subset.filter(self.table)
+        result = pl.DataFrame(self.table)
+        for position, series in zip(self.apart, columns, strict=True):
+            result.insert_column(position, series)
+        return result
+
+
+def _series(rows: Rows, columns: list[Any]) -> list[Any]:
+    pl = sys.modules["polars"]
+    mask, results = None, []
+    for series in columns:
+        rows.require_shape(series.shape, "data")
+        if type(series.dtype).__name__ in _MOVED_BY_POLARS:
+            mask = pl.Series(rows.subset.packed()) if mask is None else mask
+            results.append(series.filter(mask))
+        else:
+            column = _imported(series)
+            rows.subset.filter(column)
+            results.append(pl.Series(column))
+    return results
+
+
+def _is_frame(data: Any) -> bool:
+    pl = sys.modules["polars"]
+    if not isinstance(data, (pl.DataFrame, pl.Series)):
+        raise TypeError(f"data is a {type(data).__name__}; expected a DataFrame or a Series")
+    return isinstance(data, pl.DataFrame)
+
+
+def _find_own(series: Any, source: Any) -> object:
+    return series if isinstance(source, str) and source == series.name else settling.arrays_only(source)
+
+
+def filtered(rows: Rows, data: Any) -> Any:
+    return _Parts(data).filtered(rows) if _is_frame(data) else _series(rows, [data])[0]
+
+
+def filtered_by(terms: tuple[Term, ...], data: Any) -> Any:
+    if not _is_frame(data):
+        return filtered(Rows(settling.subset_for(terms, partial(_find_own, data))), data)
+    parts = _Parts(data)
+    return parts.filtered(Rows(settling.subset_for(terms, parts.find)))

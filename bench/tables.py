@@ -110,9 +110,7 @@ class Copies:
                 reduce(pc.and_, [pc.less(arrow[name], top) for name, top in where])
             ),
             "duckdb": lambda _: self.by_duckdb(where),
-            "duckdb to arrow": lambda _: self.duckdb.sql(
-                f"from own where {as_text(where)}"
-            ).to_arrow_table(),
+            "duckdb to arrow": lambda _: self.duckdb.sql(f"from own where {as_text(where)}").to_arrow_table(),
             "pandas": lambda _: pandas[holds(where, pandas.get)],
         } | ({"numpy": lambda _: self.by_numpy(where)} if self.numpy else {})
 

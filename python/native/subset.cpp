@@ -106,7 +106,8 @@ nb::object find_subset(const nb::tuple &terms, bool settled) {
     return subset.find(terms, settled) ? nb::cast(std::move(subset)) : nb::none();
 }
 
-// Both steps in one call, for a small one's sake, on an array or a tuple of them. None if any step gives that.
+// Both steps in one call, for a small one's sake, on an array or a tuple of them. None if any step gives
+// that.
 nb::object filter_plain(nb::handle data, const nb::tuple &terms) {
     const bool is_tuple = PyTuple_CheckExact(data.ptr());
     const size_t count = is_tuple ? size_t(PyTuple_GET_SIZE(data.ptr())) : 0;
@@ -139,7 +140,8 @@ nb::object compress_plain(const nb::tuple &arrays, nb::handle mask) {
             return nb::none();
     if (!describe_numbers(mask, dtype, tensor) || dtype != OSM_BOOL)
         return nb::none();
-    return filter_plain(arrays, nb::make_tuple(nb::make_tuple(int(OSM_TEST_TRUE), mask, nb::none(), nb::tuple())));
+    return filter_plain(arrays,
+                        nb::make_tuple(nb::make_tuple(int(OSM_TEST_TRUE), mask, nb::none(), nb::tuple())));
 }
 
 } // namespace

@@ -51,19 +51,24 @@ bool Terms::read_tensor(nb::handle array, osm_operand &operand) {
     return true;
 }
 
+bool Terms::read_column(nb::handle data, osm_operand &operand) {
+    if (!nb::isinstance<ArrowChunks>(data))
+        return false;
+    operand.column = nb::inst_ptr<ArrowChunks>(data)->column.get();
+    rows_ += double(osm_column_length(operand.column));
+    return true;
+}
+
 bool Terms::read_operand(nb::handle given, bool settled, osm_operand &operand) {
     operand = {};
     if (!settled)
-        return read_tensor(given, operand);
+        return read_tensor(given, operand) || read_column(given, operand);
     const nb::handle values = item(given, 0), name = item(given, 1), nulls = item(given, 2);
     operand.name = name.is_none() ? nullptr : PyUnicode_AsUTF8(name.ptr());
     if (!name.is_none() && !operand.name)
         throw nb::python_error();
-    if (nb::isinstance<ArrowChunks>(values)) {
-        operand.column = nb::inst_ptr<ArrowChunks>(values)->column.get();
-        rows_ += double(osm_column_length(operand.column));
+    if (read_column(values, operand))
         return true;
-    }
     operand.unit = unit_of(item(given, 3));
     if (!nulls.is_none()) {
         auto *flags = make<osm_tensor>(1);

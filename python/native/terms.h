@@ -11,7 +11,7 @@ namespace binding {
 // It borrows from the tuples.
 class Terms {
   public:
-    // Unless they are `settled`, false if any holds more than plain arrays and numbers.
+    // Unless they are `settled`, false if any holds more than plain arrays, Arrow data and numbers.
     bool read(nb::handle terms, bool settled);
 
     const osm_term *data() const {
@@ -27,6 +27,7 @@ class Terms {
     }
 
     bool read_tensor(nb::handle array, osm_operand &operand);
+    bool read_column(nb::handle data, osm_operand &operand);
     bool read_operand(nb::handle given, bool settled, osm_operand &operand);
 
     alignas(16) char first_bytes_[8192];

@@ -38,11 +38,16 @@ static size_t copy_runs(size_t count, const int64_t *edges, const char *src, siz
                         size_t room) {
     enum {
         STEP = 64,
+        AHEAD = 24,
         LONG_RUN = 2048
     };
     size_t written = 0;
     for (size_t run = 0; run < count; run++) {
         const size_t begin = (size_t)edges[2 * run], bytes = (size_t)edges[2 * run + 1] - begin;
+        if (run + AHEAD < count) {
+            __builtin_prefetch(src + edges[2 * (run + AHEAD)]);
+            __builtin_prefetch(src + edges[2 * (run + AHEAD) + 1]);
+        }
         if (bytes < LONG_RUN && begin + bytes + STEP <= src_size && written + bytes + STEP <= room) {
             size_t done = 0;
             do {

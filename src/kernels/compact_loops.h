@@ -13,6 +13,9 @@ OSM_INLINE uint64_t test_word(const char *src, const osm_predicate *predicate, o
 OSM_INLINE void compress_word(uint64_t word, const char *src, char *dst, size_t width);
 OSM_INLINE void positions_word(uint64_t word, int64_t first, char *dst, size_t width);
 
+/* The indices of a word's few set bits, from `first`. It may write junk up to 66 of them. */
+OSM_INLINE void list_word(uint64_t word, size_t first, uint16_t *dst);
+
 /* May read 64 elements from `packed`. */
 OSM_INLINE void expand_word(uint64_t word, const char *packed, const char *fallback, char *dst, size_t width);
 
@@ -59,6 +62,11 @@ OSM_INLINE size_t mark(size_t n, const char *src, const osm_predicate *shared, u
     return passed;
 }
 
+enum {
+    GROUP_WORDS = 4,
+    GROUP = 64 * GROUP_WORDS
+};
+
 /* What is being packed: the elements of `data`, or if `counts`, the numbers from `first`. */
 typedef struct source {
     bool counts;
@@ -74,14 +82,6 @@ OSM_INLINE void emit_element(source from, size_t index, char *dst) {
         memcpy(dst, from.data + index * from.width, from.width);
 }
 
-OSM_INLINE source skipping(source from, size_t n) {
-    if (from.counts)
-        from.first += (int64_t)n;
-    else
-        from.data += n * from.width;
-    return from;
-}
-
 /* Writes nothing but the selected elements, and reads no others. */
 OSM_INLINE size_t pack_exactly(size_t word, size_t words, const uint64_t *bits, source from, char *dst) {
     size_t written = 0;
@@ -91,28 +91,37 @@ OSM_INLINE size_t pack_exactly(size_t word, size_t words, const uint64_t *bits, 
     return written;
 }
 
-/* A loop over each word's bits would mispredict at every word. So list the indices first, a fixed number per
- * step whether or not there are that many, and then fetch the elements with all their cache misses in flight.
- */
-OSM_INLINE size_t pack_sparse(size_t words, const uint64_t *bits, source from, char *dst) {
+/* A loop over each word's bits would mispredict at every word. So list a fixed number per step, whether or
+ * not there are that many. */
+OSM_INLINE void list_by_steps(uint64_t word, size_t first, uint16_t *next) {
+    do {
+        for (int i = 0; i < 3; i++, word &= word - 1)
+            *next++ = (uint16_t)(first + (size_t)__builtin_ctzll(word | (uint64_t)1 << 63));
+    } while (word != 0);
+}
+
+/* Lists the indices first, and then fetches the elements with all their cache misses in flight. */
+OSM_INLINE size_t pack_sparse(size_t first, size_t words, const uint64_t *bits, source from, char *dst) {
     enum {
         BATCH = 1024,
         BATCH_WORDS = 1024,
-        STEP = 3
+        STEP = 8
     };
-    uint16_t indices[BATCH + 64 + STEP];
+    uint16_t indices[BATCH + 64 * STEP + 2];
     size_t written = 0;
-    for (size_t batch = 0, word; batch < words; batch += word) {
+    for (size_t batch = first, word; batch < words; batch += word) {
         const size_t batch_words = words - batch < BATCH_WORDS ? words - batch : BATCH_WORDS;
+        const uint64_t *set = bits + batch;
         size_t listed = 0;
-        for (word = 0; word < batch_words && listed < BATCH; word++) {
-            uint64_t rest = bits[batch + word];
-            uint16_t *next = indices + listed;
-            listed += popcount(rest);
-            do {
-                for (int i = 0; i < STEP; i++, rest &= rest - 1)
-                    *next++ = (uint16_t)(word * 64 + (size_t)__builtin_ctzll(rest | (uint64_t)1 << 63));
-            } while (rest != 0);
+        for (word = 0; word < batch_words && listed < BATCH;) {
+            const size_t end = word + STEP < batch_words ? word + STEP : batch_words;
+            uint64_t any = end - word < STEP;
+            for (size_t i = 0; end - word == STEP && i < STEP; i++)
+                any |= set[word + i];
+            for (word = any != 0 ? word : end; word < end; word++) {
+                list_word(set[word], word * 64, indices + listed);
+                listed += popcount(set[word]);
+            }
         }
         for (size_t i = 0; i < listed; i++)
             emit_element(from, batch * 64 + indices[i],
@@ -133,34 +142,53 @@ OSM_INLINE size_t pack_word(const uint64_t *bits, size_t word, source from, char
 }
 
 /* Empty and full stretches take shortcuts four words at a time. Single such words are too common in random
- * masks: at 1% or 99% the branch would be a coin toss. */
-OSM_INLINE size_t pack(size_t n, const uint64_t *bits, source from, char *dst, size_t room) {
-    enum {
-        GROUP_WORDS = 4,
-        GROUP = 64 * GROUP_WORDS
-    };
-    const size_t words = (n + 63) / 64;
-    if (room < n / 64 * sparse_limit(from.width))
-        return pack_sparse(words, bits, from, dst);
-    size_t written = 0, word = 0;
-    for (; word + GROUP_WORDS <= n / 64 && written + GROUP <= room; word += GROUP_WORDS) {
-        const uint64_t *set = bits + word;
+ * masks: at 1% or 99% the branch would be a coin toss. Goes on from *word while whole groups have room. */
+OSM_INLINE size_t pack_groups(size_t *word, size_t words, const uint64_t *bits, source from, char *dst,
+                              size_t room) {
+    size_t written = 0, at = *word;
+    for (; at + GROUP_WORDS <= words && written + GROUP <= room; at += GROUP_WORDS) {
+        const uint64_t *set = bits + at;
         if ((set[0] | set[1] | set[2] | set[3]) == 0)
             continue;
         if (!from.counts && (set[0] & set[1] & set[2] & set[3]) == UINT64_MAX) {
-            memcpy(dst + written * from.width, from.data + word * 64 * from.width, GROUP * from.width);
+            fetch_ahead(from.data + at * 64 * from.width, GROUP_WORDS * from.width);
+            memcpy(dst + written * from.width, from.data + at * 64 * from.width, GROUP * from.width);
             written += GROUP;
             continue;
         }
         for (size_t i = 0; i < GROUP_WORDS; i++)
-            written += pack_word(bits, word + i, from, dst + written * from.width);
+            written += pack_word(bits, at + i, from, dst + written * from.width);
     }
-    for (; word < n / 64 && written + 64 <= room; word++)
-        written += pack_word(bits, word, from, dst + written * from.width);
-    if (word + GROUP_WORDS < words)
-        return written +
-               pack_sparse(words - word, bits + word, skipping(from, word * 64), dst + written * from.width);
-    return written + pack_exactly(word, words, bits, from, dst + written * from.width);
+    *word = at;
+    return written;
+}
+
+/* Passes the empty groups at the start, and judges by the next. */
+OSM_INLINE bool is_clustered(size_t *word, size_t words, const uint64_t *bits) {
+    for (; *word + GROUP_WORDS <= words; *word += GROUP_WORDS) {
+        const uint64_t *set = bits + *word, any = set[0] | set[1] | set[2] | set[3];
+        if (any != 0)
+            return popcount(any) > 48;
+    }
+    return true;
+}
+
+/* The last few elements are packed on the stack, where there is room for junk. */
+OSM_INLINE size_t pack(size_t n, const uint64_t *bits, source from, char *dst, size_t room) {
+    char last[(GROUP + 64) * OSM_MAX_WIDTH];
+    size_t word = 0, written[2];
+    if (room < n / 64 * sparse_limit(from.width) && !is_clustered(&word, n / 64, bits))
+        return pack_sparse(word, (n + 63) / 64, bits, from, dst);
+#pragma GCC unroll 1
+    for (int turn = 0; turn < 2; turn++)
+        written[turn] =
+            pack_groups(&word, n / 64, bits, from, turn == 0 ? dst : last, turn == 0 ? room : SIZE_MAX);
+    for (; word < n / 64; word++)
+        written[1] += pack_word(bits, word, from, last + written[1] * from.width);
+    written[1] += pack_exactly(word, (n + 63) / 64, bits, from, last + written[1] * from.width);
+    if (written[1] > 0)
+        memcpy(dst + written[0] * from.width, last, written[1] * from.width);
+    return written[0] + written[1];
 }
 
 /* Stores every element and advances by its bit, so there is no branch to mispredict. */

@@ -25,10 +25,10 @@ static void fill_tables(void) {
         tables[OSM_ISA_AVX2] = table;
     }
     if (cpu->isa >= OSM_ISA_AVX512) {
+        osm_install_plain_avx512(&table);
         osm_install_compact_avx512(&table);
         osm_install_copy_avx512(&table);
         osm_install_sqrt_avx512(&table);
-        osm_install_plain_avx512(&table);
         if (cpu->has_vbmi2)
             osm_install_compact_avx512vbmi2(&table);
         tables[OSM_ISA_AVX512] = table;

@@ -119,7 +119,8 @@ static int64_t common_stretch(const program *p, int64_t row, int64_t most) {
 static void test(const program *p, const osm_leaf *leaf, int64_t row, int64_t n, const uint64_t *live,
                  uint64_t *passed) {
     const osm_stretch stretch = osm_stretch_at(&leaf->source, row);
-    const osm_stretch other = leaf->method == OSM_BY_PAIR ? osm_stretch_at(&leaf->other, row) : stretch;
+    const osm_stretch other =
+        leaf->method == OSM_BY_PAIR ? osm_stretch_at(&leaf->other, row) : (osm_stretch){0};
     osm_leaf_test(p->kernels, leaf, &stretch, &other, n, live, passed);
 }
 

@@ -14,6 +14,7 @@ from opsmith._arrays import tensors
 from opsmith._arrays.operands import NUMBERS
 from opsmith._operators.calls import Caller, compress_many, dtype_name, starts_with_array
 from opsmith._operators.hints import Array, Indices, Int, Number, Out, Tensor
+from opsmith._tables.masks import select_from_vector
 
 _masked_select = Caller("masked_select")
 _cond_take = Caller("cond_take")
@@ -36,7 +37,11 @@ def masked_select(x: object, mask: object, *, out: object = None) -> object:
     dtype. `out` is a 1-D buffer of x's dtype; the result is then `out[:count]`, and the rest stays
     untouched.
     """
-    return (_masked_select.plain if type(x) is ndarray else _masked_select)(x, mask, out)
+    if type(x) is not ndarray:
+        return _masked_select(x, mask, out)
+    if type(mask) is not ndarray and out is None and (kept := select_from_vector(x, mask)) is not None:
+        return kept
+    return _masked_select.plain(x, mask, out)
 
 
 @overload

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from opsmith import _native
 from opsmith._arrays import cuda, eager, ndarrays, tensors
 from opsmith._arrays.declarations import Declaration
 from opsmith._tables import kinds, settling
-from opsmith._tables.operands import Operand
-from opsmith._tables.predicates import TRUE, Predicate
+from opsmith._tables.predicates import TRUE, Predicate, Term
 
 
 def position_in(op: Declaration) -> int | None:
@@ -23,17 +23,23 @@ def position_in(op: Declaration) -> int | None:
     return None
 
 
+def _terms_of(mask: object) -> tuple[Term, ...] | None:
+    if isinstance(mask, Predicate):
+        return mask.terms
+    bits = kinds.packed_bits(mask)
+    return None if bits is None else ((TRUE, bits, None, ()),)
+
+
 def subset_of(mask: object) -> _native.Subset | None:
     """None for any other kind of mask."""
-    if isinstance(mask, Predicate):
-        return _native.find_subset(mask.terms, False) or settling.subset_for(mask.terms)
-    if isinstance(mask, list | tuple | int) or not kinds.is_arrow(mask):
-        return None
-    own_type = getattr(mask, "type", None) or getattr(mask, "dtype", None)
-    if kinds.library_of(mask) and not str(own_type).lower().startswith("bool"):
-        return None
-    column = kinds.imported(mask)
-    return _native.find_subset(((TRUE, Operand(column), None, ()),), True) if column.format == "b" else None
+    terms = None if isinstance(mask, list | tuple | int) else _terms_of(mask)
+    return None if terms is None else _native.find_subset(terms, False) or settling.subset_for(terms)
+
+
+def select_from_vector(x: NDArray[Any], mask: object) -> object:
+    """As `select`, by the shortest way."""
+    terms = _terms_of(mask) if x.ndim == 1 and x.dtype.kind in "biuf" else None
+    return None if terms is None else _native.filter_plain(x, terms)
 
 
 def _is_over_tensors(mask: object) -> bool:

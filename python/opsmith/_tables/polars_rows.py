@@ -25,7 +25,9 @@ class _Parts:
         # Exporting a frame copies it, unless its columns' chunks are alike.
         is_flat = all(each.n_chunks() == 1 for each in frame._df.get_columns())
         kinds = [type(each).__name__ for each in frame.dtypes]
-        self.apart = {i: frame.to_series(i) for i, kind in enumerate(kinds) if kind in _MOVED_BY_POLARS or not is_flat}
+        self.apart = {
+            i: frame.to_series(i) for i, kind in enumerate(kinds) if kind in _MOVED_BY_POLARS or not is_flat
+        }
         if len(self.apart) < len(kinds):
             rest = frame.clone() if self.apart else frame
             for series in self.apart.values():

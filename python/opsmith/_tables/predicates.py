@@ -1,6 +1,6 @@
 """What col() makes. A predicate is only recorded here; nothing is read until it is used."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, NoReturn
 
 import numpy as np
@@ -14,6 +14,7 @@ Term = tuple[Any, ...]
 """(test, column, other column or None, literals), or only (test,) for AND, OR and NOT. Terms are in postfix
 order. A column is a name or an array, until `settling` makes it an Operand."""
 
+_AND, _OR = ((AND,),), ((OR,),)
 _SIGNS = ("==", "!=", "<", "<=", ">", ">=")
 _METHODS = {BETWEEN: "is_between", IN: "is_in", NULL: "is_null", NAN: "is_nan"}
 
@@ -28,10 +29,10 @@ class Predicate:
     terms: tuple[Term, ...]
 
     def __and__(self, other: object) -> "Predicate":
-        return _made((*self.terms, *terms_of(other), (AND,)))
+        return _made(self.terms + (other.terms if type(other) is Predicate else terms_of(other)) + _AND)
 
     def __or__(self, other: object) -> "Predicate":
-        return _made((*self.terms, *terms_of(other), (OR,)))
+        return _made(self.terms + (other.terms if type(other) is Predicate else terms_of(other)) + _OR)
 
     __rand__, __ror__ = __and__, __or__
 
@@ -56,6 +57,24 @@ class Predicate:
         return texts[0]
 
 
+def _comparison(test: int) -> Callable[["Column", object], Predicate]:
+    def compare(column: "Column", other: object) -> Predicate:
+        made = Predicate()
+        if (
+            type(other) is float
+            or type(other) is int
+            or not (isinstance(other, Predicate) or is_array(other))
+        ):
+            made.terms = ((test, column.source, None, (other,)),)
+        elif isinstance(other, Column) or not isinstance(other, Predicate):
+            made.terms = ((test, column.source, other.source if isinstance(other, Column) else other, ()),)
+        else:
+            raise TypeError("a column is compared with a predicate; put each comparison in parentheses")
+        return made
+
+    return compare
+
+
 class Column(Predicate):
     """A column to test. One of bool is a predicate by itself."""
 
@@ -70,37 +89,8 @@ class Column(Predicate):
     def __reduce__(self) -> tuple[Any, ...]:
         return column_of, (self.source,)
 
-    def _compared(self, test: int, other: object) -> Predicate:
-        made = Predicate()
-        if (
-            type(other) is float
-            or type(other) is int
-            or not (isinstance(other, Predicate) or is_array(other))
-        ):
-            made.terms = ((test, self.source, None, (other,)),)
-        elif isinstance(other, Column) or not isinstance(other, Predicate):
-            made.terms = ((test, self.source, other.source if isinstance(other, Column) else other, ()),)
-        else:
-            raise TypeError("a column is compared with a predicate; put each comparison in parentheses")
-        return made
-
-    def __eq__(self, other: object) -> Predicate:  # type: ignore[override]
-        return self._compared(EQ, other)
-
-    def __ne__(self, other: object) -> Predicate:  # type: ignore[override]
-        return self._compared(NE, other)
-
-    def __lt__(self, other: object) -> Predicate:
-        return self._compared(LT, other)
-
-    def __le__(self, other: object) -> Predicate:
-        return self._compared(LE, other)
-
-    def __gt__(self, other: object) -> Predicate:
-        return self._compared(GT, other)
-
-    def __ge__(self, other: object) -> Predicate:
-        return self._compared(GE, other)
+    __eq__, __ne__ = _comparison(EQ), _comparison(NE)  # type: ignore[assignment]
+    __lt__, __le__, __gt__, __ge__ = _comparison(LT), _comparison(LE), _comparison(GT), _comparison(GE)
 
     def is_between(self, lo: object, hi: object) -> Predicate:
         """`lo <= column <= hi`."""

@@ -128,6 +128,10 @@ OSM_INLINE void expand_step(size_t set, const char *packed, const char *fallback
     }
 }
 
+OSM_INLINE void list_word(uint64_t word, size_t first, uint16_t *dst) {
+    list_by_steps(word, first, dst);
+}
+
 OSM_INLINE void expand_word(uint64_t word, const char *packed, const char *fallback, char *dst,
                             size_t width) {
     if (width == 16) {

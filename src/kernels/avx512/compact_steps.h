@@ -104,6 +104,20 @@ OSM_INLINE void positions_word(uint64_t word, int64_t first, char *dst, size_t w
     }
 }
 
+OSM_INLINE void list_word(uint64_t word, size_t first, uint16_t *dst) {
+#ifdef WITH_VBMI2
+    if (popcount(word) <= 8) {
+        const __m512i lanes =
+            _mm512_set_epi64(0x3f3e3d3c3b3a3938, 0x3736353433323130, 0x2f2e2d2c2b2a2928, 0x2726252423222120,
+                             0x1f1e1d1c1b1a1918, 0x1716151413121110, 0x0f0e0d0c0b0a0908, 0x0706050403020100);
+        const __m128i listed = _mm512_castsi512_si128(compress_lanes(word, lanes, 1));
+        store128(dst, _mm_add_epi16(_mm_cvtepu8_epi16(listed), _mm_set1_epi16((short)first)));
+        return;
+    }
+#endif
+    list_by_steps(word, first, dst);
+}
+
 OSM_INLINE __m512i expand_lanes(__m512i fallback, uint64_t set, __m512i packed, size_t width) {
 #ifdef WITH_VBMI2
     if (width <= 2)
@@ -130,7 +144,7 @@ OSM_INLINE void expand_word(uint64_t word, const char *packed, const char *fallb
 }
 
 OSM_INLINE size_t sparse_limit(size_t width) {
-    return width <= 2 ? 0 : width / 2;
+    return width <= 2 ? 0 : width / 2 + 1;
 }
 
 #endif

@@ -114,6 +114,10 @@ OSM_INLINE void positions_word(uint64_t word, int64_t first, char *dst, size_t w
 
 /* A table look-up leaves a lane as it was where the index is out of range. Wide lanes spread each rank over
  * their bytes. */
+OSM_INLINE void list_word(uint64_t word, size_t first, uint16_t *dst) {
+    list_by_steps(word, first, dst);
+}
+
 OSM_INLINE void expand_word(uint64_t word, const char *packed, const char *fallback, char *dst,
                             size_t width) {
     if (width == 16) {

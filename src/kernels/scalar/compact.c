@@ -12,6 +12,10 @@ OSM_INLINE void positions_word(uint64_t word, int64_t first, char *dst, size_t w
     pack_word_by_element(word, (source){.counts = true, .first = first, .width = width}, dst);
 }
 
+OSM_INLINE void list_word(uint64_t word, size_t first, uint16_t *dst) {
+    list_by_steps(word, first, dst);
+}
+
 OSM_INLINE void expand_word(uint64_t word, const char *packed, const char *fallback, char *dst,
                             size_t width) {
     expand_by_element(64, word, packed, fallback, dst, width);

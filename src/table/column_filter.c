@@ -75,7 +75,7 @@ static osm_status filter_children(const osm_packing *parents, const osm_type *ty
         OSM_TRY(select_items(parents, type, parts, &items));
         packing.selection = &items->selection;
         count_ahead(&packing);
-        const osm_status status = filter_parts(&packing, schema->children[0]);
+        const osm_status status = osm_pack_all(packing, filter_parts, schema->children[0]);
         osm_subset_release(items);
         return status;
     }
@@ -173,7 +173,7 @@ osm_status osm_subset_filter(const osm_context *context, const osm_subset *subse
         const osm_packing packing = {context, osm_context_kernels(context), memory, &subset->selection, parts,
                                      count};
         count_ahead(&packing);
-        status = filter_parts(&packing, &column->schema);
+        status = osm_pack_all(packing, filter_parts, &column->schema);
     }
     for (size_t i = 0; i < count; i++) {
         osm_release_array(&column->pieces[i].array);

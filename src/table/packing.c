@@ -3,8 +3,9 @@
 #include "table/bits.h"
 
 enum {
-    LISTED = 1024, /* rows at a time */
-    SLACK = 64     /* that lets the kernels pack a list to its end by whole words */
+    LISTED = 1024, /* entries at a time */
+    MOST_QUEUED = 24,
+    SLACK = 64 /* that lets the kernels pack a list to its end by whole words */
 };
 
 /* Rows of one part, within one chunk of the selection. Their bits start a word, and have nothing after them.
@@ -25,8 +26,7 @@ typedef struct job job;
 typedef void segment_fn(const job *j, const segment *s);
 
 struct job {
-    const osm_packing *packing;
-    const osm_kernels *kernels;
+    osm_packing packing;
     segment_fn *run;
     int buffer;
     int64_t width;
@@ -34,9 +34,16 @@ struct job {
     extent *extents; /* for each slot, of the bytes or items behind its offsets */
 };
 
+struct osm_queue {
+    int count, capacity;
+    int64_t bytes; /* for each row, in all the jobs */
+    job jobs[MOST_QUEUED];
+    osm_part *parts; /* a copy for each job */
+};
+
 static void run_chunk(void *job_pointer, const osm_chunk *chunk) {
     const job *j = job_pointer;
-    const osm_packing *p = j->packing;
+    const osm_packing *p = &j->packing;
     const int64_t *before = p->selection->before + chunk->index;
     size_t index = osm_find_by_row(p->parts, sizeof *p->parts, p->part_count, chunk->begin);
     for (int64_t row = chunk->begin, entry = before[0]; entry < before[1];) {
@@ -58,7 +65,7 @@ static void run_chunk(void *job_pointer, const osm_chunk *chunk) {
                 word = s.bits[0] >> row % 64 & UINT64_MAX >> (64 - s.n);
                 s.bits = &word;
             }
-            s.count = (int64_t)j->kernels->count_bits((size_t)s.n, s.bits);
+            s.count = (int64_t)j->packing.kernels->count_bits((size_t)s.n, s.bits);
         }
         if (s.count > 0)
             j->run(j, &s);
@@ -70,11 +77,52 @@ static void run_chunk(void *job_pointer, const osm_chunk *chunk) {
 }
 
 /* `cost` is in bytes for each row. */
-static void run_segments(job *j, segment_fn *run, double cost) {
-    const osm_split split = osm_with_cost(&j->packing->selection->split, cost);
-    j->kernels = j->packing->kernels;
-    j->run = run;
-    osm_run_chunks(j->packing->context, &split, run_chunk, j);
+static void run_on_threads(const osm_packing *packing, osm_chunk_fn *run, void *work, double cost) {
+    const osm_split split = osm_with_cost(&packing->selection->split, cost);
+    osm_run_chunks(packing->context, &split, run, work);
+}
+
+static void run_queued(void *queue_pointer, const osm_chunk *chunk) {
+    osm_queue *queue = queue_pointer;
+    for (int i = 0; i < queue->count; i++)
+        run_chunk(&queue->jobs[i], chunk);
+}
+
+static void flush(const osm_packing *packing) {
+    osm_queue *queue = packing->queue;
+    for (int i = 0; i < queue->count; i++)
+        queue->jobs[i].streams = osm_streams_packed(packing->selection, queue->bytes);
+    if (queue->count > 0)
+        run_on_threads(packing, run_queued, queue, (double)(queue->bytes + queue->count));
+    queue->count = 0;
+    queue->bytes = 0;
+}
+
+static void enqueue(const osm_packing *packing, segment_fn *run, int buffer, int64_t width) {
+    osm_queue *queue = packing->queue;
+    job *j = &queue->jobs[queue->count];
+    *j = (job){*packing, run, buffer, width};
+    j->packing.parts = memcpy(queue->parts + (size_t)queue->count * packing->part_count, packing->parts,
+                              packing->part_count * sizeof *packing->parts);
+    queue->bytes += width;
+    if (++queue->count == queue->capacity)
+        flush(packing);
+}
+
+osm_status osm_pack_all(osm_packing packing, osm_packing_fn *pack, const struct ArrowSchema *schema) {
+    const size_t bytes = packing.part_count * sizeof *packing.parts;
+    osm_queue queue;
+    queue.bytes = queue.count = 0;
+    queue.capacity = (int)osm_min(MOST_QUEUED, (int64_t)((256 << 10) / bytes) + 1);
+    osm_scratch copies;
+    OSM_TRY(osm_scratch_acquire(packing.context, (size_t)queue.capacity * bytes, &copies));
+    queue.parts = copies.memory;
+    packing.queue = &queue;
+    const osm_status status = pack(&packing, schema);
+    if (status == OSM_OK)
+        flush(&packing);
+    osm_scratch_release(packing.context, &copies);
+    return status;
 }
 
 static const char *input(const segment *s, int buffer, int64_t width) {
@@ -88,18 +136,22 @@ static char *output(const segment *s, int buffer, int64_t width) {
 static void pack_bits(const job *j, const segment *s) {
     uint64_t values[OSM_BLOCK_WORDS], packed[OSM_BLOCK_WORDS + 1];
     uint64_t *dst = (uint64_t *)s->part->to->buffers[j->buffer];
+    int64_t zeros = 0;
     for (int64_t done = 0, entry = s->entry; dst && done < s->n; done += OSM_BLOCK_ROWS) {
         const int64_t n = osm_min(OSM_BLOCK_ROWS, s->n - done);
         osm_read_bits(s->part->from->buffers[j->buffer], s->first + done, n, values);
         const int64_t count =
-            (int64_t)j->kernels->compress_bits((size_t)n, s->bits + done / 64, values, packed);
+            (int64_t)j->packing.kernels->compress_bits((size_t)n, s->bits + done / 64, values, packed);
         osm_merge_bits(packed, count, dst, entry);
         entry += count;
+        zeros += count - (int64_t)j->packing.kernels->count_bits((size_t)count, packed);
     }
+    if (j->buffer == 0)
+        __atomic_fetch_add(&s->part->to->null_count, zeros, __ATOMIC_RELAXED);
 }
 
 static void pack_elements(const job *j, const segment *s) {
-    osm_pack_flat(j->kernels, s->n, s->bits, input(s, j->buffer, j->width), (int)j->width,
+    osm_pack_flat(j->packing.kernels, s->n, s->bits, input(s, j->buffer, j->width), (int)j->width,
                   output(s, j->buffer, j->width), s->count, j->streams);
 }
 
@@ -110,9 +162,9 @@ static void pack_rows(const job *j, const segment *s) {
                          j->width,   output(s, j->buffer, j->width),
                          j->width,   (size_t)j->width};
     for (int64_t done = 0; done < s->n; done += LISTED, list.dst += list.count * list.bytes) {
-        list.count = j->kernels->positions[OSM_X64]((size_t)osm_min(LISTED, s->n - done), s->bits + done / 64,
-                                                    done, rows, LISTED);
-        j->kernels->take_rows(&list);
+        list.count = j->packing.kernels->positions[OSM_X64]((size_t)osm_min(LISTED, s->n - done),
+                                                            s->bits + done / 64, done, rows, LISTED);
+        j->packing.kernels->take_rows(&list);
     }
 }
 
@@ -133,11 +185,7 @@ osm_status osm_pack_validity(const osm_packing *packing) {
         }
     }
     if (has_nulls)
-        run_segments(&(job){packing, .buffer = 0}, pack_bits, 1);
-    for (const osm_part *part = packing->parts; part < packing->parts + packing->part_count; part++)
-        if (part->to->buffers[0])
-            part->to->null_count = part->to->length - (int64_t)packing->kernels->count_bits(
-                                                          (size_t)part->to->length, part->to->buffers[0]);
+        enqueue(packing, pack_bits, 0, 0);
     return OSM_OK;
 }
 
@@ -145,13 +193,11 @@ osm_status osm_pack_values(const osm_packing *packing, int buffer, int64_t width
     for (const osm_part *part = packing->parts; part < packing->parts + packing->part_count; part++)
         OSM_TRY(width < 0 ? add_bitmap(part->to, buffer)
                           : osm_add_buffer(part->to, buffer, part->to->length * width));
-    job j = {packing, .buffer = buffer, .width = width,
-             .streams = osm_streams_packed(packing->selection, width)};
     if (width < 0)
-        run_segments(&j, pack_bits, 1);
+        enqueue(packing, pack_bits, buffer, 0);
     else if (width > 0)
-        run_segments(&j, width <= OSM_MAX_WIDTH && (width & (width - 1)) == 0 ? pack_elements : pack_rows,
-                     (double)width + 1);
+        enqueue(packing, width <= OSM_MAX_WIDTH && (width & (width - 1)) == 0 ? pack_elements : pack_rows,
+                buffer, width);
     return OSM_OK;
 }
 
@@ -159,18 +205,27 @@ osm_status osm_pack_values(const osm_packing *packing, int buffer, int64_t width
 static int64_t list_offsets(const job *j, int64_t n, const uint64_t *bits, const char *offsets,
                             int64_t *list) {
     int32_t narrow[LISTED + 1 + SLACK];
-    const size_t count = j->kernels->count_bits((size_t)n, bits);
-    j->kernels->compress[osm_width_slot((int)j->width)]((size_t)n, bits, offsets,
-                                                        j->width == 4 ? (void *)narrow : list,
-                                                        count < (size_t)n / 32 ? count : count + SLACK);
+    const size_t count = j->packing.kernels->count_bits((size_t)n, bits);
+    j->packing.kernels->compress[osm_width_slot((int)j->width)](
+        (size_t)n, bits, offsets, j->width == 4 ? (void *)narrow : list,
+        count < (size_t)n / 32 ? count : count + SLACK);
     if (j->width == 4)
-        j->kernels->convert(count, narrow, OSM_INT32, list, OSM_INT64);
+        j->packing.kernels->convert(count, narrow, OSM_INT32, list, OSM_INT64);
     return (int64_t)count;
+}
+
+/* How many rows from `done` on are listed together. Few selected ones need a long reach, to have many cache
+ * misses in flight. */
+static int64_t reach(const job *j, const segment *s, int64_t done) {
+    const int64_t most = osm_min(OSM_BLOCK_ROWS, s->n - done);
+    const bool is_sparse = s->count < s->n / 16 &&
+                           j->packing.kernels->count_bits((size_t)most, s->bits + done / 64) <= LISTED / 2;
+    return is_sparse ? most : osm_min(LISTED, most);
 }
 
 /* Where each run of selected rows among the n from `done` begins and ends. Returns the number of runs. */
 static int64_t list_edges(const job *j, const segment *s, int64_t done, int64_t n, int64_t *edges) {
-    uint64_t changes[LISTED / 64 + 1], carry = 0;
+    uint64_t changes[OSM_BLOCK_WORDS + 1], carry = 0;
     for (int64_t word = 0; word < osm_words(n + 1); word++) {
         const uint64_t set = word < osm_words(n) ? s->bits[done / 64 + word] : 0;
         changes[word] = set ^ (set << 1 | carry);
@@ -181,8 +236,9 @@ static int64_t list_edges(const job *j, const segment *s, int64_t done, int64_t 
 
 static void add_up_sizes(const job *j, const segment *s) {
     int64_t edges[LISTED + 1 + SLACK], total = 0;
-    for (int64_t done = 0; done < s->n; done += LISTED) {
-        const int64_t runs = list_edges(j, s, done, osm_min(LISTED, s->n - done), edges);
+    for (int64_t done = 0, n; done < s->n; done += n) {
+        n = reach(j, s, done);
+        const int64_t runs = list_edges(j, s, done, n, edges);
         for (int64_t run = 0; run < runs; run++)
             total += edges[2 * run + 1] - edges[2 * run]; // NOLINT: all are listed
     }
@@ -206,12 +262,12 @@ static void pack_behind_offsets(const job *j, const segment *s) {
     const size_t readable = osm_load_bits(offsets + s->n * width, (size_t)width);
     char *dst = output(s, 1, width) + width;
     extent at = j->extents[s->slot];
-    for (int64_t done = 0, count; done < s->n; done += LISTED, dst += count * width) {
-        const int64_t n = osm_min(LISTED, s->n - done);
+    for (int64_t done = 0, n, count; done < s->n; done += n, dst += count * width) {
+        n = reach(j, s, done);
         if (j->with_bytes && at.next < at.end)
-            j->kernels->copy_runs((size_t)list_edges(j, s, done, n, begins), begins,
-                                  s->part->from->buffers[2], readable,
-                                  (char *)s->part->to->buffers[2] + at.next, (size_t)(at.end - at.next));
+            j->packing.kernels->copy_runs(
+                (size_t)list_edges(j, s, done, n, begins), begins, s->part->from->buffers[2], readable,
+                (char *)s->part->to->buffers[2] + at.next, (size_t)(at.end - at.next));
         count = list_offsets(j, n, s->bits + done / 64, offsets + done * width, begins);
         list_offsets(j, n, s->bits + done / 64, offsets + (done + 1) * width, ends);
         if (width == 4)
@@ -224,7 +280,7 @@ static void pack_behind_offsets(const job *j, const segment *s) {
 
 /* Turns the slots' sizes into their places, and adds the buffers. */
 static osm_status make_room(const job *j, int64_t *total) {
-    const osm_packing *p = j->packing;
+    const osm_packing *p = &j->packing;
     const int64_t chunk_size = p->selection->split.chunk_size;
     for (size_t index = 0; index < p->part_count; index++) {
         const osm_part *part = &p->parts[index];
@@ -253,13 +309,14 @@ osm_status osm_pack_offsets(const osm_packing *packing, int64_t width, bool with
     osm_scratch scratch;
     OSM_TRY(osm_scratch_acquire(packing->context,
                                 (packing->part_count + (size_t)split->chunks) * sizeof(extent), &scratch));
-    job j = {packing, .width = width, .with_bytes = with_bytes,
+    job j = {*packing, add_up_sizes, .width = width, .with_bytes = with_bytes,
              .extents = memset(scratch.memory, 0, scratch.bytes)};
-    run_segments(&j, add_up_sizes, (double)width);
+    run_on_threads(packing, run_chunk, &j, (double)width);
     int64_t total = 0;
     const osm_status status = make_room(&j, &total);
+    j.run = pack_behind_offsets;
     if (status == OSM_OK)
-        run_segments(&j, pack_behind_offsets, 4.0 * (double)width + (double)total / (double)split->total);
+        run_on_threads(packing, run_chunk, &j, 4.0 * (double)width + (double)total / (double)split->total);
     osm_scratch_release(packing->context, &scratch);
     return status;
 }

@@ -13,16 +13,24 @@ typedef struct osm_part {
     struct ArrowArray *from, *to;
 } osm_part;
 
+typedef struct osm_queue osm_queue;
+
 typedef struct osm_packing {
     const osm_context *context;
     const osm_kernels *kernels;
     const osm_memory *memory;
     const osm_selection *selection;
     osm_part *parts;
-    size_t part_count;
+    size_t part_count; /* at least 1 */
+    osm_queue *queue;  /* of buffers to fill, so that the threads are called once for several */
 } osm_packing;
 
-/* Each adds buffers to results that are open, and fills them. */
+typedef osm_status osm_packing_fn(const osm_packing *packing, const struct ArrowSchema *schema);
+
+/* Calls `pack` with a queue, and then empties that. */
+osm_status osm_pack_all(osm_packing packing, osm_packing_fn *pack, const struct ArrowSchema *schema);
+
+/* For `pack`: each adds buffers to results that are open, and has them filled. */
 
 /* Buffer 0, in those parts that have nulls, and the null counts. */
 osm_status osm_pack_validity(const osm_packing *packing);

@@ -65,7 +65,7 @@ endif
 
 test-sanitizers: setup-test
 	@nice $(call compile,$(BUILD)/asan,-DOPSMITH_TESTS=ON $(TRACEABLE) -DOPSMITH_SANITIZE=address$(COMMA)undefined)
-	cd $(BUILD)/asan && $(call one_in,10) nice $(FIXED_ADDRESSES) $(CTEST) -E 'large$(if $(FULL),,|same_bits)'
+	cd $(BUILD)/asan && $(call one_in,10) nice $(FIXED_ADDRESSES) $(CTEST) -E 'large$(if $(FULL),,|same_bits|suite_ids)'
 	@nice $(call compile,$(BUILD)/tsan,-DOPSMITH_TESTS=ON $(TRACEABLE) -DOPSMITH_SANITIZE=thread,test_threads)
 	cd $(BUILD)/tsan && nice $(FIXED_ADDRESSES) $(CTEST) -R threads
 

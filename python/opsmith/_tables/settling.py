@@ -74,6 +74,19 @@ def subset_for(terms: tuple[Term, ...], find: Finder = arrays_only) -> _native.S
         return _found(tuple(settled))
     except IndexError as error:
         raise UnknownColumn(str(error)) from None
+    except (TypeError, ValueError):
+        _blame(terms, settled)
+        raise
+
+
+def _blame(terms: tuple[Term, ...], settled: list[Term]) -> None:
+    """Names the first term that the library refuses, which knows only some columns by name."""
+    for term, own in zip(terms, settled, strict=True):
+        try:
+            if term[0] < AND:
+                _found((settled[0], own, (AND,)))
+        except (TypeError, ValueError) as error:
+            raise type(error)(f"{term_text(term)}: {error}") from None
 
 
 def _found(settled: tuple[Term, ...]) -> _native.Subset:

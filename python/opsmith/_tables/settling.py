@@ -157,6 +157,7 @@ def _by_numpy(test: int, column: Objects, values: tuple[Any, ...]) -> Term:
     array, nulls = column
     if test == NULL:
         return _as_mask(np.zeros(array.shape, bool) if nulls is None else nulls, None)
+    values = tuple(each for each in values if test != IN or not isinstance(each, float) or each == each)
     known = [each for each in values if literals.settled(each) is not None]
     if len(known) < len(values) and test != IN:
         raise TypeError("a comparison with a null is never true; test for null instead")
@@ -176,7 +177,8 @@ def _by_numpy(test: int, column: Objects, values: tuple[Any, ...]) -> Term:
     elif test == BETWEEN:
         truths[rows] = (present >= known[0]) & (present <= known[1])
     elif test < BETWEEN:
-        truths[rows] = _RELATIONS[test](present, *_in_kind_of(array, known))
+        literal = np.array(_in_kind_of(array, known)[0], object if array.dtype.kind == "O" else None)
+        truths[rows] = _RELATIONS[test](present, literal)
     elif test != NAN and present.size > 0:
         raise TypeError("it is not of bool; expected that, or a comparison")
     return _as_mask(truths, nulls)
@@ -189,7 +191,7 @@ def _in_kind_of(array: Any, values: list[Any]) -> list[Any]:
 
 
 def _pair_by_numpy(test: int, column: Any, other: Any) -> Term:
-    if type(column) is not type(other):
+    if type(column) is not type(other) or (column.values.dtype.kind == "S") != (other.values.dtype.kind == "S"):
         raise TypeError(
             "NumPy's strings and objects are compared only with others of those; convert one column"
         )

@@ -97,6 +97,9 @@ def _found(settled: tuple[Term, ...]) -> _native.Subset:
 
 
 def _settled(test: int, column: Described, other: Described | None, values: tuple[Any, ...]) -> Term:
+    for each in (column, other):
+        if type(each) is Coded and LT <= test <= BETWEEN and getattr(each.whole, "ordered", False):
+            raise TypeError("the categories have an order of their own; use is_in, or compare the codes")
     if other is not None:
         column, other = (operands.decoded(each) if type(each) is Coded else each for each in (column, other))
         if type(column) is Objects or type(other) is Objects:
@@ -141,8 +144,6 @@ def _beside_huge(test: int, column: Operand, given: list[Any]) -> Term:
 def _by_categories(test: int, column: Coded, values: tuple[Any, ...]) -> Term:
     if test == NULL:
         return (NULL, column.codes, None, ())
-    if test in (LT, LE, GT, GE, BETWEEN) and getattr(column.whole, "ordered", False):
-        raise TypeError("the categories have an order of their own; use is_in, or compare the codes")
     term = _settled(test, operands.describe(column.categories), None, values)
     codes = _found((term,)).nonzero()[:, 0].tolist()
     unknown = [None] * (test == IN and any(literals.settled(each) is None for each in values))

@@ -91,10 +91,13 @@ def _find_item(data: Any, source: Any) -> object:
 def _rows_of(rows: Rows, data: Any, name: str) -> Any:
     if type(data) is not np.ndarray:
         library = kinds.library_of(data)
-        if library == "pandas" and hasattr(data, "_mgr"):
+        if library == "pandas" and is_array(data):
             return pandas_rows.filtered(rows, data)
         if kinds.is_arrow(data):
-            return polars_rows.filtered(rows, data) if library == "polars" else rows.of_arrow(data)
+            try:
+                return polars_rows.filtered(rows, data) if library == "polars" else rows.of_arrow(data)
+            except (TypeError, ValueError) as error:
+                raise (TypeError if isinstance(error, TypeError) else ValueError)(f"{name}: {error}") from None
         if not is_array(data) or cuda.is_cupy(data):
             raise TypeError(
                 f"{name} is a {type(data).__name__}; expected an array or a table in the CPU's memory"

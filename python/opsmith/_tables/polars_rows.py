@@ -47,7 +47,7 @@ class _Parts:
         rows.require_shape(self.frame.shape, "data")
         columns = _series(rows, list(self.apart.values())) if self.apart else []
         if self.table is None:
-            return pl.DataFrame(columns) if columns else self.frame.head(rows.subset.count)
+            return pl.DataFrame({each.name: each for each in columns}) if columns else self.frame.head(rows.subset.count)
         rows.subset.filter(self.table)
         result = pl.DataFrame(self.table)
         for position, series in zip(self.apart, columns, strict=True):

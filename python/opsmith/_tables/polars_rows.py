@@ -60,7 +60,9 @@ def _series(rows: Rows, columns: list[Any]) -> list[Any]:
     mask, results = None, []
     for series in columns:
         rows.require_shape(series.shape, "data")
-        if type(series.dtype).__name__ in _MOVED_BY_POLARS:
+        # Of a stream with nested categories, Polars would take only the first chunk.
+        kind = str(series.dtype) if series.dtype.is_nested() else type(series.dtype).__name__
+        if any(each in kind for each in _MOVED_BY_POLARS):
             mask = pl.Series(rows.subset.packed()) if mask is None else mask
             results.append(series.filter(mask))
         else:

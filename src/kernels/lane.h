@@ -19,8 +19,8 @@ typedef struct osm_lane {
 #define OSM_FP32_AT(src) osm_load_as_fp32(src, OSM_FP32)
 #define OSM_FP64_AT(src) osm_load_fp64(src)
 #else
-typedef float __attribute__((may_alias)) osm_any_fp32;
-typedef double __attribute__((may_alias)) osm_any_fp64;
+typedef float __attribute__((may_alias, aligned(1))) osm_any_fp32;
+typedef double __attribute__((may_alias, aligned(1))) osm_any_fp64;
 #define OSM_FP32_AT(src) (*(const osm_any_fp32 *)(src))
 #define OSM_FP64_AT(src) (*(const osm_any_fp64 *)(src))
 #endif

@@ -97,7 +97,8 @@ def _rows_of(rows: Rows, data: Any, name: str) -> Any:
             try:
                 return polars_rows.filtered(rows, data) if library == "polars" else rows.of_arrow(data)
             except (TypeError, ValueError) as error:
-                raise (TypeError if isinstance(error, TypeError) else ValueError)(f"{name}: {error}") from None
+                kind = TypeError if isinstance(error, TypeError) else ValueError
+                raise kind(f"{name}: {error}") from None
         if not is_array(data) or cuda.is_cupy(data):
             raise TypeError(
                 f"{name} is a {type(data).__name__}; expected an array or a table in the CPU's memory"

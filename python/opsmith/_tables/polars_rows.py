@@ -47,7 +47,8 @@ class _Parts:
         rows.require_shape(self.frame.shape, "data")
         columns = _series(rows, list(self.apart.values())) if self.apart else []
         if self.table is None:
-            return pl.DataFrame({each.name: each for each in columns}) if columns else self.frame.head(rows.subset.count)
+            named = {each.name: each for each in columns}  # in a list, an empty name would be replaced
+            return pl.DataFrame(named) if columns else self.frame.head(rows.subset.count)
         rows.subset.filter(self.table)
         result = pl.DataFrame(self.table)
         for position, series in zip(self.apart, columns, strict=True):

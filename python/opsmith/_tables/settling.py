@@ -15,9 +15,7 @@ from opsmith._tables.predicates import (
     BETWEEN,
     EQ,
     GE,
-    GT,
     IN,
-    LE,
     LT,
     NAN,
     NE,
@@ -192,9 +190,10 @@ def _in_kind_of(array: Any, values: list[Any]) -> list[Any]:
 
 
 def _pair_by_numpy(test: int, column: Any, other: Any) -> Term:
-    if type(column) is not type(other) or (column.values.dtype.kind == "S") != (other.values.dtype.kind == "S"):
+    are_objects = type(column) is type(other)
+    if not are_objects or (column.values.dtype.kind == "S") != (other.values.dtype.kind == "S"):
         raise TypeError(
-            "NumPy's strings and objects are compared only with others of those; convert one column"
+            "NumPy's strings, bytes and objects are compared only with their like; convert one column"
         )
     if column.values.shape != other.values.shape:
         raise ValueError(

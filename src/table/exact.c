@@ -1,6 +1,9 @@
 #include "table/exact.h"
 
+#include <float.h>
 #include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "core/error.h"
@@ -89,11 +92,28 @@ osm_ratio osm_steps_in(const osm_measure *from, const osm_measure *to) {
     return common == 1 ? (osm_ratio){over, under} : (osm_ratio){over / common, under / common};
 }
 
+/* Slow, but the C library rounds a decimal only once. */
+static double nearest_by_digits(osm_whole steps, osm_ratio step) {
+    int exponent = 0;
+    for (; step.over > 1; step.over /= 10)
+        exponent++;
+    for (; step.under > 1; step.under /= 10)
+        exponent--;
+    char text[64], *first = text + 48;
+    snprintf(first, 16, "e%d", exponent);
+    for (osm_whole rest = steps; rest != 0; rest /= 10)
+        *--first = (char)('0' + abs((int)(rest % 10)));
+    return (steps < 0 ? -1 : 1) * strtod(first, NULL);
+}
+
 double osm_nearest_real(osm_whole steps, const osm_measure *measure) {
     const osm_whole over = times(steps, measure->step.over), under = measure->step.under;
     if ((osm_whole)(double)over == over && (osm_whole)(double)under == under)
         return (double)over / (double)under; /* which rounds only once */
-    return (double)((long double)steps * (long double)measure->step.over / (long double)under);
+    const long double near = (long double)steps * (long double)measure->step.over / (long double)under,
+                      error = 4 * LDBL_EPSILON * near;
+    return (double)(near - error) == (double)(near + error) ? (double)near
+                                                            : nearest_by_digits(steps, measure->step);
 }
 
 /* The greatest decimal that rounds to `real` or less. */

@@ -50,6 +50,7 @@ osm_status osm_read_literal(const osm_literal *literal, osm_quantity *quantity, 
 /* How many steps of `to` make one of `from`, in lowest terms. */
 osm_ratio osm_steps_in(const osm_measure *from, const osm_measure *to);
 
+/* Of an integer or a decimal. */
 double osm_nearest_real(osm_whole steps, const osm_measure *measure);
 
 /* In steps of `to`, for a quantity that is no NaN. A decimal equals the real that it rounds to. */

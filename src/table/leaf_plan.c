@@ -15,14 +15,11 @@ static const char *kind_of(bool is_text, osm_meaning meaning) {
 }
 
 static const char *kind_of_type(const osm_type *type) {
-    return type->reading == OSM_READ_NEVER ? "a value that cannot be compared"
-                                           : kind_of(type->reading == OSM_READ_TEXT, type->measure.meaning);
+    return kind_of(type->reading == OSM_READ_TEXT, type->measure.meaning);
 }
 
 static osm_status require_kind(const osm_source *source, const char *kind, osm_test test) {
     const char *own = kind_of_type(&source->type);
-    if (source->type.reading == OSM_READ_NEVER)
-        return OSM_FAIL(OSM_ERR_DTYPE, "%s has a type that can be tested only for nulls", source->name);
     if (own != kind)
         return OSM_FAIL(OSM_ERR_DTYPE, "%s holds %s, and is compared with %s", source->name, own, kind);
     if (source->type.reading == OSM_READ_TEXT && test != OSM_TEST_EQ && test != OSM_TEST_IN)
@@ -40,11 +37,17 @@ static osm_status range_of(const osm_source *source, const osm_literal *literal,
                            osm_range *range, bool *is_nan) {
     osm_quantity quantity = {0};
     osm_measure measure = {0};
-    if (!is_text(literal))
-        OSM_TRY(osm_read_literal(literal, &quantity, &measure));
-    OSM_TRY(require_kind(source, kind_of(is_text(literal), measure.meaning), test));
+    const osm_status status = is_text(literal) ? OSM_OK : osm_read_literal(literal, &quantity, &measure);
+    if (status != OSM_OK) {
+        osm_prefix_error(source->name);
+        return status;
+    }
     const osm_type *type = &source->type;
     *is_nan = quantity.is_real && isnan(quantity.real);
+    /* pandas has one NaT for every kind of time, and lists a missing value of any kind as NaN. */
+    if (!*is_nan ||
+        !(test == OSM_TEST_IN || (osm_is_time(measure.meaning) && osm_is_time(type->measure.meaning))))
+        OSM_TRY(require_kind(source, kind_of(is_text(literal), measure.meaning), test));
     *range = (osm_range){0};
     if (*is_nan || type->reading == OSM_READ_TEXT)
         return OSM_OK;
@@ -212,11 +215,15 @@ static osm_status plan_test(osm_leaf *leaf, const osm_term *term) {
     } else if (type->layout == OSM_LAYOUT_NULL ||
                (term->other && leaf->other.type.layout == OSM_LAYOUT_NULL)) {
         leaf->negates = false;
+    } else if (type->reading == OSM_READ_NEVER ||
+               (term->other && leaf->other.type.reading == OSM_READ_NEVER)) {
+        return OSM_FAIL(OSM_ERR_DTYPE, "%s has a type that can be tested only for nulls",
+                        type->reading == OSM_READ_NEVER ? leaf->source.name : leaf->other.name);
     } else if (test == OSM_TEST_TRUE) {
-        if (type->dtype != OSM_BOOL)
+        if (type->dtype != OSM_BOOL && type->dtype != OSM_UINT8)
             return OSM_FAIL(OSM_ERR_DTYPE, "%s is not of bool; expected that, or a comparison",
                             leaf->source.name);
-        add_range(leaf, (osm_range){1, 1});
+        add_range(leaf, (osm_range){1, UINT8_MAX});
     } else if (test == OSM_TEST_NAN) {
         if (kind_of_type(type) != kind_of(false, OSM_PLAIN))
             return OSM_FAIL(OSM_ERR_DTYPE, "%s holds %s; only a number can be NaN", leaf->source.name,
@@ -276,18 +283,19 @@ static osm_status plan_lookups(const osm_kernels *kernels, osm_leaf *leaf) {
     return OSM_OK;
 }
 
-static osm_status check_parts(const osm_term *term) {
+static osm_status check_parts(const osm_term *term, const char *name) {
     const bool compares = term->test <= OSM_TEST_GE;
     const size_t literals = term->test == OSM_TEST_IN        ? term->literal_count
                             : term->test == OSM_TEST_BETWEEN ? 2
                                                              : compares && !term->other;
     if (term->literal_count != literals || (literals > 0 && !term->literals) || (term->other && !compares) ||
         literals > (size_t)1 << 40)
-        return OSM_FAIL(OSM_ERR_ARGUMENT, "it has %zu literals%s, which does not fit its test",
+        return OSM_FAIL(OSM_ERR_ARGUMENT, "%s has %zu literals%s, which does not fit its test", name,
                         term->literals ? term->literal_count : 0, term->other ? " and another operand" : "");
     for (size_t i = 0; i < literals && term->test != OSM_TEST_IN; i++)
         if (term->literals[i].value.kind == OSM_VALUE_NONE)
-            return OSM_FAIL(OSM_ERR_DTYPE, "a comparison with a null is never true; test for null instead");
+            return OSM_FAIL(OSM_ERR_DTYPE,
+                            "%s is compared with a null, which is never true; test for null instead", name);
     return OSM_OK;
 }
 
@@ -299,8 +307,8 @@ osm_status osm_leaf_open(const osm_kernels *kernels, osm_leaf *leaf, const osm_t
     leaf->wholes = NULL;
     leaf->lookups = NULL;
     leaf->other.operand = NULL;
-    OSM_TRY(check_parts(term));
     OSM_TRY(osm_source_open(&leaf->source, &term->operand));
+    OSM_TRY(check_parts(term, leaf->source.name));
     if (term->other)
         OSM_TRY(osm_source_open(&leaf->other, term->other));
     OSM_TRY(plan_test(leaf, term));

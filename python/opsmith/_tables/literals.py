@@ -39,7 +39,8 @@ class EitherSide(NamedTuple):
 def times_as_integers(times: Any, is_zoned: bool = False) -> tuple[Any, Unit]:
     """For an array or scalar of datetime64 or timedelta64. Months and years have no one length."""
     name, count = np.datetime_data(times.dtype)
-    if name in ("Y", "M") and times.dtype.kind == "m":
+    is_vague = name in ("Y", "M") or (name == "generic" and np.any(abs(times) > 0))
+    if is_vague and times.dtype.kind == "m":
         raise TypeError(f"{times.dtype} has no fixed length; give the duration in days or less")
     if name not in _STEPS:
         name, count = "D", 1
@@ -49,8 +50,9 @@ def times_as_integers(times: Any, is_zoned: bool = False) -> tuple[Any, Unit]:
 
 
 def of_polars_nanoseconds(series: Any) -> Iterator[Scaled | None]:
-    is_zoned = getattr(series.dtype, "time_zone", None) is not None
-    _, unit = times_as_integers(series.head(0).to_numpy(), is_zoned)
+    zoned = ZONED_INSTANT if getattr(series.dtype, "time_zone", None) else INSTANT
+    meaning = {"Time": TIME_OF_DAY, "Duration": DURATION}.get(type(series.dtype).__name__, zoned)
+    unit = (meaning, *_STEPS["ns"])
     return (None if each is None else Scaled(each, unit) for each in series.to_physical())
 
 
@@ -66,8 +68,10 @@ def _python_time(value: Any) -> Scaled:
         return _numpy_time(value.to_timedelta64())
     if isinstance(value, datetime.timedelta):
         steps = value // _MICROSECOND
-        fits = abs(steps) < 2**63  # what does not is beyond every column of microseconds too
-        return Scaled(steps if fits else steps // 1000, (DURATION, 1, 10**6 if fits else 1000))
+        if abs(steps) < 2**63:
+            return Scaled(steps, (DURATION, 1, 10**6))
+        # Only milliseconds reach so far, and half of one stands for any fraction.
+        return Scaled(steps // 1000 * 2 + (steps % 1000 > 0), (DURATION, 1, 2000))
     if isinstance(value, datetime.time):
         if value.tzinfo is not None:
             raise TypeError("a time of day has a time zone, which no column has")
@@ -104,10 +108,11 @@ def _decimal(value: Any) -> object:
 
 def _arrow_scalar(value: Any) -> object:
     kind = str(value.type)
-    if value.is_valid and getattr(value.type, "unit", None) == "ns":  # which Python's times would lose
+    unit = getattr(value.type, "unit", {"date32[day]": "D", "date64[ms]": "ms"}.get(kind))
+    if value.is_valid and unit:  # Python's times have neither its range nor its nanoseconds
         zoned = ZONED_INSTANT if getattr(value.type, "tz", None) else INSTANT
-        meaning = zoned if kind.startswith("timestamp") else DURATION if kind[0] == "d" else TIME_OF_DAY
-        return Scaled(value.value, (meaning, *_STEPS["ns"]))
+        meaning = {"time3": TIME_OF_DAY, "time6": TIME_OF_DAY, "durat": DURATION}.get(kind[:5], zoned)
+        return Scaled(value.value, (meaning, *_STEPS[unit]))
     plain = value.as_py()
     return _exact(plain) if type(plain) is float else settled(plain)
 
@@ -130,8 +135,12 @@ def settled(value: Any) -> object:
         return _decimal(value)
     if hasattr(value, "as_py"):
         return _arrow_scalar(value)
-    if tensors.is_tensor(value) or (isinstance(value, np.ndarray) and value.ndim == 0):
-        return settled(value.item() if tensors.is_tensor(value) else value[()])
+    if tensors.is_tensor(value):
+        return settled(value.item())
+    if isinstance(value, np.ndarray) and value.ndim == 0:
+        return None if np.ma.is_masked(value) else settled(value[()])
+    if type(value).__name__ == "bfloat16":
+        return _exact(float(value))
     if value is getattr(sys.modules.get("pandas"), "NA", None):
         return None
     raise TypeError(f"a {type(value).__name__} cannot be compared; expected a number, a time or a string")

@@ -43,6 +43,8 @@ def describe(column: Any) -> Described:
     library = "" if type(column) is np.ndarray else kinds.library_of(column)
     if library == "pandas":
         return _of_pandas(column.array if hasattr(column, "array") else column)
+    if library == "polars" and not hasattr(column, "dtype"):
+        raise TypeError(f"it is a {type(column).__name__}; expected one column")
     if library == "polars" and hasattr(dtype := column.dtype, "categories"):
         # Polars would rewrite every code for Arrow's sake.
         categories = dtype.categories.to_series() if dtype == sys.modules["polars"].Categorical else None
@@ -56,6 +58,8 @@ def describe(column: Any) -> Described:
         return _of_array(tensors.readable(column.detach(), "the column"))
     if isinstance(column, np.ndarray) and hasattr(column, "mask"):
         return _of_array(np.ma.getdata(column), np.ma.getmaskarray(column))
+    if type(column) is list and not column:  # which NumPy takes for floats, and so for no mask
+        return Operand(np.zeros(0, bool))
     return _of_array(ndarrays.view_of(column, "the column"))
 
 
@@ -63,7 +67,12 @@ def decoded(column: Coded) -> Described:
     """For comparing with another column."""
     if kinds.library_of(column.whole) == "polars":
         return Operand(kinds.imported(column.whole))
-    return describe(column.categories.array.take(column.whole.codes, allow_fill=True))
+    categories, codes = column.categories.array, column.whole.codes
+    if isinstance(categories, sys.modules["pandas"].arrays.ArrowExtensionArray):
+        return describe(categories.take(codes, allow_fill=True))
+    # Filling would turn a null into NaN or NaT, and integers into floats.
+    values: Any = describe(categories.take(codes, allow_fill=len(categories) == 0))
+    return values._replace(nulls=column.codes.nulls)  # type: ignore[no-any-return]
 
 
 def _of_array(

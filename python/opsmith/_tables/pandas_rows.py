@@ -27,7 +27,9 @@ def find_column(data: Any, source: Any) -> object:
     except KeyError:
         raise UnknownColumn(f"there is no column {source!r}") from None
     if not isinstance(position, int):
-        raise ValueError(f"several columns are named {source!r}")
+        position, *others = np.arange(data.shape[1])[position].reshape(-1).tolist()
+        if others:
+            raise ValueError(f"several columns are named {source!r}")
     return data._mgr.iget_values(position)
 
 
@@ -66,6 +68,8 @@ def _index(rows: Rows, index: Any) -> Any:
 
 def filtered(rows: Rows, data: Any) -> Any:
     rows.require_shape(data.shape, "data")
+    if not hasattr(data, "_mgr"):
+        return _index(rows, data) if isinstance(data, sys.modules["pandas"].Index) else _values(rows, data, 0)
     manager = data._mgr
     blocks = [
         block.make_block_same_class(_values(rows, block.values, block.values.ndim - 1))

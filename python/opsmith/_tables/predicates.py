@@ -176,7 +176,7 @@ def _listed(values: Any) -> tuple[object, ...]:
     if isinstance(values, np.ndarray):
         values = values.ravel()
         return tuple(values.tolist() if values.dtype.kind in "biuSU" else values)
-    is_polars = hasattr(values, "get_chunks")
-    if is_polars and getattr(values.dtype, "time_unit", None) == "ns":  # which Python's times would lose
-        return tuple(literals.of_polars_nanoseconds(values))
+    dtype = values.dtype if hasattr(values, "get_chunks") else None  # Polars'
+    if getattr(dtype, "time_unit", None) == "ns" or type(dtype).__name__ == "Time":
+        return tuple(literals.of_polars_nanoseconds(values))  # which Python's times would lose
     return tuple(values)

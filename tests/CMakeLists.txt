@@ -26,6 +26,11 @@ foreach(name backward dialect failing_allocator large memory properties reader r
   add_c_test(${name} system::cmocka opsmith_check)
 endforeach()
 add_c_test(generator system::cmocka system::Random123 opsmith_check)
+foreach(name filter_columns filter_terms)
+  add_c_test(${name} system::cmocka)
+  target_sources(test_${name} PRIVATE c/arrow_data.c)
+endforeach()
+target_link_options(test_filter_columns PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc)
 target_link_options(test_threads PRIVATE LINKER:--wrap=pthread_create)
 
 add_library(fuzz_target OBJECT fuzz/case_reader.c)

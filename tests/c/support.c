@@ -1,5 +1,6 @@
 #include "support.h"
 
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -52,6 +53,23 @@ guarded map_guarded(size_t bytes) {
 void unmap_guarded(guarded memory) {
     const size_t page = (size_t)sysconf(_SC_PAGESIZE);
     munmap(memory.start - page, (size_t)(memory.end - memory.start) + 2 * page);
+}
+
+void run_on_small_stack(void *(*run)(void *), void *argument) {
+#ifdef __SANITIZE_ADDRESS__
+    const size_t stack_bytes = 1 << 20;
+#else
+    const size_t stack_bytes = 128 << 10;
+#endif
+    const size_t guard_bytes = 1 << 20; /* so that no frame can reach across it */
+    pthread_attr_t attributes;
+    pthread_t thread;
+    require(pthread_attr_init(&attributes) == 0 && pthread_attr_setstacksize(&attributes, stack_bytes) == 0 &&
+                pthread_attr_setguardsize(&attributes, guard_bytes) == 0 &&
+                pthread_create(&thread, &attributes, run, argument) == 0,
+            "thread");
+    pthread_join(thread, NULL);
+    pthread_attr_destroy(&attributes);
 }
 
 void *allocate(size_t bytes) {

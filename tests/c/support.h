@@ -26,6 +26,9 @@ typedef struct guarded {
 guarded map_guarded(size_t bytes);
 void unmap_guarded(guarded memory);
 
+/* On a thread with the 128 KiB of stack that docs/c-api.md asks for, or more under AddressSanitizer. */
+void run_on_small_stack(void *(*run)(void *), void *argument);
+
 /* Never NULL; zeroed. */
 void *allocate(size_t bytes);
 

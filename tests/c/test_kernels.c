@@ -174,6 +174,40 @@ static void test_expand(int slot, int percent, size_t run) {
           "expand", slot * 1000 + percent);
 }
 
+static void test_compress_bits(int percent, size_t run) {
+    uint64_t *bits = NULL, reference[LONG_LENGTH / 64 + 1] = {0};
+    const size_t count = random_selection(percent, run, &bits);
+    const uint64_t *src = (const void *)random_source((now.n + 63) / 64 * 8, 8);
+    for (size_t i = 0, kept = 0; i < now.n; i++)
+        if ((bits[i / 64] >> i % 64 & 1) != 0)
+            reference[kept / 64] |= (src[i / 64] >> i % 64 & 1) << kept % 64, kept++;
+    const target dst = new_target((count / 64 + 1) * 8, 8);
+    check(tested->compress_bits(now.n, bits, src, (void *)dst.data) == count &&
+              memcmp(dst.data, reference, (count + 63) / 64 * 8) == 0 && margins_kept(dst),
+          "compress_bits", percent);
+}
+
+/* Here the length is that of the source, in bytes. */
+static void test_copy_runs(int64_t longest) {
+    static int64_t edges[2 * MAX_LENGTH];
+    const int64_t n = (int64_t)now.n;
+    const char *src = random_source(now.n, 1);
+    size_t runs = 0, bytes = 0;
+    for (int64_t end = 0; end < n && runs < MAX_LENGTH; runs++) {
+        const int64_t gap = random_between(0, 9), length = random_between(0, longest);
+        const int64_t begin = edges[2 * runs] = osm_min(end + gap, n);
+        end = edges[2 * runs + 1] = osm_min(begin + length, n);
+        memcpy(expected + bytes, src + begin, (size_t)(end - begin));
+        bytes += (size_t)(end - begin);
+    }
+    for (size_t room = bytes; room <= bytes + 100; room += 100) {
+        const target dst = new_target(room, 1);
+        check(tested->copy_runs(runs, edges, src, now.n, dst.data, room) == bytes &&
+                  memcmp(dst.data, expected, bytes) == 0 && margins_kept(dst),
+              "copy_runs", (int)longest);
+    }
+}
+
 /* Here the length is that of a row, in bytes. Indices out of range must take the last row. */
 static void test_take_rows(void) {
     static const int64_t indices[] = {2, 0, -1, 1, 3}, rows[] = {2, 0, 2, 1, 2};
@@ -386,6 +420,10 @@ static void test_all_kernels(void) {
         if (now.n > 0)
             test_copies(1 << slot);
     }
+    for (size_t i = 0; i < LENGTH(percents); i++)
+        test_compress_bits(percents[i], i == 3 && now.n % 2 == 0 ? 90 : 1);
+    for (int64_t longest = 5; longest <= 5000; longest *= 10)
+        test_copy_runs(longest);
     if (now.n > 0)
         test_take_rows();
 }

@@ -1,14 +1,7 @@
-/* Working blocks lie on the caller's stack, of which docs/c-api.md promises to need no more than this. */
-#include <pthread.h>
-
+/* Working blocks lie on the caller's stack, of which docs/c-api.md promises to need only 128 KiB. */
 #include "cases.h"
 #include "check/run/runner.h"
 #include "check/suite/suite.h"
-
-enum {
-    STACK_BYTES = 128 << 10,
-    GUARD_BYTES = 1 << 20 /* so that no frame can reach across it */
-};
 
 typedef struct errand {
     chk_call *call;
@@ -25,14 +18,7 @@ static void *run_errand(void *errand_pointer) {
 }
 
 static osm_status on_small_stack(errand e) {
-    pthread_attr_t attributes;
-    pthread_t thread;
-    assert_int_equal(pthread_attr_init(&attributes), 0);
-    assert_int_equal(pthread_attr_setstacksize(&attributes, STACK_BYTES), 0);
-    assert_int_equal(pthread_attr_setguardsize(&attributes, GUARD_BYTES), 0);
-    assert_int_equal(pthread_create(&thread, &attributes, run_errand, &e), 0);
-    pthread_join(thread, NULL);
-    pthread_attr_destroy(&attributes);
+    run_on_small_stack(run_errand, &e);
     return e.status;
 }
 

@@ -22,11 +22,17 @@ def test_the_command_prints_the_operator_page(command, root):
 
 
 @pytest.mark.parametrize(
-    ("page", "example", "printed"),
-    [("README.md", "select_and_root.c", "2\n3\n5\n"), ("docs/c-api.md", "mask_and_mean.c", "12\n")],
+    ("page", "example"), [("README.md", "select_and_root.c"), ("docs/c-api.md", "mask_and_mean.c")]
 )
-def test_examples_are_shown_whole_and_link_as_the_readme_says(root, build, tmp_path, page, example, printed):
+def test_examples_are_shown_whole(root, page, example):
     assert f"```c\n{(root / 'examples' / example).read_text()}```" in (root / page).read_text()
+
+
+@pytest.mark.parametrize(
+    ("example", "printed"),
+    [("select_and_root.c", "2\n3\n5\n"), ("mask_and_mean.c", "12\n"), ("filter_rows.c", "0.75\n4\n")],
+)
+def test_examples_link_as_the_readme_says(root, build, tmp_path, example, printed):
     for folder in [root / "examples", root / "include"]:
         (tmp_path / folder.name).symlink_to(folder)
     (tmp_path / "build").symlink_to(build)

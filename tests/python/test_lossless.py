@@ -41,7 +41,6 @@ LOSSY = {
     "Polars frame with a null": ("nulls", pl.DataFrame({"a": [1, None], "b": [1, 2]})),
     "Polars decimals": ("mixes", pl.DataFrame({"price": [Decimal("0.1")] * 2, "weight": [0.5, 1]})),
     "Arrow array": ("nulls", pa.array([1, None])),
-    "Arrow bools": ("nulls", pa.array([True, None])),
     "Arrow chunks": ("nulls", pa.chunked_array([[ODD], [None]])),
     "Arrow dictionary": ("nulls", pa.DictionaryArray.from_arrays([0, 1], pa.array([1, None]))),
     "Arrow dictionary chunks": ("nulls", pa.chunked_array([pa.array([7, None]).dictionary_encode()])),
@@ -90,14 +89,14 @@ def compiled(fn, **options):
     return torch.compile(fn, backend="aot_eager", **options)
 
 
+AS_MASK = [opsmith.nonzero, lambda given: opsmith.masked_select(np.ones(2), given)]
 USES = [
-    opsmith.nonzero,
+    *AS_MASK,
     lambda given: opsmith.masked_select(given, True),
     lambda given: opsmith.compress((np.ones(2), given), [True, False]),
     lambda given: opsmith.select(given, 0, 0),
     lambda given: opsmith.where(True, 0, given),
     lambda given: opsmith.where(True, tracked(1), given),
-    lambda given: opsmith.masked_select(np.ones(2), given),
     lambda given: opsmith.index_select(np.ones(2), 0, given),
     lambda given: opsmith.cond_take(tracked(1, 2), given, "GT", 0),
     lambda given: opsmith.masked_scatter(np.ones(2), True, given),
@@ -116,6 +115,14 @@ def test_a_conversion_that_loses_something_is_refused_everywhere(name):
 def test_a_conversion_that_loses_nothing_works(name):
     given, expected = LOSSLESS[name]
     np.testing.assert_array_equal(opsmith.copy(given), np.array(expected), strict=True)
+
+
+def test_arrow_bools_with_a_null_are_a_mask_and_nothing_else():
+    given = pa.array([True, None])
+    assert [use(given).tolist() for use in AS_MASK] == [[[0]], [1]]
+    for use in USES[len(AS_MASK) :]:
+        with pytest.raises(TypeError, match="nulls"):
+            use(given)
 
 
 def test_arrow_bools_are_a_mask_but_no_out():

@@ -1,0 +1,384 @@
+"""Filtering Arrow data, from PyArrow, Polars and other producers."""
+
+import contextlib
+import gc
+import mmap
+
+import numpy as np
+import opsmith
+import polars as pl
+import polars.testing
+import pyarrow as pa
+import pytest
+from conftest import STEP
+from filter_cases import (
+    KINDS,
+    bitmap,
+    packed_mask,
+    pick,
+    random_cuts,
+    random_truths,
+    seeded,
+    taken,
+)
+from hypothesis import given
+from hypothesis import strategies as st
+from opsmith import col
+
+T, F, N = True, False, None
+POOLS = {kind.array.type: kind.array for kind in KINDS} | {
+    each.type: each
+    for each in [
+        *(pa.array(np.array([0, -0.5, np.inf], dtype)) for dtype in ("f2", "f4", "f8")),  # NaN is not equal
+        *(pa.array([bytes([i]) * width for i in range(9)], pa.binary(width)) for width in (0, 3, 16, 100)),
+        pa.array([1, -(10**70)], pa.decimal256(76, 2)),
+        pa.array([(1, 2, 3), (4, 5, 6)], pa.month_day_nano_interval()),
+    ]
+}
+
+
+def struct_of(types):
+    return pa.struct({f"f{i}": each for i, each in enumerate(types)})
+
+
+def nested(leaves, lists, least):
+    return st.recursive(
+        st.sampled_from(leaves),
+        lambda inner: st.one_of(
+            *(inner.map(make) for make in lists),
+            st.builds(pa.list_, inner, st.integers(least, 3)),
+            st.lists(inner, min_size=least, max_size=3).map(struct_of),
+        ),
+        max_leaves=4,
+    )
+
+
+DICTIONARIES = [
+    pa.dictionary(pa.int8(), pa.string()),
+    pa.dictionary(pa.uint32(), pa.string_view(), ordered=True),
+    pa.dictionary(pa.int64(), pa.list_(pa.int16())),
+]
+TYPES = nested(
+    [*POOLS, pa.null(), *DICTIONARIES, *[pa.string(), pa.string_view(), pa.bool_()] * 3],
+    [pa.list_, pa.large_list, pa.list_view, pa.large_list_view],
+    least=0,
+)
+POLARS_LEAVES = [
+    pa.bool_(),
+    pa.int8(),
+    pa.uint64(),
+    pa.float32(),
+    pa.decimal128(15, 2),
+    pa.date32(),
+    pa.null(),
+]
+POLARS_LEAVES += [
+    pa.string_view(),
+    pa.binary(),
+    pa.timestamp("ms", "Asia/Tokyo"),
+    pa.time64("ns"),
+    DICTIONARIES[0],
+]
+LENGTHS = st.sampled_from([100, 0, 1, 64, 130, 3000])
+
+
+def random_array(type_, n, rng):
+    """Every level is a slice, and its nulls hide values."""
+    if type_ == pa.null():
+        return pa.nulls(n)
+    lead = int(pick(rng, [0, rng.integers(70)]))
+    total, children, name = lead + n, None, str(type_)
+    validity = bitmap(random_truths(rng, total)) if rng.random() < 0.6 else None
+    offset = "i8" if name.startswith("large") else "i4"
+    if pa.types.is_dictionary(type_):
+        codes = pa.py_buffer(rng.integers(0, 5, total).astype(type_.index_type.to_pandas_dtype()))
+        entries = random_array(type_.value_type, 5, rng)
+        return pa.DictionaryArray.from_buffers(type_, n, [validity, codes], entries, offset=lead)
+    if pa.types.is_struct(type_):
+        buffers, children = [], [random_array(field.type, total + 1, rng) for field in type_]
+    elif pa.types.is_fixed_size_list(type_):
+        buffers, children = [], [random_array(type_.value_type, total * type_.list_size + 1, rng)]
+    elif name.startswith(("list_view", "large_list_view")):
+        buffers = [pa.py_buffer(rng.integers(0, most, total).astype(offset)) for most in (9, 4)]
+        children = [random_array(type_.value_type, 12, rng)]
+    elif name.startswith(("list", "large_list")):
+        offsets = rng.integers(0, 4, total + 1).cumsum().astype(offset)
+        buffers, children = (
+            [pa.py_buffer(offsets)],
+            [random_array(type_.value_type, int(offsets[-1]) + 1, rng)],
+        )
+    else:
+        buffers = taken(POOLS[type_], rng.integers(0, len(POOLS[type_]), total)).buffers()[1:]
+    return pa.Array.from_buffers(type_, n, [validity, *buffers], offset=lead, children=children)
+
+
+def random_table(types, n, rng):
+    columns = [
+        pa.chunked_array([random_array(each, b - a, rng) for a, b in random_cuts(rng, n)], each)
+        for each in types
+    ]
+    fields = [pa.field(f"c{i}", each, metadata={"unit": str(i)}) for i, each in enumerate(types)]
+    return pa.table(columns, schema=pa.schema(fields, {"from": "a test"}))
+
+
+def assert_rows(got, column, truths):
+    """Against the runs of rows as slices, which every type has."""
+    got.validate(full=True)
+    runs = np.flatnonzero(np.diff(truths, prepend=False, append=False)).reshape(-1, 2)
+    slices = [chunk for a, b in runs for chunk in column[a:b].chunks]
+    assert got.equals(pa.chunked_array(slices, column.type))
+
+
+@seeded(360)
+@given(st.lists(TYPES, min_size=1, max_size=3), LENGTHS, st.integers(0, 2**32))
+def test_tables_agree_with_pyarrow(types, n, seed):
+    rng = np.random.default_rng(seed)
+    table, truths = random_table(types, n, rng), random_truths(rng, n)
+    mask = packed_mask(truths, rng)
+    got = opsmith.filter(table, pick(rng, [mask, mask, truths]))
+    assert got.schema.equals(table.schema, check_metadata=True)
+    for name in table.column_names:
+        assert_rows(got[name], table[name], truths)
+        assert_rows(opsmith.filter(table[name], mask), table[name], truths)
+        with contextlib.suppress(pa.ArrowNotImplementedError):
+            assert got[name].equals(table[name].filter(mask))
+
+
+@seeded(150)
+@given(
+    st.lists(nested(POLARS_LEAVES, [pa.large_list], 1), min_size=1, max_size=3),
+    LENGTHS,
+    st.integers(0, 2**32),
+)
+def test_frames_agree_with_polars(types, n, seed):
+    rng = np.random.default_rng(seed)
+    columns = []
+    for i, each in enumerate(types):
+        chunks = [pl.Series(f"c{i}", random_array(each, b - a + 3, rng))[3:] for a, b in random_cuts(rng, n)]
+        columns.append(pl.concat(chunks, rechunk=False))
+    frame, mask = pl.DataFrame(columns), pl.Series(packed_mask(random_truths(rng, n), rng))
+    got = opsmith.filter(frame, mask)
+    polars.testing.assert_frame_equal(got, frame.filter(mask), check_exact=True)
+    polars.testing.assert_series_equal(opsmith.filter(columns[0], mask), columns[0].filter(mask))
+
+
+POLARS_ODDITIES = {
+    "no name": pl.DataFrame({"": [1, 2, 3], "column_0": [4, 5, 6]}),
+    "names like patterns": pl.DataFrame({"*": [1, 2, 3], "^a.*$": [4, 5, 6]}),
+    "wide integers": pl.DataFrame({"a": pl.Series([2**100, None, -1], dtype=pl.Int128)}),
+    "an Enum": pl.DataFrame({"a": pl.Series(["x", None, "y"], dtype=pl.Enum(["y", "z", "x"]))}),
+    "no name beside an Enum": pl.DataFrame(
+        {"": pl.Series(list("xyx"), dtype=pl.Enum(["y", "x"])), "*": [1, 2, 3]}
+    ),
+    "a list of Enum": pl.DataFrame({"a": pl.Series([["x"], None, []], dtype=pl.List(pl.Enum(["y", "x"])))}),
+    "objects": pl.DataFrame({"a": pl.Series([int, None, str], dtype=pl.Object)}),
+    "a literal": pl.DataFrame({"a": [1, 2, 3]}).with_columns(b=pl.lit("the same in every row"), c=None),
+    "no columns": pl.DataFrame({"a": [1, 2, 3]}).drop("a"),
+}
+
+
+@pytest.mark.parametrize("name", POLARS_ODDITIES)
+def test_polars_oddities(name):
+    whole = POLARS_ODDITIES[name]
+    for frame in (whole, whole.head(1).vstack(whole.tail(2))):
+        got = opsmith.filter(frame, np.array([T, F, T]))
+        assert (got.schema, got.height, got.rows()) == (whole.schema, 2, whole.rows()[::2])
+
+
+def test_a_polars_series_is_found_by_its_name():
+    assert opsmith.filter(pl.Series("a", [1, 2]), col("a") > 1).to_list() == [2]
+    with pytest.raises(KeyError, match="'b'"):
+        opsmith.filter(pl.Series("a", [1, 2]), col("b") > 1)
+
+
+class Stream:
+    """A producer that no library knows."""
+
+    def __init__(self, data):
+        self.__arrow_c_stream__ = data.__arrow_c_stream__
+
+
+class Single:
+    def __init__(self, data):
+        self.__arrow_c_array__ = data.__arrow_c_array__
+
+
+def test_each_kind_comes_back_as_it_came():
+    batch = pa.record_batch({"a": [1, 2, 3], "b": ["x", "y", None]}, metadata={"k": "v"})
+    table, where = pa.table(batch), col("a") > 1
+    for data in (batch, table, batch.to_struct_array(), table.to_struct_array()):
+        got = opsmith.filter(data, where)
+        assert type(got) is type(data)
+        assert got.equals(data[1:])
+    assert opsmith.filter(batch, where).schema.metadata == {b"k": b"v"}
+    assert opsmith.filter(table.to_reader(), where).read_all().equals(table[1:], check_metadata=True)
+    assert pa.record_batch(opsmith.filter(Single(batch), where)).equals(batch[1:], check_metadata=True)
+    foreign = opsmith.filter(Stream(table), where)
+    assert pa.table(opsmith.filter(foreign, col("a") < 3)).equals(table[1:2], check_metadata=True)
+    assert pa.table(foreign).equals(table[1:], check_metadata=True)
+    assert opsmith.filter(table.select([]), np.array([T, F, T])).shape == (2, 0)
+
+
+def test_extension_types_are_kept():
+    tensors = pa.FixedShapeTensorArray.from_numpy_ndarray(np.arange(12).reshape(3, 2, 2))
+    table = pa.table({"t": tensors, "id": pa.array([bytes([i]) * 16 for i in range(3)], pa.uuid())})
+    assert opsmith.filter(table, np.array([F, T, T])).equals(table[1:])
+    assert opsmith.filter(tensors, np.array([F, T, T])).equals(tensors[1:])
+
+
+def filtered(data, where):
+    got = opsmith.filter(data, where)
+    got.validate(full=True)
+    return got
+
+
+def at_offset(truths, offset):
+    return pa.array([T] * offset + truths)[offset:]
+
+
+def test_masks_at_bit_offsets():
+    data, mask = pa.array([10, 20, 30, 40]), at_offset([F, T, F, T], 7)
+    assert filtered(data, mask).to_pylist() == [20, 40]
+    assert filtered(data, col(mask) & at_offset([T, T, F, T], 3)).to_pylist() == [20, 40]
+
+
+def test_sliced_bools_with_a_null():
+    got = filtered(pa.array([F, F, F, T, N, F, T])[3:], pa.array([T, T, F, T]))
+    assert (got.to_pylist(), got.null_count) == ([T, N, T], 1)
+
+
+def test_a_null_that_hides_a_true_selects_nothing():
+    mask = pa.Array.from_buffers(pa.bool_(), 3, [pa.py_buffer(b"\5"), pa.py_buffer(b"\3")])
+    assert filtered(pa.array([1, 2, 3]), mask).to_pylist() == [1]
+
+
+def test_empty_chunks_and_no_chunks():
+    assert filtered(pa.chunked_array([[1], [], [2, 3]]), pa.chunked_array([[T, F], [T]])).to_pylist() == [
+        1,
+        3,
+    ]
+    nothing = pa.chunked_array([], pa.string())
+    assert filtered(nothing, pa.chunked_array([], pa.bool_())).equals(nothing)
+    assert filtered(pa.table({"a": nothing}), col("a") == "x").equals(pa.table({"a": nothing}))
+
+
+@pytest.mark.skipif(STEP > 1, reason="the result has 2 GiB")
+def test_offsets_do_not_overflow():
+    size = 2**30
+    memory = mmap.mmap(-1, size + 3, mmap.MAP_PRIVATE)
+    memory[-3:] = b"abc"
+    offsets = pa.py_buffer(np.array([0, size + 1, size + 2, size + 3], "i4"))
+    chunk = pa.Array.from_buffers(pa.binary(), 3, [None, offsets, pa.py_buffer(memory)])
+    got = filtered(pa.chunked_array([chunk, chunk]), np.array([T, F, T] * 2))
+    assert got.equals(pa.chunked_array([chunk[:1], chunk[2:]] * 2))
+
+
+def test_views_of_12_and_13_bytes():
+    views = pa.array(["a" * 12, "b" * 13, "c" * 12, "d" * 13], pa.string_view())
+    assert filtered(views, col(views).is_in(["b" * 13, "c" * 12])).to_pylist() == ["b" * 13, "c" * 12]
+
+
+def test_data_at_an_odd_address():
+    memory = pa.py_buffer(b"\0" + np.arange(1000).tobytes())[1:]
+    array = pa.Array.from_buffers(pa.int64(), 1000, [None, memory])
+    assert memory.address % 2 == 1
+    assert filtered(array, col(array) >= 300).to_pylist() == list(range(300, 1000))
+
+
+@pytest.fixture
+def arrow_bytes():
+    """No other test's garbage is collected meanwhile, and a cycle counts as a leak."""
+    gc.disable()
+    yield pa.total_allocated_bytes
+    gc.enable()
+
+
+def test_a_result_keeps_alive_only_what_it_shares(arrow_bytes):
+    before, n = arrow_bytes(), 100_000
+    views = pa.array(["a string of 20 bytes"] * n, pa.string_view())
+    codes = pa.array(["a", "b"] * (n // 2)).dictionary_encode()
+    table = pa.table({"views": views, "codes": codes, "plain": views.cast(pa.string())})
+    del views, codes
+    got = opsmith.filter(table, np.arange(n) < 2)
+    del table
+    assert 20 * n <= arrow_bytes() - before < 48 * n
+    assert got.to_pylist()[1] == {
+        "views": "a string of 20 bytes",
+        "codes": "b",
+        "plain": "a string of 20 bytes",
+    }
+    del got
+    assert arrow_bytes() == before
+
+
+class Replayed:
+    """Gives out the same capsules each time."""
+
+    def __init__(self, data, method):
+        capsules = getattr(data, method)()
+        setattr(self, method, lambda: capsules)
+
+
+def failing_stream():
+    def batches():
+        yield pa.record_batch({"a": list(range(1000))})
+        raise OSError("the disk is gone")
+
+    return pa.RecordBatchReader.from_batches(pa.schema({"a": pa.int64()}), batches())
+
+
+def used_twice(method):
+    producer = Replayed(pa.record_batch({"a": [1, 2]}), method)
+    opsmith.filter(producer, col("a") > 1)
+    return producer
+
+
+def beside_a(column):
+    return pa.table({"a": [1, 2], "odd": column})
+
+
+MAP = pa.map_(pa.int8(), pa.int8())
+FAILURES = {
+    "a stream that fails": (failing_stream, ValueError, "the disk is gone"),
+    "a stream used twice": (lambda: used_twice("__arrow_c_stream__"), ValueError, "already used"),
+    "an array used twice": (lambda: used_twice("__arrow_c_array__"), ValueError, "already used"),
+    "a map": (lambda: beside_a(pa.array([[], []], MAP)), TypeError, '"odd"'),
+    "a list of maps": (lambda: beside_a(pa.array([[], []], pa.list_(MAP))), TypeError, '"odd"'),
+    "a map in a dict": (lambda: {"a": pa.array([1, 2]), "odd": pa.array([[], []], MAP)}, TypeError, "odd"),
+    "runs": (lambda: beside_a(pa.RunEndEncodedArray.from_arrays([2], [7])), TypeError, '"odd"'),
+    "a union": (
+        lambda: beside_a(pa.UnionArray.from_sparse(pa.array([0, 0], pa.int8()), [pa.array([1, 2])])),
+        TypeError,
+        '"odd"',
+    ),
+    "no such column": (lambda: pa.table({"b": [1]}), KeyError, '"a"'),
+    "no columns": (lambda: pa.array([1]), KeyError, '"a"'),
+    "two such columns": (lambda: pa.table([[1], [2]], ["a", "a"]), ValueError, 'several.*"a"'),
+    "another type": (lambda: pa.table({"a": ["x"]}), TypeError, "a holds a string"),
+    "another length": (lambda: {"a": pa.array([1]), "odd": pa.array([1, 2])}, ValueError, "odd"),
+}
+
+
+@pytest.mark.parametrize("name", FAILURES)
+def test_a_failure_is_named_and_releases_the_input(name, arrow_bytes):
+    make, error, words = FAILURES[name]
+    before = arrow_bytes()
+    with pytest.raises(error, match=words):
+        opsmith.filter(make(), col("a") > 1)
+    assert arrow_bytes() == before
+
+
+def test_capsules_may_be_dropped_unused(arrow_bytes):
+    before = arrow_bytes()
+    result = opsmith.filter(Single(pa.array(["x" * 99] * 2, pa.string_view())), np.array([T, F]))
+    capsules = result.__arrow_c_stream__(), result.__arrow_c_array__()
+    del result
+    assert arrow_bytes() > before
+    del capsules
+    assert arrow_bytes() == before
+
+
+def test_a_column_that_cannot_be_compared_is_refused_whatever_the_set():
+    for values in ([], [None] * 9, [float("nan")] * 9):
+        with pytest.raises(TypeError, match="only for nulls"):
+            opsmith.filter(pa.table({"a": [{"b": 1}]}), col("a").is_in(values))

@@ -49,7 +49,8 @@ class _Parts:
         rows.require_shape(self.frame.shape, "data")
         columns = _series(rows, list(self.apart.values())) if self.apart else []
         if self.table is None:
-            return pl.DataFrame(columns) if columns else self.frame.head(rows.subset.count)
+            named = {each.name: each for each in columns}  # in a list, an empty name would be replaced
+            return pl.DataFrame(named) if columns else self.frame.head(rows.subset.count)
         rows.subset.filter(self.table)
         result = pl.DataFrame(self.table)
         for position, series in zip(self.apart, columns, strict=True):
@@ -62,7 +63,9 @@ def _series(rows: Rows, columns: list[Any]) -> list[Any]:
     mask, results = None, []
     for series in columns:
         rows.require_shape(series.shape, "data")
-        if type(series.dtype).__name__ in _MOVED_BY_POLARS:
+        # Of a stream with nested categories, Polars would take only the first chunk.
+        kind = str(series.dtype) if series.dtype.is_nested() else type(series.dtype).__name__
+        if any(each in kind for each in _MOVED_BY_POLARS):
             mask = pl.Series(rows.subset.packed()) if mask is None else mask
             results.append(series.filter(mask))
         else:

@@ -15,9 +15,7 @@ from opsmith._tables.predicates import (
     BETWEEN,
     EQ,
     GE,
-    GT,
     IN,
-    LE,
     LT,
     NAN,
     NE,
@@ -74,6 +72,19 @@ def subset_for(terms: tuple[Term, ...], find: Finder = arrays_only) -> _native.S
         return _found(tuple(settled))
     except IndexError as error:
         raise UnknownColumn(str(error)) from None
+    except (TypeError, ValueError):
+        _blame(terms, settled)
+        raise
+
+
+def _blame(terms: tuple[Term, ...], settled: list[Term]) -> None:
+    """Names the first term that the library refuses, which knows only some columns by name."""
+    for term, own in zip(terms, settled, strict=True):
+        try:
+            if term[0] < AND:
+                _found((settled[0], own, (AND,)))
+        except (TypeError, ValueError) as error:
+            raise type(error)(f"{term_text(term)}: {error}") from None
 
 
 def _found(settled: tuple[Term, ...]) -> _native.Subset:
@@ -84,6 +95,9 @@ def _found(settled: tuple[Term, ...]) -> _native.Subset:
 
 
 def _settled(test: int, column: Described, other: Described | None, values: tuple[Any, ...]) -> Term:
+    for each in (column, other):
+        if type(each) is Coded and LT <= test <= BETWEEN and getattr(each.whole, "ordered", False):
+            raise TypeError("the categories have an order of their own; use is_in, or compare the codes")
     if other is not None:
         column, other = (operands.decoded(each) if type(each) is Coded else each for each in (column, other))
         if type(column) is Objects or type(other) is Objects:
@@ -128,8 +142,6 @@ def _beside_huge(test: int, column: Operand, given: list[Any]) -> Term:
 def _by_categories(test: int, column: Coded, values: tuple[Any, ...]) -> Term:
     if test == NULL:
         return (NULL, column.codes, None, ())
-    if test in (LT, LE, GT, GE, BETWEEN) and getattr(column.whole, "ordered", False):
-        raise TypeError("the categories have an order of their own; use is_in, or compare the codes")
     term = _settled(test, operands.describe(column.categories), None, values)
     codes = _found((term,)).nonzero()[:, 0].tolist()
     unknown = [None] * (test == IN and any(literals.settled(each) is None for each in values))
@@ -144,6 +156,7 @@ def _by_numpy(test: int, column: Objects, values: tuple[Any, ...]) -> Term:
     array, nulls = column
     if test == NULL:
         return _as_mask(np.zeros(array.shape, bool) if nulls is None else nulls, None)
+    values = tuple(each for each in values if test != IN or not isinstance(each, float) or each == each)
     known = [each for each in values if literals.settled(each) is not None]
     if len(known) < len(values) and test != IN:
         raise TypeError("a comparison with a null is never true; test for null instead")
@@ -163,7 +176,8 @@ def _by_numpy(test: int, column: Objects, values: tuple[Any, ...]) -> Term:
     elif test == BETWEEN:
         truths[rows] = (present >= known[0]) & (present <= known[1])
     elif test < BETWEEN:
-        truths[rows] = _RELATIONS[test](present, *_in_kind_of(array, known))
+        literal = np.array(_in_kind_of(array, known)[0], object if array.dtype.kind == "O" else None)
+        truths[rows] = _RELATIONS[test](present, literal)
     elif test != NAN and present.size > 0:
         raise TypeError("it is not of bool; expected that, or a comparison")
     return _as_mask(truths, nulls)
@@ -176,9 +190,10 @@ def _in_kind_of(array: Any, values: list[Any]) -> list[Any]:
 
 
 def _pair_by_numpy(test: int, column: Any, other: Any) -> Term:
-    if type(column) is not type(other):
+    are_objects = type(column) is type(other)
+    if not are_objects or (column.values.dtype.kind == "S") != (other.values.dtype.kind == "S"):
         raise TypeError(
-            "NumPy's strings and objects are compared only with others of those; convert one column"
+            "NumPy's strings, bytes and objects are compared only with their like; convert one column"
         )
     if column.values.shape != other.values.shape:
         raise ValueError(

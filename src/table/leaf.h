@@ -29,6 +29,13 @@ typedef struct osm_lookup {
     osm_predicate range;
 } osm_lookup;
 
+/* How one of a pair becomes their common dtype. */
+typedef struct osm_side {
+    int64_t factor;
+    bool is_limited;
+    osm_predicate beyond; /* finds the values that would change */
+} osm_side;
+
 typedef struct osm_leaf {
     osm_source source, other;
     osm_method method;
@@ -39,9 +46,10 @@ typedef struct osm_leaf {
     osm_set set;
     osm_whole *wholes; /* the set's members, for wide decimals */
     osm_lookup *lookups;
-    /* A pair is compared by EQ, LT or LE, as this dtype if one holds both exactly. */
+    /* A pair is compared by EQ, LT or LE, as `common` unless that is OSM_NO_DTYPE. */
     osm_test relation;
     osm_dtype common;
+    osm_side sides[2];
     osm_ratio ratio; /* of the other's steps to the source's, and the reverse */
     osm_ratio inverse;
 } osm_leaf;
@@ -49,6 +57,9 @@ typedef struct osm_leaf {
 /* With `negates`, for the test's opposite. Close it even if it fails. */
 osm_status osm_leaf_open(const osm_kernels *kernels, osm_leaf *leaf, const osm_term *term, bool negates);
 void osm_leaf_close(osm_leaf *leaf);
+
+/* For two open sources of one kind, and a comparison other than NE. */
+void osm_plan_pair(osm_leaf *leaf, osm_test test);
 
 /* Which of the stretch's first n rows are `live`, and make the test true. n is 1 to OSM_BLOCK_ROWS. NULL
  * means that all are live. `other` is for a pair. */
@@ -60,8 +71,8 @@ OSM_INLINE bool osm_is_floating(const osm_type *type) {
 }
 
 /* -0.0 has the key of 0. */
-OSM_INLINE osm_member osm_real_member(double real) {
-    return osm_key_member(osm_fp64_bits(real + 0.0));
+OSM_INLINE uint64_t osm_real_key(double real) {
+    return osm_fp64_bits(real + 0.0);
 }
 
 #endif

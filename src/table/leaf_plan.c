@@ -118,18 +118,28 @@ static osm_status plan_bounds(osm_leaf *leaf, osm_test test, const osm_literal *
     return OSM_OK;
 }
 
-static osm_member member_of(osm_leaf *leaf, const osm_literal *literal, size_t index,
-                            const osm_range *range) {
+static uint64_t signature_of(const char *text, size_t length, osm_layout layout) {
+    char padded[16] = {0};
+    if (layout != OSM_LAYOUT_VIEWS)
+        return osm_text_signature(length < 8 ? memcpy(padded, text, length) : text, length);
+    osm_store_bits(padded, length, 4);
+    memcpy(padded + 4, text, length < 12 ? length : 12);
+    return osm_view_signature(padded);
+}
+
+static void add_member(osm_leaf *leaf, const osm_literal *literal, size_t index, const osm_range *range) {
     const osm_type *type = &leaf->source.type;
     if (type->reading == OSM_READ_TEXT) {
         const char *text = literal->value.as.string;
-        return osm_text_member(text, literal->length > 0 ? literal->length : strlen(text));
-    }
-    if (type->reading == OSM_READ_WHOLE) {
+        const size_t length = literal->length > 0 ? literal->length : strlen(text);
+        osm_set_add(&leaf->set, osm_text_member(text, length), signature_of(text, length, type->layout));
+    } else if (type->reading == OSM_READ_WHOLE) {
         leaf->wholes[index] = range->low;
-        return osm_text_member((const char *)&leaf->wholes[index], sizeof range->low);
+        osm_set_add(&leaf->set, osm_text_member((const char *)&leaf->wholes[index], sizeof range->low), 0);
+    } else {
+        const uint64_t key = osm_is_floating(type) ? osm_real_key(range->real_low) : (uint64_t)range->low;
+        osm_set_add(&leaf->set, osm_key_member(key), key);
     }
-    return osm_is_floating(type) ? osm_real_member(range->real_low) : osm_key_member((uint64_t)range->low);
 }
 
 static osm_status plan_members(osm_leaf *leaf, osm_test test, const osm_literal *literals, size_t count) {
@@ -154,54 +164,20 @@ static osm_status plan_members(osm_leaf *leaf, osm_test test, const osm_literal 
         if (leaf->method == OSM_BY_RANGES)
             add_range(leaf, range);
         else if (range.low == range.high)
-            osm_set_add(&leaf->set, member_of(leaf, &literals[i], i, &range));
+            add_member(leaf, &literals[i], i, &range);
         else
             return OSM_FAIL(OSM_ERR_DTYPE,
                             "%s has more digits than a real; expected exact numbers in a set of more than %d",
                             leaf->source.name, OSM_MOST_RANGES);
     }
+    if (leaf->method == OSM_BY_SET &&
+        !osm_set_make_sieve(&leaf->set, osm_dtype_in(type->dtype, OSM_SET_INTEGRAL)))
+        return OSM_FAIL_FOR_MEMORY();
     if (has_null && leaf->negates) { /* a row that is not found might still equal the null */
         leaf->method = OSM_BY_RANGES;
         leaf->range_count = 0;
         leaf->negates = false;
     }
-    return OSM_OK;
-}
-
-/* For two types in the same steps. */
-static osm_dtype common_dtype(osm_dtype a, osm_dtype b) {
-    const uint64_t both = (uint64_t)1 << a | (uint64_t)1 << b;
-    if (a == b && a != OSM_BOOL)
-        return a;
-    if ((both & (OSM_SET_FLOAT | 1 << OSM_UINT64)) == 0)
-        return OSM_INT64;
-    if ((both & (OSM_SET_FLOAT | OSM_SET_SIGNED)) == 0)
-        return OSM_UINT64;
-    return (both & OSM_SET_LONG) == 0 ? OSM_FP64 : OSM_NO_DTYPE;
-}
-
-static bool lies_as_dtype(const osm_source *source) {
-    return source->type.layout == OSM_LAYOUT_FIXED && source->type.reading == OSM_READ_DTYPE &&
-           source->codes.dtype == OSM_NO_DTYPE;
-}
-
-static osm_status plan_pair(osm_leaf *leaf, osm_test test) {
-    OSM_TRY(require_kind(&leaf->source, kind_of_type(&leaf->other.type), test));
-    if (test == OSM_TEST_GT || test == OSM_TEST_GE) {
-        const osm_source swapped = leaf->source;
-        leaf->source = leaf->other;
-        leaf->other = swapped;
-    }
-    const osm_type *own = &leaf->source.type, *other = &leaf->other.type;
-    leaf->method = OSM_BY_PAIR;
-    leaf->relation = test == OSM_TEST_GT ? OSM_TEST_LT : test == OSM_TEST_GE ? OSM_TEST_LE : test;
-    leaf->common = OSM_NO_DTYPE;
-    if (own->reading == OSM_READ_TEXT)
-        return OSM_OK;
-    leaf->ratio = osm_steps_in(&other->measure, &own->measure);
-    leaf->inverse = (osm_ratio){leaf->ratio.under, leaf->ratio.over};
-    if (leaf->ratio.over == leaf->ratio.under && lies_as_dtype(&leaf->source) && lies_as_dtype(&leaf->other))
-        leaf->common = common_dtype(own->dtype, other->dtype);
     return OSM_OK;
 }
 
@@ -231,7 +207,8 @@ static osm_status plan_test(osm_leaf *leaf, const osm_term *term) {
         add_range(leaf, (osm_range){-OSM_HUGE, OSM_HUGE, -INFINITY, INFINITY});
         leaf->negates = !leaf->negates;
     } else if (term->other) {
-        return plan_pair(leaf, test);
+        OSM_TRY(require_kind(&leaf->source, kind_of_type(&leaf->other.type), test));
+        osm_plan_pair(leaf, test);
     } else if (test == OSM_TEST_EQ || test == OSM_TEST_IN) {
         return plan_members(leaf, test, term->literals, term->literal_count);
     } else {

@@ -10,21 +10,30 @@ typedef struct osm_member {
     size_t length;
 } osm_member;
 
+/* A bit for each member's *signature*, which is anything that is quick to take from a value. It turns most
+ * strangers away with no unforeseen branch. An exact one has a bit for each of `count` integers from `least`,
+ * and then a 0, and so turns them all away. */
+typedef struct osm_sieve {
+    uint64_t *bits;
+    bool is_exact;
+    int shift;
+    uint64_t least, count;
+} osm_sieve;
+
 typedef struct osm_set {
     osm_member *slots;
     int shift; /* from a hash to its first slot */
-    /* A bit for each value of a hash's first bits. It turns most strangers away with no unforeseen branch. */
-    uint64_t *sieve;
+    int64_t *signatures;
+    size_t count;
+    osm_sieve sieve;
 } osm_set;
 
-enum {
-    OSM_SIEVE_BITS = 4 /* more than choose a slot */
-};
-
-/* Room for `most` members. False if there is no memory. */
+/* Room for `most` members. These two are false if there is no memory. */
 bool osm_set_open(osm_set *set, size_t most);
+/* After the last member. If signatures are the keys themselves, it may be exact. */
+bool osm_set_make_sieve(osm_set *set, bool may_be_exact);
+void osm_set_add(osm_set *set, osm_member member, uint64_t signature);
 void osm_set_close(osm_set *set);
-void osm_set_add(osm_set *set, osm_member member);
 
 /* One to one, so a key needs no text. */
 OSM_INLINE osm_member osm_key_member(uint64_t key) {
@@ -45,6 +54,37 @@ OSM_INLINE osm_member osm_text_member(const char *text, size_t length) {
     return (osm_member){osm_key_member(hash).hash, text, length};
 }
 
+/* All ones if so. A comparison would be compiled as a branch. */
+OSM_INLINE uint64_t osm_mask_if_below(uint64_t length, uint64_t limit) {
+    return -((length - limit) >> 63);
+}
+
+/* From the first and last bytes. It reads 8 even of a shorter string. */
+OSM_INLINE uint64_t osm_text_signature(const char *text, uint64_t length) {
+    static const uint64_t masks[] = {
+        0, 0xff, 0xffff, 0xffffff, 0xffffffff, 0xffffffffff, 0xffffffffffff, 0xffffffffffffff, UINT64_MAX};
+    const uint64_t head = 8 + ((length - 8) & osm_mask_if_below(length, 8));
+    return (osm_load_bits(text, 8) & masks[head]) +
+           2 * (osm_load_bits(text + length - head, 8) & masks[head]) + length;
+}
+
+/* From what an Arrow view holds itself: the length, and a short string or a long one's first 4 bytes. */
+OSM_INLINE uint64_t osm_view_signature(const char *view) {
+    const uint64_t head = osm_load_bits(view, 8);
+    return head + 3 * (osm_load_bits(view + 8, 8) & osm_mask_if_below((uint32_t)head, 13));
+}
+
+OSM_INLINE uint64_t osm_sieve_index(const osm_sieve *sieve, uint64_t signature, bool is_exact) {
+    if (!is_exact)
+        return osm_key_member(signature).hash >> sieve->shift;
+    return signature - sieve->least < sieve->count ? signature - sieve->least : sieve->count;
+}
+
+OSM_INLINE uint64_t osm_sift(const osm_sieve *sieve, uint64_t signature, bool is_exact) {
+    const uint64_t index = osm_sieve_index(sieve, signature, is_exact);
+    return sieve->bits[index / 64] >> index % 64 & 1;
+}
+
 /* Its slot, or the free one that it would get. */
 OSM_INLINE osm_member *osm_set_place(const osm_set *set, osm_member member) {
     for (uint64_t at = member.hash >> set->shift;; at = (at + 1) & UINT64_MAX >> set->shift) {
@@ -55,13 +95,8 @@ OSM_INLINE osm_member *osm_set_place(const osm_set *set, osm_member member) {
     }
 }
 
-OSM_INLINE bool osm_set_may_have(const osm_set *set, osm_member member) {
-    const uint64_t index = member.hash >> (set->shift - OSM_SIEVE_BITS);
-    return set->sieve[index / 64] >> index % 64 & 1;
-}
-
 OSM_INLINE bool osm_set_has(const osm_set *set, osm_member member) {
-    return osm_set_may_have(set, member) && osm_set_place(set, member)->text;
+    return osm_set_place(set, member)->text != NULL;
 }
 
 #endif

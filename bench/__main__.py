@@ -13,6 +13,7 @@ def main() -> None:
         "numbers": partial(tables.tables, False),
         "strings": partial(tables.tables, True),
         "pandas": tables.pandas_frames,
+        "terms": tables.kinds_of_term,
         "cropping": tables.cropping,
         "packed": selection.packed_masks,
         "hundred_rows": tables.hundred_rows,

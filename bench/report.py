@@ -17,6 +17,7 @@ TARGETS: dict[str, tuple[str, float | None, float | None]] = {
     "numbers": ("filter, numeric tables", 2, 1),
     "strings": ("filter, tables with strings and a category", 1.4, 0.9),
     "pandas": ("filter, against pandas", 4, None),
+    "terms": ("filter, other kinds of term, against Polars", None, 1),
     "cropping": ("filter, cropping a point cloud", None, 4),
     "packed": ("masked_select, packed masks", 1.7, 0.9),
     "hundred_rows": ("filter, 100 rows", None, 1),
@@ -147,7 +148,8 @@ def machine() -> str:
         text.replace("\t", "").partition(": ")[::2] for text in Path("/proc/cpuinfo").read_text().splitlines()
     )
     versions = ", ".join(
-        f"{name} {version(name)}" for name in ("opsmith", "numpy", "torch", "polars", "pyarrow")
+        f"{name} {version(name)}"
+        for name in ("opsmith", "numpy", "torch", "polars", "pyarrow", "pandas", "duckdb")
     )
     return (
         f"{facts.get('model name', 'An unnamed CPU')} "

@@ -163,6 +163,42 @@ def pandas_frames() -> Iterator[Cell]:
                 yield Cell("pandas", row, column, race_pandas(frame, where))
 
 
+def kinds_of_term() -> Iterator[Cell]:
+    """Each on a table of only the columns that it tests."""
+    rows = 2_000_000
+    names = [f"city {i}" for i in range(300)] + [f"a rather long name, number {i}" for i in range(100)]
+    text, amounts = (
+        pa.array(names).take(rng.integers(0, 400, rows)),
+        pa.array(rng.integers(0, 1000, rows, np.int32)),
+    )
+    ids = rng.choice(10_000, 1000, replace=False).tolist()
+    integers, times = rng.integers(0, 10_000, rows), rng.integers(0, 10**15, rows)
+    terms: dict[str, tuple[list[Any], Any]] = {
+        "a string equals one": ([text], lambda c: c("a") == names[7]),
+        "a string is among 20": ([text], lambda c: c("a").is_in(names[::20])),
+        "a category is among 20": ([text.dictionary_encode()], lambda c: c("a").is_in(names[::20])),
+        "an integer is among 1000": ([integers], lambda c: c("a").is_in(ids)),
+        "int64 below float64": ([integers, rng.random(rows) * 1000], lambda c: c("a") < c("b")),
+        "times in two units": (
+            [times.astype("M8[us]"), (times[::-1] * 999).astype("M8[ns]")],
+            lambda c: c("a") < c("b"),
+        ),
+        "a decimal of 15 digits": ([amounts.cast(pa.decimal128(15, 2))], lambda c: c("a") < 50),
+        "a decimal of 38 digits": ([amounts.cast(pa.decimal128(38, 10))], lambda c: c("a") < 50),
+    }
+
+    def contest(frame: Any, where: Any) -> dict[str, float]:
+        contenders: dict[str, Contender] = {
+            "opsmith": lambda _: opsmith.filter(frame, where(col)),
+            "polars": lambda _: frame.filter(where(pl.col)),
+        }
+        return race(contenders, contenders["polars"](0), agrees=agrees)
+
+    for row, (columns, where) in terms.items():
+        frame = pl.DataFrame(pa.table(dict(zip("ab", columns, strict=False))))
+        yield Cell("terms", row, "2 million rows", contest(frame, where))
+
+
 def race_cropping(points: Any, reach: float) -> dict[str, float]:
     def inside() -> Any:
         x, y, z = points[:, 0], points[:, 1], points[:, 2]

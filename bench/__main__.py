@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from bench import arithmetic, elementwise, families, report, scaling, selection
+from bench import arithmetic, elementwise, families, report, scaling, selection, sweep
 from bench.timing import Cell
 
 
@@ -20,6 +20,7 @@ def main() -> None:
         "compress": families.compress,
         "transposition": families.transposition,
         "arithmetic": arithmetic.arithmetic,
+        "sweep": sweep.sweep,
         "small_calls": scaling.small_calls,
         "large_calls": scaling.large_calls,
     }

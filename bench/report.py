@@ -27,6 +27,7 @@ TARGETS: dict[str, tuple[str, float | None, float | None]] = {
     "families": ("the other operators", 2, 0.9),
     "compress": ("compress", 2, 0.9),
     "arithmetic": ("arithmetic, comparisons, reductions and joins", 1.3, 0.8),
+    "sweep": ("the sweep over layouts, row lengths, dtypes and gradients", None, 0.7),
     "transposition": ("a transposing copy", None, None),
     "shuffle_cases": ("channel_shuffle, the case file, against torch", None, 1),
 }
@@ -62,6 +63,13 @@ def show_cell(cell: Cell) -> str:
     return f"{ratio} {cell.peers[0].split()[0]}, {duration(cell.seconds['opsmith'])}{share}"
 
 
+def worst_cells(cells: list[Cell]) -> str:
+    """All that lose, and at least ten."""
+    ranked = sorted(cells, key=Cell.speedup)
+    shown = ranked[: max(10, sum(cell.speedup() < 1 for cell in cells))]
+    return table(["Work", "Input", "Result"], [[cell.row, cell.column, show_cell(cell)] for cell in shown])
+
+
 def line(work: str, target: str, measured: str, is_met: bool) -> list[str]:
     return [work, target, measured, "yes" if is_met else "**no**"]
 
@@ -92,8 +100,8 @@ def speedup_lines(group: str, cells: list[Cell]) -> Iterator[list[str]]:
             worst = min(cell.speedup() for cell in cells if cell.row.startswith(name))
             yield line(f"{name}, half true", "every cell >= 4x", f"worst {worst:.2f}x", worst >= 4)
     if group == "arithmetic":
-        worst_cells = sorted(cells, key=Cell.speedup)[:5]
-        shown = "; ".join(f"{cell.row} at {cell.column}, {cell.speedup():.2f}x" for cell in worst_cells)
+        five = sorted(cells, key=Cell.speedup)[:5]
+        shown = "; ".join(f"{cell.row} at {cell.column}, {cell.speedup():.2f}x" for cell in five)
         yield line(title, "the five worst cells", shown, min(ratios) >= 0.8)
     if group == "transposition":
         share = copy_share(cells[0])
@@ -156,7 +164,9 @@ def markdown(groups: dict[str, list[Cell]]) -> str:
     for group, cells in groups.items():
         if group == "shuffle_cases":  # too many to show, so only those that lose
             cells = [cell for cell in cells if cell.speedup() < 1]
-        if cells and group != "large_calls":
+        if group == "sweep":
+            parts += [f"### The worst cells of {TARGETS[group][0]}", worst_cells(cells)]
+        elif cells and group != "large_calls":
             parts += [
                 f"### {TARGETS[group][0] if group in TARGETS else 'Calls on 8 elements'}",
                 grid(cells, show_cell),

@@ -1,13 +1,5 @@
 #include "engine/convert.h"
 
-#include <string.h>
-
-static void copy_parts(const osm_kernels *kernels, int64_t n, const char *src, int64_t from_step, char *dst,
-                       int64_t to_step, int width) {
-    kernels->copy[OSM_COPY_ANY](&(osm_box){1, 1, n, src, dst, .from.column = from_step, .to.column = to_step},
-                                width);
-}
-
 void osm_convert(const osm_kernels *kernels, int64_t n, const char *src, osm_dtype from, char *dst,
                  osm_dtype to) {
     enum {
@@ -18,6 +10,11 @@ void osm_convert(const osm_kernels *kernels, int64_t n, const char *src, osm_dty
         kernels->convert((size_t)(from == from_part ? n : 2 * n), src, from_part, dst, to_part);
         return;
     }
+    if (from == to_part || to == from_part) {
+        kernels->convert((size_t)n, src, from, dst, to);
+        return;
+    }
+    const osm_dtype part = to == to_part ? from_part : to_part;
     const int64_t from_width = osm_width(from), to_width = osm_width(to);
     osm_block parts;
     for (int64_t count; n > 0; n -= count, src += count * from_width, dst += count * to_width) {
@@ -25,13 +22,9 @@ void osm_convert(const osm_kernels *kernels, int64_t n, const char *src, osm_dty
         if (to == OSM_BOOL) {
             kernels->convert((size_t)(2 * count), src, from_part, parts.bytes, OSM_BOOL);
             kernels->convert((size_t)count, parts.bytes, OSM_UINT16, dst, OSM_BOOL);
-        } else if (to == to_part) {
-            copy_parts(kernels, count, src, from_width, parts.bytes, from_width / 2, osm_width(from_part));
-            kernels->convert((size_t)count, parts.bytes, from_part, dst, to);
         } else {
-            kernels->convert((size_t)count, src, from, parts.bytes, to_part);
-            memset(dst, 0, (size_t)(count * to_width));
-            copy_parts(kernels, count, parts.bytes, to_width / 2, dst, to_width, osm_width(to_part));
+            kernels->convert((size_t)count, src, from, parts.bytes, part);
+            kernels->convert((size_t)count, parts.bytes, part, dst, to);
         }
     }
 }
@@ -48,6 +41,10 @@ void osm_scatter_converting(const osm_kernels *kernels, const char *packed, osm_
 
 void osm_gather_converting(const osm_kernels *kernels, const osm_view *src, int64_t begin, int64_t n,
                            void *packed, osm_dtype dtype) {
+    if (osm_view_is_flat(src)) {
+        osm_convert(kernels, n, src->data + begin * src->width, src->dtype, packed, dtype);
+        return;
+    }
     osm_block block;
     for (int64_t done = 0, count; done < n; done += count) {
         count = osm_min(n - done, OSM_BLOCK_BYTES / src->width);

@@ -26,67 +26,12 @@ static osm_status check_indices(const osm_context *context, osm_view *indices, i
     return OSM_OK;
 }
 
-/* A size of 0 stands for any row. */
-OSM_INLINE void put_listed(const osm_rows *job, const int64_t *indices, int64_t n, const char *src, char *dst,
-                           int64_t first, int64_t end, size_t size) {
-    const int64_t src_step = job->src.axis.strides[0], dst_step = job->dst.axis.strides[0];
-    osm_view from = job->src.inner, to = job->dst.inner;
-    _Alignas(
-        16) char unwanted[OSM_MAX_WIDTH]; /* a store there costs less than a branch that goes either way */
-    for (int64_t i = 0; i < n; i++, src += src_step) {
-        const bool is_wanted = (uint64_t)indices[i] - (uint64_t)first < (uint64_t)(end - first);
-        char *row = dst + (is_wanted ? indices[i] : 0) * dst_step;
-        if (size > 0) {
-            memcpy(is_wanted ? row : unwanted, src, size);
-        } else if (is_wanted && job->row_bytes > 0) {
-            memcpy(row, src, (size_t)job->row_bytes);
-        } else if (is_wanted) {
-            from.data = (char *)src;
-            to.data = row;
-            osm_copy_range(job->kernels, &from, &to, 0, to.count);
-        }
-    }
-}
-
-/* Reads all the indices in order, and writes the rows that are its own. So the last of a repeated index wins.
- */
-static void put_chunk(void *job_pointer, const osm_chunk *chunk) {
-    const osm_rows *job = job_pointer;
-    const int64_t rows = job->dst.axis.count, listed = job->indices->count;
-    int64_t indices[OSM_LISTED_ROWS];
-    for (int64_t outer = chunk->begin / rows; outer * rows < chunk->end; outer++) {
-        const int64_t first = osm_max(chunk->begin - outer * rows, 0),
-                      end = osm_min(chunk->end - outer * rows, rows);
-        char *dst = job->dst.data + osm_view_offset(&job->dst.outer, outer);
-        for (int64_t done = 0; done < listed; done += OSM_LISTED_ROWS) {
-            const int64_t n = osm_min(listed - done, OSM_LISTED_ROWS);
-            const char *src =
-                job->src.data + osm_view_offset(&job->src.outer, outer) + done * job->src.axis.strides[0];
-            if (listed > OSM_LISTED_ROWS || outer == chunk->begin / rows)
-                osm_gather_converting(job->kernels, job->indices, done, n, indices, OSM_INT64);
-            switch (job->row_bytes) {
-            case 2: put_listed(job, indices, n, src, dst, first, end, 2); break;
-            case 4: put_listed(job, indices, n, src, dst, first, end, 4); break;
-            case 8: put_listed(job, indices, n, src, dst, first, end, 8); break;
-            default: put_listed(job, indices, n, src, dst, first, end, 0); break;
-            }
-        }
-    }
-    osm_finish_streaming();
-}
-
 static osm_status put(const osm_context *context, const osm_indexing *indexing) {
     osm_view whole = *indexing->whole;
     if (indexing->base->data != whole.data)
         OSM_TRY(osm_cpu_copy(context, indexing->base, &whole));
-    if (indexing->listed->count == 0)
-        return OSM_OK;
-    osm_rows job = {.indices = indexing->indices};
-    osm_open_rows(&job, context, indexing->listed, 1, indexing->whole, 1, indexing->axis);
-    const int64_t rows = job.dst.outer.count * job.dst.axis.count;
-    const osm_split split =
-        osm_split_evenly(context, rows, 2.0 * (double)indexing->listed->count * whole.width);
-    osm_run_chunks(context, &split, put_chunk, &job);
+    if (indexing->listed->count > 0)
+        osm_put_indexed(context, indexing);
     return OSM_OK;
 }
 

@@ -1,6 +1,7 @@
 /* The map engine: orders the axes for the output, and splits the positions among threads. */
 #include "core/error.h"
 #include "engine/formula.h"
+#include "engine/rows.h"
 
 typedef struct map_job {
     osm_evaluator evaluator;
@@ -30,6 +31,36 @@ static void map_chunk(void *job_pointer, const osm_chunk *chunk) {
         osm_finish_streaming();
 }
 
+/* If the formula only puts a constant in dst, by a mask that varies along one of several axes, that axis.
+ * Otherwise -1. */
+static int filled_axis(const osm_formula *formula, const osm_view *dst) {
+    osm_view *const *operands = formula->operands;
+    if (formula->function != OSM_FUNCTION_CHOOSE || dst->rank == 1 || operands[2]->data != dst->data ||
+        !operands[1]->is_constant || formula->rounding != OSM_NO_DTYPE || formula->dtype != dst->dtype ||
+        operands[1]->dtype != dst->dtype || operands[2]->dtype != dst->dtype)
+        return -1;
+    int found = -1, varying = 0;
+    for (int axis = 0; axis < dst->rank; axis++) {
+        varying += operands[0]->strides[axis] != 0;
+        found = operands[0]->strides[axis] != 0 ? axis : found;
+    }
+    return varying == 1 ? found : -1;
+}
+
+/* Writes only the entries that change, unless they are single elements and many. *is_done tells which. */
+__attribute__((noinline)) static osm_status fill_in_place(const osm_context *context, const osm_formula *formula,
+                                                          int axis, const osm_view *dst, bool *is_done) {
+    osm_view mask;
+    osm_selection selection;
+    osm_view_part(&mask, formula->operands[0], axis, axis + 1);
+    OSM_TRY(osm_cpu_scan(context, NULL, &mask, &(osm_predicate){.negate = true}, 1, &selection));
+    *is_done = axis < dst->rank - 1 || selection.count * 32 <= mask.count * dst->width;
+    if (*is_done)
+        osm_fill_rows(context, &selection, formula->operands[1], axis, dst);
+    osm_cpu_release(context, &selection);
+    return OSM_OK;
+}
+
 osm_status osm_cpu_map(const osm_context *context, const osm_formula *formula, osm_view *dst) {
     if (dst->count == 0)
         return OSM_OK;
@@ -41,6 +72,12 @@ osm_status osm_cpu_map(const osm_context *context, const osm_formula *formula, o
         dst->streams &= dst->data != views[count]->data; /* in place, the lines have been read anyway */
     }
     osm_views_follow_first(views, count);
+    const int axis = filled_axis(formula, dst);
+    bool is_done = false;
+    if (axis >= 0)
+        OSM_TRY(fill_in_place(context, formula, axis, dst, &is_done));
+    if (is_done)
+        return OSM_OK;
     if (dst->rank > 1)
         osm_views_merge(&dst, 1);
     map_job job;

@@ -2,9 +2,9 @@
 #include "engine/rows.h"
 
 /* A row that is not selected is listed by its distance to one that holds the fill value. */
-static int64_t spread_short_rows(const osm_rows *job, const char *filled, int64_t outer, int64_t row,
-                                 int64_t n, int64_t entry) {
-    const char *src = job->src.data + osm_view_offset(&job->src.outer, outer);
+static int64_t spread_piece(const osm_rows *job, const char *filled, int64_t outer, int64_t row,
+                                 int64_t n, int64_t entry, int64_t piece) {
+    const char *src = job->src.data + osm_view_offset(&job->src.outer, outer) + piece * job->src.inner.strides[0];
     const int64_t step = job->src.axis.strides[0], to_filled = (int64_t)((uintptr_t)filled - (uintptr_t)src);
     const int64_t rows = job->dst.axis.count;
     int64_t offsets[OSM_LISTED_ROWS];
@@ -16,8 +16,15 @@ static int64_t spread_short_rows(const osm_rows *job, const char *filled, int64_
         }
         entry = at == rows ? 0 : entry;
     }
-    osm_move_listed(job, (osm_row_list){(size_t)n, offsets, UINT64_MAX, src, 1}, outer, row);
+    osm_move_listed(job, (osm_row_list){(size_t)n, offsets, UINT64_MAX, src, 1}, outer, row, piece);
     return entry;
+}
+
+static int64_t spread_short_rows(const osm_rows *job, const char *filled, int64_t outer, int64_t row,
+                                 int64_t n, int64_t entry) {
+    for (int64_t piece = 1; piece < job->pieces; piece++)
+        spread_piece(job, filled, outer, row, n, entry, piece);
+    return spread_piece(job, filled, outer, row, n, entry, 0);
 }
 
 static int64_t spread_long_rows(const osm_rows *job, const char *filled, int64_t outer, int64_t row,
@@ -51,7 +58,7 @@ static void spread_chunk(void *job_pointer, const osm_chunk *chunk) {
     for (int64_t done = chunk->begin, n; done < chunk->end; done += n) {
         n = osm_min(job->joins_outers ? OSM_LISTED_ROWS : osm_min(OSM_LISTED_ROWS, rows - row),
                     chunk->end - done);
-        entry = (job->row_bytes > 0 ? spread_short_rows : spread_long_rows)(job, filled.bytes, outer, row, n,
+        entry = (job->piece_bytes > 0 ? spread_short_rows : spread_long_rows)(job, filled.bytes, outer, row, n,
                                                                             entry);
         outer += (row + n) / rows;
         row = (row + n) % rows;

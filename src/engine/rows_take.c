@@ -2,6 +2,10 @@
 #include "engine/convert.h"
 #include "engine/rows.h"
 
+enum {
+    CACHED_ROWS = 256 /* whose lines stay in the first-level cache from one piece to the next */
+};
+
 /* The source rows of the output rows [first, first + count). */
 typedef struct listing {
     int64_t first, count, next_word;
@@ -63,10 +67,12 @@ static void take_by_outers(const osm_rows *job, const osm_chunk *chunk, listing 
         const int64_t outers = job->selection && row == 0 ? osm_max(left / rows, 1) : 1;
         left -= outers * (end - row);
         while (row < end) {
-            osm_row_list list = list_rows(job, row, end, l);
+            osm_row_list list = list_rows(job, row, job->pieces > 1 ? osm_min(end, row + CACHED_ROWS) : end, l);
             for (int64_t each = outer; each < outer + outers; each++) {
-                list.src = job->src.data + osm_view_offset(&job->src.outer, each);
-                osm_move_listed(job, list, each, row);
+                for (int64_t piece = 0; piece < job->pieces; piece++) {
+                    list.src = job->src.data + osm_view_offset(&job->src.outer, each) + piece * job->src.inner.strides[0];
+                    osm_move_listed(job, list, each, row, piece);
+                }
             }
             row += (int64_t)list.count;
         }
@@ -90,7 +96,7 @@ static void take_across_outers(const osm_rows *job, const osm_chunk *chunk, list
         n = osm_min(outers * rows - row, chunk->end - done);
         osm_move_listed(job,
                         (osm_row_list){(size_t)n, l->own + row, UINT64_MAX, job->src.data + outer * step, 1},
-                        outer, row);
+                        outer, row, 0);
     }
 }
 

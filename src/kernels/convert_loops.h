@@ -1,4 +1,4 @@
-/* Conversion between real dtypes, for every ISA. These are plain loops for the compiler to vectorise. The
+/* Conversion between dtypes, for every ISA. These are plain loops for the compiler to vectorise. The
  * including file defines the two functions declared first.
  *
  * A dtype is first widened, exactly, to a *carrier*: int32, int64, uint64, fp32 or fp64. fp16 and bf16 are
@@ -68,6 +68,16 @@ static void narrow(size_t n, const char *src, osm_dtype from, char *dst, osm_dty
     }
 }
 
+/* Between a complex dtype and its part, whose bits are only moved. */
+OSM_INLINE void resize_all(size_t n, const char *src, char *dst, bool widens, size_t part) {
+    for (size_t i = 0; widens && i < n; i++) {
+        osm_store_bits(dst + 2 * i * part, osm_load_bits(src + i * part, part), part);
+        osm_store_bits(dst + (2 * i + 1) * part, 0, part);
+    }
+    for (size_t i = 0; !widens && i < n; i++)
+        osm_store_bits(dst + i * part, osm_load_bits(src + 2 * i * part, part), part);
+}
+
 static void convert(size_t n, const void *src, osm_dtype from, void *dst, osm_dtype to) {
     enum {
         STEP = 512
@@ -76,6 +86,14 @@ static void convert(size_t n, const void *src, osm_dtype from, void *dst, osm_dt
     const bool to_half = to == OSM_FP16 || to == OSM_BF16;
     if (from == to) {
         memmove(dst, src, n * (size_t)osm_width(to));
+        return;
+    }
+    if (from == OSM_COMPLEX64 || to == OSM_COMPLEX64) {
+        resize_all(n, src, dst, to == OSM_COMPLEX64, 4);
+        return;
+    }
+    if (from == OSM_COMPLEX128 || to == OSM_COMPLEX128) {
+        resize_all(n, src, dst, to == OSM_COMPLEX128, 8);
         return;
     }
     if (from == OSM_UINT8 && to == OSM_FP32) { /* as for every image, so it gets a single pass */

@@ -8,8 +8,15 @@
 OSM_INLINE osm_lane osm_root_gradient_of(bool is_sqrt, osm_lane g, osm_lane root) {
     if (osm_is_complex(g))
         return osm_with_parts(g, osm_complex_root_gradient(is_sqrt, osm_parts_of(g), osm_parts_of(root)));
-    g.re = osm_is_single(g) ? osm_real_gradient(is_sqrt, g.re, root.re, false)
-                            : osm_real_root_gradient(is_sqrt, g.re, root.re);
+    if (!osm_is_single(g)) {
+        g.re = osm_real_root_gradient(is_sqrt, g.re, root.re);
+    } else if (is_sqrt) { /* one quotient. Where doubling could overflow, halving loses nothing that counts */
+        const bool is_large = fabsf(root.single) >= 0x1p64F;
+        g.single = (is_large ? g.single / 2 : g.single) / (is_large ? root.single : 2 * root.single);
+    } else {
+        const double product = osm_real_gradient(false, g.re, root.re, false);
+        g.single = g.dtype == OSM_FP32 ? (float)product : osm_round_to_odd(product, 0);
+    }
     return g;
 }
 

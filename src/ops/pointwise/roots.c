@@ -5,10 +5,11 @@ osm_status osm_infer_root(osm_call *call) {
 }
 
 osm_status osm_root_gradient(const osm_gradient *gradient, osm_function function) {
-    const bool is_complex = osm_dtype_in(gradient->out->dtype, OSM_SET_COMPLEX);
+    /* Values are rounded once, so they are computed as out's dtype only if nothing has to be cast to it. */
+    const osm_dtype dtype = gradient->out->dtype;
     osm_operands operands;
     osm_begin_gradient(&operands, gradient, function,
-                       is_complex ? OSM_COMPLEX128 : osm_part_dtype(gradient->grad->dtype));
+                       dtype == osm_part_dtype(gradient->grad->dtype) ? dtype : osm_resolve(OSM_WIDE, dtype));
     osm_add_operand(&operands, gradient->result);
     return osm_finish_gradient(gradient, &operands);
 }

@@ -86,11 +86,56 @@ static osm_status select_without_waiting(osm_call *call, osm_view *src, osm_view
     return call->engines->select_into(call->context, src, mask, predicate, &buffers);
 }
 
+/* Whether the mask is constant along last axes, so that it selects rows, and there are enough for threads to
+ * share. If so, `rows` is the mask without those axes. */
+static bool selects_rows(const osm_call *call, const osm_view *mask, osm_view *rows) {
+    enum {
+        FEWEST_ROWS = 128
+    };
+    int axes = mask->rank;
+    while (axes > 0 && mask->strides[axes - 1] == 0)
+        axes--;
+    if (axes == mask->rank || call->device.type != OSM_DEVICE_CPU)
+        return false;
+    osm_view_part(rows, mask, 0, axes);
+    return rows->count >= FEWEST_ROWS && rows->count < mask->count;
+}
+
+/* Reads a 1-D view as `count` rows, which are shaped like the axes of `whole` from `first` on. */
+static void view_as_rows(osm_view *flat, int64_t count, const osm_view *whole, int first) {
+    int64_t stride = flat->strides[0];
+    flat->rank = 1 + whole->rank - first;
+    for (int axis = flat->rank - 1; axis >= 0; stride *= flat->shape[axis--]) {
+        flat->shape[axis] = axis > 0 ? whole->shape[first + axis - 1] : count;
+        flat->strides[axis] = stride;
+    }
+    flat->count = osm_element_count(flat->rank, flat->shape);
+}
+
+static osm_status select_rows(osm_call *call, osm_view *src, osm_view *rows, const osm_predicate *predicate,
+                              osm_selection_outputs outputs) {
+    const int axes = rows->rank;
+    const int64_t length = src->count / rows->count;
+    osm_selection selection;
+    osm_view view, *values = &view;
+    OSM_TRY(call->engines->scan(call->context, NULL, rows, predicate, 8, &selection));
+    osm_status status = reserve(call, outputs.values, selection.count * length, &values);
+    if (status == OSM_OK && values) {
+        view_as_rows(values, selection.count, src, axes);
+        status = call->engines->emit_rows(call->context, &selection, src, 0, axes, values);
+    }
+    selection.count *= length;
+    return osm_finish_selection(call, &selection, outputs.count, status);
+}
+
 osm_status osm_run_selection(osm_call *call, osm_view *src, osm_view *mask, const osm_predicate *predicate,
                              osm_selection_outputs outputs) {
     if (call->engines->keeps_counts && is_described(call, outputs.values) &&
         is_described(call, outputs.positions))
         return select_without_waiting(call, src, mask, predicate, outputs);
+    osm_view rows;
+    if (!is_wanted(call, outputs.positions) && selects_rows(call, mask, &rows))
+        return select_rows(call, src, &rows, predicate, outputs);
     const int output_width =
         (is_wanted(call, outputs.values) ? src->width : 0) +
         (is_wanted(call, outputs.positions) ? osm_width(call->results[outputs.positions].dtype) : 0);
@@ -104,21 +149,29 @@ osm_status osm_selection_gradient(const osm_gradient *gradient, osm_view *mask,
     const osm_call *call = gradient->call;
     osm_view grad, out, zero;
     osm_view_of(&grad, gradient->grad);
-    osm_view_of(&out, gradient->out);
+    const bool sums = osm_element_count(gradient->out->rank, gradient->out->shape) != mask->count;
+    osm_view_broadcast(&out, gradient->out, mask->rank, mask->shape);
     osm_view_constant(&zero, &osm_zero, &out);
     osm_selection selection;
     osm_view shape = *mask;
     shape.dtype = grad.dtype;
     osm_reduction sum = {OSM_FOLD_SUM, .terms = osm_formula_of(&shape), .selection = &selection,
                          .packed = &grad};
-    const bool sums = out.count != mask->count;
-    OSM_TRY(call->engines->scan(call->context, NULL, mask, predicate, 2 * out.width, &selection));
+    osm_view rows;
+    const bool by_rows = !sums && !pads && selects_rows(call, mask, &rows);
+    const int axes = by_rows ? rows.rank : 0;
+    const int64_t length = by_rows ? mask->count / rows.count : 1;
+    OSM_TRY(call->engines->scan(call->context, NULL, by_rows ? &rows : mask, predicate, 2 * out.width, &selection));
     if (pads)
         call->engines->truncate(call->context, &selection, grad.count);
-    osm_status status = pads ? OSM_OK : osm_require_selected("grad", grad.count, selection.count);
-    if (status == OSM_OK)
+    osm_status status = pads ? OSM_OK : osm_require_selected("grad", grad.count, selection.count * length);
+    if (status == OSM_OK && by_rows) {
+        view_as_rows(&grad, selection.count, &out, axes);
+        status = call->engines->expand_rows(call->context, &selection, &grad, &zero, 0, axes, &out);
+    } else if (status == OSM_OK) {
         status = sums ? osm_sum_to_input(gradient, &sum)
                       : call->engines->expand(call->context, &selection, &grad, &zero, &out);
+    }
     call->engines->release(call->context, &selection);
     return status;
 }

@@ -1,0 +1,264 @@
+/* Putting rows where a list says, or adding them there. A thread owns a range of the destination, reads the
+ * list in order, and moves the rows that are its own. So the last of a repeated index wins, and sums are the
+ * same bits whatever the threads. */
+#include "core/error.h"
+#include "engine/convert.h"
+#include "engine/rows.h"
+
+typedef struct put_job {
+    osm_rows rows;
+    int64_t unit; /* positions of dst for each that the split counts */
+    /* The rest are for sums. */
+    osm_view whole; /* dst, with the axes in the order of its factors */
+    osm_dtype sum_dtype;
+    char *scratch; /* `tile` sums for each worker, or NULL if dst itself takes them */
+    int64_t tile;
+} put_job;
+
+/* A box of dst's positions. */
+typedef struct part {
+    int64_t outer, row, column;
+    int64_t outers, rows, columns;
+} part;
+
+typedef struct pairs {
+    int64_t count;
+    int64_t sources[OSM_LISTED_ROWS], targets[OSM_LISTED_ROWS];
+} pairs;
+
+/* The largest at `position` with at most n positions. */
+static part part_at(const osm_factors *dst, int64_t position, int64_t n) {
+    const int64_t columns = dst->inner.count, rows = dst->axis.count;
+    part p = {position / columns / rows, position / columns % rows, position % columns};
+    p.columns = osm_min(columns - p.column, n);
+    p.rows = p.columns < columns ? 1 : osm_min(rows - p.row, n / columns);
+    p.outers = p.columns < columns || p.rows < rows ? 1 : n / columns / rows;
+    return p;
+}
+
+/* Those of the list's entries from `first` on that go to the part's rows. They are tested in a copy, so an
+ * index that changes meanwhile cannot lead outside. */
+static void list_pairs(const osm_rows *job, const part *p, int64_t first, int64_t end, pairs *l) {
+    const osm_kernels *kernels = job->kernels;
+    int64_t indices[OSM_LISTED_ROWS];
+    uint64_t owned[OSM_LISTED_ROWS / 64];
+    size_t n = (size_t)osm_min(OSM_LISTED_ROWS, end - first);
+    if (job->selection)
+        n = kernels->positions[OSM_X64](n, job->selection->bits + first / 64, first, indices, OSM_LISTED_ROWS);
+    else
+        osm_gather_converting(kernels, job->indices, first, (int64_t)n, indices, OSM_INT64);
+    const osm_predicate is_owned = {.integer = {(uint64_t)p->row, (uint64_t)p->rows - 1}};
+    l->count = (int64_t)kernels->mark[OSM_INT64](n, indices, &is_owned, owned);
+    kernels->positions[OSM_X64](n, owned, first, l->sources, OSM_LISTED_ROWS);
+    kernels->compress[OSM_X64](n, owned, indices, l->targets, OSM_LISTED_ROWS);
+}
+
+/* Up to the end of the view's last axis. */
+static int64_t run_from(const osm_view *view, int64_t position, int64_t end) {
+    const int64_t run = view->shape[view->rank - 1];
+    return osm_min(end - position, run - position % run);
+}
+
+static osm_steps steps_of(const osm_factors *f) {
+    return (osm_steps){f->outer.strides[f->outer.rank - 1], f->axis.strides[0],
+                       f->inner.strides[f->inner.rank - 1]};
+}
+
+static char *first_row(const osm_factors *f, int64_t outer, int64_t column) {
+    return f->data + osm_view_offset(&f->outer, outer) + osm_view_offset(&f->inner, column);
+}
+
+static void put_long_rows(const osm_rows *job, const part *p, int64_t outer, int64_t outers, const pairs *l) {
+    osm_view from = job->src.inner, to = job->dst.inner;
+    for (int64_t each = outer; each < outer + outers; each++) {
+        for (int64_t i = 0; i < l->count; i++) {
+            from.data = first_row(&job->src, each, 0) + l->sources[i] * job->src.axis.strides[0];
+            to.data = first_row(&job->dst, each, 0) + l->targets[i] * job->dst.axis.strides[0];
+            osm_copy_range(job->kernels, &from, &to, p->column, p->columns);
+        }
+    }
+}
+
+/* For outers along one axis. `sums` are those of the part, packed, or NULL if the rows are only put. */
+static void move_pairs(const put_job *job, const part *p, int64_t outer, int64_t outers, const pairs *l,
+                       char *sums) {
+    const osm_factors *src = &job->rows.src, *dst = &job->rows.dst;
+    if (!sums && p->columns * dst->inner.width >= OSM_LONG_ROW) {
+        put_long_rows(&job->rows, p, outer, outers, l);
+        return;
+    }
+    osm_box box = {outers, l->count, .from = steps_of(src), .to = steps_of(dst)};
+    for (int64_t column = p->column, end = column + p->columns; column < end; column += box.columns) {
+        box.columns = run_from(&src->inner, column, end);
+        box.src = first_row(src, outer, column);
+        if (sums) {
+            const int64_t width = osm_width(job->sum_dtype);
+            box.to = (osm_steps){p->rows * p->columns * width, p->columns * width, width};
+            box.dst = sums + (outer - p->outer) * box.to.plane + (column - p->column) * width;
+            job->rows.kernels->add_rows(&box, l->sources, l->targets, p->row, src->inner.dtype);
+        } else {
+            box.dst = first_row(dst, outer, column);
+            job->rows.kernels->put_rows(&box, l->sources, l->targets, dst->inner.width);
+        }
+    }
+}
+
+/* One batch of the list serves many outers, unless it is one of several that each jump about in all of them.
+ */
+static void put_part(const put_job *job, const part *p, char *sums) {
+    const osm_rows *rows = &job->rows;
+    const int64_t begin = rows->selection ? p->row / 64 * 64 : 0,
+                  end = rows->selection ? osm_min(osm_ceil_div(p->row + p->rows, 64) * 64, rows->dst.axis.count)
+                                        : rows->indices->count;
+    const bool has_batches = end - begin > OSM_LISTED_ROWS;
+    pairs l;
+    for (int64_t outer = p->outer, outers; outer < p->outer + p->outers; outer += outers) {
+        outers = has_batches && !rows->selection ? 1 : run_from(&rows->dst.outer, outer, p->outer + p->outers);
+        for (int64_t first = begin; first < end; first += OSM_LISTED_ROWS) {
+            if (has_batches || outer == p->outer)
+                list_pairs(rows, p, first, end, &l);
+            if (l.count > 0)
+                move_pairs(job, p, outer, outers, &l, sums);
+        }
+    }
+}
+
+static void put_range(const put_job *job, int64_t begin, int64_t end, char *sums) {
+    for (int64_t position = begin; position < end;) {
+        const part p = part_at(&job->rows.dst, position, end - position);
+        put_part(job, &p, sums ? sums + (position - begin) * osm_width(job->sum_dtype) : NULL);
+        position += p.outers * p.rows * p.columns;
+    }
+}
+
+/* Each part reads the whole list, so there is one chunk for each thread, of whole rows unless they are long.
+ */
+static osm_split split_positions(const osm_context *context, put_job *job, double bytes) {
+    const osm_factors *dst = &job->rows.dst;
+    job->unit = dst->inner.count <= 4096 ? dst->inner.count : 1;
+    return osm_split_evenly(context, dst->outer.count * dst->axis.count * dst->inner.count / job->unit, bytes);
+}
+
+static void put_chunk(void *job_pointer, const osm_chunk *chunk) {
+    const put_job *job = job_pointer;
+    put_range(job, chunk->begin * job->unit, chunk->end * job->unit, NULL);
+    osm_finish_streaming();
+}
+
+static void put_listed(const osm_context *context, put_job *job, const osm_view *src, const osm_view *dst,
+                       int axis, int64_t listed) {
+    osm_factors *from = &job->rows.src;
+    osm_block filled;
+    osm_open_rows(&job->rows, context, src, 1, dst, 1, axis);
+    const int64_t row_bytes = from->inner.count * src->width;
+    if (src->is_constant && from->inner.rank == 1 && row_bytes <= OSM_BLOCK_BYTES) { /* a row to copy */
+        osm_fill_block(job->rows.kernels, src, &filled);
+        from->data = filled.bytes;
+        from->inner.strides[0] = src->width;
+    }
+    const osm_split split =
+        split_positions(context, job, (double)from->outer.count * (double)listed * (double)(2 * row_bytes + 16));
+    osm_run_chunks(context, &split, put_chunk, job);
+}
+
+void osm_put_indexed(const osm_context *context, const osm_indexing *indexing) {
+    put_listed(context, &(put_job){.rows.indices = indexing->indices}, indexing->listed, indexing->whole,
+               indexing->axis, indexing->indices->count);
+}
+
+void osm_fill_rows(const osm_context *context, const osm_selection *selection, const osm_view *constant,
+                   int axis, const osm_view *dst) {
+    if (selection->count > 0)
+        put_listed(context, &(put_job){.rows.selection = selection}, constant, dst, axis, selection->count);
+}
+
+/* Where the sums from `begin` on are taken, and in *end how far they reach. */
+static char *next_tile(const put_job *job, int worker, int64_t begin, int64_t *end) {
+    enum {
+        CACHED_SUMS = 1 << 15,
+        SHORT_ROW = 32
+    };
+    const int64_t columns = job->rows.dst.inner.count, plane = job->rows.dst.axis.count * columns;
+    char *sums = job->scratch ? job->scratch + worker * job->tile * osm_width(job->sum_dtype)
+                              : job->whole.data + begin * job->whole.width;
+    int64_t room = job->scratch ? job->tile : *end - begin;
+    if (plane <= room) {
+        room = osm_min(room, osm_max(plane, CACHED_SUMS));
+    } else if (job->scratch && osm_view_is_flat(&job->whole) && columns < SHORT_ROW &&
+               (*end - begin) / 2 - 1 > room) {
+        /* Reading the list would outweigh the sums. Halves that are yet to be written hold half as many fp32,
+         * so tiles are as few as the logarithm. */
+        sums = job->whole.data + begin * job->whole.width;
+        sums += (uintptr_t)sums % sizeof(float);
+        room = (*end - begin) / 2 - 1;
+    }
+    const int64_t unit = plane <= room ? plane : columns <= room ? columns : 1;
+    *end = begin + room >= *end ? *end : (begin + room) / unit * unit;
+    return sums;
+}
+
+static void add_chunk(void *job_pointer, const osm_chunk *chunk) {
+    const put_job *job = job_pointer;
+    for (int64_t begin = chunk->begin * job->unit, end; begin < chunk->end * job->unit; begin = end) {
+        end = chunk->end * job->unit;
+        char *sums = next_tile(job, chunk->worker, begin, &end);
+        memset(sums, 0, (size_t)((end - begin) * osm_width(job->sum_dtype)));
+        put_range(job, begin, end, sums);
+        if (job->scratch)
+            osm_scatter_converting(job->rows.kernels, sums, job->sum_dtype, &job->whole, begin, end - begin);
+    }
+}
+
+/* Gives a complex view a last axis for its two parts. */
+static void view_as_real(osm_view *view) {
+    if (!osm_dtype_in(view->dtype, OSM_SET_COMPLEX))
+        return;
+    view->dtype = osm_part_dtype(view->dtype);
+    view->width /= 2;
+    view->count *= 2;
+    view->shape[view->rank] = 2;
+    view->strides[view->rank++] = view->width;
+}
+
+static void join_factors(const osm_factors *f, osm_view *whole) {
+    const osm_view *const factors[] = {&f->outer, &f->axis, &f->inner};
+    whole->data = f->data;
+    whole->rank = 0;
+    for (size_t i = 0; i < OSM_LENGTH(factors); i++) {
+        for (int axis = 0; axis < factors[i]->rank; axis++, whole->rank++) {
+            whole->shape[whole->rank] = factors[i]->shape[axis];
+            whole->strides[whole->rank] = factors[i]->strides[axis];
+        }
+    }
+    osm_views_merge(&whole, 1);
+}
+
+osm_status osm_add_indexed(const osm_context *context, const osm_indexing *indexing) {
+    enum {
+        WORKER_BYTES = 960 << 10
+    };
+    static const char zero[OSM_MAX_WIDTH];
+    osm_view *src = indexing->listed, *dst = indexing->whole;
+    if (src->count == 0) {
+        osm_view_constant(src, zero, dst);
+        return osm_cpu_copy(context, src, dst);
+    }
+    view_as_real(src);
+    view_as_real(dst);
+    put_job job = {.rows.indices = indexing->indices,
+                   .whole = *dst,
+                   .sum_dtype = osm_resolve(OSM_FACTOR, dst->dtype)};
+    osm_open_rows(&job.rows, context, src, 1, dst, 1, indexing->axis);
+    join_factors(&job.rows.dst, &job.whole);
+    const osm_split split = split_positions(context, &job, 8 * ((double)src->count + (double)dst->count));
+    const int64_t share = split.chunk_size * job.unit, width = osm_width(job.sum_dtype);
+    osm_scratch scratch = {0};
+    if (job.sum_dtype != dst->dtype || !osm_view_is_flat(&job.whole)) {
+        job.tile = osm_min(share, (WORKER_BYTES + share / 16) / width);
+        OSM_TRY(osm_scratch_acquire(context, (size_t)(split.workers * job.tile * width), &scratch));
+        job.scratch = scratch.memory;
+    }
+    osm_run_chunks(context, &split, add_chunk, &job);
+    osm_scratch_release(context, &scratch);
+    return OSM_OK;
+}

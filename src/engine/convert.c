@@ -31,6 +31,10 @@ void osm_convert(const osm_kernels *kernels, int64_t n, const char *src, osm_dty
 
 void osm_scatter_converting(const osm_kernels *kernels, const char *packed, osm_dtype dtype,
                             const osm_view *dst, int64_t begin, int64_t n) {
+    if (dtype == dst->dtype) {
+        osm_scatter(kernels, packed, dst, begin, n);
+        return;
+    }
     osm_block block;
     for (int64_t done = 0, count; done < n; done += count) {
         count = osm_min(n - done, OSM_BLOCK_BYTES / dst->width);

@@ -15,7 +15,7 @@ typedef struct side {
     bool streams;
 } side;
 
-static osm_copy_pattern pattern_of(const osm_box *box, int width, bool streams) {
+osm_copy_pattern osm_pattern_of(const osm_box *box, int width, bool streams) {
     if (box->to.column != width)
         return OSM_COPY_ANY;
     if (box->from.column == width)
@@ -51,7 +51,7 @@ static void copy_positions(const osm_kernels *kernels, const osm_view *view, sid
         dst.offset += index[axis] * dst.strides[axis];
     }
     osm_box box = {.from = last_steps(src.strides, view->rank), .to = last_steps(dst.strides, view->rank)};
-    osm_copy_fn *const copy = kernels->copy[pattern_of(&box, view->width, dst.streams)];
+    osm_copy_fn *const copy = kernels->copy[osm_pattern_of(&box, view->width, dst.streams)];
     while (n > 0) {
         int axis = fit_box(&box, view, index, n);
         box.src = src.data + src.offset;

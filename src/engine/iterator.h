@@ -21,6 +21,9 @@ OSM_INLINE bool osm_is_worth_streaming(const osm_view *dst) {
     return dst->count * dst->width >= 24 << 20;
 }
 
+/* Which kernel copies a box with these steps. */
+osm_copy_pattern osm_pattern_of(const osm_box *box, int width, bool streams);
+
 /* Copies positions [begin, begin + n) between two views that were merged together. */
 void osm_copy_range(const osm_kernels *kernels, const osm_view *src, const osm_view *dst, int64_t begin,
                     int64_t n);

@@ -48,8 +48,9 @@ static int filled_axis(const osm_formula *formula, const osm_view *dst) {
 }
 
 /* Writes only the entries that change, unless they are single elements and many. *is_done tells which. */
-__attribute__((noinline)) static osm_status fill_in_place(const osm_context *context, const osm_formula *formula,
-                                                          int axis, const osm_view *dst, bool *is_done) {
+__attribute__((noinline)) static osm_status fill_in_place(const osm_context *context,
+                                                          const osm_formula *formula, int axis,
+                                                          const osm_view *dst, bool *is_done) {
     osm_view mask;
     osm_selection selection;
     osm_view_part(&mask, formula->operands[0], axis, axis + 1);

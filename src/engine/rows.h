@@ -1,6 +1,6 @@
 /* Moving whole rows, which indexing and the selection of rows share. A tensor is read as (outer, axis,
- * inner), where `axis` may be several axes, and a row is one inner. The other axes are outer or inner by where
- * they lie in memory. Threads split the rows written. */
+ * inner), where `axis` may be several axes, and a row is one inner. The other axes are outer or inner by
+ * where they lie in memory. */
 #ifndef OSM_ENGINE_ROWS_H
 #define OSM_ENGINE_ROWS_H
 
@@ -9,7 +9,7 @@
 
 enum {
     OSM_LISTED_ROWS = 1024, /* at a time */
-    OSM_LONG_ROW = 512 /* bytes; from here on a row is worth a call of its own, and streaming */
+    OSM_LONG_ROW = 512      /* bytes; from here on a row is worth a call of its own, and streaming */
 };
 
 typedef struct osm_factors {
@@ -20,27 +20,17 @@ typedef struct osm_factors {
 typedef struct osm_rows {
     const osm_kernels *kernels;
     osm_factors src, dst;
-    /* A short row moves as that many pieces of that many bytes: whole if it is flat on both sides, and otherwise
-     * by its elements. Other rows have one piece of 0 bytes. */
-    int64_t pieces, piece_bytes;
-    bool joins_outers; /* each outer has a few short rows, which one list can run on through */
     const osm_selection *selection;
-    const osm_view *indices, *fill;
+    const osm_view *indices;
 } osm_rows;
 
 /* Each side's `axis` is that many axes from `first` on. Neither side is empty. */
 void osm_open_rows(osm_rows *job, const osm_context *context, const osm_view *src, int src_axes,
                    const osm_view *dst, int dst_axes, int first);
 
-/* Calls `run` on chunks of dst's outers and rows, counted together. */
-void osm_run_rows(const osm_context *context, osm_rows *job, osm_chunk_fn *run);
-
-/* Writes one piece of rows [row, row + list.count) from the start of an outer. Only the list's source side is
- * filled in, and it has that piece. */
-void osm_move_listed(const osm_rows *job, osm_row_list list, int64_t outer, int64_t row, int64_t piece);
-
-/* Rows as wide as some element, one after the other, can go through the kernels for elements. */
-bool osm_rows_as_elements(const osm_rows *job, const osm_factors *f, osm_view *view);
+/* Rows as wide as some element, one after the other, can go through the kernels for elements. If they
+ * are so, this views each side as those. */
+bool osm_rows_as_elements(const osm_rows *job, osm_view *src, osm_view *dst);
 
 /* OSM_INDEX_PUT into a whole that has its base, for indices that are merged, checked and not empty. */
 void osm_put_indexed(const osm_context *context, const osm_indexing *indexing);

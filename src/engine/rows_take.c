@@ -3,8 +3,70 @@
 #include "engine/rows.h"
 
 enum {
+    FEW_ROWS = 128,
+    MOST_PIECES = 32,
     CACHED_ROWS = 256 /* whose lines stay in the first-level cache from one piece to the next */
 };
+
+/* The bytes that a short row moves at a time: all, if it is flat on both sides, and otherwise an element. 0
+ * for a row that is worth a call of its own. */
+static int64_t piece_bytes(const osm_rows *job) {
+    const osm_view *row = &job->dst.inner;
+    if (osm_view_is_flat(&job->src.inner) && osm_view_is_flat(row))
+        return row->count * row->width < OSM_LONG_ROW ? row->count * row->width : 0;
+    return row->rank == 1 && row->count <= osm_min(MOST_PIECES, job->dst.axis.count / 2) ? row->width : 0;
+}
+
+static int64_t count_pieces(const osm_rows *job) {
+    return piece_bytes(job) == job->dst.inner.width ? job->dst.inner.count : 1;
+}
+
+/* Whether each outer has a few short rows, which one list can run on through. */
+static bool joins_outers(const osm_rows *job) {
+    const osm_factors *to = &job->dst;
+    return piece_bytes(job) > 0 && count_pieces(job) == 1 && to->axis.count <= FEW_ROWS &&
+           to->outer.count > 1 && to->outer.rank == 1 && to->axis.rank == 1 &&
+           (to->axis.count == 1 || to->outer.strides[0] == to->axis.count * to->axis.strides[0]);
+}
+
+/* Short rows that follow each other in a large output are collected first, and then streamed. */
+static void move_short_rows(const osm_rows *job, osm_row_list list) {
+    if (!job->dst.inner.streams || list.dst_step != (int64_t)list.bytes) {
+        job->kernels->take_rows(&list);
+        return;
+    }
+    osm_block staged;
+    char *dst = list.dst;
+    for (size_t left = list.count; left > 0; left -= list.count, list.indices += list.count) {
+        list.count = (size_t)osm_min((int64_t)left, OSM_BLOCK_BYTES / (int64_t)list.bytes);
+        list.dst = staged.bytes;
+        job->kernels->take_rows(&list);
+        const int64_t bytes = (int64_t)list.count * (int64_t)list.bytes;
+        job->kernels->copy[OSM_COPY_STREAM](
+            &(osm_box){1, 1, bytes, staged.bytes, dst, .from.column = 1, .to.column = 1}, 1);
+        dst += bytes;
+    }
+}
+
+/* Writes one piece of rows [row, row + list.count) from the start of an outer. Only the list's source side is
+ * filled in, and it has that piece. */
+static void move_listed(const osm_rows *job, osm_row_list list, int64_t outer, int64_t row, int64_t piece) {
+    list.bytes = (size_t)piece_bytes(job);
+    list.dst_step = job->dst.axis.strides[0];
+    list.dst = job->dst.data + osm_view_offset(&job->dst.outer, outer) + row * list.dst_step +
+               piece * job->dst.inner.strides[0];
+    if (list.bytes > 0) {
+        move_short_rows(job, list);
+        return;
+    }
+    osm_view from = job->src.inner, to = job->dst.inner;
+    for (size_t i = 0; i < list.count; i++) {
+        const uint64_t index = (uint64_t)((const volatile int64_t *)list.indices)[i];
+        from.data = (char *)list.src + (int64_t)(index < list.last ? index : list.last) * list.src_step;
+        to.data = list.dst + (int64_t)i * list.dst_step;
+        osm_copy_range(job->kernels, &from, &to, 0, to.count);
+    }
+}
 
 /* The source rows of the output rows [first, first + count). */
 typedef struct listing {
@@ -60,18 +122,19 @@ static osm_row_list list_rows(const osm_rows *job, int64_t row, int64_t end, lis
 /* A selection's rows are listed once for all whole outers, since a sparse one takes long to read. Indices
  * go an outer at a time, which then stays in the cache. */
 static void take_by_outers(const osm_rows *job, const osm_chunk *chunk, listing *l) {
-    const int64_t rows = job->dst.axis.count;
+    const int64_t rows = job->dst.axis.count, pieces = count_pieces(job);
     int64_t outer = chunk->begin / rows, row = chunk->begin % rows;
     for (int64_t left = chunk->end - chunk->begin; left > 0; row = 0) {
         const int64_t end = osm_min(rows, row + left);
         const int64_t outers = job->selection && row == 0 ? osm_max(left / rows, 1) : 1;
         left -= outers * (end - row);
         while (row < end) {
-            osm_row_list list = list_rows(job, row, job->pieces > 1 ? osm_min(end, row + CACHED_ROWS) : end, l);
+            osm_row_list list = list_rows(job, row, pieces > 1 ? osm_min(end, row + CACHED_ROWS) : end, l);
             for (int64_t each = outer; each < outer + outers; each++) {
-                for (int64_t piece = 0; piece < job->pieces; piece++) {
-                    list.src = job->src.data + osm_view_offset(&job->src.outer, each) + piece * job->src.inner.strides[0];
-                    osm_move_listed(job, list, each, row, piece);
+                for (int64_t piece = 0; piece < pieces; piece++) {
+                    list.src = job->src.data + osm_view_offset(&job->src.outer, each) +
+                               piece * job->src.inner.strides[0];
+                    move_listed(job, list, each, row, piece);
                 }
             }
             row += (int64_t)list.count;
@@ -94,9 +157,8 @@ static void take_across_outers(const osm_rows *job, const osm_chunk *chunk, list
     int64_t outer = chunk->begin / rows, row = chunk->begin % rows;
     for (int64_t done = chunk->begin, n; done < chunk->end; done += n, outer += outers, row = 0) {
         n = osm_min(outers * rows - row, chunk->end - done);
-        osm_move_listed(job,
-                        (osm_row_list){(size_t)n, l->own + row, UINT64_MAX, job->src.data + outer * step, 1},
-                        outer, row, 0);
+        move_listed(job, (osm_row_list){(size_t)n, l->own + row, UINT64_MAX, job->src.data + outer * step, 1},
+                    outer, row, 0);
     }
 }
 
@@ -104,14 +166,25 @@ static void take_chunk(void *job_pointer, const osm_chunk *chunk) {
     const osm_rows *job = job_pointer;
     listing l;
     l.first = l.count = 0;
-    (job->joins_outers ? take_across_outers : take_by_outers)(job, chunk, &l);
+    (joins_outers(job) ? take_across_outers : take_by_outers)(job, chunk, &l);
     osm_finish_streaming();
+}
+
+/* Threads split dst's outers and rows, counted together. */
+static void take(const osm_context *context, osm_rows *job) {
+    osm_factors *to = &job->dst;
+    if (joins_outers(job) && to->axis.count == 1)
+        to->axis.strides[0] = to->outer.strides[0];
+    const int64_t cost = osm_min(2 * to->inner.count * to->inner.width + 8, 1 << 20);
+    const osm_split split =
+        osm_split_work(context, to->outer.count * to->axis.count, cost, piece_bytes(job) > 0 ? 64 : 1);
+    osm_run_chunks(context, &split, take_chunk, job);
 }
 
 void osm_take_indexed(const osm_context *context, const osm_indexing *indexing) {
     osm_rows job = {.indices = indexing->indices};
     osm_open_rows(&job, context, indexing->whole, 1, indexing->listed, 1, indexing->axis);
-    osm_run_rows(context, &job, take_chunk);
+    take(context, &job);
 }
 
 osm_status osm_cpu_emit_rows(const osm_context *context, const osm_selection *selection, osm_view *src,
@@ -121,8 +194,8 @@ osm_status osm_cpu_emit_rows(const osm_context *context, const osm_selection *se
     osm_rows job = {.selection = selection};
     osm_view from, to;
     osm_open_rows(&job, context, src, axes, dst, 1, first);
-    if (osm_rows_as_elements(&job, &job.src, &from) && osm_rows_as_elements(&job, &job.dst, &to))
+    if (osm_rows_as_elements(&job, &from, &to))
         return osm_cpu_emit(context, selection, &from, &to, NULL);
-    osm_run_rows(context, &job, take_chunk);
+    take(context, &job);
     return OSM_OK;
 }

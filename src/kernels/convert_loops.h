@@ -111,7 +111,8 @@ static void convert(size_t n, const void *src, osm_dtype from, void *dst, osm_dt
             in = wide;
         }
         if (to != carrier && !(to_half && carrier == OSM_FP32)) {
-            narrow(count, in, carrier, to_half ? odd : out, to);
+            const bool is_exact = to_half && osm_width(from) < 4; /* as an fp32 */
+            narrow(count, in, carrier, to_half ? odd : out, is_exact ? OSM_FP32 : to);
             in = odd;
         }
         if (to == OSM_FP16)

@@ -48,7 +48,8 @@ typedef void osm_apply_fn(size_t n, const char *const *operands, char *dst, osm_
  * follow. */
 typedef void osm_sqrt_fn(size_t n, const void *src, void *dst, bool streams);
 
-/* Between real dtypes, or a complex one and its part, by the rules of cast. dst may be exactly src if their elements are equally wide. */
+/* Between real dtypes, or a complex one and its part, by the rules of cast. dst may be exactly src if their
+ * elements are equally wide. */
 typedef void osm_convert_fn(size_t n, const void *src, osm_dtype from, void *dst, osm_dtype to);
 
 /* Row i of dst is the `bytes` at src + min(indices[i], last) * src_step, with the index taken as unsigned.
@@ -78,11 +79,13 @@ typedef struct osm_box {
 
 typedef void osm_copy_fn(const osm_box *box, int width);
 
-/* In each plane and in order, row sources[i] of src goes to row targets[i] of dst, for i below box->rows. */
-typedef void osm_put_fn(const osm_box *box, const int64_t *sources, const int64_t *targets, int width);
+/* In each plane and in order, row sources[i] of src goes to row targets[i] - first of dst, for i below
+ * box->rows. */
+typedef void osm_put_fn(const osm_box *box, const int64_t *sources, const int64_t *targets, int64_t first,
+                        int width);
 
-/* The same, but it is added to row targets[i] - first. The terms are real floats of `dtype`. The sums are fp64
- * if that is, and otherwise fp32, and to.column is their width. */
+/* The same, but it is added. The terms are real floats of `dtype`. The sums are fp64 if that is, and
+ * otherwise fp32. */
 typedef void osm_add_fn(const osm_box *box, const int64_t *sources, const int64_t *targets, int64_t first,
                         osm_dtype dtype);
 

@@ -3,6 +3,7 @@
 #define OSM_KERNELS_LISTED_LOOPS_H
 
 #include "kernels/convert_loops.h"
+#include "kernels/copy_loops.h"
 
 /* A row goes as one move of `size` bytes, or as two that overlap. A size of 0 stands for any. */
 OSM_INLINE void move_row(const char *src, char *dst, size_t bytes, size_t size, bool twice) {
@@ -45,9 +46,7 @@ OSM_INLINE void with_constant_moves(const void *rows, size_t bytes, rows_fn *mov
 
 OSM_INLINE const char *listed_row(const osm_row_list *list, size_t i) {
     const uint64_t index = (uint64_t)((const volatile int64_t *)list->indices)[i];
-    const uintptr_t address =
-        (uintptr_t)list->src + (index < list->last ? index : list->last) * (uint64_t)list->src_step;
-    return (const char *)address; // NOLINT(performance-no-int-to-ptr): a list of offsets may span two objects
+    return list->src + (int64_t)(index < list->last ? index : list->last) * list->src_step;
 }
 
 OSM_INLINE void take_all(const void *shared, size_t size, bool twice) {
@@ -76,6 +75,7 @@ static void take_rows(const osm_row_list *list) {
 typedef struct paired_rows {
     osm_box box;
     const int64_t *sources, *targets;
+    int64_t first;
     size_t bytes;
 } paired_rows;
 
@@ -86,15 +86,23 @@ OSM_INLINE void put_all(const void *shared, size_t size, bool twice) {
         const char *src = box->src + plane * box->from.plane;
         char *dst = box->dst + plane * box->to.plane;
         for (int64_t i = 0; i < box->rows; i++)
-            move_row(src + rows.sources[i] * box->from.row, dst + rows.targets[i] * box->to.row, rows.bytes,
-                     size, twice);
+            move_row(src + rows.sources[i] * box->from.row,
+                     dst + (rows.targets[i] - rows.first) * box->to.row, rows.bytes, size, twice);
     }
 }
 
-/* Rows that are not flat go a column at a time. */
-static void put_rows(const osm_box *box, const int64_t *sources, const int64_t *targets, int width) {
+/* Rows that are not flat go an element at a time: by columns if those are few. */
+static void put_rows(const osm_box *box, const int64_t *sources, const int64_t *targets, int64_t first,
+                     int width) {
     const bool is_flat = box->from.column == width && box->to.column == width;
-    paired_rows rows = {*box, sources, targets, (size_t)(is_flat ? box->columns * width : width)};
+    if (!is_flat && box->columns >= 32) {
+        for (int64_t i = 0; i < box->rows; i++)
+            osm_copy_any(&(osm_box){box->planes, 1, box->columns, box->src + sources[i] * box->from.row,
+                                    box->dst + (targets[i] - first) * box->to.row, box->from, box->to},
+                         width);
+        return;
+    }
+    paired_rows rows = {*box, sources, targets, first, (size_t)(is_flat ? box->columns * width : width)};
     for (int64_t column = 0; column < (is_flat ? 1 : box->columns); column++) {
         rows.box.src = box->src + column * box->from.column;
         rows.box.dst = box->dst + column * box->to.column;
@@ -132,7 +140,8 @@ OSM_INLINE int64_t add_vectors(const char *terms, char *sums, int64_t column, in
 OSM_INLINE void add_all(const osm_box *shared, const int64_t *sources, const int64_t *targets, int64_t first,
                         osm_dtype dtype) {
     const osm_box box = *shared;
-    const bool is_flat = box.from.column == osm_width(dtype);
+    const bool is_flat =
+        box.from.column == osm_width(dtype) && box.to.column == osm_width(osm_resolve(OSM_FACTOR, dtype));
     for (int64_t plane = 0; plane < box.planes; plane++) {
         const char *src = box.src + plane * box.from.plane;
         char *dst = box.dst + plane * box.to.plane;

@@ -86,46 +86,55 @@ static osm_status select_without_waiting(osm_call *call, osm_view *src, osm_view
     return call->engines->select_into(call->context, src, mask, predicate, &buffers);
 }
 
-/* Whether the mask is constant along last axes, so that it selects rows, and there are enough for threads to
- * share. If so, `rows` is the mask without those axes. */
-static bool selects_rows(const osm_call *call, const osm_view *mask, osm_view *rows) {
+/* The axes [first, end) that a mask varies along. It selects whole rows of the later ones, and alike for all
+ * of the earlier ones. */
+typedef struct row_mask {
+    osm_view view;
+    int first, end;
+    int64_t repeats; /* how many elements each of its own stands for */
+} row_mask;
+
+/* False unless the mask is broadcast so, with enough rows for threads to share. A GPU would list the rows in
+ * memory of their own. */
+static bool find_row_mask(const osm_call *call, const osm_view *mask, row_mask *rows) {
     enum {
         FEWEST_ROWS = 128
     };
-    int axes = mask->rank;
-    while (axes > 0 && mask->strides[axes - 1] == 0)
-        axes--;
-    if (axes == mask->rank || call->device.type != OSM_DEVICE_CPU)
+    if (mask->count <= FEWEST_ROWS || call->device.type != OSM_DEVICE_CPU)
         return false;
-    osm_view_part(rows, mask, 0, axes);
-    return rows->count >= FEWEST_ROWS && rows->count < mask->count;
+    for (rows->end = mask->rank; rows->end > 0 && mask->strides[rows->end - 1] == 0;)
+        rows->end--;
+    for (rows->first = 0; rows->first < rows->end && mask->strides[rows->first] == 0;)
+        rows->first++;
+    osm_view_part(&rows->view, mask, rows->first, rows->end);
+    rows->repeats = mask->count / rows->view.count;
+    return rows->repeats > 1 && osm_element_count(rows->end, mask->shape) >= FEWEST_ROWS;
 }
 
-/* Reads a 1-D view as `count` rows, which are shaped like the axes of `whole` from `first` on. */
-static void view_as_rows(osm_view *flat, int64_t count, const osm_view *whole, int first) {
+/* Reads a 1-D view in the shape of `whole`, with `count` in place of the mask's axes. */
+static void view_as_rows(osm_view *flat, const osm_view *whole, const row_mask *rows, int64_t count) {
+    const int dropped = rows->end - rows->first - 1;
     int64_t stride = flat->strides[0];
-    flat->rank = 1 + whole->rank - first;
+    flat->rank = whole->rank - dropped;
     for (int axis = flat->rank - 1; axis >= 0; stride *= flat->shape[axis--]) {
-        flat->shape[axis] = axis > 0 ? whole->shape[first + axis - 1] : count;
-        flat->strides[axis] = stride;
+        flat->shape[axis] =
+            axis == rows->first ? count : whole->shape[axis < rows->first ? axis : axis + dropped];
+        flat->strides[axis] = flat->shape[axis] > 1 ? stride : 0;
     }
-    flat->count = osm_element_count(flat->rank, flat->shape);
+    flat->count = count * rows->repeats;
 }
 
-static osm_status select_rows(osm_call *call, osm_view *src, osm_view *rows, const osm_predicate *predicate,
-                              osm_selection_outputs outputs) {
-    const int axes = rows->rank;
-    const int64_t length = src->count / rows->count;
-    osm_selection selection;
+static osm_status deliver_rows(osm_call *call, osm_selection *selection, osm_view *src, const row_mask *rows,
+                               osm_selection_outputs outputs) {
     osm_view view, *values = &view;
-    OSM_TRY(call->engines->scan(call->context, NULL, rows, predicate, 8, &selection));
-    osm_status status = reserve(call, outputs.values, selection.count * length, &values);
+    osm_status status = reserve(call, outputs.values, selection->count * rows->repeats, &values);
     if (status == OSM_OK && values) {
-        view_as_rows(values, selection.count, src, axes);
-        status = call->engines->emit_rows(call->context, &selection, src, 0, axes, values);
+        view_as_rows(values, src, rows, selection->count);
+        status = call->engines->emit_rows(call->context, selection, src, rows->first, rows->end - rows->first,
+                                          values);
     }
-    selection.count *= length;
-    return osm_finish_selection(call, &selection, outputs.count, status);
+    selection->count *= rows->repeats;
+    return osm_finish_selection(call, selection, outputs.count, status);
 }
 
 osm_status osm_run_selection(osm_call *call, osm_view *src, osm_view *mask, const osm_predicate *predicate,
@@ -133,13 +142,19 @@ osm_status osm_run_selection(osm_call *call, osm_view *src, osm_view *mask, cons
     if (call->engines->keeps_counts && is_described(call, outputs.values) &&
         is_described(call, outputs.positions))
         return select_without_waiting(call, src, mask, predicate, outputs);
-    osm_view rows;
-    if (!is_wanted(call, outputs.positions) && selects_rows(call, mask, &rows))
-        return select_rows(call, src, &rows, predicate, outputs);
+    osm_selection selection;
+    row_mask rows;
+    if (!is_wanted(call, outputs.positions) && find_row_mask(call, mask, &rows)) {
+        const bool has_rows = osm_element_count(mask->rank - rows.end, mask->shape + rows.end) > 1;
+        OSM_TRY(call->engines->scan(call->context, NULL, &rows.view, predicate, 8, &selection));
+        if (has_rows ||
+            4 * selection.count <= rows.view.count) /* many single elements are better packed by vectors */
+            return deliver_rows(call, &selection, src, &rows, outputs);
+        call->engines->release(call->context, &selection);
+    }
     const int output_width =
         (is_wanted(call, outputs.values) ? src->width : 0) +
         (is_wanted(call, outputs.positions) ? osm_width(call->results[outputs.positions].dtype) : 0);
-    osm_selection selection;
     OSM_TRY(call->engines->scan(call->context, src, mask, predicate, output_width, &selection));
     return osm_finish_selection(call, &selection, outputs.count, deliver(call, &selection, src, outputs));
 }
@@ -157,17 +172,19 @@ osm_status osm_selection_gradient(const osm_gradient *gradient, osm_view *mask,
     shape.dtype = grad.dtype;
     osm_reduction sum = {OSM_FOLD_SUM, .terms = osm_formula_of(&shape), .selection = &selection,
                          .packed = &grad};
-    osm_view rows;
-    const bool by_rows = !sums && !pads && selects_rows(call, mask, &rows);
-    const int axes = by_rows ? rows.rank : 0;
-    const int64_t length = by_rows ? mask->count / rows.count : 1;
-    OSM_TRY(call->engines->scan(call->context, NULL, by_rows ? &rows : mask, predicate, 2 * out.width, &selection));
+    row_mask rows;
+    const bool by_rows = !sums && !pads && find_row_mask(call, mask, &rows);
+    OSM_TRY(call->engines->scan(call->context, NULL, by_rows ? &rows.view : mask, predicate, 2 * out.width,
+                                &selection));
     if (pads)
         call->engines->truncate(call->context, &selection, grad.count);
-    osm_status status = pads ? OSM_OK : osm_require_selected("grad", grad.count, selection.count * length);
+    osm_status status =
+        pads ? OSM_OK
+             : osm_require_selected("grad", grad.count, selection.count * (by_rows ? rows.repeats : 1));
     if (status == OSM_OK && by_rows) {
-        view_as_rows(&grad, selection.count, &out, axes);
-        status = call->engines->expand_rows(call->context, &selection, &grad, &zero, 0, axes, &out);
+        view_as_rows(&grad, &out, &rows, selection.count);
+        status = call->engines->expand_rows(call->context, &selection, &grad, &zero, rows.first,
+                                            rows.end - rows.first, &out);
     } else if (status == OSM_OK) {
         status = sums ? osm_sum_to_input(gradient, &sum)
                       : call->engines->expand(call->context, &selection, &grad, &zero, &out);

@@ -14,12 +14,11 @@ typedef struct held_totals {
     uint64_t extras[OSM_TILE_TOTALS];
 } held_totals;
 
-static osm_totals emptied(held_totals *held, osm_fold fold, int64_t n) {
-    const uint64_t empty = osm_empty_total(fold);
-    memset(held->values, 0, (size_t)n * sizeof(uint64_t));
+static osm_totals emptied(const osm_terms *terms, held_totals *held, int64_t n) {
+    const uint64_t empty = osm_empty_total(terms->reduction->fold);
+    terms->evaluator.kernels->copy[OSM_COPY_SPLAT](
+        &(osm_box){1, 1, n, (const char *)&empty, (char *)held->values, .to.column = sizeof empty}, sizeof empty);
     memset(held->extras, 0, (size_t)n * sizeof(uint64_t));
-    for (int64_t i = 0; empty != 0 && i < n; i++)
-        held->values[i] = empty;
     return (osm_totals){held->values, held->extras};
 }
 
@@ -63,9 +62,8 @@ static void finish(const osm_terms *terms, osm_totals totals, int64_t first, int
     osm_view bits;
     osm_view_part(&bits, terms->dst, 0, terms->dst->rank);
     bits.dtype = osm_integer_dtype(bits.width, true);
-    const osm_keying keying = osm_keying_for(fold, terms->dtype);
-    for (int64_t i = 0; i < n && fold != OSM_FOLD_ARGMAX; i++)
-        totals.extras[i] = (uint64_t)osm_element_of_key((int64_t)totals.values[i], keying);
+    if (fold != OSM_FOLD_ARGMAX)
+        terms->evaluator.kernels->folds.unkey(fold, terms->dtype, (size_t)n, totals);
     osm_scatter_converting(terms->evaluator.kernels, (const char *)totals.extras, OSM_INT64, &bits, first, n);
 }
 
@@ -83,6 +81,27 @@ static int64_t task_position(const reduce_job *job, int64_t task) {
     return task / job->runs * job->terms.folded + task % job->runs * OSM_FOLD_RUN;
 }
 
+/* Runs of a few terms leave vectors idle, so these are turned over, and folded side by side. */
+static void fold_short_runs(const osm_terms *terms, int64_t runs, const char *packed, osm_totals totals) {
+    const osm_kernels *kernels = terms->evaluator.kernels;
+    const int64_t length = terms->folded, width = terms->width;
+    osm_block turned;
+    for (int64_t done = 0, n; done < runs; done += n) {
+        n = osm_min(runs - done, OSM_BLOCK_BYTES / (length * width));
+        kernels->copy[OSM_COPY_TRANSPOSE](&(osm_box){1, length, n, packed + done * length * width, turned.bytes,
+                                                     {0, width, length * width}, {0, n * width, width}},
+                                          (int)width);
+        for (int64_t row = 0, count; row < length; row += count) {
+            const char *rows[OSM_FOLD_ROWS];
+            count = length - row >= OSM_FOLD_ROWS ? OSM_FOLD_ROWS : 1;
+            for (int r = 0; r < count; r++)
+                rows[r] = turned.bytes + (row + r) * n * width;
+            kernels->folds.across(terms->reduction->fold, terms->dtype, (int)count, (size_t)n, rows, row,
+                                  osm_totals_from(totals, done * terms->parts));
+        }
+    }
+}
+
 /* With no inner axes a run's terms follow each other, and so do the runs of a chunk. */
 static void fold_along(void *job_pointer, const osm_chunk *chunk) {
     const reduce_job *job = job_pointer;
@@ -91,7 +110,8 @@ static void fold_along(void *job_pointer, const osm_chunk *chunk) {
     const int64_t most =
         job->runs > 1 ? 1 : osm_min(OSM_TILE_TOTALS / terms->parts, chunk->end - chunk->begin);
     held_totals held;
-    const osm_totals totals = emptied(&held, fold, most * terms->parts);
+    const osm_totals totals = emptied(terms, &held, most * terms->parts);
+    const bool are_short = terms->folded <= (fold == OSM_FOLD_SUM ? OSM_FOLD_LANES : OSM_FOLD_LANES / 2) && most >= OSM_FOLD_LANES;
     int64_t best = INT64_MIN;
     osm_term_reader *reader =
         osm_start_reading(terms, chunk->worker,
@@ -105,14 +125,18 @@ static void fold_along(void *job_pointer, const osm_chunk *chunk) {
         best = run > 0 ? osm_max(best, (int64_t)totals.values[0]) : INT64_MIN;
         for (int64_t i = 0; fold == OSM_FOLD_ARGMAX && i < count; i++)
             totals.values[i] = (uint64_t)best;
+        if (are_short)
+            emptied(terms, &held, count * terms->parts);
         for (int64_t done = 0, n, position = task_position(job, task); done < count;
              done += n, position += n * length) {
             const int64_t in_place = osm_terms_in_place(terms, position);
             n = osm_min(count - done, (in_place >= osm_max(length, 64) ? in_place : OSM_FOLD_RUN) / length);
-            terms->evaluator.kernels->folds.along(
-                fold, terms->dtype, (size_t)n, (size_t)length,
-                osm_read_terms(reader, position, n * length, reader->buffer), run * OSM_FOLD_RUN,
-                osm_totals_from(totals, done * terms->parts));
+            const char *packed = osm_read_terms(reader, position, n * length, reader->buffer);
+            const osm_totals own = osm_totals_from(totals, done * terms->parts);
+            if (are_short)
+                fold_short_runs(terms, n, packed, own);
+            else
+                terms->evaluator.kernels->folds.along(fold, terms->dtype, (size_t)n, (size_t)length, packed, run * OSM_FOLD_RUN, own);
         }
         deliver(job, totals, run, task / job->runs, count);
     }
@@ -129,13 +153,23 @@ typedef struct strip {
 static void fold_lanes(osm_term_reader *reader, const strip *s, int64_t lane, osm_totals totals) {
     const osm_terms *terms = reader->terms;
     const int64_t room = sizeof reader->buffer / OSM_FOLD_ROWS;
+    /* If all lanes are abreast, the run is one stretch of terms, and as many steps as fit are read at once. */
+    const int64_t step = OSM_FOLD_ROWS * s->lanes;
+    const int64_t held = s->abreast > 1 && s->abreast == s->lanes
+                             ? (int64_t)sizeof reader->buffer / (step * s->columns * terms->width) * step : 0;
+    const char *stretch = NULL;
+    int64_t stretch_row = -held;
     for (int64_t row = lane, number = 0, count; row < s->rows; row += count * s->lanes, number += count) {
         const char *rows[OSM_FOLD_ROWS];
         const int64_t n = osm_min(s->abreast, s->rows - row) * s->columns;
         count = row + (OSM_FOLD_ROWS - 1) * s->lanes + s->abreast <= s->rows ? OSM_FOLD_ROWS : 1;
+        if (held > 0 && row >= stretch_row + held) {
+            stretch_row = row;
+            stretch = osm_read_terms(reader, s->position + row * s->columns, osm_min(held, s->rows - row) * s->columns, reader->buffer);
+        }
         for (int r = 0; r < count; r++)
-            rows[r] = osm_read_terms(reader, s->position + (row + r * s->lanes) * terms->inner, n,
-                                     reader->buffer + r * room);
+            rows[r] = stretch ? stretch + (row - stretch_row + r * s->lanes) * s->columns * terms->width
+                              : osm_read_terms(reader, s->position + (row + r * s->lanes) * terms->inner, n, reader->buffer + r * room);
         terms->evaluator.kernels->folds.across(terms->reduction->fold, terms->dtype, (int)count, (size_t)n,
                                                rows, number, totals);
     }
@@ -147,7 +181,7 @@ static void fold_strip(osm_term_reader *reader, const strip *s, osm_totals total
     const int64_t n = s->columns * terms->parts;
     held_totals held;
     for (int64_t lane = 0; lane < s->lanes; lane += s->abreast) {
-        const osm_totals lanes = s->lanes == 1 ? totals : emptied(&held, fold, n * s->abreast);
+        const osm_totals lanes = s->lanes == 1 ? totals : emptied(terms, &held, n * s->abreast);
         fold_lanes(reader, s, lane, lanes);
         for (int64_t each = 0; each < s->abreast; each++) {
             const osm_totals own = osm_totals_from(lanes, each * n);
@@ -185,7 +219,7 @@ static void fold_across(void *job_pointer, const osm_chunk *chunk) {
             s.abreast = abreast;
             s.lanes = order_matters ? OSM_FOLD_LANES : abreast;
         }
-        const osm_totals totals = emptied(&held, fold, n * terms->parts);
+        const osm_totals totals = emptied(terms, &held, n * terms->parts);
         fold_strip(reader, &s, totals);
         deliver(job, totals, run, outer * terms->inner + column, n);
     }

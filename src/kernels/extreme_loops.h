@@ -59,4 +59,11 @@ static void merge_extremes(size_t n, osm_totals later, osm_totals totals) {
     }
 }
 
+static void unkey(osm_fold fold, osm_dtype dtype, size_t n, osm_totals totals) {
+    const osm_keying keying = osm_keying_for(fold, dtype);
+    OSM_INDEPENDENT
+    for (size_t i = 0; i < n; i++)
+        totals.extras[i] = (uint64_t)osm_element_of_key((int64_t)totals.values[i], keying);
+}
+
 #endif

@@ -5,14 +5,14 @@
 #include "kernels/extreme_loops.h"
 #include "kernels/kernels.h"
 
-/* May sum some of a run's first terms into the lanes, which are 0, and returns how many: a multiple of their
+/* May sum some of a run's first terms, of fp32 or bf16, into the lanes, which are 0, and returns how many: a multiple of their
  * number. */
-OSM_INLINE size_t sum_fp32_lanes(size_t n, const char *terms, uint64_t *lanes);
+OSM_INLINE size_t sum_lanes(size_t n, const char *terms, osm_dtype dtype, uint64_t *lanes);
 
-#ifndef OSM_KERNELS_AVX2_SUMS_H
-OSM_INLINE size_t sum_fp32_lanes(size_t n, const char *terms,
+#ifndef OSM_HAS_SUM_LANES
+OSM_INLINE size_t sum_lanes(size_t n, const char *terms, osm_dtype dtype,
                                  uint64_t *lanes) { // NOLINT(readability-non-const-parameter)
-    (void)n, (void)terms, (void)lanes;
+    (void)n, (void)terms, (void)dtype, (void)lanes;
     return 0;
 }
 #endif
@@ -57,7 +57,7 @@ OSM_INLINE void sum_run(size_t n, const char *terms, osm_totals totals, osm_dtyp
         const osm_totals held = {values, extras};
         for (size_t lane = 0; lane < lanes; lane++)
             values[lane] = extras[lane] = 0;
-        size_t done = dtype == OSM_FP32 && parts == 1 ? sum_fp32_lanes(n, terms, values) : 0;
+        size_t done = (dtype == OSM_FP32 || dtype == OSM_BF16) && parts == 1 ? sum_lanes(n, terms, dtype, values) : 0;
         for (; done + lanes <= n; done += lanes) {
             OSM_AS_VECTORS
             for (size_t lane = 0; lane < lanes; lane++)
@@ -203,7 +203,7 @@ static void cumulate(osm_dtype from, osm_dtype to, size_t rows, size_t n, const 
 }
 
 static void install_folds(osm_kernels *table) {
-    table->folds = (osm_fold_kernels){fold_along, fold_across, merge_totals, cumulate};
+    table->folds = (osm_fold_kernels){fold_along, fold_across, merge_totals, unkey, cumulate};
 }
 
 #endif

@@ -220,6 +220,7 @@ OSM_INLINE osm_lane osm_logical_not_body(const osm_lane *x) {
     X(LOGICAL_NOT, osm_logical_not_body, OSM_SET_BOOL, 0, OSM_SAME, {OSM_SAME}) \
     X(SQRT_GRADIENT, osm_sqrt_gradient_body, OSM_SET_FLOAT | 1 << OSM_COMPLEX128, OSM_SLOW, OSM_SAME, {OSM_SAME, OSM_SAME}) \
     X(RSQRT_GRADIENT, osm_rsqrt_gradient_body, OSM_SET_FLOAT | 1 << OSM_COMPLEX128, OSM_SLOW, OSM_SAME, {OSM_SAME, OSM_SAME}) \
+    X(WIDE_MUL, osm_mul_body, OSM_SET_HALF | 1 << OSM_FP32, 0, OSM_WIDE, {OSM_SAME, OSM_SAME}) \
     X(TIMES_CONJUGATE, osm_times_conjugate_body, 1 << OSM_COMPLEX128, 0, OSM_SAME, {OSM_SAME, OSM_SAME}) \
     X(OVER_CONJUGATE, osm_over_conjugate_body, 1 << OSM_COMPLEX128, OSM_SLOW, OSM_SAME, {OSM_SAME, OSM_SAME}) \
     X(DIVISOR_GRADIENT, osm_divisor_gradient_body, OSM_SET_WIDE, OSM_SLOW, OSM_SAME, {OSM_SAME, OSM_SAME, OSM_SAME}) \

@@ -1,4 +1,4 @@
-/* Transposing in 16-byte registers: interleaving as many vectors as they have lanes turns a square tile over.
+/* Transposing in registers: interleaving as many vectors as they have lanes turns a square tile over.
  */
 #ifndef OSM_KERNELS_TRANSPOSE_LOOPS_H
 #define OSM_KERNELS_TRANSPOSE_LOOPS_H
@@ -26,13 +26,19 @@ OSM_INLINE void transpose_plane(const osm_box *box, const char *src, char *dst, 
     }
 }
 
-OSM_INLINE void transpose_box(const osm_box *box, int64_t width) {
+/* False if the box is too small for these vectors. */
+OSM_INLINE bool try_transposing(const osm_box *box, int64_t width) {
     const int64_t tile = TILE_BYTES / width;
     if (try_packing(box, width))
-        return;
-    if (tile > 1 && box->rows >= tile && box->columns >= tile)
-        for_each_plane(box, transpose_plane, width);
-    else
+        return true;
+    if (tile == 1 || box->rows < tile || box->columns < tile)
+        return false;
+    for_each_plane(box, transpose_plane, width);
+    return true;
+}
+
+OSM_INLINE void transpose_box(const osm_box *box, int64_t width) {
+    if (!try_transposing(box, width))
         osm_copy_any(box, (int)width);
 }
 

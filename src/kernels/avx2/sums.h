@@ -3,10 +3,14 @@
 #ifndef OSM_KERNELS_AVX2_SUMS_H
 #define OSM_KERNELS_AVX2_SUMS_H
 
+#define OSM_HAS_SUM_LANES
+
 #include "kernels/avx2/vector.h"
 #include "kernels/fold_loops.h"
 
-OSM_INLINE size_t sum_fp32_lanes(size_t n, const char *terms, uint64_t *lanes) {
+OSM_INLINE size_t sum_lanes(size_t n, const char *terms, osm_dtype dtype, uint64_t *lanes) {
+    if (dtype != OSM_FP32)
+        return 0;
     __m256d sums[OSM_FOLD_LANES / 4];
     size_t done = 0;
     for (size_t i = 0; i < OSM_LENGTH(sums); i++)

@@ -6,8 +6,8 @@ enum {
     VECTOR_BYTES = 64
 };
 
-#include "kernels/interleave_loops.h"
 #include "kernels/stream_loops.h"
+#include "kernels/transpose_loops.h"
 
 OSM_INLINE void stream_line(const char *src, char *dst) {
     _mm512_stream_si512((void *)dst, load512(src));
@@ -48,7 +48,7 @@ OSM_INLINE lanes interleave3(const lanes *in, int out, int64_t width) {
 }
 
 static void transpose(const osm_box *box, int width) {
-    if (!(width == 4 ? try_packing(box, 4) : width == 8 && try_packing(box, 8)))
+    if (!(width == 4 ? try_transposing(box, 4) : width == 8 && try_transposing(box, 8)))
         osm_transpose_avx2(box, width);
 }
 

@@ -47,15 +47,19 @@ static int filled_axis(const osm_formula *formula, const osm_view *dst) {
     return varying == 1 ? found : -1;
 }
 
-/* Writes only the entries that change, unless they are single elements and many. *is_done tells which. */
+/* Writes only the entries that change, unless they are short and many. *is_done tells which. */
 __attribute__((noinline)) static osm_status fill_in_place(const osm_context *context,
                                                           const osm_formula *formula, int axis,
                                                           const osm_view *dst, bool *is_done) {
+    enum {
+        ENTRY_COST = 32 /* in bytes rewritten */
+    };
+    const int64_t row_bytes = osm_element_count(dst->rank - axis - 1, dst->shape + axis + 1) * dst->width;
     osm_view mask;
     osm_selection selection;
     osm_view_part(&mask, formula->operands[0], axis, axis + 1);
     OSM_TRY(osm_cpu_scan(context, NULL, &mask, &(osm_predicate){.negate = true}, 1, &selection));
-    *is_done = axis < dst->rank - 1 || selection.count * 32 <= mask.count * dst->width;
+    *is_done = row_bytes >= ENTRY_COST || selection.count * ENTRY_COST <= mask.count * row_bytes;
     if (*is_done)
         osm_fill_rows(context, &selection, formula->operands[1], axis, dst);
     osm_cpu_release(context, &selection);
@@ -73,7 +77,7 @@ osm_status osm_cpu_map(const osm_context *context, const osm_formula *formula, o
         dst->streams &= dst->data != views[count]->data; /* in place, the lines have been read anyway */
     }
     osm_views_follow_first(views, count);
-    const int axis = filled_axis(formula, dst);
+    const int axis = dst->count * dst->width >= OSM_BLOCK_BYTES ? filled_axis(formula, dst) : -1;
     bool is_done = false;
     if (axis >= 0)
         OSM_TRY(fill_in_place(context, formula, axis, dst, &is_done));

@@ -17,7 +17,8 @@ typedef struct held_totals {
 static osm_totals emptied(const osm_terms *terms, held_totals *held, int64_t n) {
     const uint64_t empty = osm_empty_total(terms->reduction->fold);
     terms->evaluator.kernels->copy[OSM_COPY_SPLAT](
-        &(osm_box){1, 1, n, (const char *)&empty, (char *)held->values, .to.column = sizeof empty}, sizeof empty);
+        &(osm_box){1, 1, n, (const char *)&empty, (char *)held->values, .to.column = sizeof empty},
+        sizeof empty);
     memset(held->extras, 0, (size_t)n * sizeof(uint64_t));
     return (osm_totals){held->values, held->extras};
 }
@@ -88,8 +89,13 @@ static void fold_short_runs(const osm_terms *terms, int64_t runs, const char *pa
     osm_block turned;
     for (int64_t done = 0, n; done < runs; done += n) {
         n = osm_min(runs - done, OSM_BLOCK_BYTES / (length * width));
-        kernels->copy[OSM_COPY_TRANSPOSE](&(osm_box){1, length, n, packed + done * length * width, turned.bytes,
-                                                     {0, width, length * width}, {0, n * width, width}},
+        kernels->copy[OSM_COPY_TRANSPOSE](&(osm_box){1,
+                                                     length,
+                                                     n,
+                                                     packed + done * length * width,
+                                                     turned.bytes,
+                                                     {0, width, length * width},
+                                                     {0, n * width, width}},
                                           (int)width);
         for (int64_t row = 0, count; row < length; row += count) {
             const char *rows[OSM_FOLD_ROWS];
@@ -111,7 +117,8 @@ static void fold_along(void *job_pointer, const osm_chunk *chunk) {
         job->runs > 1 ? 1 : osm_min(OSM_TILE_TOTALS / terms->parts, chunk->end - chunk->begin);
     held_totals held;
     const osm_totals totals = emptied(terms, &held, most * terms->parts);
-    const bool are_short = terms->folded <= (fold == OSM_FOLD_SUM ? OSM_FOLD_LANES : OSM_FOLD_LANES / 2) && most >= OSM_FOLD_LANES;
+    const bool are_short = terms->folded <= (fold == OSM_FOLD_SUM ? OSM_FOLD_LANES : OSM_FOLD_LANES / 2) &&
+                           most >= OSM_FOLD_LANES;
     int64_t best = INT64_MIN;
     osm_term_reader *reader =
         osm_start_reading(terms, chunk->worker,
@@ -136,7 +143,8 @@ static void fold_along(void *job_pointer, const osm_chunk *chunk) {
             if (are_short)
                 fold_short_runs(terms, n, packed, own);
             else
-                terms->evaluator.kernels->folds.along(fold, terms->dtype, (size_t)n, (size_t)length, packed, run * OSM_FOLD_RUN, own);
+                terms->evaluator.kernels->folds.along(fold, terms->dtype, (size_t)n, (size_t)length, packed,
+                                                      run * OSM_FOLD_RUN, own);
         }
         deliver(job, totals, run, task / job->runs, count);
     }
@@ -153,10 +161,12 @@ typedef struct strip {
 static void fold_lanes(osm_term_reader *reader, const strip *s, int64_t lane, osm_totals totals) {
     const osm_terms *terms = reader->terms;
     const int64_t room = sizeof reader->buffer / OSM_FOLD_ROWS;
-    /* If all lanes are abreast, the run is one stretch of terms, and as many steps as fit are read at once. */
+    /* If all lanes are abreast, the run is one stretch of terms, and as many steps as fit are read at once.
+     */
     const int64_t step = OSM_FOLD_ROWS * s->lanes;
     const int64_t held = s->abreast > 1 && s->abreast == s->lanes
-                             ? (int64_t)sizeof reader->buffer / (step * s->columns * terms->width) * step : 0;
+                             ? (int64_t)sizeof reader->buffer / (step * s->columns * terms->width) * step
+                             : 0;
     const char *stretch = NULL;
     int64_t stretch_row = -held;
     for (int64_t row = lane, number = 0, count; row < s->rows; row += count * s->lanes, number += count) {
@@ -165,11 +175,13 @@ static void fold_lanes(osm_term_reader *reader, const strip *s, int64_t lane, os
         count = row + (OSM_FOLD_ROWS - 1) * s->lanes + s->abreast <= s->rows ? OSM_FOLD_ROWS : 1;
         if (held > 0 && row >= stretch_row + held) {
             stretch_row = row;
-            stretch = osm_read_terms(reader, s->position + row * s->columns, osm_min(held, s->rows - row) * s->columns, reader->buffer);
+            stretch = osm_read_terms(reader, s->position + row * s->columns,
+                                     osm_min(held, s->rows - row) * s->columns, reader->buffer);
         }
         for (int r = 0; r < count; r++)
             rows[r] = stretch ? stretch + (row - stretch_row + r * s->lanes) * s->columns * terms->width
-                              : osm_read_terms(reader, s->position + (row + r * s->lanes) * terms->inner, n, reader->buffer + r * room);
+                              : osm_read_terms(reader, s->position + (row + r * s->lanes) * terms->inner, n,
+                                               reader->buffer + r * room);
         terms->evaluator.kernels->folds.across(terms->reduction->fold, terms->dtype, (int)count, (size_t)n,
                                                rows, number, totals);
     }

@@ -5,13 +5,13 @@
 #include "kernels/extreme_loops.h"
 #include "kernels/kernels.h"
 
-/* May sum some of a run's first terms, of fp32 or bf16, into the lanes, which are 0, and returns how many: a multiple of their
- * number. */
+/* May sum some of a run's first terms, of fp32 or bf16, into the lanes, which are 0, and returns how many: a
+ * multiple of their number. */
 OSM_INLINE size_t sum_lanes(size_t n, const char *terms, osm_dtype dtype, uint64_t *lanes);
 
 #ifndef OSM_HAS_SUM_LANES
 OSM_INLINE size_t sum_lanes(size_t n, const char *terms, osm_dtype dtype,
-                                 uint64_t *lanes) { // NOLINT(readability-non-const-parameter)
+                            uint64_t *lanes) { // NOLINT(readability-non-const-parameter)
     (void)n, (void)terms, (void)dtype, (void)lanes;
     return 0;
 }
@@ -57,7 +57,8 @@ OSM_INLINE void sum_run(size_t n, const char *terms, osm_totals totals, osm_dtyp
         const osm_totals held = {values, extras};
         for (size_t lane = 0; lane < lanes; lane++)
             values[lane] = extras[lane] = 0;
-        size_t done = (dtype == OSM_FP32 || dtype == OSM_BF16) && parts == 1 ? sum_lanes(n, terms, dtype, values) : 0;
+        size_t done =
+            (dtype == OSM_FP32 || dtype == OSM_BF16) && parts == 1 ? sum_lanes(n, terms, dtype, values) : 0;
         for (; done + lanes <= n; done += lanes) {
             OSM_AS_VECTORS
             for (size_t lane = 0; lane < lanes; lane++)

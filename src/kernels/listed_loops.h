@@ -5,6 +5,10 @@
 #include "kernels/convert_loops.h"
 #include "kernels/copy_loops.h"
 
+enum {
+    AHEAD = 24 /* rows between one's prefetch and its move */
+};
+
 /* A row goes as one move of `size` bytes, or as two that overlap. A size of 0 stands for any. */
 OSM_INLINE void move_row(const char *src, char *dst, size_t bytes, size_t size, bool twice) {
     for (size_t done = 0; size == 0 && done + 64 < bytes; done += 64) {
@@ -51,7 +55,6 @@ OSM_INLINE const char *listed_row(const osm_row_list *list, size_t i) {
 
 OSM_INLINE void take_all(const void *shared, size_t size, bool twice) {
     enum {
-        AHEAD = 24,
         CACHED_BYTES = 4 << 20
     };
     const osm_row_list list = *(const osm_row_list *)shared;
@@ -85,9 +88,12 @@ OSM_INLINE void put_all(const void *shared, size_t size, bool twice) {
     for (int64_t plane = 0; plane < box->planes; plane++) {
         const char *src = box->src + plane * box->from.plane;
         char *dst = box->dst + plane * box->to.plane;
-        for (int64_t i = 0; i < box->rows; i++)
+        for (int64_t i = 0; i < box->rows; i++) {
+            if (i + AHEAD < box->rows) /* stores that miss the cache wait for each other */
+                __builtin_prefetch(dst + (rows.targets[i + AHEAD] - rows.first) * box->to.row, 1);
             move_row(src + rows.sources[i] * box->from.row,
                      dst + (rows.targets[i] - rows.first) * box->to.row, rows.bytes, size, twice);
+        }
     }
 }
 
@@ -151,6 +157,8 @@ OSM_INLINE void add_all(const osm_box *shared, const int64_t *sources, const int
             const char *terms = src + sources[i] * box.from.row;
             char *sums = dst + (targets[i] - first) * box.to.row;
             int64_t column = 0;
+            if (i + AHEAD < box.rows)
+                __builtin_prefetch(dst + (targets[i + AHEAD] - first) * box.to.row, 1);
             if (is_flat)
                 column = add_vectors(terms, sums, add_vectors(terms, sums, 0, box.columns, 16, dtype),
                                      box.columns, 4, dtype);

@@ -1,6 +1,7 @@
 /* The typed gradient functions, and what every gradient refuses. The built-in suite checks the values. */
 #include <math.h>
 
+#include "kernels/casts.h"
 #include "unit.h"
 
 static float sums[6];
@@ -162,6 +163,70 @@ TEST(no_intermediate_of_a_root_gradient_leaves_the_range) {
     }
 }
 
+/* With the dtypes alike or not, it is the formula in fp64, rounded once. */
+TEST(a_root_gradient_is_rounded_once) {
+    enum {
+        COUNT = 20000
+    };
+    static uint64_t grads[COUNT], roots[COUNT], got[COUNT];
+    random_bytes(grads, sizeof grads), random_bytes(roots, sizeof roots);
+    for (int each = 0; each < 24; each++) {
+        const osm_dtype from = OSM_FP16 + each % 3, to = OSM_FP16 + each / 3 % 4;
+        const bool is_sqrt = each < 12;
+        const osm_tensor grad = osm_vector(grads, from, COUNT), result = osm_vector(roots, from, COUNT),
+                         out = osm_vector(got, to, COUNT);
+        assert_ok(osm_op_backward(NULL, osm_op_find(is_sqrt ? "sqrt" : "rsqrt"), (const osm_tensor *[]){&out},
+                                  1, NULL, 0, &result, &grad, 0, &out));
+        for (int i = 0; i < COUNT; i++) {
+            const double g = osm_load_as_fp64((char *)grads + i * osm_width(from), from),
+                         r = osm_load_as_fp64((char *)roots + i * osm_width(from), from);
+            const double wide = is_sqrt ? g / (2 * r) : -0.5 * g * r * r * r;
+            const char *own = (char *)got + i * osm_width(to);
+            uint64_t expected = 0;
+            osm_cast_element(&wide, OSM_FP64, &expected, to);
+            if (isnan(wide) ? !isnan(osm_load_as_fp64(own, to))
+                            : osm_load_bits(own, (size_t)osm_width(to)) != expected)
+                fail_msg("case %d is wrong for %a and %a", each, g, r);
+        }
+    }
+}
+
+/* The halves' sums are too many for a thread's scratch memory. Indices crowd together, so that the order
+ * shows. */
+TEST(many_indexed_halves_are_summed_in_fp32_and_in_order) {
+    static const struct {
+        int64_t rows, columns, listed, offset;
+    } cases[] = {{1200001, 1, 90000, 1}, {250001, 3, 30000, 0}, {7001, 41, 3000, 0}, {2, 290001, 3, 1}};
+    for (size_t each = 0; each < LENGTH(cases); each++) {
+        const int64_t rows = cases[each].rows, columns = cases[each].columns, listed = cases[each].listed;
+        int64_t *indices = allocate((size_t)listed * sizeof *indices), wrong = 0;
+        uint16_t *terms = allocate((size_t)(listed * columns) * 2),
+                 *memory = allocate((size_t)(rows * columns + 2) * 2), *got = memory + cases[each].offset;
+        float *expected = allocate((size_t)(rows * columns) * sizeof *expected);
+        for (int64_t i = 0; i < listed; i++) {
+            indices[i] = i % 4 > 0 ? indices[random_between(i - i % 4, i - 1)] : random_between(0, rows - 1);
+            for (int64_t column = 0, at = i * columns; column < columns; column++, at++) {
+                terms[at] =
+                    i % 4 == 2 ? terms[at - 2 * columns] ^ 0x8000 : (uint16_t)random_between(0x3800, 0x4800);
+                expected[indices[i] * columns + column] += osm_load_as_fp32(&terms[at], OSM_BF16);
+            }
+        }
+        memset(memory, 0x5a, (size_t)(rows * columns + 2) * 2);
+        const osm_tensor grad = osm_dense(terms, OSM_BF16, SHAPE(listed, columns)),
+                         index = osm_vector(indices, OSM_INT64, listed),
+                         out = osm_dense(got, OSM_BF16, SHAPE(rows, columns));
+        osm_context *context = new_context(each == 0 ? 2 : 1);
+        assert_ok(osm_op_backward(context, osm_op_find("index_select"), (const osm_tensor *[]){&out, &index},
+                                  2, &(osm_value){OSM_VALUE_INT}, 1, NULL, &grad, 0, &out));
+        for (int64_t i = 0; i < rows * columns; i++)
+            wrong += got[i] != osm_fp32_to_bf16(expected[i]);
+        assert_int_equal(wrong, 0);
+        assert_int_equal(got[rows * columns], 0x5a5a);
+        osm_context_destroy(context);
+        free(indices), free(terms), free(memory), free(expected);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(masked_select_needs_a_grad_of_the_exact_length),
@@ -173,6 +238,8 @@ int main(void) {
         cmocka_unit_test(the_data_are_checked_as_in_the_forward_call),
         cmocka_unit_test(masked_scatter_refuses_a_source_that_is_too_short),
         cmocka_unit_test(no_intermediate_of_a_root_gradient_leaves_the_range),
+        cmocka_unit_test(a_root_gradient_is_rounded_once),
+        cmocka_unit_test(many_indexed_halves_are_summed_in_fp32_and_in_order),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -274,6 +274,8 @@ static void fold_every_way(const osm_kernels *kernels, osm_fold fold, osm_dtype 
     kernels->folds.across(fold, dtype, OSM_FOLD_ROWS, columns, rows, 0, across);
     kernels->folds.across(fold, dtype, 1, columns, rows + 1, OSM_FOLD_ROWS, across);
     kernels->folds.merge(fold, dtype, columns / 2, osm_totals_from(across, (int64_t)(columns / 2)), across);
+    if (fold == OSM_FOLD_MAXIMUM || fold == OSM_FOLD_MINIMUM)
+        kernels->folds.unkey(fold, dtype, columns, across);
 }
 
 static void test_fold(osm_fold fold, osm_dtype dtype) {
@@ -324,6 +326,17 @@ static void test_convert(osm_dtype from) {
           (int)(from * 100 + to));
 }
 
+static void test_parts(osm_dtype from, osm_dtype to) {
+    const size_t n = now.n, from_width = (size_t)osm_width(from), to_width = (size_t)osm_width(to);
+    const char *src = random_source(n * from_width, alignment_of(from));
+    const target dst = new_target(n * to_width, alignment_of(to));
+    memset(expected, 0, dst.bytes);
+    for (size_t i = 0; i < n; i++)
+        memcpy(expected + i * to_width, src + i * from_width, alignment_of(to));
+    tested->convert(n, src, from, dst.data, to);
+    check(memcmp(dst.data, expected, dst.bytes) == 0 && margins_kept(dst), "convert", (int)(from * 100 + to));
+}
+
 static size_t span_of(const osm_box *box, osm_steps steps, int64_t width) {
     return (size_t)((box->planes - 1) * steps.plane + (box->rows - 1) * steps.row +
                     (box->columns - 1) * steps.column + width);
@@ -353,6 +366,38 @@ static void test_copy(osm_copy_pattern pattern, int64_t width, int64_t rows, int
     check(memcmp(dst.data, expected, bytes) == 0 && margins_kept(dst), "copy", (int)(pattern * 100 + width));
 }
 
+/* Two planes of three rows, of which one is a target twice and one never. The length is that of a row. */
+static void test_pairs(osm_dtype dtype, bool adds, int64_t step) {
+    static const int64_t sources[] = {2, 0, 1}, targets[] = {9, 7, 9}, first = 7;
+    const osm_dtype to = adds ? osm_resolve(OSM_FACTOR, dtype) : dtype;
+    const int64_t n = (int64_t)now.n, width = osm_width(dtype), to_width = osm_width(to);
+    osm_box box = {2, 3, n, .from = {3 * n * step * width, n * step * width, step * width},
+                   .to = {3 * n * to_width, n * to_width, to_width}};
+    const target dst = new_target(span_of(&box, box.to, to_width), alignment_of(to));
+    box.src = random_source(span_of(&box, box.from, width), alignment_of(dtype));
+    box.dst = dst.data;
+    random_bytes(dst.data, dst.bytes);
+    memcpy(expected, dst.data, dst.bytes);
+    for (int64_t i = 0; i < 6 * n; i++) {
+        const int64_t plane = i / n / 3, row = i / n % 3, column = i % n;
+        const char *term =
+            box.src + plane * box.from.plane + sources[row] * box.from.row + column * box.from.column;
+        char *place =
+            expected + plane * box.to.plane + (targets[row] - first) * box.to.row + column * to_width;
+        if (adds)
+            osm_cast_element(&(double){osm_load_as_fp64(place, to) + osm_load_as_fp64(term, dtype)}, OSM_FP64,
+                             place, to);
+        else
+            memcpy(place, term, (size_t)width);
+    }
+    if (adds)
+        tested->add_rows(&box, sources, targets, first, dtype);
+    else
+        tested->put_rows(&box, sources, targets, first, (int)width);
+    check(same_results(dst.data, expected, dst.bytes, adds ? to : OSM_UINT8) && margins_kept(dst),
+          adds ? "add_rows" : "put_rows", (int)(step * 100 + dtype));
+}
+
 static void test_copies(int64_t width) {
     static const int64_t other_sizes[] = {1, 2, 3, 4, 8, 17};
     const int64_t n = (int64_t)now.n;
@@ -373,6 +418,10 @@ static void test_all_kernels(void) {
             test_mark(dtype);
         if (dtype <= OSM_FP64)
             test_convert(dtype);
+        if (dtype > OSM_FP64) {
+            test_parts(dtype, osm_part_dtype(dtype));
+            test_parts(osm_part_dtype(dtype), dtype);
+        }
         for (int streams = 0; streams < 2 && tested->sqrt[dtype]; streams++)
             test_sqrt(dtype, streams);
         test_functions_and_folds(dtype);
@@ -388,6 +437,12 @@ static void test_all_kernels(void) {
     }
     if (now.n > 0)
         test_take_rows();
+    for (int64_t step = 1; step <= 2 && now.n > 0 && now.n <= 70; step++) {
+        test_pairs(now.where == AT_END ? OSM_UINT8 : (osm_dtype)random_between(OSM_BOOL, OSM_COMPLEX128),
+                   false, step);
+        for (osm_dtype dtype = OSM_FP16; dtype <= OSM_FP64; dtype++)
+            test_pairs(dtype, true, step);
+    }
 }
 
 static void test_table(const char *name, const osm_kernels *table) {

@@ -9,6 +9,7 @@
 enum {
     ROUNDS = 1500,
     FAMILY_ROUNDS = 300,
+    ROW_ROUNDS = 60,
     ARITHMETIC_ROUNDS = 150,
     GRADIENT_ROUNDS = 100
 };
@@ -364,6 +365,55 @@ static void make_index_copy(chk_case *c, osm_dtype dtype) {
     finish_call(c);
 }
 
+/* Two or three axes of very different sizes, so that rows are few and long, or many and short. There are
+ * enough elements for several threads, tiles and batches of a list. */
+static chk_shape lopsided_shape(void) {
+    static const int64_t sizes[] = {1, 2, 3, 5, 16, 19, 40, 150};
+    chk_shape shape = {(int)random_between(2, 3)};
+    for (int axis = 0; axis < shape.rank; axis++)
+        shape.sizes[axis] = sizes[random_between(0, LENGTH(sizes) - 1)];
+    int64_t *longest = &shape.sizes[random_between(0, shape.rank - 1)];
+    *longest = random_between(5000, 50000) * *longest / chk_shape_count(&shape) + 1;
+    return shape;
+}
+
+/* A mask that varies along one axis of the shape. */
+static void add_row_mask(chk_case *c, chk_shape shape, int64_t dim) {
+    for (int axis = 0; axis < shape.rank; axis++)
+        shape.sizes[axis] = axis == dim ? shape.sizes[axis] : 1;
+    add_mask(c, shape);
+}
+
+static void make_rows(chk_case *c, osm_dtype dtype) {
+    chk_shape shape = lopsided_shape();
+    const int64_t dim = random_between(0, shape.rank - 1), size = shape.sizes[dim];
+    const bool fills = strcmp(c->op_name, "masked_fill") == 0,
+               selects = strcmp(c->op_name, "masked_select") == 0;
+    add_tensor(c, dtype, shape, !fills);
+    if (fills || selects) {
+        add_row_mask(c, shape, dim);
+    } else if (strstr(c->op_name, "compress")) {
+        add_mask(c, CHK_SHAPE(size));
+        add_number(c, dim);
+    } else {
+        add_number(c, dim);
+        shape.sizes[dim] = random_between(1, 2 * size);
+        chk_uniform(
+            add_tensor(c, (osm_dtype)random_between(OSM_INT32, OSM_INT64), CHK_SHAPE(shape.sizes[dim]), true),
+            0, (double)size - 1);
+    }
+    if (fills || strcmp(c->op_name, "uncompress") == 0)
+        add_number(c, random_between(0, 100));
+    if (strcmp(c->op_name, "uncompress") == 0)
+        assert_true(chk_fit_data(c));
+    if (strcmp(c->op_name, "index_copy") == 0)
+        add_tensor(c, dtype, shape, true);
+    if (fills)
+        c->changed_arg = 0;
+    else
+        add_out(c);
+}
+
 static void assert_all_pass(chk_cases *cases, bool varies_threads) {
     chk_target target = chk_cpu_target;
     chk_runner runner = {.target = &target};
@@ -456,6 +506,13 @@ TEST(the_families_in_any_layout) {
         assert_rounds(FAMILY_ROUNDS, operators[i].name, operators[i].make);
 }
 
+TEST(rows_of_any_length_in_any_layout) {
+    static const char *const names[] = {"compress",   "uncompress",    "index_select",
+                                        "index_copy", "masked_select", "masked_fill"};
+    for (size_t i = 0; i < LENGTH(names); i++)
+        assert_rounds(ROW_ROUNDS, names[i], make_rows);
+}
+
 TEST(arithmetic_in_any_layout_by_any_rules) {
     const chk_op *op = NULL;
     for (size_t i = 0; (op = chk_op_at(i)); i++)
@@ -480,6 +537,7 @@ int main(void) {
         cmocka_unit_test(channel_shuffle_in_any_layout),
         cmocka_unit_test(sqrt_in_any_layout),
         cmocka_unit_test(the_families_in_any_layout),
+        cmocka_unit_test(rows_of_any_length_in_any_layout),
         cmocka_unit_test(arithmetic_in_any_layout_by_any_rules),
         cmocka_unit_test(the_built_in_suite_on_every_isa),
     };

@@ -192,6 +192,20 @@ TEST(reductions_and_their_gradients_have_the_same_bits) {
     }
 }
 
+/* Short rows are turned over to be folded, and narrow ones are read many at a time. */
+TEST(reductions_of_narrow_arrays_have_the_same_bits) {
+    static const osm_dtype dtypes[] = {OSM_INT8, OSM_FP16, OSM_FP32, OSM_FP64, OSM_COMPLEX128};
+    static const int64_t widths[] = {3, 7, 16};
+    for (size_t d = 0; d < LENGTH(dtypes); d++) {
+        for (size_t w = 0; w < LENGTH(widths); w++) {
+            const osm_tensor self =
+                random_tensor(dtypes[d], d == 0 ? ANY_BITS : CANCELLING, SHAPE(ROWS, widths[w]));
+            assert_same_reductions(&self);
+            free(self.data);
+        }
+    }
+}
+
 static void assert_same_gradient(const char *name, call c) {
     c.op = osm_op_find(name);
     free(assert_same_bits(&c, c.inputs[c.input]).data);
@@ -240,6 +254,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(pointwise_operators_and_their_gradients_have_the_same_bits),
         cmocka_unit_test(reductions_and_their_gradients_have_the_same_bits),
+        cmocka_unit_test(reductions_of_narrow_arrays_have_the_same_bits),
         cmocka_unit_test(gradients_that_sum_have_the_same_bits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -56,7 +56,8 @@ static void begin_scaled(osm_operands *operands, const osm_gradient *gradient, o
                            function == OSM_FUNCTION_MUL ? OSM_FUNCTION_TIMES_CONJUGATE
                                                         : OSM_FUNCTION_OVER_CONJUGATE,
                            OSM_COMPLEX128);
-    else if (function == OSM_FUNCTION_MUL && factor == dtype && dtype != OSM_FP64 && osm_gradient_is_sum(gradient))
+    else if (function == OSM_FUNCTION_MUL && factor == dtype && dtype != OSM_FP64 &&
+             osm_gradient_is_sum(gradient))
         osm_begin_gradient(operands, gradient, OSM_FUNCTION_WIDE_MUL, dtype);
     else
         osm_begin_gradient(operands, gradient, function,

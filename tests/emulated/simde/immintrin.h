@@ -25,6 +25,8 @@ typedef union shim_lanes {
     int64_t i64[8];
     uint64_t u64[8];
     float f32[16];
+    simde__m512d doubles;
+    __m256d half_doubles[2];
 } shim_lanes;
 
 static inline simde__m512i shim_compress(simde__m512i rest, uint64_t set, simde__m512i from, size_t width) {
@@ -78,6 +80,12 @@ static inline __m256i shim_to_fp16(simde__m512 floats) {
     return _mm256_set_m128i(_mm256_cvtps_ph(from.half_floats[1], 0), _mm256_cvtps_ph(from.half_floats[0], 0));
 }
 
+static inline simde__m512d shim_to_fp64(__m256 floats) {
+    return (shim_lanes){.half_doubles = {_mm256_cvtps_pd(_mm256_castps256_ps128(floats)),
+                                         _mm256_cvtps_pd(_mm256_extractf128_ps(floats, 1))}}
+        .doubles;
+}
+
 /* The instruction faults on a misaligned address. */
 static inline void shim_stream(void *dst, simde__m512i value) {
     if ((uintptr_t)dst % 64 != 0)
@@ -102,6 +110,7 @@ static inline void shim_stream(void *dst, simde__m512i value) {
 #undef _mm512_cvtepi32_epi16
 #undef _mm512_cvtph_ps
 #undef _mm512_cvtps_ph
+#undef _mm512_cvtps_pd
 #undef _mm512_stream_si512
 
 #define _mm512_mask_compress_epi8(rest, set, from) shim_compress(rest, set, from, 1)
@@ -121,6 +130,7 @@ static inline void shim_stream(void *dst, simde__m512i value) {
 #define _mm512_cvtepi32_epi16(a) shim_narrow(a)
 #define _mm512_cvtph_ps(a) shim_from_fp16(a)
 #define _mm512_cvtps_ph(a, nearest) shim_to_fp16(a)
+#define _mm512_cvtps_pd(a) shim_to_fp64(a)
 #define _mm512_stream_si512(dst, a) shim_stream(dst, a)
 
 #endif

@@ -16,7 +16,7 @@ from bench.timing import Cell, Contender, race
 
 COUNT = 1 << 21
 ROW_LENGTHS = [4, 16, 1024]
-# Of the input, and of the output. A sliced input is every other column of a row-major array.
+# Of the input, and of the output. F is Fortran order, and sliced is every other column of a C array.
 LAYOUTS = {"C": ("C", "C"), "F": ("F", "F"), "F to C": ("F", "C"), "sliced": ("sliced", "C")}
 OTHER_DTYPES = ["uint8", "float16", "bfloat16", "float64"]
 CAST_DTYPES = ["uint8", "int64", "bfloat16", "float32", "float64", "complex64", "complex128"]
@@ -71,7 +71,9 @@ class Data:
 
     def index(self, dim: int, repeats: bool = True) -> Tensor:
         size, random = self.shape[dim], np.random.default_rng(3)
-        return torch.from_numpy(random.integers(0, size, size) if repeats else random.permutation(size)[::2].copy())
+        return torch.from_numpy(
+            random.integers(0, size, size) if repeats else random.permutation(size)[::2].copy()
+        )
 
 
 Form = Callable[..., Any]
@@ -267,24 +269,27 @@ def factor_gradient(d: Data, dim: int) -> Race:
     return gradient(d, opsmith.mul, torch.mul, d.values(d.resized(dim, 1)), d.values())
 
 
-def on_each_axis(name: str, work: Callable[..., Race], **more: Any) -> dict[str, Callable[[Data], Race]]:
+Work = Callable[[Data], Race]
+
+
+def on_each_axis(name: str, work: Callable[..., Race], **more: Any) -> dict[str, Work]:
     return {f"{name}, dim {dim}": partial(work, dim=dim, **more) for dim in (0, 1)}
 
 
 # These write an `out`, or work in place.
-WRITING = {
+WRITING: dict[str, Work] = {
     **on_each_axis("index_select", index_select),
     **on_each_axis("index_copy in place", index_copy),
     **on_each_axis("compress", compress),
     **on_each_axis("uncompress", uncompress),
     **on_each_axis("add, broadcast", add),
 }
-IN_PLACE = {
+IN_PLACE: dict[str, Work] = {
     **on_each_axis("masked_fill in place, 2%", fill_entries),
     "masked_fill in place, 2% of elements": fill_elements,
 }
 # The results of these have one axis or none.
-READING = {
+READING: dict[str, Work] = {
     **on_each_axis("masked_select, 1%", masked_select, share=0.01),
     **on_each_axis("masked_select, 50%", masked_select, share=0.5),
     **{
@@ -292,7 +297,7 @@ READING = {
         for name, dim in product(["sum", "amax"], [0, 1, None])
     },
 }
-GRADIENTS = {
+GRADIENTS: dict[str, Work] = {
     **on_each_axis("gradient of index_select", index_gradient),
     **on_each_axis("gradient of mul, broadcast", factor_gradient),
     "gradient of compress": partial(rows_gradient, name="compress"),
@@ -300,7 +305,7 @@ GRADIENTS = {
 }
 
 
-def grid() -> Iterator[tuple[str, Data, Callable[[Data], Race]]]:
+def grid() -> Iterator[tuple[str, Data, Work]]:
     for works, layouts, dtypes in [
         (WRITING, list(LAYOUTS), OTHER_DTYPES),
         (IN_PLACE, ["C", "F"], OTHER_DTYPES),
@@ -313,7 +318,11 @@ def grid() -> Iterator[tuple[str, Data, Callable[[Data], Race]]]:
             for dtype in dtypes:
                 yield name, Data(dtype, 16), work
     for dtype, columns, count in product(["float32", "bfloat16"], [1, 64], [COUNT, 10 * COUNT]):
-        yield "gradient of index_select, dim 0", Data(dtype, columns, count=count), partial(index_gradient, dim=0)
+        yield (
+            "gradient of index_select, dim 0",
+            Data(dtype, columns, count=count),
+            partial(index_gradient, dim=0),
+        )
     for name, dtype in product(["sqrt", "rsqrt"], ROOT_DTYPES):
         yield f"gradient of {name}", Data(dtype, 1024), partial(named_gradient, name=name)
     for source, dtype in permutations(CAST_DTYPES, 2):
@@ -331,7 +340,7 @@ def agrees(rounds: bool, name: str, result: Any, expected: Tensor) -> bool:
     return bool(torch.equal(got, expected) or (rounds and torch.allclose(got, expected, tolerance, 0)))
 
 
-def measure(name: str, data: Data, work: Callable[[Data], Race]) -> Cell:
+def measure(name: str, data: Data, work: Work) -> Cell:
     found = work(data)
     rounds = name.startswith(("sum", "gradient"))
     seconds = race(found, found["torch"](0).clone(), agrees=partial(agrees, rounds))

@@ -161,8 +161,7 @@ typedef struct strip {
 static void fold_lanes(osm_term_reader *reader, const strip *s, int64_t lane, osm_totals totals) {
     const osm_terms *terms = reader->terms;
     const int64_t room = sizeof reader->buffer / OSM_FOLD_ROWS;
-    /* If all lanes are abreast, the run is one stretch of terms, and as many steps as fit are read at once.
-     */
+    /* If all lanes are abreast, the run is one stretch of terms, of which `held` rows are read at once. */
     const int64_t step = OSM_FOLD_ROWS * s->lanes;
     const int64_t held = s->abreast > 1 && s->abreast == s->lanes
                              ? (int64_t)sizeof reader->buffer / (step * s->columns * terms->width) * step

@@ -86,7 +86,7 @@ static void move_box(const put_job *job, const osm_box *box, const pairs *l, int
         job->rows.kernels->put_rows(box, l->sources, l->targets, first, src->width);
 }
 
-/* A few single elements are no loop to speak of, so the planes become their columns. */
+/* For a few rows of one element, which make too short a loop. The planes become their columns. */
 static void move_across_planes(const put_job *job, const osm_box *box, const pairs *l, int64_t first) {
     const int64_t apart = osm_max(osm_max(osm_magnitude(box->from.plane), osm_magnitude(box->to.plane)), 1);
     const int64_t cached = l->count == 1 ? box->planes : osm_max(2 * OSM_BLOCK_BYTES / apart, 8);
@@ -140,8 +140,8 @@ static void move_pairs(const put_job *job, const part *p, int64_t outer, int64_t
     }
 }
 
-/* One batch of the list serves many outers, unless it is one of several that each jump about in all of them.
- */
+/* A batch of the list serves many outers. But a long list of indices goes an outer at a time, which then
+ * stays in the cache. */
 static void put_part(const put_job *job, const part *p, char *tile) {
     const osm_rows *rows = &job->rows;
     const int64_t begin = rows->selection ? p->row / 64 * 64 : 0,
@@ -172,8 +172,7 @@ static void put_range(const put_job *job, int64_t begin, int64_t end, char *tile
     }
 }
 
-/* Each part reads the whole list, so there is one chunk for each thread, of whole rows unless they are long.
- */
+/* Each part reads the whole list, so a thread has one chunk, of whole rows unless they are long. */
 static osm_split split_positions(const osm_context *context, put_job *job, double bytes) {
     const osm_factors *dst = &job->rows.dst;
     job->unit = dst->inner.count <= 4096 ? dst->inner.count : 1;

@@ -170,8 +170,9 @@ TEST(a_root_gradient_is_rounded_once) {
     };
     static uint64_t grads[COUNT], roots[COUNT], got[COUNT];
     random_bytes(grads, sizeof grads), random_bytes(roots, sizeof roots);
+    static const osm_dtype dtypes[] = {OSM_FP16, OSM_BF16, OSM_FP32, OSM_FP64};
     for (int each = 0; each < 24; each++) {
-        const osm_dtype from = OSM_FP16 + each % 3, to = OSM_FP16 + each / 3 % 4;
+        const osm_dtype from = dtypes[each % 3], to = dtypes[each / 3 % 4];
         const bool is_sqrt = each < 12;
         const osm_tensor grad = osm_vector(grads, from, COUNT), result = osm_vector(roots, from, COUNT),
                          out = osm_vector(got, to, COUNT);

@@ -137,7 +137,7 @@ static osm_status deliver_rows(osm_call *call, osm_selection *selection, osm_vie
     return osm_finish_selection(call, selection, outputs.count, status);
 }
 
-/* The scan has shortcuts of its own for those. */
+/* For long packed rows, the scan has quicker shortcuts of its own. */
 static bool has_long_rows(const osm_view *src) {
     return src->rank > 0 && src->shape[src->rank - 1] >= 64 && src->strides[src->rank - 1] == src->width;
 }

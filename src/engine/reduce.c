@@ -113,8 +113,10 @@ static void fold_along(void *job_pointer, const osm_chunk *chunk) {
     const reduce_job *job = job_pointer;
     const osm_terms *terms = &job->terms;
     const osm_fold fold = terms->reduction->fold;
+    /* Totals are delivered together if they are of whole results, or else of the runs of the only one. */
+    const bool takes_several = job->runs == 1 || (job->results == 1 && fold != OSM_FOLD_ARGMAX);
     const int64_t most =
-        job->runs > 1 ? 1 : osm_min(OSM_TILE_TOTALS / terms->parts, chunk->end - chunk->begin);
+        !takes_several ? 1 : osm_min(OSM_TILE_TOTALS / terms->parts, chunk->end - chunk->begin);
     held_totals held;
     const osm_totals totals = emptied(terms, &held, most * terms->parts);
     const bool are_short = terms->folded <= (fold == OSM_FOLD_SUM ? OSM_FOLD_LANES : OSM_FOLD_LANES / 2) &&
@@ -128,6 +130,8 @@ static void fold_along(void *job_pointer, const osm_chunk *chunk) {
         const int64_t run = task % job->runs,
                       length = osm_min(terms->folded - run * OSM_FOLD_RUN, OSM_FOLD_RUN);
         count = osm_min(most, chunk->end - task);
+        if (job->runs > 1) /* the last may be shorter */
+            count = osm_min(count, osm_max(job->runs - 1 - run, 1));
         /* A run of argmax that is worse than an earlier one cannot win, and so need not be searched. */
         best = run > 0 ? osm_max(best, (int64_t)totals.values[0]) : INT64_MIN;
         for (int64_t i = 0; fold == OSM_FOLD_ARGMAX && i < count; i++)

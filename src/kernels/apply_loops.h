@@ -143,9 +143,53 @@ static void rsqrt_fp32(size_t n, const char *src, char *dst) {
     }
 }
 
+OSM_INLINE void moderate_gradients(size_t n, const char *grads, const char *roots, char *dst, bool is_sqrt,
+                                   osm_dtype dtype) {
+    const size_t width = (size_t)osm_width(dtype);
+    OSM_INDEPENDENT
+    for (size_t i = 0; i < n; i++) {
+        const osm_lane g = osm_load_lane(grads + i * width, dtype, dtype),
+                       root = osm_load_lane(roots + i * width, dtype, dtype);
+        const osm_pair gradient =
+            dtype == OSM_FP64 ? (osm_pair){osm_real_gradient(is_sqrt, g.re, root.re, false)}
+            : is_sqrt         ? osm_complex_sqrt_gradient(osm_parts_of(g), osm_parts_of(root), false)
+                              : osm_complex_rsqrt_gradient(osm_parts_of(g), osm_parts_of(root), false);
+        osm_store_lane(dst + i * width, osm_with_parts(g, gradient), dtype);
+    }
+}
+
+/* Likewise for the roots' gradients in fp64 and complex128, whose loops vectorise only without the scaling.
+ */
+static void wide_root_gradients(size_t n, const char *grads, const char *roots, char *dst,
+                                osm_function function, osm_dtype dtype) {
+    const size_t width = (size_t)osm_width(dtype);
+    const bool is_sqrt = function == OSM_FUNCTION_SQRT_GRADIENT;
+    for (size_t done = 0; done < n * width; done += STAGED * sizeof(double)) {
+        const size_t bytes = (size_t)osm_min((int64_t)(n * width - done), STAGED * sizeof(double));
+        const char *g = grads + done, *r = roots + done;
+        uint64_t extremes = 0;
+        for (size_t at = 0; at < bytes; at += sizeof(double))
+            extremes +=
+                !((int)osm_is_moderate(osm_load_fp64(g + at)) & osm_is_moderate(osm_load_fp64(r + at)));
+        if (extremes > 0)
+            apply_in_loop(bytes / width, (const char *[OSM_MAX_OPERANDS]){g, r}, dst + done, function, dtype);
+        else if (dtype == OSM_FP64 && is_sqrt)
+            moderate_gradients(bytes / width, g, r, dst + done, true, OSM_FP64);
+        else if (dtype == OSM_FP64)
+            moderate_gradients(bytes / width, g, r, dst + done, false, OSM_FP64);
+        else if (is_sqrt)
+            moderate_gradients(bytes / width, g, r, dst + done, true, OSM_COMPLEX128);
+        else
+            moderate_gradients(bytes / width, g, r, dst + done, false, OSM_COMPLEX128);
+    }
+}
+
 static void apply(size_t n, const char *const *operands, char *dst, osm_function function, osm_dtype dtype) {
     if (function == OSM_FUNCTION_RSQRT && dtype == OSM_FP32)
         rsqrt_fp32(n, operands[0], dst);
+    else if ((function == OSM_FUNCTION_SQRT_GRADIENT || function == OSM_FUNCTION_RSQRT_GRADIENT) &&
+             osm_dtype_in(dtype, OSM_SET_WIDE))
+        wide_root_gradients(n, operands[0], operands[1], dst, function, dtype);
     else if (dtype == OSM_FP16 && (osm_signatures[function].traits & OSM_ON_BITS) == 0)
         apply_to_fp16(n, operands, dst, function);
     else

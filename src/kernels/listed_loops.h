@@ -85,11 +85,14 @@ typedef struct paired_rows {
 OSM_INLINE void put_all(const void *shared, size_t size, bool twice) {
     const paired_rows rows = *(const paired_rows *)shared;
     const osm_box *box = &rows.box;
+    /* Stores that miss the cache wait for each other. Planes that share a list are small, or taken in order.
+     */
+    const int64_t fetched_ahead = box->planes == 1 ? box->rows - AHEAD : 0;
     for (int64_t plane = 0; plane < box->planes; plane++) {
         const char *src = box->src + plane * box->from.plane;
         char *dst = box->dst + plane * box->to.plane;
         for (int64_t i = 0; i < box->rows; i++) {
-            if (i + AHEAD < box->rows) /* stores that miss the cache wait for each other */
+            if (i < fetched_ahead)
                 __builtin_prefetch(dst + (rows.targets[i + AHEAD] - rows.first) * box->to.row, 1);
             move_row(src + rows.sources[i] * box->from.row,
                      dst + (rows.targets[i] - rows.first) * box->to.row, rows.bytes, size, twice);
@@ -97,22 +100,28 @@ OSM_INLINE void put_all(const void *shared, size_t size, bool twice) {
     }
 }
 
-/* Rows that are not flat go an element at a time: by columns if those are few. */
+OSM_INLINE void put_by_element(paired_rows rows, int64_t width) {
+    const osm_box *box = &rows.box;
+    for (int64_t plane = 0; plane < box->planes; plane++)
+        for (int64_t i = 0; i < box->rows; i++)
+            copy_row_by_element(
+                box, box->src + plane * box->from.plane + rows.sources[i] * box->from.row,
+                box->dst + plane * box->to.plane + (rows.targets[i] - rows.first) * box->to.row, width);
+}
+
 static void put_rows(const osm_box *box, const int64_t *sources, const int64_t *targets, int64_t first,
                      int width) {
-    const bool is_flat = box->from.column == width && box->to.column == width;
-    if (!is_flat && box->columns >= 32) {
-        for (int64_t i = 0; i < box->rows; i++)
-            osm_copy_any(&(osm_box){box->planes, 1, box->columns, box->src + sources[i] * box->from.row,
-                                    box->dst + (targets[i] - first) * box->to.row, box->from, box->to},
-                         width);
+    const paired_rows rows = {*box, sources, targets, first, (size_t)(box->columns * width)};
+    if (box->columns == 1 || (box->from.column == width && box->to.column == width)) {
+        with_constant_moves(&rows, rows.bytes, put_all);
         return;
     }
-    paired_rows rows = {*box, sources, targets, first, (size_t)(is_flat ? box->columns * width : width)};
-    for (int64_t column = 0; column < (is_flat ? 1 : box->columns); column++) {
-        rows.box.src = box->src + column * box->from.column;
-        rows.box.dst = box->dst + column * box->to.column;
-        with_constant_moves(&rows, rows.bytes, put_all);
+    switch (width) {
+    case 1: put_by_element(rows, 1); break;
+    case 2: put_by_element(rows, 2); break;
+    case 4: put_by_element(rows, 4); break;
+    case 8: put_by_element(rows, 8); break;
+    default: put_by_element(rows, 16); break;
     }
 }
 

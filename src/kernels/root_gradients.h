@@ -42,6 +42,11 @@ OSM_INLINE osm_scaled osm_scaled_by(osm_scaled x, double constant) {
     return (osm_scaled){x.factor * constant, x.exponent};
 }
 
+/* On the bits, for the reason that osm_unfused_difference gives. */
+OSM_INLINE osm_scaled osm_scaled_negated(osm_scaled x) {
+    return (osm_scaled){osm_fp64_from_bits(osm_fp64_bits(x.factor) ^ (uint64_t)1 << 63), x.exponent};
+}
+
 OSM_INLINE osm_scaled osm_scaled_product(osm_scaled a, osm_scaled b) {
     return (osm_scaled){a.factor * b.factor, a.exponent + b.exponent};
 }
@@ -62,15 +67,14 @@ OSM_INLINE osm_scaled osm_scaled_sum(osm_scaled a, osm_scaled b) {
 
 OSM_INLINE osm_scaled_pair osm_times(osm_scaled_pair a, osm_scaled_pair b) {
     return (osm_scaled_pair){
-        osm_scaled_sum(osm_scaled_product(a.re, b.re), osm_scaled_by(osm_scaled_product(a.im, b.im), -1)),
+        osm_scaled_sum(osm_scaled_product(a.re, b.re), osm_scaled_negated(osm_scaled_product(a.im, b.im))),
         osm_scaled_sum(osm_scaled_product(a.re, b.im), osm_scaled_product(a.im, b.re))};
 }
 
 /* g / (2 conj(r)). */
 OSM_INLINE osm_pair osm_complex_sqrt_gradient(osm_pair g, osm_pair r, bool scales) {
     const double larger = fabs(r.re) > fabs(r.im) ? fabs(r.re) : fabs(r.im);
-    if (larger == 0 || isinf(larger))
-        return (osm_pair){g.re / (2 * larger), g.im / (2 * larger)};
+    const bool has_no_direction = (larger == 0) | (larger == (double)INFINITY);
     const osm_scaled size = osm_scale(larger, scales);
     const osm_scaled_pair unit = {osm_scaled_quotient(osm_scale(r.re, scales), size),
                                   osm_scaled_quotient(osm_scale(r.im, scales), size)};
@@ -78,8 +82,12 @@ OSM_INLINE osm_pair osm_complex_sqrt_gradient(osm_pair g, osm_pair r, bool scale
         osm_times((osm_scaled_pair){osm_scale(g.re, scales), osm_scale(g.im, scales)}, unit);
     const double re = osm_unscale(unit.re), im = osm_unscale(unit.im);
     const osm_scaled divisor = {2 * (re * re + im * im), 0};
-    return (osm_pair){osm_unscale(osm_scaled_quotient(osm_scaled_quotient(product.re, divisor), size)),
-                      osm_unscale(osm_scaled_quotient(osm_scaled_quotient(product.im, divisor), size))};
+    const osm_pair quotient = {
+        osm_unscale(osm_scaled_quotient(osm_scaled_quotient(product.re, divisor), size)),
+        osm_unscale(osm_scaled_quotient(osm_scaled_quotient(product.im, divisor), size))};
+    const double reciprocal = larger == 0 ? (double)INFINITY : 0; /* of twice such a root */
+    return (osm_pair){has_no_direction ? g.re * reciprocal : quotient.re,
+                      has_no_direction ? g.im * reciprocal : quotient.im};
 }
 
 /* -g conj(r)^3 / 2. */

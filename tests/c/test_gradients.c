@@ -192,6 +192,30 @@ TEST(a_root_gradient_is_rounded_once) {
     }
 }
 
+/* A block with no extreme value takes a loop of its own, and one extreme value sends it through the other. */
+TEST(a_wide_root_gradient_does_not_depend_on_its_neighbours) {
+    enum {
+        PARTS = 402
+    };
+    double grads[PARTS], roots[PARTS], got[2][PARTS];
+    for (int i = 0; i < PARTS; i++) {
+        grads[i] = (double)random_between(-9999, 9999) / 777;
+        roots[i] = i % 50 < 2 ? 0 : (double)random_between(1, 9999) / 333;
+    }
+    for (int each = 0; each < 4; each++) {
+        const osm_dtype dtype = each % 2 ? OSM_COMPLEX128 : OSM_FP64;
+        const int64_t count = each % 2 ? PARTS / 2 : PARTS;
+        const osm_tensor grad = osm_vector(grads, dtype, count), result = osm_vector(roots, dtype, count);
+        for (int is_extreme = 0; is_extreme < 2; is_extreme++) {
+            const osm_tensor out = osm_vector(got[is_extreme], dtype, count);
+            grads[PARTS - 1] = is_extreme ? 0x1p900 : 1;
+            assert_ok(osm_op_backward(NULL, osm_op_find(each < 2 ? "sqrt" : "rsqrt"),
+                                      (const osm_tensor *[]){&out}, 1, NULL, 0, &result, &grad, 0, &out));
+        }
+        assert_memory_equal(got[0], got[1], (PARTS - 2) * sizeof(double));
+    }
+}
+
 /* The halves' sums are too many for a thread's scratch memory. Indices crowd together, so that the order
  * shows. */
 TEST(many_indexed_halves_are_summed_in_fp32_and_in_order) {
@@ -240,6 +264,7 @@ int main(void) {
         cmocka_unit_test(masked_scatter_refuses_a_source_that_is_too_short),
         cmocka_unit_test(no_intermediate_of_a_root_gradient_leaves_the_range),
         cmocka_unit_test(a_root_gradient_is_rounded_once),
+        cmocka_unit_test(a_wide_root_gradient_does_not_depend_on_its_neighbours),
         cmocka_unit_test(many_indexed_halves_are_summed_in_fp32_and_in_order),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

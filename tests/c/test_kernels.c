@@ -384,9 +384,11 @@ static void test_pairs(osm_dtype dtype, bool adds, int64_t step) {
             box.src + plane * box.from.plane + sources[row] * box.from.row + column * box.from.column;
         char *place =
             expected + plane * box.to.plane + (targets[row] - first) * box.to.row + column * to_width;
-        if (adds)
-            osm_cast_element(&(double){osm_load_as_fp64(place, to) + osm_load_as_fp64(term, dtype)}, OSM_FP64,
-                             place, to);
+        if (adds && to == OSM_FP64)
+            osm_store_fp64(place, osm_load_fp64(place) + osm_load_fp64(term));
+        else if (adds)
+            osm_store_from_fp32(place, osm_load_as_fp32(place, OSM_FP32) + osm_load_as_fp32(term, dtype),
+                                OSM_FP32);
         else
             memcpy(place, term, (size_t)width);
     }

@@ -434,6 +434,21 @@ static void test_pairs(osm_dtype dtype, bool adds, int64_t step) {
           adds ? "add_rows" : "put_rows", (int)(step * 100 + dtype));
 }
 
+static void test_gather(int64_t width, int64_t step) {
+    const int64_t n = (int64_t)now.n;
+    osm_box box = {1, 2, n, .from = {0, n * step * width, step * width}, .to = {0, n * width, width}};
+    if (span_of(&box, box.from, width) > BUFFER_BYTES - 4 * MARGIN)
+        return;
+    box.src = random_source(span_of(&box, box.from, width), 1);
+    for (int64_t i = 0; i < 2 * n; i++)
+        memcpy(expected + i * width, box.src + i * step * width, (size_t)width);
+    const target dst = new_target((size_t)(2 * n * width), 1);
+    box.dst = dst.data;
+    tested->copy[OSM_COPY_ANY](&box, (int)width);
+    check(memcmp(dst.data, expected, dst.bytes) == 0 && margins_kept(dst), "gather",
+          (int)(step * 100 + width));
+}
+
 static void test_copies(int64_t width) {
     static const int64_t other_sizes[] = {1, 2, 3, 4, 8, 17};
     const int64_t n = (int64_t)now.n;
@@ -441,6 +456,7 @@ static void test_copies(int64_t width) {
         test_copy(pattern, width, n > MAX_LENGTH ? 1 : 3, n, n % 2);
     for (size_t i = 0; i < LENGTH(other_sizes); i++)
         test_copy(OSM_COPY_TRANSPOSE, width, n, other_sizes[i], 0);
+    test_gather(width, 2 + n % 5);
     test_copy(OSM_COPY_TRANSPOSE, width, 2, n, 0);
     test_copy(OSM_COPY_TRANSPOSE, width, 4, n, 0);
     test_copy(OSM_COPY_TRANSPOSE, width, n, other_sizes[n % 6], 1);

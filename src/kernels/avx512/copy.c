@@ -52,7 +52,58 @@ static void transpose(const osm_box *box, int width) {
         osm_transpose_avx2(box, width);
 }
 
+/* One vector of every `step`th element. The loads are masked, since what lies between is not ours to read. */
+OSM_INLINE lanes gather_vector(const char *src, int words, int step) {
+    lanes packed = _mm512_setzero_si512();
+#pragma GCC unroll 4
+    for (int part = 0; part < step; part++) {
+        int32_t picks[16];
+        unsigned loaded = 0;
+#pragma GCC unroll 16
+        for (int i = 0; i < 16; i++) {
+            const int word = i / words * words * step + i % words;
+            picks[i] = word / 16 == part ? 16 + word % 16 : i;
+            loaded |= (unsigned)(word / 16 == part) << word % 16;
+        }
+        const char *line = src + 64 * part;
+        __builtin_prefetch((const char *)((uintptr_t)line + 3072)); // NOLINT(performance-no-int-to-ptr)
+        packed = _mm512_permutex2var_epi32(packed, load512(picks),
+                                           _mm512_maskz_loadu_epi32((__mmask16)loaded, line));
+    }
+    return packed;
+}
+
+OSM_INLINE void gather_every(int step, int64_t columns, const char *src, char *dst, int64_t width) {
+    for (int64_t done = 0; done < columns; done += 64 / width) {
+        const int64_t column = pulled_back(done, 64 / width, columns);
+        store512(dst + column * width, gather_vector(src + column * step * width, (int)width / 4, step));
+    }
+}
+
+OSM_INLINE void gather_row(const osm_box *box, const char *src, char *dst, int64_t width) {
+    if (box->from.column == 2 * width)
+        gather_every(2, box->columns, src, dst, width);
+    else if (box->from.column == 3 * width)
+        gather_every(3, box->columns, src, dst, width);
+    else
+        gather_every(4, box->columns, src, dst, width);
+}
+
+/* A column of points, and a part of complex numbers, are every second to fourth element. */
+static void copy_any(const osm_box *box, int width) {
+    const int64_t step = box->from.column;
+    const bool is_near = box->to.column == width && box->columns * width >= 64 &&
+                         (step == 2 * width || step == 3 * width || step == 4 * width);
+    if (is_near && width == 4)
+        for_each_row(box, gather_row, 4);
+    else if (is_near && width == 8)
+        for_each_row(box, gather_row, 8);
+    else
+        osm_copy_any(box, width);
+}
+
 void osm_install_copy_avx512(osm_kernels *table) {
+    table->copy[OSM_COPY_ANY] = copy_any;
     table->copy[OSM_COPY_ROWS] = copy_rows;
     table->copy[OSM_COPY_STREAM] = stream_rows;
     table->copy[OSM_COPY_SPLAT] = splat_rows;

@@ -86,6 +86,14 @@ static inline simde__m512d shim_to_fp64(__m256 floats) {
         .doubles;
 }
 
+static inline simde__m512i shim_masked_load(unsigned set, const void *src) {
+    shim_lanes result = {0};
+    for (int i = 0; i < 16; i++)
+        if (set >> i & 1)
+            memcpy(&result.i32[i], (const char *)src + 4 * i, 4);
+    return result.integers;
+}
+
 /* The instruction faults on a misaligned address. */
 static inline void shim_stream(void *dst, simde__m512i value) {
     if ((uintptr_t)dst % 64 != 0)
@@ -112,7 +120,9 @@ static inline void shim_stream(void *dst, simde__m512i value) {
 #undef _mm512_cvtps_ph
 #undef _mm512_cvtps_pd
 #undef _mm512_stream_si512
+#undef _mm512_maskz_loadu_epi32
 
+#define _mm512_maskz_loadu_epi32(set, src) shim_masked_load(set, src)
 #define _mm512_mask_compress_epi8(rest, set, from) shim_compress(rest, set, from, 1)
 #define _mm512_mask_compress_epi16(rest, set, from) shim_compress(rest, set, from, 2)
 #define _mm512_mask_expand_epi8(rest, set, from) shim_expand(rest, set, from, 1)

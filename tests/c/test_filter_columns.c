@@ -205,10 +205,11 @@ TEST(so_does_one_in_a_predicate) {
         terms[i] =
             i < 6 ? (osm_term){OSM_TEST_IN, {column}, literals, LENGTH(literals)} : (osm_term){OSM_TEST_OR};
     osm_subset *subset = NULL;
+    const osm_context *context = context_for(OSM_ISA_SCALAR, 1);
     int64_t allowed = 0;
     for (; !subset; allowed++) {
         countdown = allowed;
-        const osm_status status = osm_subset_create(NULL, terms, LENGTH(terms), &subset);
+        const osm_status status = osm_subset_create(context, terms, LENGTH(terms), &subset);
         const bool has_failed = countdown < 0;
         countdown = -1;
         assert_int_equal(status, has_failed ? OSM_ERR_NO_MEMORY : OSM_OK);

@@ -91,6 +91,15 @@ def test_frames_agree_with_pandas(names, index, n, seed):
         assert_same(opsmith.filter(frame.iloc[:, 0], mask), frame.iloc[:, 0][mask])
 
 
+@pytest.mark.parametrize("index", ["hours", "days", "period"])
+def test_a_frequency_is_kept_where_pandas_keeps_it(index):
+    x = np.arange(9)
+    frame = pd.DataFrame({"a": x}, INDEXES[index](x))
+    for mask in (x % 2 == 0, x > 2, x % 5 < 2, x >= 0):
+        assert_same(opsmith.filter(frame, mask), frame[mask])
+        assert_same(opsmith.filter(frame.a, mask), frame.a[mask])
+
+
 @pytest.mark.parametrize("order", "CF")
 def test_a_frame_over_a_matrix(order):
     frame = pd.DataFrame(np.arange(60_000.0).reshape(-1, 3).copy(order), copy=False)
@@ -179,7 +188,8 @@ ORDERS = """id,placed,city,price,paid
     "options", [{}, {"dtype_backend": "numpy_nullable"}, {"dtype_backend": "pyarrow"}], ids=str
 )
 def test_a_frame_from_a_file(options):
-    frame = pd.read_csv(io.StringIO(ORDERS), parse_dates=["placed"], **options)
+    frame = pd.read_csv(io.StringIO(ORDERS), **options)
+    frame["placed"] = pd.to_datetime(frame.placed)
     frame["day"] = frame.placed.dt.date
     frame["cents"] = [Decimal("0.05"), None, Decimal(1), Decimal("0.10")]
     for where, ids in [

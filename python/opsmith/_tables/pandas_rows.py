@@ -52,7 +52,7 @@ def _values(rows: Rows, values: Any, axis: int) -> Any:
     return values.take(rows.positions)
 
 
-def _index(rows: Rows, index: Any) -> Any:
+def _index(rows: Rows, index: Any, is_of_frame: bool = False) -> Any:
     pd = sys.modules["pandas"]
     if type(index) is pd.RangeIndex and rows.subset.count > 2:
         labels = rows.subset.nonzero().reshape(-1)
@@ -63,6 +63,8 @@ def _index(rows: Rows, index: Any) -> Any:
             return pd.Index._simple_new(labels, index.name)
     elif type(index) is pd.Index or (type(index) is pd.DatetimeIndex and index.freq is None):
         return type(index)._simple_new(_values(rows, index._values, 0), index.name)
+    elif not is_of_frame and getattr(index, "freq", None) is not None:  # which this keeps less often
+        return index[rows.subset.mask()]
     return index.take(rows.positions)
 
 
@@ -77,7 +79,7 @@ def filtered(rows: Rows, data: Any) -> Any:
     ]
     if data.ndim == 1:
         blocks[0].mgr_locs = type(blocks[0].mgr_locs)(slice(0, rows.subset.count))
-    axes = [*(each.view() for each in manager.axes[:-1]), _index(rows, data.index)]
+    axes = [*(each.view() for each in manager.axes[:-1]), _index(rows, data.index, data.ndim == 2)]
     result = data._constructor_from_mgr(type(manager).from_blocks(blocks, axes), axes)
     if data.ndim == 1:
         result.name = data.name

@@ -13,6 +13,14 @@ from opsmith._tables.rows import Rows
 _MOVED_BY_POLARS = {"Categorical", "Enum", "Object"}
 
 
+def _is_moved_by_polars(dtype: Any) -> bool:
+    """With nested categories, it imports only a stream's first chunk, and 1.30 aborts in a frame's export."""
+    kind = type(dtype).__name__
+    if kind in ("List", "Array", "Struct"):
+        return any(each in str(dtype) for each in _MOVED_BY_POLARS)
+    return kind in _MOVED_BY_POLARS
+
+
 def _imported(data: Any) -> _native.ArrowChunks:
     return _native.from_arrow_stream(data.__arrow_c_stream__())
 
@@ -24,9 +32,9 @@ class _Parts:
         self.frame, self.table = frame, None
         # Exporting a frame copies it, unless its columns' chunks are alike.
         is_flat = all(each.n_chunks() == 1 for each in frame._df.get_columns())
-        kinds = [type(each).__name__ for each in frame.dtypes]
+        kinds = frame.dtypes
         self.apart = {
-            i: frame.to_series(i) for i, kind in enumerate(kinds) if kind in _MOVED_BY_POLARS or not is_flat
+            i: frame.to_series(i) for i, kind in enumerate(kinds) if not is_flat or _is_moved_by_polars(kind)
         }
         if len(self.apart) < len(kinds):
             rest = frame.clone() if self.apart else frame
@@ -63,9 +71,7 @@ def _series(rows: Rows, columns: list[Any]) -> list[Any]:
     mask, results = None, []
     for series in columns:
         rows.require_shape(series.shape, "data")
-        # Of a stream with nested categories, Polars would take only the first chunk.
-        kind = str(series.dtype) if series.dtype.is_nested() else type(series.dtype).__name__
-        if any(each in kind for each in _MOVED_BY_POLARS):
+        if _is_moved_by_polars(series.dtype):
             mask = pl.Series(rows.subset.packed()) if mask is None else mask
             results.append(series.filter(mask))
         else:

@@ -38,7 +38,7 @@ struct osm_queue {
     int count, capacity;
     int64_t bytes; /* for each row, in all the jobs */
     job jobs[MOST_QUEUED];
-    osm_part *parts; /* a copy for each job */
+    osm_part parts[]; /* a copy for each job */
 };
 
 static void run_chunk(void *job_pointer, const osm_chunk *chunk) {
@@ -111,13 +111,12 @@ static void enqueue(const osm_packing *packing, segment_fn *run, int buffer, int
 
 osm_status osm_pack_all(osm_packing packing, osm_packing_fn *pack, const struct ArrowSchema *schema) {
     const size_t bytes = packing.part_count * sizeof *packing.parts;
-    osm_queue queue;
-    queue.bytes = queue.count = 0;
-    queue.capacity = (int)osm_min(MOST_QUEUED, (int64_t)((256 << 10) / bytes) + 1);
-    osm_scratch copies;
-    OSM_TRY(osm_scratch_acquire(packing.context, (size_t)queue.capacity * bytes, &copies));
-    queue.parts = copies.memory;
-    packing.queue = &queue;
+    const int capacity = (int)osm_min(MOST_QUEUED, (int64_t)((256 << 10) / bytes) + 1);
+    osm_scratch copies; /* and the queue, since each level of lists has one */
+    OSM_TRY(osm_scratch_acquire(packing.context, sizeof(osm_queue) + (size_t)capacity * bytes, &copies));
+    packing.queue = copies.memory;
+    packing.queue->bytes = packing.queue->count = 0;
+    packing.queue->capacity = capacity;
     const osm_status status = pack(&packing, schema);
     if (status == OSM_OK)
         flush(&packing);

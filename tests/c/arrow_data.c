@@ -35,6 +35,7 @@ static const form forms[] = {
     {"+l", LIST, 4},
     {"+L", LIST, 8},
     {"+w:0", FIXED_LIST, 0},
+    {"+w:1", FIXED_LIST, 1},
     {"+w:3", FIXED_LIST, 3},
     {"+vl", LIST_VIEWS, 4},
     {"+vL", LIST_VIEWS, 8},
@@ -177,7 +178,7 @@ void random_truths(bool *truths, int64_t count) {
 static void add_validity(struct ArrowArray *array, int64_t end) {
     char *bitmap = add_buffer(array, random_between(0, 1) * ((end + 7) / 8));
     for (int64_t i = 0, is_mostly_valid = random_between(0, 1); bitmap && is_mostly_valid && i < end; i += 8)
-        bitmap[i / 8] = random_between(0, 9) ? (char)-1 : bitmap[i / 8];
+        memset(bitmap + i / 8, 0xff, random_between(0, 9) > 0);
     for (int64_t i = array->offset; bitmap && i < end; i++)
         array->null_count += !bit(bitmap, i);
     if (random_between(0, 2) == 0)

@@ -65,9 +65,9 @@ void run_on_small_stack(void *(*run)(void *), void *argument) {
     pthread_attr_t attributes;
     pthread_t thread;
     require(pthread_attr_init(&attributes) == 0 && pthread_attr_setstacksize(&attributes, stack_bytes) == 0 &&
-                pthread_attr_setguardsize(&attributes, guard_bytes) == 0 &&
-                pthread_create(&thread, &attributes, run, argument) == 0,
-            "thread");
+                pthread_attr_setguardsize(&attributes, guard_bytes) == 0,
+            "attributes");
+    require(pthread_create(&thread, &attributes, run, argument) == 0, "thread");
     pthread_join(thread, NULL);
     pthread_attr_destroy(&attributes);
 }

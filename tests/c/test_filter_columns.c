@@ -218,17 +218,17 @@ TEST(so_does_one_in_a_predicate) {
     osm_subset_release(subset), osm_column_release(column), free_type(type);
 }
 
-static data_type *nested_type(int depth) {
+static data_type *nested_type(const char *format, int depth) {
     data_type *type = new_type("u", NULL, NULL, NULL);
     while (depth-- > 0)
-        type = new_type(depth % 16 == 0 ? "+l" : "+s", type, NULL, NULL);
+        type = new_type(depth % 16 == 0 ? "+l" : format, type, NULL, NULL);
     return type;
 }
 
 TEST(the_deepest_type_needs_only_a_small_stack) {
     for (int i = 0; i < 8; i++) {
         trial t;
-        open_trial(&t, random_context(), nested_type(64), 500);
+        open_trial(&t, random_context(), nested_type(i % 2 ? "+s" : "+w:1", 64), 500);
         run_on_small_stack(run_trial, &t);
         assert_ok(t.status);
         close_trial(&t);
@@ -282,7 +282,7 @@ TEST(other_formats_are_refused_by_the_columns_name) {
         assert_import_refused(&schema, &array, OSM_ERR_DTYPE, "column \"a\"");
     }
     free_type(type);
-    type = nested_type(65);
+    type = nested_type("+s", 65);
     struct ArrowSchema schema = schema_of(type);
     assert_import_refused(&schema, NULL, OSM_ERR_DTYPE, "more than 64");
     free_type(type);

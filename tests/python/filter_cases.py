@@ -195,7 +195,10 @@ def random_samples(rng, n, kinds=None, has_nulls=True):
     for name in "abc":
         kind = pick(rng, family if rng.random() < 0.8 else kinds or KINDS)
         nulls = rng.random(n) < has_nulls * pick(rng, [0, 0, 0.02, 0.3, 0.3, 0.99])
-        samples.append(Sample(name, kind, rng.integers(0, len(kind.values), n), nulls))
+        # One extreme value may send a block down another path, so some have few values, or are sorted.
+        used = rng.permutation(len(kind.values))[: pick(rng, [2, 5, None, None])]
+        rows = used[rng.integers(0, len(used), n)]
+        samples.append(Sample(name, kind, np.sort(rows) if rng.random() < 0.2 else rows, nulls))
     return samples
 
 

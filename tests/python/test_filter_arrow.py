@@ -9,6 +9,7 @@ import opsmith
 import polars as pl
 import polars.testing
 import pyarrow as pa
+import pyarrow.compute as pc
 import pytest
 from conftest import STEP
 from filter_cases import (
@@ -162,6 +163,14 @@ def test_frames_agree_with_polars(types, n, seed):
     got = opsmith.filter(frame, mask)
     polars.testing.assert_frame_equal(got, frame.filter(mask), check_exact=True)
     polars.testing.assert_series_equal(opsmith.filter(columns[0], mask), columns[0].filter(mask))
+
+
+@pytest.mark.parametrize(("width", "chunks"), [(100, 2), (3, 7000)])
+def test_many_columns_and_many_chunks(width, chunks):
+    rng, n = np.random.default_rng(0), 14_000
+    table = pa.table({f"c{i}": pa.array(rng.random(n), mask=rng.random(n) < 0.1) for i in range(width)})
+    got = filtered(pa.Table.from_batches(table.to_batches(n // chunks)), col("c0") < col("c1"))
+    assert got.equals(table.filter(pc.field("c0") < pc.field("c1")))
 
 
 POLARS_ODDITIES = {

@@ -3,6 +3,7 @@
 import datetime
 import enum
 import functools
+import math
 import operator
 import pickle
 from decimal import Decimal
@@ -18,12 +19,14 @@ import pytest
 import torch
 from filter_cases import (
     FALSE,
+    FAMILIES,
     KINDS,
     RELATIONS,
     TRUE,
     pick,
     random_predicate,
     random_samples,
+    related,
     seeded,
 )
 from hypothesis import given
@@ -280,6 +283,28 @@ def test_rules(name):
     assert truths(make(), len(expected)) == expected
 
 
+def distance(a, b):
+    return abs(float(a) - float(b)) if a == a and b == b else math.inf
+
+
+@pytest.mark.sampled
+@pytest.mark.parametrize(
+    "kind", [each for each in KINDS if each.family != "text"], ids=lambda each: str(each.array.type)
+)
+def test_each_value_by_itself_against_other_types(kind):
+    """In a chunk of its own, where no extreme neighbour changes how it is compared."""
+    chunks = [kind.array.take([i] * 2) for i in range(len(kind.values))]
+    for other in FAMILIES[kind.family]:
+        rng = np.random.default_rng(len(other.values))
+        nearest = [min(other.values, key=lambda b, a=a: distance(a, b)) for a in kind.values]
+        rows = [(other.values.index(each), rng.integers(len(other.values))) for each in nearest]
+        pairs = [(a, other.values[i]) for a, two in zip(kind.values, rows, strict=True) for i in two]
+        left, right = col(pa.chunked_array(chunks)), col(other.array.take(np.ravel(rows)))
+        for relation in (operator.eq, operator.lt, operator.ge):
+            expected = [i for i, pair in enumerate(pairs) if related(relation, *pair) == TRUE]
+            assert kept(relation(left, right)) == expected, (relation, other.array.type)
+
+
 def test_long_decimals_are_rounded_only_once():
     rng = np.random.default_rng(0)
     values = [Decimal(f"{each}e-18") for each in rng.integers(0, 2**62, 20_000).tolist()]
@@ -303,6 +328,16 @@ def test_dictionaries_as_long_as_their_codes_allow_or_longer(entries):
         column = col(pa.DictionaryArray.from_arrays(codes, np.arange(entries)))
         for least in (0, 100, 200, entries - 1):
             assert kept(column >= least) == list(range(least, len(codes)))
+
+
+@pytest.mark.parametrize("step", [1, 3, 10**4, 10**13])
+def test_large_sets_of_any_spread(step):
+    x = np.arange(-9000, 9000) * step
+    members = x[np.random.default_rng(0).random(len(x)) < 0.2][99:-99]
+    expected = np.flatnonzero(np.isin(x, members)).tolist()
+    assert kept(col(x).is_in(members)) == kept(col(x / 4).is_in(members / 4)) == expected
+    for type_ in (pa.string(), pa.string_view()):
+        assert kept(arrow(x.astype(str).tolist(), type_).is_in(members.astype(str))) == expected
 
 
 def test_the_most_terms_nest_to_any_depth():

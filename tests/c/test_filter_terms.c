@@ -135,6 +135,8 @@ static void add_test(trial *t, char *truths) {
     int64_t given[MOST_LITERALS] = {0};
     for (size_t i = 0; i < count; i++) {
         given[i] = random_between(test == OSM_TEST_IN ? NO_VALUE : 0, FEW_VALUES);
+        if (!s->is_text && random_between(0, 15) == 0) /* a set that is spread so far is hashed */
+            given[i] = 60000;
         t->literals[t->count][i] = literal_of(given[i], s->is_text);
     }
     t->terms[t->count] =

@@ -178,7 +178,8 @@ void random_truths(bool *truths, int64_t count) {
 static void add_validity(struct ArrowArray *array, int64_t end) {
     char *bitmap = add_buffer(array, random_between(0, 1) * ((end + 7) / 8));
     for (int64_t i = 0, is_mostly_valid = random_between(0, 1); bitmap && is_mostly_valid && i < end; i += 8)
-        memset(bitmap + i / 8, 0xff, random_between(0, 9) > 0);
+        if (random_between(0, 9) > 0)
+            store(bitmap, i / 8, 1, 0xff);
     for (int64_t i = array->offset; bitmap && i < end; i++)
         array->null_count += !bit(bitmap, i);
     if (random_between(0, 2) == 0)

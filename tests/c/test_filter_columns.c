@@ -205,10 +205,11 @@ TEST(so_does_one_in_a_predicate) {
         terms[i] =
             i < 6 ? (osm_term){OSM_TEST_IN, {column}, literals, LENGTH(literals)} : (osm_term){OSM_TEST_OR};
     osm_subset *subset = NULL;
+    const osm_context *context = context_for(OSM_ISA_SCALAR, 1);
     int64_t allowed = 0;
     for (; !subset; allowed++) {
         countdown = allowed;
-        const osm_status status = osm_subset_create(NULL, terms, LENGTH(terms), &subset);
+        const osm_status status = osm_subset_create(context, terms, LENGTH(terms), &subset);
         const bool has_failed = countdown < 0;
         countdown = -1;
         assert_int_equal(status, has_failed ? OSM_ERR_NO_MEMORY : OSM_OK);
@@ -217,17 +218,17 @@ TEST(so_does_one_in_a_predicate) {
     osm_subset_release(subset), osm_column_release(column), free_type(type);
 }
 
-static data_type *nested_type(int depth) {
+static data_type *nested_type(const char *format, int depth) {
     data_type *type = new_type("u", NULL, NULL, NULL);
     while (depth-- > 0)
-        type = new_type(depth % 16 == 0 ? "+l" : "+s", type, NULL, NULL);
+        type = new_type(depth % 16 == 0 ? "+l" : format, type, NULL, NULL);
     return type;
 }
 
 TEST(the_deepest_type_needs_only_a_small_stack) {
     for (int i = 0; i < 8; i++) {
         trial t;
-        open_trial(&t, random_context(), nested_type(64), 500);
+        open_trial(&t, random_context(), nested_type(i % 2 ? "+s" : "+w:1", 64), 500);
         run_on_small_stack(run_trial, &t);
         assert_ok(t.status);
         close_trial(&t);
@@ -281,7 +282,7 @@ TEST(other_formats_are_refused_by_the_columns_name) {
         assert_import_refused(&schema, &array, OSM_ERR_DTYPE, "column \"a\"");
     }
     free_type(type);
-    type = nested_type(65);
+    type = nested_type("+s", 65);
     struct ArrowSchema schema = schema_of(type);
     assert_import_refused(&schema, NULL, OSM_ERR_DTYPE, "more than 64");
     free_type(type);

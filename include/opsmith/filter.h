@@ -79,7 +79,7 @@ typedef enum osm_test {
     OSM_TEST_IN = 7,      /* any number of literals */
     OSM_TEST_NULL = 8,
     OSM_TEST_NAN = 9,
-    OSM_TEST_TRUE = 10, /* of bool, in bytes or packed: a ready mask */
+    OSM_TEST_TRUE = 10, /* of bool, in bytes or packed, or of uint8: a ready mask */
     OSM_TEST_AND = 11,  /* these three have no operand, and combine what comes before them */
     OSM_TEST_OR = 12,
     OSM_TEST_NOT = 13

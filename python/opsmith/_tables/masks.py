@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 from opsmith import _native
@@ -38,7 +37,7 @@ def subset_of(mask: object) -> _native.Subset | None:
 
 def select_from_vector(x: NDArray[Any], mask: object) -> object:
     """As `select`, by the shortest way."""
-    terms = _terms_of(mask) if x.ndim == 1 and x.dtype.kind in "biuf" else None
+    terms = _terms_of(mask) if x.ndim == 1 and x.dtype.kind in "biuf" and x.dtype.isnative else None
     return None if terms is None else _native.filter_plain(x, terms)
 
 
@@ -57,7 +56,7 @@ def select(op: Declaration, subset: _native.Subset, given: Sequence[Any]) -> obj
         return None
     if op.name == "nonzero":
         return tensors.tensor_over(subset.nonzero()) if _is_over_tensors(x) else subset.nonzero()
-    array = x if type(x) is np.ndarray else eager.readable(x, op.parameters[0])
+    array = eager.readable(x, op.parameters[0])
     dim = given[2] if op.name == "compress" else 0 if array.ndim == len(subset.shape) else None
     result = subset.compress(array, dim) if type(dim) is int and 0 <= dim < array.ndim else None
     if result is None:

@@ -107,24 +107,10 @@ def _settled(test: int, column: Described, other: Described | None, values: tupl
         return _by_categories(test, column, values)
     if isinstance(column, Objects):
         return _by_numpy(test, column, values)
-    if test == TRUE and type(column.values) is np.ndarray and column.values.dtype == np.uint8:
-        return (NE, column, None, (0,))
     given = [literals.settled(each) for each in values]
-    if column.unit[0] != literals.PLAIN:
-        given = [_as_nat(each, column.unit) for each in given]
     if EitherSide in map(type, given):
         return _beside_huge(test, column, given)
     return (test, column, None, tuple(given))
-
-
-def _as_nat(literal: object, unit: literals.Unit) -> object:
-    """pandas has one NaT for every kind of time."""
-    is_nat = (
-        type(literal) is literals.Scaled
-        and literal.unit[0] > literals.EXACT
-        and literal.value != literal.value
-    )
-    return literals.Scaled(np.nan, unit) if is_nat else literal
 
 
 def _beside_huge(test: int, column: Operand, given: list[Any]) -> Term:

@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 int main(void) {
-    double prices[] = {0.25, 0.75, 2, 4}, kept[4];
+    double prices[] = {0.25, 0.75, 2, 4}, kept[4] = {0};
     int32_t quantities[] = {1, 20, 300, 40};
     const osm_tensor price = osm_vector(prices, OSM_FP64, 4), quantity = osm_vector(quantities, OSM_INT32, 4);
     const osm_literal half = {.value = {OSM_VALUE_REAL, .as.real = 0.5}};

@@ -71,7 +71,7 @@ from typing import TYPE_CHECKING as _TYPE_CHECKING
 from opsmith._native import version as __version__
 {imports}
 
-# Without those that would shadow a builtin.
+# Without those that would shadow a builtin, or a table library's col.
 __all__ = [
 {names}
 ]
@@ -272,7 +272,9 @@ def files(library: str) -> dict[Path, str]:
         for module, names in exported.items()
         for name in names
     ]
-    names = sorted(name for names in exported.values() for name in names if not hasattr(builtins, name))
+    names = sorted(
+        name for names in exported.values() for name in names if name not in {*dir(builtins), "col"}
+    )
     return {
         PACKAGE / "_operators/derived.py": FUNCTIONS.format(
             callers="\n".join(callers), functions="\n\n\n".join(map(function, derived))

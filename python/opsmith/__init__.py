@@ -68,7 +68,7 @@ from opsmith._operators.derived import sub as sub
 from opsmith._operators.derived import sum as sum
 from opsmith._operators.derived import uncompress as uncompress
 
-# Without those that would shadow a builtin.
+# Without those that would shadow a builtin, or a table library's col.
 __all__ = [
     "__version__",
     "add",
@@ -79,7 +79,6 @@ __all__ = [
     "cat",
     "channel_shuffle",
     "clamp",
-    "col",
     "compress",
     "cond_take",
     "copy",

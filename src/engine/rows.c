@@ -56,8 +56,7 @@ void osm_open_rows(osm_rows *job, const osm_context *context, const osm_view *sr
 
 static bool as_elements(const osm_factors *f, osm_view *view) {
     const int64_t bytes = f->inner.count * f->inner.width;
-    if (!osm_view_is_flat(&f->inner) || bytes > OSM_MAX_WIDTH || (bytes & (bytes - 1)) != 0 ||
-        f->outer.count > 1)
+    if (!osm_view_is_flat(&f->inner) || bytes > OSM_MAX_WIDTH || (bytes & (bytes - 1)) != 0)
         return false;
     *view = (osm_view){
         f->data,           .width = (int)bytes, .rank = 1, .count = f->axis.count, .shape = {f->axis.count},

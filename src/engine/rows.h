@@ -29,7 +29,7 @@ void osm_open_rows(osm_rows *job, const osm_context *context, const osm_view *sr
                    const osm_view *dst, int dst_axes, int first);
 
 /* Rows as wide as some element, one after the other, can go through the kernels for elements. If they
- * are so, this views each side as those. */
+ * are so, this views each side's first outer as those. */
 bool osm_rows_as_elements(const osm_rows *job, osm_view *src, osm_view *dst);
 
 /* OSM_INDEX_PUT into a whole that has its base, for indices that are merged, checked and not empty. */

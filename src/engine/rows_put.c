@@ -318,7 +318,7 @@ osm_status osm_cpu_expand_rows(const osm_context *context, const osm_selection *
         .rows.selection = selection, .unit = 1, .fill = fill, .whole = *dst, .tile_dtype = dst->dtype};
     osm_view from, to, others;
     osm_open_rows(&job.rows, context, packed, 1, dst, axes, first);
-    if (osm_rows_as_elements(&job.rows, &from, &to)) {
+    if (job.rows.dst.outer.count == 1 && osm_rows_as_elements(&job.rows, &from, &to)) {
         osm_block filled;
         osm_fill_block(job.rows.kernels, fill, &filled);
         osm_view_constant(&others, filled.bytes, &to);

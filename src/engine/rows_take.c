@@ -1,4 +1,5 @@
 /* Packing the rows that indices list, or that a selection keeps. */
+#include "core/error.h"
 #include "engine/convert.h"
 #include "engine/rows.h"
 
@@ -194,8 +195,17 @@ osm_status osm_cpu_emit_rows(const osm_context *context, const osm_selection *se
     osm_rows job = {.selection = selection};
     osm_view from, to;
     osm_open_rows(&job, context, src, axes, dst, 1, first);
-    if (osm_rows_as_elements(&job, &from, &to))
-        return osm_cpu_emit(context, selection, &from, &to, NULL);
-    take(context, &job);
+    /* One list serves all outers better, unless each is worth the threads and much of it is kept. */
+    const int64_t outers = job.dst.outer.count, rows = selection->split.total;
+    if (!osm_rows_as_elements(&job, &from, &to) ||
+        (outers > 1 && (rows < 1 << 15 || selection->count < rows / 16))) {
+        take(context, &job);
+        return OSM_OK;
+    }
+    for (int64_t outer = 0; outer < outers; outer++) {
+        from.data = job.src.data + osm_view_offset(&job.src.outer, outer);
+        to.data = job.dst.data + osm_view_offset(&job.dst.outer, outer);
+        OSM_TRY(osm_cpu_emit(context, selection, &from, &to, NULL));
+    }
     return OSM_OK;
 }

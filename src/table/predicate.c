@@ -92,7 +92,7 @@ static osm_status check_shapes(const program *p, osm_shape *shape, int64_t *cost
     shape_of(first, shape);
     for (int i = 0; i < 2 * p->count; i++) {
         const osm_source *source = i % 2 ? &p->steps[i / 2].leaf.other : &p->steps[i / 2].leaf.source;
-        if (!source->operand)
+        if (!source->operand) // NOLINT: compile has opened every step
             continue;
         osm_shape own;
         shape_of(source, &own);
@@ -173,7 +173,7 @@ static osm_status run(const osm_context *context, program *p) {
     osm_shape shape;
     int64_t cost = 0;
     OSM_TRY(check_shapes(p, &shape, &cost));
-    const int64_t rows = p->steps[0].leaf.source.rows;
+    const int64_t rows = p->steps[0].leaf.source.rows; // NOLINT: there is a step
     OSM_TRY(osm_subset_open(context, rows, osm_max(cost, USE_COST), &p->subset));
     p->subset->shape = shape;
     const osm_split split = osm_with_cost(&p->subset->selection.split, (double)cost + 0.25);

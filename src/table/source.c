@@ -24,7 +24,7 @@ static void view_merged(osm_view *view, const osm_tensor *tensor, osm_dtype dtyp
 }
 
 static osm_status open_tensor(osm_source *source, const osm_operand *operand) {
-    osm_extent extent;
+    osm_extent extent = {0};
     OSM_TRY(osm_check_host_tensor(source->name, operand->tensor,
                                   operand->unaligned != OSM_NO_DTYPE ? 1 << OSM_UINT8 : OSM_SET_ALL,
                                   &extent));
@@ -104,7 +104,7 @@ osm_stretch osm_stretch_at(const osm_source *source, int64_t row) {
 }
 
 osm_stretch osm_dictionary_of(const osm_stretch *codes) {
-    const struct ArrowArray *entries = codes->array->dictionary;
+    const struct ArrowArray *entries = codes->array->dictionary; // NOLINT: a tensor has no codes
     return (osm_stretch){codes->source, &codes->source->type, entries, .first = entries->offset,
                          .length = entries->length};
 }

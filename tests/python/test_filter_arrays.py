@@ -206,8 +206,8 @@ def test_the_guides_example_prints_what_it_says(root, capsys):
     assert capsys.readouterr().out.splitlines() == re.findall(r"^print.*# (.*)", example, re.M) != []
 
 
-def test_a_star_import_leaves_pythons_filter_alone():
+def test_a_star_import_leaves_others_filter_and_col_alone():
     names = {}
     exec("from opsmith import *", names)
-    assert "col" in names
-    assert "filter" not in names
+    assert "masked_select" in names
+    assert not {"filter", "col"} & set(names)

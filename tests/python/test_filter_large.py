@@ -109,3 +109,13 @@ for data in ({"a": x, "b": x[::-1]}, pa.table({"a": a, "b": pa.chunked_array([b[
 def test_the_peak_is_the_result_and_a_bit_per_row_and_a_mebibyte_per_thread():
     peaks = np.array(python(PEAK).split(), int).reshape(2, 2)
     assert all(needed / 2 < peak <= needed + (2 << 20) for peak, needed in peaks), peaks
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "float64", "complex128"])
+def test_long_rows_are_packed_one_after_another(dtype):
+    random = np.random.default_rng(5)
+    x, mask = random.integers(0, 250, (3, 2, 40_001)).astype(dtype), random.random(40_001) < 0.4
+    for view in (x, x[::-1], x[:, 1], x.transpose(1, 0, 2)):
+        assert np.array_equal(opsmith.compress(view, mask, -1), view[..., mask])
+        backwards = np.zeros_like(view)[::-1]
+        assert np.array_equal(opsmith.compress(view, mask, -1, out=backwards), view[..., mask])

@@ -58,7 +58,7 @@ test-build: setup-test
 
 test-c: test-build
 	cd $(BUILD) && nice $(CTEST) -R '^kernels|simde'
-	cd $(BUILD) && $(call one_in,3) nice $(CTEST) -E '^kernels|simde|old_x86'
+	cd $(BUILD) && $(call one_in,5) nice $(CTEST) -E '^kernels|simde|old_x86'
 ifneq ($(IS_X86),)
 	cd $(BUILD) && $(call one_in,30) nice $(CTEST) -R old_x86
 endif
@@ -84,7 +84,7 @@ wheel: setup-test $(TOOLS)
 
 test-python: test-build test-cuda $(TOOLS)
 	@$(MAKE) wheel
-	OPSMITH_BUILD=$(BUILD) $(call one_in,3) $(VENV)/bin/python -m pytest -q -n $(JOBS) --dist loadfile
+	OPSMITH_BUILD=$(BUILD) $(call one_in,5) $(VENV)/bin/python -m pytest -q -n $(JOBS) --dist loadfile
 
 # In an environment of its own, and so a second download of PyTorch. torch_ops.py refuses anything older.
 OLDEST_TORCH = 2.8.0

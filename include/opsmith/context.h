@@ -44,7 +44,8 @@ OSM_API OSM_NODISCARD osm_status osm_context_create(osm_context **context);
 OSM_API void osm_context_destroy(osm_context *context);
 
 /* The most threads, or tasks of a parallel-for, that one call uses: 1 to OSM_MAX_THREADS. 0 restores the
- * default, which is OPSMITH_NUM_THREADS or else the number of CPUs that the process may run on. */
+ * default, which is OPSMITH_NUM_THREADS, or else OMP_NUM_THREADS, or else the number of CPUs that the process
+ * may run on, lowered to its cgroups' CPU quota rounded up. */
 OSM_API OSM_NODISCARD osm_status osm_context_set_threads(osm_context *context, int threads);
 OSM_API int osm_context_threads(const osm_context *context);
 

@@ -127,6 +127,8 @@ def _call(command: str, arguments: Sequence[_Path], folder: Path | None = None) 
         [command, *arguments],
         executable=os.path.abspath(program),
         cwd=folder,
+        # Dask sets this to 1 in its workers, and a shard is to use the whole machine.
+        env={name: value for name, value in os.environ.items() if name != "OMP_NUM_THREADS"},
         stdin=subprocess.DEVNULL,
         capture_output=True,  # if the caller is killed, the closed pipe ends the command too
         errors="replace",

@@ -1,10 +1,9 @@
 #include "core/cpu.h"
+#include "core/default_threads.h"
 #include "core/once.h"
 
-#include <sched.h>
 #include <stdlib.h>
 #include <strings.h>
-#include <unistd.h>
 
 #if defined(__x86_64__)
 #include <cpuid.h>
@@ -52,20 +51,9 @@ static osm_isa allowed_isa(osm_isa detected) {
     return detected;
 }
 
-static int default_threads(void) {
-    const char *setting = getenv("OPSMITH_NUM_THREADS");
-    long threads = setting ? strtol(setting, NULL, 10) : 0;
-    if (threads < 1) {
-        cpu_set_t allowed;
-        threads = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed)
-                                                                      : sysconf(_SC_NPROCESSORS_ONLN);
-    }
-    return (int)osm_max(1, osm_min(threads, OSM_MAX_THREADS));
-}
-
 static void detect(void) {
     cpu.isa = allowed_isa(detect_isa());
-    cpu.threads = default_threads();
+    cpu.threads = osm_default_threads();
 }
 
 const osm_cpu *osm_cpu_get(void) {

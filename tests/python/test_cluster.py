@@ -114,6 +114,14 @@ def test_every_switch_of_run_is_known_to_take_no_value(root):
     assert set(re.findall(r'"(--[\w-]+)", NULL,', (root / "cli/options.c").read_text())) == cluster._SWITCHES
 
 
+def test_dasks_limit_on_openmp_does_not_reach_the_command(build, monkeypatch):
+    monkeypatch.delenv("OPSMITH_NUM_THREADS", raising=False)
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    status, unlimited, _ = cluster._call(str(build / "opsmith"), ["info"])
+    monkeypatch.setenv("OMP_NUM_THREADS", "251")
+    assert status == 0 and cluster._call(str(build / "opsmith"), ["info"])[1] == unlimited
+
+
 def test_dask_is_needed_only_for_a_cluster():
     script = "import runpy, sys; sys.modules.update(dask=None, distributed=None); import opsmith;"
     script += "runpy.run_module('opsmith.cluster', run_name='__main__')"

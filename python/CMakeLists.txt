@@ -20,6 +20,8 @@ nanobind_add_module(_native NOMINSIZE NB_SUPPRESS_WARNINGS
 target_link_libraries(_native PRIVATE opsmith_static Python::NumPy)
 # Another copy of the library may be in the process, and must not be confused with this one.
 target_link_options(_native PRIVATE LINKER:--exclude-libs,ALL)
+# threadpoolctl tells libraries of one file name apart by a symbol.
+target_link_options(_native PRIVATE LINKER:--defsym,opsmith_native=PyInit__native)
 
 # The checker is a module of its own, so that only opsmith.testing loads it.
 if(TARGET opsmith_check)

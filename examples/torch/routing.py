@@ -22,7 +22,6 @@ def make_inputs() -> tuple[Tensor, Tensor, Tensor, Tensor, Tensor]:
     return torch.randn(BATCH, LENGTH, WIDTH), is_token, router, down, up
 
 
-@torch.no_grad()
 def run(hidden: Tensor, is_token: Tensor, router: Tensor, down: Tensor, up: Tensor) -> tuple[Tensor, Tensor]:
     """Returns the layer's output, and each expert's load. Tokens beyond its capacity pass unchanged."""
     tokens = hidden[is_token]

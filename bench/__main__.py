@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from bench import arithmetic, elementwise, families, report, scaling, selection, sweep, tables
+from bench import accelerated, arithmetic, elementwise, families, report, scaling, selection, sweep, tables
 from bench.timing import Cell
 
 
@@ -28,6 +28,10 @@ def main() -> None:
         "transposition": families.transposition,
         "arithmetic": arithmetic.arithmetic,
         "sweep": sweep.sweep,
+        "examples": accelerated.examples,
+        "bystanders": accelerated.bystanders,
+        "served": accelerated.served,
+        "direct_calls": accelerated.direct_calls,
         "small_calls": scaling.small_calls,
         "large_calls": scaling.large_calls,
     }

@@ -36,6 +36,10 @@ TARGETS: dict[str, tuple[str, float | None, float | None]] = {
     "arithmetic": ("arithmetic, comparisons, reductions and joins", 1.3, 0.8),
     "sweep": ("the sweep over layouts, row lengths, dtypes and gradients", None, 0.7),
     "transposition": ("a transposing copy", None, None),
+    "examples": ("accelerate, programs that select", 3, None),
+    "bystanders": ("accelerate, programs that must not lose", None, 0.95),
+    "served": ("accelerate, each operator", None, 0.95),
+    "direct_calls": ("direct calls on tensors of 64 elements, against torch", None, None),
     "shuffle_cases": ("channel_shuffle, the case file, against torch", None, 1),
 }
 
@@ -110,6 +114,15 @@ def speedup_lines(group: str, cells: list[Cell]) -> Iterator[list[str]]:
         five = sorted(cells, key=Cell.speedup)[:5]
         shown = "; ".join(f"{cell.row} at {cell.column}, {cell.speedup():.2f}x" for cell in five)
         yield line(title, "the five worst cells", shown, min(ratios) >= 0.8)
+    if group == "served":
+        flat = {cell.column: cell.speedup() for cell in cells if cell.row == "x[mask]"}
+        for size, least in {"2^20": 30, "2^24": 15}.items():
+            yield line(
+                f"accelerate, x[mask] at {size}", f">= {least}x", f"{flat[size]:.1f}x", flat[size] >= least
+            )
+    if group == "direct_calls":
+        measured = f"{1 / max(ratios):.2f}x to {1 / min(ratios):.2f}x"
+        yield line(title, "<= 1.5x torch's time", measured, 1 / min(ratios) <= 1.5)
     if group == "transposition":
         share = copy_share(cells[0])
         yield line(title, ">= 50% of memcpy", f"{share:.0%}", share >= 0.5)

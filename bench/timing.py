@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from statistics import median
 from typing import Any
@@ -64,15 +65,23 @@ def race(
     expected: Any,
     inputs: int = 1,
     agrees: Callable[[str, Any, Any], bool] = is_identical,
+    *,
+    rounds: int = ROUNDS,
+    modes: Mapping[str, Callable[[], AbstractContextManager[Any]]] | None = None,
 ) -> dict[str, float]:
-    """Checks each contender on input 0, then times them in turns. Freeing a result is part of its time."""
+    """Checks each contender on input 0, then times them in turns. Freeing a result is part of its time.
+
+    A contender that is in `modes` runs inside that context, which is entered and left outside its time.
+    """
+    modes = modes or {}
     times: dict[str, list[float]] = {name: [] for name in contenders}
     ours = {name for name in contenders if name.startswith("opsmith")}
     first_call = {}
     for name, run in contenders.items():
-        start = time.perf_counter()
-        result = run(0)
-        first_call[name] = time.perf_counter() - start
+        with modes.get(name, nullcontext)():
+            start = time.perf_counter()
+            result = run(0)
+            first_call[name] = time.perf_counter() - start
         if not agrees(name, result, expected):
             raise AssertionError(f"{name} gave a wrong result")
         del result
@@ -81,21 +90,22 @@ def race(
         if name not in ours and seconds > max(0.1, HOPELESS * quickest):
             times[name].append(seconds)
     racing = [name for name in contenders if not times[name]]
-    for _ in range(ROUNDS):
+    for _ in range(rounds):
         for name in racing:
             run, taken = contenders[name], times[name]
-            settle()
-            if first_call[name] < 0.1:
-                run((len(taken) - 1) % inputs)  # wakes its threads
-            end_of_turn = time.perf_counter() + TURN_SECONDS
-            while True:
-                number = len(taken) % inputs
-                start = time.perf_counter()
-                run(number)
-                end = time.perf_counter()
-                taken.append(end - start)
-                if end > end_of_turn:
-                    break
+            with modes.get(name, nullcontext)():
+                settle()
+                if first_call[name] < 0.1:
+                    run((len(taken) - 1) % inputs)  # wakes its threads
+                end_of_turn = time.perf_counter() + TURN_SECONDS
+                while True:
+                    number = len(taken) % inputs
+                    start = time.perf_counter()
+                    run(number)
+                    end = time.perf_counter()
+                    taken.append(end - start)
+                    if end > end_of_turn:
+                        break
         best = min((median(times[name]) for name in racing if name not in ours), default=0)
         racing = [name for name in racing if name in ours or median(times[name]) < HOPELESS * best]
     return {name: median(taken) for name, taken in times.items()}

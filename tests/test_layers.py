@@ -39,8 +39,7 @@ CHAINS = [
     ),
     "include aclnn/include examples",
     "python/opsmith/cluster examples",
-    "python/opsmith/cluster bench",
-    "include bench",
+    "examples bench",
 ]
 # Their subfolders are no layers of their own.
 UNDIVIDED = {"include", "src/kernels", "src/cuda", "aclnn/include", "check/reference", "examples"}

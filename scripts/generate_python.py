@@ -20,7 +20,8 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
 PACKAGE = ROOT / "python/opsmith"
-BY_HAND = ("by_hand", "filtering", "threads")  # modules of _operators/, whose public functions are exported
+# Modules of _operators/, whose public functions are exported
+BY_HAND = ("acceleration", "by_hand", "filtering", "threads")
 COLUMNS = 110
 CONSTANTS = {
     name: int(value)
@@ -273,7 +274,10 @@ def files(library: str) -> dict[Path, str]:
         for name in names
     ]
     names = sorted(
-        name for names in exported.values() for name in names if name not in {*dir(builtins), "col"}
+        name
+        for names in exported.values()
+        for name in names
+        if name not in {*dir(builtins), "accelerate", "col"}
     )
     return {
         PACKAGE / "_operators/derived.py": FUNCTIONS.format(

@@ -33,6 +33,8 @@ CHAINS = [
             "torch_ops",
             "_operators",
             "__init__",
+            "__main__",
+            "_trial",
             "testing",
             "cluster",
         ]

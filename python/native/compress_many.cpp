@@ -30,7 +30,8 @@ void describe(nb::handle array, const char *name, bool is_written, osm_tensor &t
         throw nb::type_error("expected plain arrays");
 }
 
-osm_status run(std::vector<Member> &members, const osm_tensor &mask, int64_t dim, int64_t &length) {
+osm_status run(std::vector<Member> &members, const osm_tensor &mask, int64_t dim, bool as_torch,
+               int64_t &length) {
     std::vector<const osm_tensor *> selves;
     std::vector<osm_tensor *> outs;
     double elements = 0;
@@ -41,13 +42,14 @@ osm_status run(std::vector<Member> &members, const osm_tensor &mask, int64_t dim
     }
     const osm_tensor count = osm_scalar(&length, OSM_INT64);
     Batch batch = {members, ReleasedGil(elements)};
-    return osm_compress_many(context(), members.size(), selves.data(), &mask, dim, outs.data(), &count,
-                             Batch::provide, &batch);
+    return osm_compress_many(context(as_torch), members.size(), selves.data(), &mask, dim, outs.data(),
+                             &count, Batch::provide, &batch);
 }
 
 } // namespace
 
-nb::tuple compress_many(const nb::tuple &selves, nb::handle mask, nb::handle dim, const nb::tuple &outs) {
+nb::tuple compress_many(const nb::tuple &selves, nb::handle mask, nb::handle dim, const nb::tuple &outs,
+                        bool as_torch) {
     static const Parameter dim_parameter(osm_op_param(osm_op_find("compress"), 2));
     if (outs.size() != selves.size())
         throw nb::type_error("expected an output or None for each array");
@@ -64,7 +66,7 @@ nb::tuple compress_many(const nb::tuple &selves, nb::handle mask, nb::handle dim
     }
     const int64_t axis = attributes.values[0].as.i;
     int64_t length = 0;
-    check(run(members, mask_tensor, axis, length));
+    check(run(members, mask_tensor, axis, as_torch, length));
     nb::list results;
     for (size_t i = 0; i < members.size(); i++)
         results.append(members[i].result ? members[i].result

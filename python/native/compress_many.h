@@ -8,7 +8,8 @@ namespace binding {
 
 // All arrays are plain. `outs` has an array or None for each of `selves`, and the results are cut as by
 // Operator::call.
-nb::tuple compress_many(const nb::tuple &selves, nb::handle mask, nb::handle dim, const nb::tuple &outs);
+nb::tuple compress_many(const nb::tuple &selves, nb::handle mask, nb::handle dim, const nb::tuple &outs,
+                        bool as_torch);
 
 } // namespace binding
 

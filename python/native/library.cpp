@@ -4,23 +4,6 @@
 
 namespace binding {
 
-osm_context *new_context(bool as_torch) {
-    osm_context *created = nullptr;
-    check(osm_context_create(&created));
-    check(osm_context_set_promotion(created, as_torch ? OSM_PROMOTE_TORCH : OSM_PROMOTE_NUMPY));
-    return created;
-}
-
-osm_context *context(bool as_torch) {
-    static osm_context *const shared[] = {new_context(false), new_context(true)};
-    return shared[as_torch];
-}
-
-void set_threads(int threads) {
-    for (const bool as_torch : {false, true})
-        check(osm_context_set_threads(context(as_torch), threads));
-}
-
 void check(osm_status status) {
     if (status == OSM_OK)
         return;

@@ -1,4 +1,4 @@
-// What every call into the library shares: the context, the GIL, and statuses as exceptions.
+// What every call into the library shares: the GIL, and statuses as exceptions.
 #ifndef OSM_PYTHON_LIBRARY_H
 #define OSM_PYTHON_LIBRARY_H
 
@@ -6,16 +6,9 @@
 #include <unistd.h>
 
 #include "arrays.h"
+#include "threads.h"
 
 namespace binding {
-
-// A context that promotes dtypes as PyTorch does, or else as NumPy does.
-osm_context *new_context(bool as_torch);
-
-// The two that serve every call on the CPU.
-osm_context *context(bool as_torch = false);
-
-void set_threads(int threads);
 
 // Raises the exception for a status, with the library's message.
 void check(osm_status status);
@@ -38,8 +31,11 @@ template <typename Work> auto sleeping_at_exit(Work work) {
 // Lets other Python threads run while it lives, if the call is long enough to be worth that.
 class ReleasedGil {
   public:
-    explicit ReleasedGil(double elements)
-        : released_(elements >= long_call_elements ? PyEval_SaveThread() : nullptr) {}
+    explicit ReleasedGil(double elements) {
+        notice_torch();
+        if (elements >= long_call_elements)
+            released_ = PyEval_SaveThread();
+    }
     ReleasedGil(const ReleasedGil &) = delete;
     ~ReleasedGil() {
         take();
@@ -64,7 +60,7 @@ class ReleasedGil {
             sleeping_at_exit([this] { PyEval_RestoreThread(released_); });
     }
 
-    PyThreadState *released_;
+    PyThreadState *released_ = nullptr;
 };
 
 } // namespace binding

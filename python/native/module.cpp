@@ -7,6 +7,7 @@
 #include "on_device.h"
 #include "operator.h"
 #include "subset.h"
+#include "torch_served.h"
 
 using binding::Operator;
 
@@ -50,12 +51,14 @@ NB_MODULE(_native, module) { // NOLINT(performance-unnecessary-value-param): nan
     module.def("operator_names", binding::operator_names);
     module.def("from_capsule", binding::array_from_capsule);
     module.def("number", binding::python_number, nb::arg(), nb::arg().none(), nb::arg());
-    module.def("compress_many", binding::compress_many, nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
-    module.def("get_threads", [] { return osm_context_threads(binding::context()); });
+    module.def("compress_many", binding::compress_many, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(),
+               nb::arg());
+    module.def("get_threads", binding::get_threads);
     module.def("set_threads", binding::set_threads);
 
     binding::define_arrow(module);
     binding::define_subset(module);
+    binding::torch::define_serving(module);
 
     nb::class_<binding::OnDevice>(module, "OnDevice")
         .def(nb::init<int32_t, uintptr_t, bool>(), nb::arg(), nb::arg(), nb::arg("as_torch") = true)

@@ -75,14 +75,14 @@ struct Call {
         return call.gil->allocate(*layout, bytes, call.bfloat16_input, call.results[index]);
     }
 
-    osm_status run(const osm_context *context, const osm_op *op) {
+    osm_status run(bool as_torch, const osm_op *op) {
         double elements = broadcast_elements(inputs.tensors(), inputs.count());
         if (results[0])
             elements = std::max(elements, broadcast_elements(outputs.tensors, 1));
         ReleasedGil released(elements);
         gil = &released;
         const osm_status status =
-            osm_op_call_providing(context, op, inputs.pointers(), inputs.count(), attributes.values,
+            osm_op_call_providing(context(as_torch), op, inputs.pointers(), inputs.count(), attributes.values,
                                   attributes.count, outputs.pointers, outputs.count, provide, this);
         gil = nullptr;
         return status;
@@ -143,7 +143,7 @@ nb::object Operator::call(PyObject *const *arguments, size_t count, bool as_torc
             return nb::borrow(Py_NotImplemented);
     if (hides_count_)
         call.add_hidden_count();
-    check(call.run(context(as_torch), op_));
+    check(call.run(as_torch, op_));
     if (output_count_ == 1)
         return call.result(0);
     nb::list all;

@@ -65,6 +65,10 @@ void *take_kept(size_t bytes) {
 
 } // namespace
 
+void ask_for_huge_pages(void *block, size_t bytes) {
+    advise(block, bytes, MADV_HUGEPAGE);
+}
+
 void *take_block(size_t bytes) {
     void *block = bytes >= min_recycled_bytes ? take_kept(bytes) : nullptr;
     if (block)
@@ -73,7 +77,7 @@ void *take_block(size_t bytes) {
     // On a cache line, so that no vector store straddles two.
     if (posix_memalign(&block, 64, bytes + bytes / 32) != 0)
         return nullptr;
-    advise(block, bytes + bytes / 32, MADV_HUGEPAGE);
+    ask_for_huge_pages(block, bytes + bytes / 32);
     return block;
 }
 

@@ -14,6 +14,9 @@ constexpr size_t min_recycled_bytes = size_t{64} << 10;
 void *take_block(size_t bytes);
 void give_block_back(void *block);
 
+// For anyone's fresh block, whose small pages would fault in one by one.
+void ask_for_huge_pages(void *block, size_t bytes);
+
 } // namespace binding
 
 #endif

@@ -12,6 +12,7 @@ from importlib import import_module as _import_module
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 
 from opsmith._native import version as __version__
+from opsmith._operators.acceleration import accelerate as accelerate
 from opsmith._operators.by_hand import compress as compress
 from opsmith._operators.by_hand import cond_take as cond_take
 from opsmith._operators.by_hand import fill_ as fill_

@@ -43,6 +43,7 @@ def compress_many(xs: Sequence[Any], mask: object, dim: object, outs: Sequence[A
         readable(mask, COMPRESS.parameters[1]),
         dim,
         tuple(None if out is None else _writeable(out, "out") for out in outs),
+        any(map(tensors.is_tensor, xs)),
     )
     return tuple(map(_finish, results, outs, xs))
 

@@ -1,0 +1,251 @@
+#include "torch_served.h"
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "threads.h"
+#include "torch_calls.h"
+
+namespace binding::torch {
+namespace {
+
+const osm_op *const compress_op = osm_op_find("compress");
+const osm_op *const index_select_op = osm_op_find("index_select");
+const osm_op *const masked_select_op = osm_op_find("masked_select");
+const osm_op *const nonzero_op = osm_op_find("nonzero");
+const osm_op *const channel_shuffle_op = osm_op_find("channel_shuffle");
+const osm_op *const root_ops[] = {osm_op_find("sqrt"), osm_op_find("rsqrt")};
+
+// An operator's plain and `out` forms are one template, in which Out is nothing or a Tensor *.
+Owned finish(Call &call) {
+    return call.result();
+}
+Tensor *finish(Call &call, Tensor *out) {
+    return call.into(out);
+}
+template <typename... Out> using Result = std::conditional_t<sizeof...(Out) == 0, Owned, Tensor *>;
+
+// The one tensor among slices, and its axis.
+struct OnlyIndex {
+    explicit OnlyIndex(const Indices &indices)
+        : entries(int(indices.list->items.end - indices.list->items.begin)) {
+        for (int position = 0, found = 0; position < entries; position++) {
+            if (Tensor *each = index_at(indices, size_t(position))) {
+                tensor = found++ == 0 ? each : nullptr;
+                axis = position;
+            }
+        }
+    }
+
+    // A mask of bytes is deprecated, with a warning.
+    bool is_mask(const osm_tensor &self, const osm_tensor &index) const {
+        return index.dtype == OSM_BOOL && index.rank > 0 && entries - 1 + index.rank <= self.rank;
+    }
+
+    int entries, axis = 0;
+    Tensor *tensor = nullptr;
+};
+
+template <typename... Out> Result<Out...> index(Tensor *self, const Indices &indices, Out... out) {
+    const OnlyIndex only(indices);
+    Call call(compress_op, as_indexed);
+    if (!only.tensor || !call.take({self, only.tensor}) || !only.is_mask(call.inputs[0], call.inputs[1]))
+        return nullptr;
+    call.set_attribute(only.axis);
+    return finish(call, out...);
+}
+
+template <typename... Out> Result<Out...> masked_select(Tensor *self, Tensor *mask, Out... out) {
+    Call call(masked_select_op, row_major);
+    return call.take({self, mask}) && call.inputs[1].dtype == OSM_BOOL ? finish(call, out...) : nullptr;
+}
+
+template <typename... Out> Result<Out...> nonzero(Tensor *self, Out... out) {
+    Call call(nonzero_op, as_nonzero);
+    return call.take({self}) && (call.inputs[0].dtype < OSM_FP16 || !flushes_denormals())
+               ? finish(call, out...)
+               : nullptr;
+}
+
+template <typename... Out> Result<Out...> index_select(Tensor *self, int64_t dim, Tensor *index, Out... out) {
+    Call call(index_select_op, row_major);
+    call.set_attribute(dim);
+    return call.take({self, index}) ? finish(call, out...) : nullptr;
+}
+
+Owned channel_shuffle(Tensor *self, const SymInt &groups) {
+    Call call(channel_shuffle_op, as_shuffled);
+    call.set_attribute(groups.value);
+    // Without elements, the result is a view.
+    return call.take({self}) && count_of(call.inputs[0]) > 0 ? call.result() : nullptr;
+}
+
+template <int which, typename... Out> Result<Out...> root(Tensor *self, Out... out) {
+    Call call(root_ops[which], as_elementwise);
+    const bool is_real =
+        call.take({self}) && call.inputs[0].dtype >= OSM_FP16 && call.inputs[0].dtype <= OSM_FP64;
+    return is_real && !flushes_denormals() ? finish(call, out...) : nullptr;
+}
+
+template <int which> Tensor *root_in_place(Tensor *self) {
+    return root<which>(self, self);
+}
+
+// For a call that writes to self where mask is true. The library would let the two be one, and PyTorch may
+// not.
+bool describe_masked(Tensor *self, Tensor *mask, osm_tensor &x, osm_tensor &where) {
+    return describe_ordinary(self, true, x) && describe_ordinary(mask, false, where) &&
+           where.dtype == OSM_BOOL && (where.data != x.data || !x.data);
+}
+
+Tensor *masked_fill(Tensor *self, Tensor *mask, const Scalar &value) {
+    osm_tensor x, where;
+    if (!describe_masked(self, mask, x, where))
+        return nullptr;
+    return osm_masked_fill(context(true), &x, &where, fill_value(value, x.dtype), &x) == OSM_OK ? self
+                                                                                                : nullptr;
+}
+
+Tensor *masked_fill_from_tensor(Tensor *self, Tensor *mask, Tensor *value) {
+    osm_tensor given;
+    if (!describe_ordinary(value, false, given) || given.rank > 0 || given.dtype > OSM_FP64)
+        return nullptr;
+    const bool is_real = given.dtype >= OSM_FP16;
+    Scalar scalar = {is_real ? Scalar::Tag::real : Scalar::Tag::integer, {}};
+    const osm_tensor wide =
+        is_real ? osm_scalar(&scalar.real, OSM_FP64) : osm_scalar(&scalar.integer, OSM_INT64);
+    if (osm_copy(nullptr, &given, &wide) != OSM_OK ||
+        (is_real && std::isnan(scalar.real) && given.dtype < OSM_FP32))
+        return nullptr;
+    return masked_fill(self, mask, scalar);
+}
+
+Tensor *masked_scatter(Tensor *self, Tensor *mask, Tensor *source) {
+    osm_tensor x, where, values;
+    if (!describe_masked(self, mask, x, where) || !describe_ordinary(source, false, values))
+        return nullptr;
+    return osm_masked_scatter(context(true), &x, &where, &values, &x) == OSM_OK ? self : nullptr;
+}
+
+// Gives `values` the shape of `like`, if it broadcasts to that.
+bool broadcast(osm_tensor &values, const osm_tensor &like) {
+    const int added = like.rank - values.rank;
+    if (added < 0)
+        return false;
+    for (int axis = like.rank - 1; axis >= 0; axis--) {
+        const int64_t size = axis < added ? 1 : values.shape[axis - added];
+        if (size != 1 && size != like.shape[axis])
+            return false;
+        values.strides[axis] = size == 1 ? 0 : values.strides[axis - added];
+        values.shape[axis] = like.shape[axis];
+    }
+    values.rank = like.rank;
+    return true;
+}
+
+// The shape and dtype of x[mask].
+bool describe_selected(const osm_tensor &x, const osm_tensor &mask, int axis, osm_tensor &selected) {
+    int64_t length = 0;
+    const osm_tensor count = osm_scalar(&length, OSM_INT64);
+    if (osm_compress(context(true), &x, &mask, axis, nullptr, &count) != OSM_OK)
+        return false;
+    selected = x;
+    selected.rank += 1 - mask.rank;
+    selected.shape[axis] = length;
+    std::copy(x.shape + axis + mask.rank, x.shape + x.rank, selected.shape + axis + 1);
+    return row_major(nullptr, 0, selected);
+}
+
+// Makes `sums` x[mask] + values. False if any is NaN, whose bits would not be PyTorch's.
+bool add_selected(const osm_tensor &x, const osm_tensor &mask, int axis, const osm_tensor &values,
+                  const osm_tensor &sums) {
+    int64_t length = 0;
+    double parts[2] = {};
+    bool has_nan = false;
+    const osm_tensor count = osm_scalar(&length, OSM_INT64), total = osm_scalar(parts, x.dtype),
+                     verdict = osm_scalar(&has_nan, OSM_BOOL);
+    const osm_value one = {OSM_VALUE_INT, {1}};
+    const osm_context *threads = context(true);
+    if (osm_compress(threads, &x, &mask, axis, &sums, &count) != OSM_OK || length != sums.shape[axis] ||
+        osm_add(threads, &sums, &values, one, &sums) != OSM_OK)
+        return false;
+    return x.dtype < OSM_FP16 ||
+           (!flushes_denormals() && osm_sum(threads, &sums, nullptr, 0, false, &total) == OSM_OK &&
+            osm_isnan(threads, &total, &verdict) == OSM_OK && !has_nan);
+}
+
+Tensor *index_put(Tensor *self, const Indices &indices, Tensor *source, bool accumulates,
+                  bool /*is_unsafe*/) {
+    const OnlyIndex only(indices);
+    osm_tensor x, mask, values, selected;
+    if (!only.tensor || !describe_masked(self, only.tensor, x, mask) || !only.is_mask(x, mask) ||
+        !describe_ordinary(source, false, values) || values.dtype != x.dtype)
+        return nullptr;
+    if (!accumulates && count_of(values) == 1) // PyTorch makes that a masked_fill_
+        return nullptr;
+    if (overlaps(x, values) || !describe_selected(x, mask, only.axis, selected) ||
+        !broadcast(values, selected))
+        return nullptr;
+    const Owned sums = accumulates ? allocate(selected) : nullptr;
+    if (accumulates && !(sums && add_selected(x, mask, only.axis, values, selected)))
+        return nullptr;
+    for (; only.axis + mask.rank < x.rank; mask.rank++)
+        mask.shape[mask.rank] = mask.strides[mask.rank] = 1;
+    return osm_masked_scatter(context(true), &x, &mask, accumulates ? &selected : &values, &x) == OSM_OK
+               ? self
+               : nullptr;
+}
+
+// Leaves only. A kernel for an operator that PyTorch composes of others would lose its gradient.
+const std::vector<Override *> &overrides(bool are_roots) {
+    static const std::vector<Override *> exact = {
+        Entries<index<>>::named("index.Tensor"),
+        Entries<index<Tensor *>>::named("index.Tensor_out"),
+        Entries<index_put>::named("_index_put_impl_"),
+        Entries<masked_select<>>::named("masked_select"),
+        Entries<masked_select<Tensor *>>::named("masked_select.out"),
+        Entries<nonzero<>>::named("nonzero"),
+        Entries<nonzero<Tensor *>>::named("nonzero.out"),
+        Entries<masked_scatter>::named("masked_scatter_"),
+        Entries<masked_fill>::named("masked_fill_.Scalar"),
+        Entries<masked_fill_from_tensor>::named("masked_fill_.Tensor"),
+        Entries<index_select<>>::named("index_select"),
+        Entries<index_select<Tensor *>>::named("index_select.out"),
+        Entries<channel_shuffle>::named("channel_shuffle"),
+    };
+    static const std::vector<Override *> roots = {
+        Entries<root<0>>::named("sqrt"),
+        Entries<root<0, Tensor *>>::named("sqrt.out"),
+        Entries<root_in_place<0>>::named("sqrt_"),
+        Entries<root<1>>::named("rsqrt"),
+        Entries<root<1, Tensor *>>::named("rsqrt.out"),
+        Entries<root_in_place<1>>::named("rsqrt_"),
+    };
+    return are_roots ? roots : exact;
+}
+
+void serve(bool serves_exact, bool serves_roots) {
+    if (!notice_torch() || !load_dispatcher())
+        throw std::runtime_error("this build of PyTorch lacks a function that opsmith.accelerate needs");
+    for (const bool are_roots : {false, true})
+        for (Override *each : overrides(are_roots))
+            (are_roots ? serves_roots : serves_exact) ? each->turn_on() : each->turn_off();
+}
+
+nb::dict served_calls() {
+    nb::dict calls;
+    for (const bool are_roots : {false, true})
+        for (const Override *each : overrides(are_roots))
+            calls[nb::str("aten::") + nb::str(each->name)] = each->served.load();
+    return calls;
+}
+
+} // namespace
+
+void define_serving(nb::module_ &module) {
+    module.def("serve", serve);
+    module.def("served_calls", served_calls);
+}
+
+} // namespace binding::torch

@@ -5,7 +5,7 @@ import sys
 
 import opsmith
 import pytest
-from opsmith import _native
+import torch
 from opsmith._operators import threads
 from threadpoolctl import threadpool_limits
 
@@ -39,19 +39,26 @@ with threadpoolctl.threadpool_limits(1, user_api="blas"):
     assert python(program) == "5 1 256 1 5 "
 
 
+@pytest.fixture
+def unset_threads():
+    before = torch.get_num_threads()
+    threads._choose(0)
+    yield
+    threads._choose(0)
+    torch.set_num_threads(before)
+
+
 @pytest.mark.parametrize("is_set", [False, True])
-def test_a_limit_leaves_the_count_set_only_if_the_user_had_set_it(monkeypatch, is_set):
-    counts, set_threads = [], _native.set_threads
-    set_threads(0)
-    default = opsmith.get_num_threads()
-    monkeypatch.setattr(threads, "_is_set_by_user", False)
-    monkeypatch.setattr(_native, "set_threads", lambda n: (counts.append(n), set_threads(n)))
+@pytest.mark.parametrize("limit", [1, 3])
+def test_after_a_limit_torch_is_followed_unless_the_user_set_a_count(unset_threads, is_set, limit):
+    torch.set_num_threads(3)
     if is_set:
-        opsmith.set_num_threads(default)
-    with threadpool_limits(default % 2 + 1, user_api="opsmith"):
-        assert opsmith.get_num_threads() == default % 2 + 1
-    set_threads(0)
-    assert counts[-1] == (default if is_set else 0)
+        opsmith.set_num_threads(3)
+    with threadpool_limits(limit):
+        torch.set_num_threads(4)
+        assert opsmith.get_num_threads() == limit
+    torch.set_num_threads(2)
+    assert opsmith.get_num_threads() == (3 if is_set else 2)
 
 
 def test_another_packages_native_module_is_not_taken_for_opsmith(tmp_path):

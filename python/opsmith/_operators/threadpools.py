@@ -5,8 +5,8 @@ from collections.abc import Callable
 from opsmith import _native
 
 
-def add_controller(limit: Callable[[int], None]) -> None:
-    """Has threadpoolctl call `limit`. Does nothing if it is missing, or older than 3.2.
+def add_controller(count: Callable[[], int], limit: Callable[[int], None]) -> None:
+    """Has threadpoolctl call these two. Does nothing if it is missing, or older than 3.2.
 
     threadpoolctl looks for no plug-ins, so it is imported here in case the program imports it later.
     """
@@ -21,7 +21,7 @@ def add_controller(limit: Callable[[int], None]) -> None:
         check_symbols = ("opsmith_native",)  # other packages have a _native too
 
         def get_num_threads(self) -> int:
-            return _native.get_threads()
+            return count()
 
         def set_num_threads(self, num_threads: int) -> None:
             limit(num_threads)

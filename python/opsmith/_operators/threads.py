@@ -4,34 +4,43 @@ from typing import SupportsIndex
 from opsmith import _native
 from opsmith._operators import threadpools
 
-_is_set_by_user = False
+_is_set = False
+
+
+class _Default(int):
+    """A count that nobody set.
+
+    threadpoolctl ends a limit by handing back the count that it was given before. This one must not come back
+    as a setting, or calls on tensors would stop following PyTorch's count.
+    """
+
+
+def _choose(n: int) -> None:
+    """0 means "not set"."""
+    global _is_set
+    _native.set_threads(n)
+    _is_set = n > 0
 
 
 def set_num_threads(n: SupportsIndex) -> None:
     """Sets the most threads that one call uses, for the whole process. Results do not depend on it."""
-    global _is_set_by_user
     n = operator.index(n)
     if not 1 <= n <= _native.max_threads:
         raise ValueError(f"n is {n}; expected 1 to {_native.max_threads} threads")
-    _native.set_threads(n)
-    _is_set_by_user = True
+    _choose(n)
 
 
 def get_num_threads() -> int:
     """The most threads that one call uses.
 
-    At first it is OPSMITH_NUM_THREADS, or else OMP_NUM_THREADS, or else the number of CPUs that the process's
-    affinity and CPU quota allow. threadpoolctl can limit it.
+    Until it is set, or limited by threadpoolctl, it is OPSMITH_NUM_THREADS, or else OMP_NUM_THREADS, or else
+    the number of CPUs that the process's affinity and CPU quota allow. Once PyTorch is loaded,
+    torch.get_num_threads() comes second: calls on tensors follow it, and other calls use no more.
     """
     return _native.get_threads()
 
 
-def _limit(n: int) -> None:
-    """threadpoolctl ends a limit by setting the count that it saw before. The default then has to become
-    "not set" again, or calls on tensors would stop following PyTorch's count."""
-    _native.set_threads(0)
-    if n > 0 and (_is_set_by_user or n != _native.get_threads()):
-        _native.set_threads(min(n, _native.max_threads))
-
-
-threadpools.add_controller(_limit)
+threadpools.add_controller(
+    count=lambda: get_num_threads() if _is_set else _Default(get_num_threads()),
+    limit=lambda n: _choose(0 if isinstance(n, _Default) or n < 1 else min(n, _native.max_threads)),
+)

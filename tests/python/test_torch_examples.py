@@ -8,13 +8,14 @@ from conftest import run
 
 # One process for all four, since importing torch takes longer than they do.
 DRIVER = """
-import runpy, sys, opsmith, torch
+import runpy, sys, torch
+from opsmith._native import served_calls
 
 torch.set_num_threads(int(sys.argv[1]))
 for path in sys.argv[2:]:
-    with opsmith.accelerate() as handle:
-        runpy.run_path(path, run_name="__main__")
-    assert handle.calls.get("aten::index.Tensor"), (path, handle.calls)
+    before = served_calls()["aten::index.Tensor"]
+    runpy.run_path(path, run_name="__main__")
+    assert served_calls()["aten::index.Tensor"] > before, path
 """
 
 

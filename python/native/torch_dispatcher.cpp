@@ -52,7 +52,7 @@ Silence *(*get_warning_handler)();
 void (*set_warning_handler)(Silence *);
 int32_t (*is_defined)(Tensor *, bool *);
 bool (*resize_output)(Tensor *, Integers shape);
-void (*restride)(Tensor *, Integers shape, Integers strides, Room *offset);
+void (*as_strided)(Tensor *, Integers shape, Integers strides, Room *offset);
 bool (*is_named)(void *object);
 
 void *&object_of(Tensor *tensor) {
@@ -124,7 +124,7 @@ bool load_dispatcher() {
            look_up(is_defined, "aoti_torch_is_defined") &&
            look_up(resize_output, "_ZN2at6native13resize_outputERKNS_6TensorEN3c108ArrayRefIlEE") &&
            look_up(
-               restride,
+               as_strided,
                "_ZN2at4_ops11as_strided_4callERKNS_6TensorEN3c108ArrayRefINS5_6SymIntEEES8_St8optionalIS7_E");
 }
 
@@ -141,10 +141,14 @@ bool has_names(Tensor *tensor) {
 }
 
 void resize(Tensor *out, const osm_tensor &layout) {
-    const Integers shape = {layout.shape, size_t(layout.rank)};
+    resize_output(out, {layout.shape, size_t(layout.rank)});
+    restride(out, layout);
+}
+
+void restride(Tensor *tensor, const osm_tensor &layout) {
+    const auto rank = size_t(layout.rank);
     Room same_offset;
-    resize_output(out, shape);
-    restride(out, shape, {layout.strides, shape.count}, &same_offset);
+    as_strided(tensor, {layout.shape, rank}, {layout.strides, rank}, &same_offset);
 }
 
 void Override::turn_on() {
@@ -155,10 +159,13 @@ void Override::turn_on() {
     const std::string overload = dot == std::string::npos ? "" : full.substr(dot + 1);
     const Operator op = find_operator(dispatcher(), full.substr(0, dot).c_str(), overload.c_str());
     const Kernel &present = *kernel_for(op.entry, parse_key("CPU"));
-    if (!is_pytorchs(present.unboxed[ours.unboxed[1] != nullptr]))
-        return;
-    if (!stock.boxed) // a call from before the last turn_off may still be reading it
+    const bool slot = ours.unboxed[1] != nullptr;
+    // Once only: the search takes a millisecond, and a call from before turn_off may still be reading
+    // `stock`.
+    if (!stock.boxed && is_pytorchs(present.unboxed[slot]))
         stock = present;
+    if (!stock.boxed || present.unboxed[slot] != stock.unboxed[slot])
+        return;
     if (open_library("aten", "CPU", "opsmith.accelerate", 0, &registration))
         throw std::runtime_error("PyTorch refused a library of kernels");
     Room kernel, no_schema, function;

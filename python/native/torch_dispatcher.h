@@ -85,6 +85,9 @@ bool has_names(Tensor *tensor);
 // Of an `out` without elements. Throws as PyTorch would.
 void resize(Tensor *out, const osm_tensor &layout);
 
+// To a layout that its storage holds.
+void restride(Tensor *tensor, const osm_tensor &layout);
+
 // One overload of an aten operator. Other threads may be calling it while it is turned on or off.
 struct Override {
     // Does nothing if someone else has replaced PyTorch's kernel.

@@ -4,6 +4,8 @@
 #include <cfloat>
 #include <cmath>
 #include <cstring>
+#include <functional>
+#include <numeric>
 
 #include "threads.h"
 
@@ -68,6 +70,15 @@ bool overlaps(const osm_tensor &a, const osm_tensor &b) {
     return first < second + bytes_of(b) && second < first + bytes_of(a);
 }
 
+bool is_copied_alike(const osm_tensor &tensor) {
+    if (tensor.dtype != OSM_BOOL)
+        return true;
+    const auto *bytes = static_cast<const uint8_t *>(tensor.data);
+    const size_t span = bytes_of(tensor); // with any gaps, unless those would take long
+    return span / 64 <= size_t(count_of(tensor)) &&
+           std::accumulate(bytes, bytes + span, uint8_t(0), std::bit_or<uint8_t>()) <= 1;
+}
+
 bool flushes_denormals() {
     const volatile float tiny = FLT_TRUE_MIN;
     return tiny == 0;
@@ -79,7 +90,7 @@ osm_value fill_value(const Scalar &value, osm_dtype dtype) {
         return {};
     const double real = is_real ? value.real : double(value.integer);
     if (dtype == OSM_BOOL
-            ? real != 0 && real != 1
+            ? (real != 0 && real != 1) || flushes_denormals()
             : largest_of(dtype) > 0 && !(rounds_alike(real, dtype) && (is_real || std::fabs(real) < 0x1p53)))
         return {};
     osm_value converted = {OSM_VALUE_INT, {value.integer}}; // the two unions hold the same bits
@@ -127,7 +138,16 @@ Owned Call::result() {
     blank.dtype = OSM_NO_DTYPE;
     allocates_ = true;
     const bool has_run = run(blank);
-    return allocated_ && (is_provided_ ? has_run : fills(planned_)) ? std::move(allocated_) : nullptr;
+    const bool is_filled = allocated_ && (is_provided_ ? has_run : fills(planned_));
+    return is_filled && is_copied_alike(planned_) ? std::move(allocated_) : nullptr;
+}
+
+bool Call::writes(Tensor *out) {
+    for (size_t i = 0; i < input_count_; i++) // whose memory has moved, if it is out's too
+        if (!describe(tensors_[i], false, inputs[i]))
+            return false;
+    osm_tensor output;
+    return describe(out, true, output) && fills(output) && is_copied_alike(output);
 }
 
 Tensor *Call::into(Tensor *out) {
@@ -136,18 +156,24 @@ Tensor *Call::into(Tensor *out) {
     run(output);
     if (!is_planned_ || !describe_ordinary(out, true, output) || output.dtype != planned_.dtype)
         return nullptr;
-    for (size_t i = 0; i < input_count_; i++)
-        if (count_of(inputs[i]) == 0) // it may be `out`, which the library could not tell
+    for (size_t i = 0; i < input_count_; i++) {
+        const osm_tensor &input = inputs[i];
+        if (count_of(input) == 0) // it may be `out`, which the library could not tell
             return nullptr;
-    if (!is_same_shape(output, planned_)) {
-        if (count_of(output) > 0) // deprecated, with a warning
+        if (input.data == output.data && // PyTorch minds even the stride of an axis of size 1
+            !std::equal(input.strides, input.strides + input.rank, output.strides,
+                        output.strides + output.rank))
             return nullptr;
-        resize(out, planned_);
     }
-    for (size_t i = 0; i < input_count_; i++) // whose memory has moved, if it is out's too
-        if (!describe(tensors_[i], false, inputs[i]))
-            return nullptr;
-    return describe(out, true, output) && fills(output) ? out : nullptr;
+    if (is_same_shape(output, planned_))
+        return writes(out) ? out : nullptr;
+    if (count_of(output) > 0) // deprecated, with a warning
+        return nullptr;
+    resize(out, planned_);
+    if (writes(out))
+        return out;
+    restride(out, output); // PyTorch looks for overlaps before it resizes
+    return nullptr;
 }
 
 } // namespace binding::torch

@@ -18,6 +18,9 @@ int64_t count_of(const osm_tensor &tensor);
 // Whether the ranges of their addresses meet.
 bool overlaps(const osm_tensor &a, const osm_tensor &b);
 
+// False if it may hold a bool whose byte is above 1. The library copies that byte, and PyTorch stores 1.
+bool is_copied_alike(const osm_tensor &tensor);
+
 // Whether torch.set_flush_denormal is on. The library ignores that, and PyTorch's arithmetic does not.
 bool flushes_denormals();
 
@@ -45,6 +48,7 @@ class Call {
   private:
     bool run(osm_tensor &output);
     bool fills(osm_tensor &output);
+    bool writes(Tensor *out);
     static void *provide(void *user, size_t index, const osm_tensor *layout, size_t bytes);
 
     const osm_op *op_;

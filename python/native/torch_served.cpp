@@ -92,11 +92,11 @@ template <int which> Tensor *root_in_place(Tensor *self) {
     return root<which>(self, self);
 }
 
-// For a call that writes to self where mask is true. The library would let the two be one, and PyTorch may
-// not.
+// For a call that writes to self where mask is true. The library would let self be one with another
+// argument, which it cannot even tell of an empty one, and PyTorch may not.
 bool describe_masked(Tensor *self, Tensor *mask, osm_tensor &x, osm_tensor &where) {
     return describe_ordinary(self, true, x) && describe_ordinary(mask, false, where) &&
-           where.dtype == OSM_BOOL && (where.data != x.data || !x.data);
+           where.dtype == OSM_BOOL && count_of(x) > 0 && where.data != x.data;
 }
 
 Tensor *masked_fill(Tensor *self, Tensor *mask, const Scalar &value) {
@@ -123,7 +123,8 @@ Tensor *masked_fill_from_tensor(Tensor *self, Tensor *mask, Tensor *value) {
 
 Tensor *masked_scatter(Tensor *self, Tensor *mask, Tensor *source) {
     osm_tensor x, where, values;
-    if (!describe_masked(self, mask, x, where) || !describe_ordinary(source, false, values))
+    if (!describe_masked(self, mask, x, where) || !describe_ordinary(source, false, values) ||
+        !is_copied_alike(values))
         return nullptr;
     return osm_masked_scatter(context(true), &x, &where, &values, &x) == OSM_OK ? self : nullptr;
 }
@@ -180,7 +181,7 @@ Tensor *index_put(Tensor *self, const Indices &indices, Tensor *source, bool acc
     const OnlyIndex only(indices);
     osm_tensor x, mask, values, selected;
     if (!only.tensor || !describe_masked(self, only.tensor, x, mask) || !only.is_mask(x, mask) ||
-        !describe_ordinary(source, false, values) || values.dtype != x.dtype)
+        !describe_ordinary(source, false, values) || !is_copied_alike(values) || values.dtype != x.dtype)
         return nullptr;
     if (!accumulates && count_of(values) == 1) // PyTorch makes that a masked_fill_
         return nullptr;

@@ -1,10 +1,13 @@
 """Runs a Python program with opsmith.accelerate() on."""
 
 import argparse
+import builtins
 import importlib.abc
 import importlib.machinery
 import importlib.util
+import io
 import os
+import pkgutil
 import runpy
 import sys
 from types import ModuleType
@@ -38,6 +41,27 @@ class _AfterTorch(importlib.abc.MetaPathFinder):
         return spec
 
 
+def _run_as_main(script: str, is_module: bool) -> None:
+    """As Python does. runpy's public functions take `__main__` away before threads and exit handlers end."""
+    module = sys.modules["__main__"] = ModuleType("__main__")
+    vars(module).update(__builtins__=builtins)
+    run_module = runpy._run_module_as_main  # type: ignore[attr-defined]
+    if is_module:
+        run_module(script)
+        return
+    path = os.path.join(os.getcwd(), script)
+    added = 0 if getattr(sys.flags, "safe_path", False) else 1  # the entries that Python put first
+    if pkgutil.get_importer(path) is not None:  # a folder or an archive
+        sys.path[:added] = [path]
+        run_module("__main__", alter_argv=False)
+        return
+    sys.path[:added] = [os.path.dirname(os.path.realpath(path))] * added
+    loader = importlib.machinery.SourceFileLoader("__main__", path)
+    vars(module).update(__file__=path, __cached__=None, __loader__=loader)
+    source = loader.get_data(path)
+    exec(pkgutil.read_code(io.BytesIO(source)) or loader.source_to_code(source, path), vars(module))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m opsmith", description=__doc__, allow_abbrev=False)
     parser.add_argument(
@@ -58,12 +82,7 @@ def main() -> None:
     else:
         sys.meta_path.insert(0, _AfterTorch(options.roots))
     sys.argv = options.program
-    if options.is_module:
-        runpy.run_module(script, run_name="__main__", alter_sys=True)
-        return
-    if not getattr(sys.flags, "safe_path", False):
-        sys.path[0] = os.path.dirname(os.path.realpath(script))
-    runpy.run_path(script, run_name="__main__")
+    _run_as_main(script, options.is_module)
 
 
 if __name__ == "__main__":

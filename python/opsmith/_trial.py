@@ -1,4 +1,4 @@
-"""Run as a program, it fails unless each served operator gives this PyTorch's own results."""
+"""Its `main` ends the process in failure unless each served operator gives this PyTorch's own results."""
 
 import sys
 
@@ -37,7 +37,3 @@ def main() -> None:
             torch.testing.assert_close(results(), expected, rtol=0, atol=0, check_stride=True)
         if unserved := [name for name, count in _native.served_calls().items() if count == before[name]]:
             sys.exit(f"not served: {', '.join(unserved)}")
-
-
-if __name__ == "__main__":
-    main()

@@ -17,7 +17,7 @@ os.register_at_fork(before=_lock.acquire, after_in_parent=_lock.release, after_i
 
 
 class Acceleration:
-    """Opsmith serves calls as long as any of these is not undone, and the roots as long as any asks for them."""
+    """Opsmith serves calls while any of these is not undone, and the roots while any asks for them."""
 
     def __init__(self, roots: bool) -> None:
         self._roots = roots
@@ -80,7 +80,10 @@ def _require_fit(version: str) -> None:
         import subprocess  # slow to import
 
         # A change to one of the layouts in native/torch_dispatcher.h could crash the process that meets it.
-        trial = subprocess.run([sys.executable, "-m", "opsmith._trial"], capture_output=True, text=True)
+        # The child gets this process's path, so that it tries the same PyTorch and Opsmith.
+        program = "import sys; sys.path[:] = sys.argv[1:]; from opsmith._trial import main; main()"
+        command = [sys.executable, "-c", program, *map(str, sys.path)]
+        trial = subprocess.run(command, capture_output=True, text=True)
         if trial.returncode != 0:
             raise RuntimeError(
                 f"opsmith.accelerate does not work on PyTorch {version}; use {_dotted(NEWEST_TESTED_TORCH)}, "

@@ -1,0 +1,109 @@
+"""Runs calls with PyTorch's own kernels and with Opsmith's, and compares all that a program could tell."""
+
+import contextlib
+import os
+import warnings
+import zlib
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from types import SimpleNamespace
+
+import numpy as np
+import opsmith
+import pytest
+import torch
+from torch.utils._pytree import tree_leaves
+
+STEP = int(os.environ.get("OPSMITH_TEST_STEP", "1"))
+needs_accelerate = pytest.mark.skipif(torch.__version__ < "2.10", reason="accelerate needs PyTorch 2.10")
+
+
+@dataclass
+class Case:
+    label: str
+    call: Callable
+    tensors: list  # whose state after the call is compared too
+
+
+@contextlib.contextmanager
+def torch_threads(count):
+    before = torch.get_num_threads()
+    torch.set_num_threads(count)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
+
+
+def bits(tensor):
+    """Read by address, since an operator might change them, and `numpy` makes a storage fixed in size."""
+    size = tensor.element_size()
+    layout = {
+        "data": (tensor.data_ptr(), True),
+        "shape": tuple(tensor.shape),
+        "strides": tuple(stride * size for stride in tensor.stride()),
+        "typestr": f"|V{size}",
+    }
+    data = np.asarray(SimpleNamespace(__array_interface__=layout)).tobytes()
+    return data.hex(" ", size) if len(data) <= 256 else zlib.crc32(data)
+
+
+def state(tensor, has_values=True):
+    if not isinstance(tensor, torch.Tensor) or tensor.layout != torch.strided or tensor.is_meta:
+        return repr(tensor)
+    return {
+        "dtype": tensor.dtype,
+        "shape": tuple(tensor.shape),
+        "strides": tensor.stride(),
+        "offset": tensor.storage_offset(),
+        "storage": (tensor.untyped_storage().nbytes(), tensor.untyped_storage().resizable()),
+        "version": None if tensor.is_inference() else tensor._version,
+        "flags": (tensor.is_conj(), tensor.is_neg(), tensor._is_view(), tensor.requires_grad),
+        "bits": bits(tensor) if has_values and tensor.numel() else None,
+    }
+
+
+def outcome(case):
+    shapes = [each.shape for each in case.tensors]
+    results, error = [], None
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        try:
+            results = tree_leaves(case.call())
+        except Exception as raised:
+            error = (type(raised), str(raised).partition("\nException raised from")[0])
+    seen = {"error": error, "warnings": [(each.category, str(each.message)) for each in caught]}
+    for place, result in enumerate(results):
+        seen[f"result {place}"] = (state(result), [result is each for each in case.tensors])
+    for place, (tensor, shape) in enumerate(zip(case.tensors, shapes, strict=True)):
+        is_unwritten = error and tensor.shape != shape  # an `out` that was resized before the error
+        seen[f"argument {place}"] = state(tensor, has_values=not is_unwritten)
+    return seen
+
+
+def differences(make_cases, roots=False):
+    """Also gives the counts of served calls. `make_cases` is called twice, and must repeat itself."""
+    warned_always = torch.is_warn_always_enabled()
+    torch.set_warn_always(True)
+    try:
+        expected = [outcome(case) for case in make_cases()]
+        found, calls = [], Counter()
+        with opsmith.accelerate(roots=roots):
+            for case, stock in zip(make_cases(), expected, strict=True):
+                with opsmith.accelerate() as counter:  # since making a case may call served operators too
+                    got = outcome(case)
+                calls.update(counter.calls)
+                if got != stock:
+                    keys = [key for key in stock | got if stock.get(key) != got.get(key)]
+                    lines = [f"{key}:\n  stock {stock.get(key)}\n  ours  {got.get(key)}" for key in keys]
+                    found.append("\n".join([case.label, *lines]))
+    finally:
+        torch.set_warn_always(warned_always)
+    return found, {name.removeprefix("aten::"): count for name, count in calls.items()}
+
+
+def assert_as_stock(make_cases, roots=False):
+    found, calls = differences(make_cases, roots)
+    assert not found, f"{len(found)} cases differ, among them:\n" + "\n\n".join(found[:3])
+    return calls

@@ -17,7 +17,7 @@ nanobind_add_module(_native NOMINSIZE NB_SUPPRESS_WARNINGS
   native/arrays.cpp native/arrow.cpp native/attributes.cpp native/compress_many.cpp native/library.cpp
   native/module.cpp native/on_device.cpp native/operands.cpp native/operator.cpp native/recycling.cpp
   native/subset.cpp native/terms.cpp native/threads.cpp native/torch_calls.cpp
-  native/torch_dispatcher.cpp native/torch_served.cpp native/torch_stable.cpp native/torch_strides.cpp)
+  native/torch_direct.cpp native/torch_dispatcher.cpp native/torch_served.cpp native/torch_stable.cpp native/torch_strides.cpp)
 target_link_libraries(_native PRIVATE opsmith_static Python::NumPy ${CMAKE_DL_LIBS})
 # Another copy of the library may be in the process, and must not be confused with this one.
 target_link_options(_native PRIVATE LINKER:--exclude-libs,ALL)

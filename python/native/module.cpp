@@ -7,21 +7,29 @@
 #include "on_device.h"
 #include "operator.h"
 #include "subset.h"
+#include "torch_direct.h"
 #include "torch_served.h"
 
 using binding::Operator;
 
 namespace {
 
-// `self` is (operator, fallback). This is a plain builtin because a small call is mostly its own overhead.
-PyObject *call_or_fall_back(PyObject *self, PyObject *const *arguments, Py_ssize_t count) {
+using Way = nb::object(const Operator &op, nb::handle callback, PyObject *const *arguments, size_t count);
+
+nb::object call_or_fall_back(const Operator &op, nb::handle fallback, PyObject *const *arguments,
+                             size_t count) {
+    nb::object result = op.call(arguments, count, false);
+    if (!result.is(nb::handle(Py_NotImplemented)))
+        return result;
+    result.reset(); // while this thread is sure to have the GIL
+    return nb::steal(PyObject_Vectorcall(fallback.ptr(), arguments, count, nullptr));
+}
+
+// `self` is (operator, callback). This is a plain builtin because a small call is mostly its own overhead.
+template <Way way> PyObject *enter(PyObject *self, PyObject *const *arguments, Py_ssize_t count) {
     try {
-        nb::object result =
-            nb::inst_ptr<Operator>(PyTuple_GET_ITEM(self, 0))->call(arguments, size_t(count), false);
-        if (!result.is(nb::handle(Py_NotImplemented)))
-            return result.release().ptr();
-        result.reset(); // while this thread is sure to have the GIL
-        return PyObject_Vectorcall(PyTuple_GET_ITEM(self, 1), arguments, size_t(count), nullptr);
+        const Operator &op = *nb::inst_ptr<Operator>(PyTuple_GET_ITEM(self, 0));
+        return way(op, PyTuple_GET_ITEM(self, 1), arguments, size_t(count)).release().ptr();
     } catch (nb::python_error &error) {
         error.restore();
     } catch (const nb::builtin_exception &error) {
@@ -32,11 +40,10 @@ PyObject *call_or_fall_back(PyObject *self, PyObject *const *arguments, Py_ssize
     return nullptr;
 }
 
-nb::object bind(nb::pointer_and_handle<Operator> op, const nb::callable &fallback) {
+template <Way way> nb::object bind(nb::pointer_and_handle<Operator> op, const nb::callable &callback) {
     static PyMethodDef definition = {
-        "call", reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(call_or_fall_back)),
-        METH_FASTCALL};
-    return nb::steal(PyCFunction_New(&definition, nb::make_tuple(op.h, fallback).ptr()));
+        "call", reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(enter<way>)), METH_FASTCALL};
+    return nb::steal(PyCFunction_New(&definition, nb::make_tuple(op.h, callback).ptr()));
 }
 
 } // namespace
@@ -75,6 +82,9 @@ NB_MODULE(_native, module) { // NOLINT(performance-unnecessary-value-param): nan
              })
         .def("plan", &Operator::plan)
         .def("backward", &Operator::backward, nb::arg(), nb::arg().none(), nb::arg(), nb::arg())
-        .def("with_fallback", bind)
+        .def("with_fallback", bind<call_or_fall_back>)
+        .def("on_tensors", bind<binding::torch::call_directly>)
+        .def("backward_on_tensors", binding::torch::backward_directly, nb::arg(), nb::arg().none(), nb::arg(),
+             nb::arg())
         .def("check_view", &Operator::check_view);
 }

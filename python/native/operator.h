@@ -39,6 +39,19 @@ class Operator {
     // For an operator that gives a view: raises what a call on an array of that shape would.
     void check_view(const std::vector<int64_t> &shape, const nb::tuple &attributes) const;
 
+    const osm_op *declaration() const {
+        return op_;
+    }
+    const std::vector<Parameter> &signature() const {
+        return parameters_;
+    }
+    size_t output_count() const {
+        return output_count_;
+    }
+    bool hides_count() const {
+        return hides_count_;
+    }
+
   private:
     void turn_into_view(osm_tensor &tensor, PyObject *const *attributes, size_t count) const;
     nb::object call_for_view(PyObject *const *arguments, size_t count) const;

@@ -49,11 +49,15 @@ struct OnlyIndex {
 
 template <typename... Out> Result<Out...> index(Tensor *self, const Indices &indices, Out... out) {
     const OnlyIndex only(indices);
-    Call call(compress_op, as_indexed);
-    if (!only.tensor || !call.take({self, only.tensor}) || !only.is_mask(call.inputs[0], call.inputs[1]))
+    osm_tensor index;
+    if (!only.tensor || !describe(only.tensor, false, index))
         return nullptr;
+    const bool is_list = index.dtype == OSM_INT64 && index.rank == 1 && index.strides[0] == 1;
+    Call call(is_list ? index_select_op : compress_op, as_indexed);
     call.set_attribute(only.axis);
-    return finish(call, out...);
+    const bool is_served = call.take({self, only.tensor}) && (is_list ? only.entries <= call.inputs[0].rank
+                                                                      : only.is_mask(call.inputs[0], index));
+    return is_served ? finish(call, out...) : nullptr;
 }
 
 template <typename... Out> Result<Out...> masked_select(Tensor *self, Tensor *mask, Out... out) {
@@ -175,6 +179,42 @@ bool add_selected(const osm_tensor &x, const osm_tensor &mask, int axis, const o
             osm_isnan(threads, &total, &verdict) == OSM_OK && !has_nan);
 }
 
+// Makes `count` axes from `first` on one, if their strides allow that.
+bool merge_axes(osm_tensor &tensor, int first, int count) {
+    int64_t size = 1, stride = 1;
+    for (int axis = first + count - 1; axis >= first; size *= tensor.shape[axis--]) {
+        if (size == 1)
+            stride = tensor.strides[axis];
+        else if (tensor.shape[axis] != 1 && tensor.strides[axis] != stride * size)
+            return false;
+    }
+    std::copy(tensor.shape + first + count, tensor.shape + tensor.rank, tensor.shape + first + 1);
+    std::copy(tensor.strides + first + count, tensor.strides + tensor.rank, tensor.strides + first + 1);
+    tensor.shape[first] = size;
+    tensor.strides[first] = stride;
+    tensor.rank -= count - 1;
+    return true;
+}
+
+// x[mask] = values, which have that shape. masked_scatter goes through all of x, and index_copy only through
+// the rows that change.
+bool put(osm_tensor x, osm_tensor mask, int axis, const osm_tensor &values) {
+    const osm_context *threads = context(true);
+    if (x.rank == mask.rank && count_of(values) >= count_of(x) / 64)
+        return osm_masked_scatter(threads, &x, &mask, &values, &x) == OSM_OK;
+    int64_t length = 0;
+    const int64_t shape[] = {values.shape[axis], 1};
+    const osm_tensor count = osm_scalar(&length, OSM_INT64);
+    osm_tensor rows = osm_dense(nullptr, OSM_INT64, 2, shape);
+    if (!merge_axes(x, axis, mask.rank) || !merge_axes(mask, 0, mask.rank))
+        return false;
+    const Owned listed = allocate(rows);
+    if (!listed || osm_nonzero(threads, &mask, &rows, &count) != OSM_OK || length != shape[0])
+        return false;
+    rows.rank = 1;
+    return osm_index_copy(threads, &x, axis, &rows, &values, &x) == OSM_OK;
+}
+
 Tensor *index_put(Tensor *self, const Indices &indices, Tensor *source, bool accumulates,
                   bool /*is_unsafe*/) {
     const OnlyIndex only(indices);
@@ -190,11 +230,7 @@ Tensor *index_put(Tensor *self, const Indices &indices, Tensor *source, bool acc
     const Owned sums = accumulates ? allocate(selected) : nullptr;
     if (accumulates && !(sums && add_selected(x, mask, only.axis, values, selected)))
         return nullptr;
-    for (; only.axis + mask.rank < x.rank; mask.rank++)
-        mask.shape[mask.rank] = mask.strides[mask.rank] = 1;
-    return osm_masked_scatter(context(true), &x, &mask, accumulates ? &selected : &values, &x) == OSM_OK
-               ? self
-               : nullptr;
+    return put(x, mask, only.axis, accumulates ? selected : values) ? self : nullptr;
 }
 
 // Leaves only. A kernel for an operator that PyTorch composes of others would lose its gradient.

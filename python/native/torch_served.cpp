@@ -72,10 +72,25 @@ template <typename... Out> Result<Out...> nonzero(Tensor *self, Out... out) {
                : nullptr;
 }
 
+// PyTorch's index_select has tight loops for a vector, for single fp32 elements and for long rows. Huge pages
+// still gain on a result that malloc maps afresh.
+bool stock_is_as_quick(const osm_tensor &self, int64_t dim, int64_t count) {
+    const int64_t axis = dim < 0 ? dim + self.rank : dim;
+    osm_tensor dense = self;
+    if (axis < 0 || axis >= self.rank || self.shape[axis] == 0 || !row_major(nullptr, 0, dense) ||
+        !is_same_order(self, dense))
+        return false;
+    const auto width = double(osm_dtype_size(self.dtype)), row = double(dense.strides[axis]);
+    const bool is_tight = row == 1 ? self.rank == 1 || self.dtype == OSM_FP32 : row * width >= 1024;
+    return is_tight && double(count_of(self)) / double(self.shape[axis]) * double(count) * width < 32 << 20;
+}
+
 template <typename... Out> Result<Out...> index_select(Tensor *self, int64_t dim, Tensor *index, Out... out) {
     Call call(index_select_op, row_major);
     call.set_attribute(dim);
-    return call.take({self, index}) ? finish(call, out...) : nullptr;
+    return call.take({self, index}) && !stock_is_as_quick(call.inputs[0], dim, count_of(call.inputs[1]))
+               ? finish(call, out...)
+               : nullptr;
 }
 
 Owned channel_shuffle(Tensor *self, const SymInt &groups) {

@@ -115,7 +115,7 @@ template <int which> Tensor *root_in_place(Tensor *self) {
 // argument, which it cannot even tell of an empty one, and PyTorch may not.
 bool describe_masked(Tensor *self, Tensor *mask, osm_tensor &x, osm_tensor &where) {
     return describe_ordinary(self, true, x) && describe_ordinary(mask, false, where) &&
-           where.dtype == OSM_BOOL && count_of(x) > 0 && where.data != x.data;
+           where.dtype == OSM_BOOL && count_of(x) > 0 && !overlaps(x, where);
 }
 
 Tensor *masked_fill(Tensor *self, Tensor *mask, const Scalar &value) {

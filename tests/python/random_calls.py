@@ -139,6 +139,8 @@ class Draw(random.Random):
         return self.tensor(shape, dtype, may_expand=not self.is_large)
 
     def mask(self, shape):
+        if self.tensors and self.tensors[0].dtype == torch.bool and self.races(3):
+            return self.alias(self.tensors[0], shape)
         share = self.choice([0, 0.03, 0.3, 0.5, 0.5, 0.7, 0.97, 1])
         dtype = self.choice([torch.uint8, torch.uint8, torch.float32]) if self.one_in(20) else torch.bool
         return self.lay_out(shape, lambda count: torch.tensor(self.bulk.random(count) < share, dtype=dtype))
@@ -159,9 +161,7 @@ class Draw(random.Random):
         return self.note(x.as_strided(shape, strides, self.randint(0, room)))
 
     def mask_for(self, x):
-        if x.dtype == torch.bool and self.races(4):
-            return self.choice([x, self.alias(x, x.shape)])
-        return self.mask(self.near(x.shape))
+        return x if x.dtype == torch.bool and self.races(6) else self.mask(self.near(x.shape))
 
     def number(self):
         return self.note(self.choice(EDGES if self.one_in(2) else [0, 1, 3, True, 2.0]))
@@ -176,8 +176,8 @@ class Draw(random.Random):
                 items.append(self.choice([None, None, True, self.mask([])]) if not self.is_large else None)
             elif tensors and self.one_in(left):
                 tensors -= 1
-                if may_repeat and self.one_in(4):
-                    sizes = self.choice([[self.randrange(9)], [self.randrange(9)], [1], [], [2, 3]])
+                if may_repeat and self.one_in(3):
+                    sizes = self.choice([[self.randrange(9)], [shape[axis]], [1], [], [2, 3]])
                     items.append(self.integers(sizes, shape[axis]))
                     axis += 1
                 else:

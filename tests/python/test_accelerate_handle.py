@@ -174,7 +174,7 @@ def test_someone_elses_kernel_wins(theirs_is_first, theirs_ends_first):
 
 def test_transforms():
     def loss(x):
-        filled = x.masked_fill(x > 5, 2).index_select(1, torch.tensor([2, 0]))
+        filled = x.masked_fill(x > 5, 2).index_select(0, torch.tensor([2, 0]))
         return (x[ROWS] ** 2).sum() + (filled**3).sum()
 
     def transformed():

@@ -92,6 +92,15 @@ def test_an_empty_tensor_that_is_given_twice():
     assert_as_stock(calls)
 
 
+def test_a_mask_in_the_memory_that_is_written():
+    def calls():
+        x = torch.ones(3, 3, dtype=torch.bool)
+        yield Case("a row", partial(x.index_put_, (x[1],), ~x), [x])
+        yield Case("a column", partial(x.index_put_, (x[:, 1],), ~x), [x])
+
+    assert_as_stock(calls)
+
+
 def test_an_out_in_the_inputs_memory():
     def calls():
         x = torch.tensor([[1.0], [4], [16], [64]])

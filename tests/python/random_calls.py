@@ -261,7 +261,7 @@ def put(draw):
 
 def accumulate(draw):
     x = draw.target(draw.shape(), draw.dtype())
-    index = as_list(draw.note(draw.index(x.shape, may_repeat=not draw.is_large)))
+    index = as_list(draw.note(draw.index(x.shape, may_repeat=draw.races(4))))
     values = values_for(draw, x, tuple(slice(None) if each is None else each for each in index))
     function = draw.note(draw.choice([torch.ops.aten.index_put_, torch.ops.aten.index_put]))
     return lambda: function(x, index, values, True)

@@ -71,7 +71,7 @@ NB_MODULE(_native, module) { // NOLINT(performance-unnecessary-value-param): nan
                  return op.call(PySequence_Fast_ITEMS(arguments.ptr()), arguments.size(), as_torch);
              })
         .def("plan", &Operator::plan)
-        .def("backward", &Operator::backward, nb::arg(), nb::arg().none(), nb::arg(), nb::arg())
+        .def("backward", &Operator::backward, nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg())
         .def("with_fallback", bind)
         .def("check_view", &Operator::check_view);
 }

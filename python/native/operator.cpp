@@ -166,8 +166,8 @@ nb::list Operator::plan(const nb::tuple &arguments) const {
     return layouts;
 }
 
-nb::object Operator::backward(const nb::tuple &arguments, nb::handle result, nb::handle grad,
-                              size_t input) const {
+nb::object Operator::backward(const nb::tuple &arguments, nb::handle result, nb::handle grad, size_t input,
+                              const std::vector<int64_t> &strides) const {
     Call call;
     call.add_described(parameters_, output_count_, arguments);
     osm_tensor sides[3]; // grad, the new gradient, and result
@@ -177,6 +177,9 @@ nb::object Operator::backward(const nb::tuple &arguments, nb::handle result, nb:
         throw nb::type_error("expected plain arrays, and the number of an input");
     const osm_tensor &like = call.inputs.tensors()[input];
     sides[1] = osm_dense(nullptr, like.dtype, like.rank, like.shape);
+    if (strides.size() != size_t(like.rank))
+        throw nb::type_error("expected a stride for each axis of the input");
+    std::copy(strides.begin(), strides.end(), sides[1].strides);
     const double bytes = broadcast_elements(&like, 1) * double(osm_dtype_size(like.dtype));
     nb::object gradient;
     if (bytes >= 0 && bytes < double(PTRDIFF_MAX))

@@ -33,8 +33,9 @@ class Operator {
 
     // The gradient of input number `input`, as a new row-major array. `arguments` are the forward call's
     // inputs and attributes, with layouts for the inputs that need no data. All arrays are plain, and
-    // `result` may be None.
-    nb::object backward(const nb::tuple &arguments, nb::handle result, nb::handle grad, size_t input) const;
+    // `result` may be None. The gradient gets `strides`, which must be dense in some order of axes.
+    nb::object backward(const nb::tuple &arguments, nb::handle result, nb::handle grad, size_t input,
+                        const std::vector<int64_t> &strides) const;
 
     // For an operator that gives a view: raises what a call on an array of that shape would.
     void check_view(const std::vector<int64_t> &shape, const nb::tuple &attributes) const;

@@ -52,7 +52,13 @@ class Operator:
         self, arguments: tuple[object, ...], /
     ) -> list[tuple[str, tuple[int, ...], tuple[int, ...]]]: ...
     def backward(
-        self, arguments: tuple[object, ...], result: object, grad: object, input: int, /
+        self,
+        arguments: tuple[object, ...],
+        result: object,
+        grad: object,
+        input: int,
+        strides: tuple[int, ...],
+        /,
     ) -> NDArray[Any]: ...
     def with_fallback(self, fallback: Callable[..., object], /) -> Callable[..., Any]: ...
     def check_view(self, shape: Sequence[int], attributes: tuple[object, ...], /) -> None: ...

@@ -9,7 +9,8 @@ import pytest
 import torch
 from opsmith import _native
 from opsmith._arrays.declarations import Declaration
-from torch.autograd import forward_ad, gradcheck, gradgradcheck
+from opsmith._torch import second_order
+from torch.autograd import gradcheck, gradgradcheck
 from torch_calls import ARITHMETIC, DIFFERENTIABLE, INDEX, MASK, ROW, inputs
 
 CALLS = DIFFERENTIABLE | {name: (partial(fn, opsmith), shapes) for name, (fn, shapes) in ARITHMETIC.items()}
@@ -69,7 +70,7 @@ def test_operands_of_several_dtypes_have_gradients_of_two_orders():
 def test_a_second_derivative_that_nothing_covers_is_refused(monkeypatch):
     (x,) = inputs([(2,)])
     (first,) = torch.autograd.grad(opsmith.div(1, x).sum(), x, create_graph=True)
-    monkeypatch.delattr(torch, "div")
+    monkeypatch.delitem(second_order._CURVATURES, "div")
     with pytest.raises(RuntimeError, match="div has no second derivative"):
         first.sum().backward()
 
@@ -200,24 +201,3 @@ def test_refusals(call, error, words):
 def test_a_fill_value_means_the_same_with_a_gradient(value):
     (x,) = inputs([(3,)])
     assert opsmith.masked_fill(x, ROW, value).tolist() == [float(value), x[1].item(), float(value)]
-
-
-@pytest.mark.parametrize("requires_grad", [False, True])
-def test_forward_mode_is_refused(requires_grad):
-    x = torch.ones(3, requires_grad=requires_grad)
-    calls = [opsmith.rsqrt, lambda x: opsmith.where(ROW, 1.0, x), lambda x: opsmith.compress((x,), ROW)]
-    calls += [lambda x: opsmith.cat([torch.ones(1), x]), lambda x: opsmith.clamp(torch.ones(3), max=x)]
-    for call in calls:
-        with forward_ad.dual_level(), pytest.raises(RuntimeError, match="forward-mode"):
-            call(forward_ad.make_dual(x, torch.ones(3)))
-        with pytest.raises(RuntimeError, match="forward-mode"):
-            torch.func.jvp(call, (x,), (torch.ones(3),))
-
-
-def test_forward_mode_is_right_for_views_and_refused_in_a_backward_pass():
-    x = torch.ones(3, requires_grad=True)
-    with forward_ad.dual_level():
-        dual = forward_ad.make_dual(torch.ones(3), torch.arange(3.0))
-        assert forward_ad.unpack_dual(opsmith.narrow(dual, 0, 1, 2)).tangent.tolist() == [1, 2]
-        with pytest.raises(RuntimeError, match="forward-mode"):
-            opsmith.sqrt(x).backward(dual)

@@ -152,13 +152,17 @@ def _length_axis(dim: Any, x: Any) -> int:
 
 
 def gradient(
-    library: Library, op: Declaration, arguments: Sequence[Any], result: Any, grad: Any, position: int
+    library: Library,
+    op: Declaration,
+    arguments: Sequence[Any],
+    result: Any,
+    grad: Any,
+    position: int,
+    strides: tuple[int, ...],
 ) -> Any:
     described, _kept = _inputs(library, op, arguments)
     dtype, shape = described[position][:2]
-    made = library.empty(
-        (dtype, tuple(shape), tuple(math.prod(shape[axis + 1 :]) for axis in range(len(shape))))
-    )
+    made = library.empty((dtype, tuple(shape), strides))
     grad = library.checked(grad, "grad")
     result = None if result is None else library.checked(result, "result")
     library.native.backward(

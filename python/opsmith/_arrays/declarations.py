@@ -35,6 +35,10 @@ class Declaration:
         self.values = tuple(i for i in self.inputs if self.parameters[i].is_differentiable)
         self.unsaved = tuple(i for i in self.values if not self.parameters[i].is_saved)
         self.numbers = tuple(i for i in self.inputs if self.parameters[i].may_be_number)
+        scalars = [i for i in self.attributes if self.parameters[i].kind in ("number", "real")]
+        self.fills = tuple(i for i in scalars if self.parameters[i].name in ("value", "fill_value"))
+        # torch's schemas have a slot for each of `numbers` after the parameters.
+        self.scalar_slots = (*scalars, *range(len(self.parameters), len(self.parameters) + len(self.numbers)))
         self.values_first = (*self.values, *(i for i in self.inputs if i not in self.values))
         self.list_input = next((i for i in self.inputs if self.parameters[i].is_list), None)
         self.length_axis = next((i for i, each in enumerate(self.parameters) if each.is_length_axis), None)

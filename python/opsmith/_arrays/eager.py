@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from opsmith import _native
-from opsmith._arrays import cuda, ndarrays, operands, tensors
+from opsmith._arrays import cuda, layouts, ndarrays, operands, tensors
 from opsmith._arrays.declarations import Declaration, Parameter
 
 COMPRESS = Declaration("compress")
@@ -49,14 +49,18 @@ def compress_many(xs: Sequence[Any], mask: object, dim: object, outs: Sequence[A
 
 def gradient(op: Declaration, arguments: Sequence[Any], result: Any, grad: Any, position: int) -> Any:
     """Of tensors. `arguments` are the forward call's, with a layout for each value that is not saved."""
+    order = layouts.gradient_order(op, arguments, result, grad, position)
+    strides = layouts.dense_strides(arguments[position].shape, order)
     if gpu := cuda.library_of(grad):
-        return cuda.gradient(gpu, op, arguments, result, grad, position)
+        return cuda.gradient(gpu, op, arguments, result, grad, position, strides)
     converted = tuple(
         readable(argument, parameter) if tensors.is_tensor(argument) else argument
         for parameter, argument in zip(op.parameters, arguments, strict=True)
     )
     result, grad = (None if each is None else readable(each, op.outputs[0]) for each in (result, grad))
-    return tensors.tensor_over(op.native.backward(converted, result, grad, op.inputs.index(position)))
+    return tensors.tensor_over(
+        op.native.backward(converted, result, grad, op.inputs.index(position), strides)
+    )
 
 
 def readable(value: object, parameter: Parameter) -> NDArray[Any]:

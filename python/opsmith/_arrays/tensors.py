@@ -35,30 +35,46 @@ class GradientError(RuntimeError, ValueError):
 
 
 def tracks_gradient(value: object) -> bool:
-    return is_tensor(value) and value.requires_grad and sys.modules["torch"].is_grad_enabled()
+    """In either mode. Under torch.func, only the innermost transform shows."""
+    if not is_tensor(value):
+        return False
+    torch = sys.modules["torch"]
+    if value.requires_grad and torch.is_grad_enabled():
+        return True
+    forward_ad = torch.autograd.forward_ad
+    if forward_ad._current_level < 0 or torch._C._functorch.is_batchedtensor(value):
+        return False
+    return forward_ad.unpack_dual(value).tangent is not None
+
+
+def lost_gradient(name: str, reason: str) -> GradientError:
+    return GradientError(f"{name} requires a gradient, which {reason}; pass its .detach()")
 
 
 def refuse_gradient(value: object, name: str, reason: str) -> None:
     if tracks_gradient(value):
-        raise GradientError(f"{name} requires a gradient, which {reason}; pass its .detach()")
+        raise lost_gradient(name, reason)
 
 
-def refuse_tangent(tensor: "Tensor", name: str) -> None:
-    if sys.modules["torch"].autograd.forward_ad.unpack_dual(tensor).tangent is not None:
-        raise GradientError(
-            f"{name} has a forward-mode gradient, which Opsmith does not compute; use reverse mode, or pass "
-            "its .detach()"
-        )
+def is_watched(*tensors: "Tensor") -> bool:
+    """Whether torch would do more with a call of its own than run the kernel, gradients apart."""
+    return (
+        is_traced(*tensors)
+        or sys.modules["torch"].overrides.has_torch_function(tensors)
+        or any(tensor.is_meta for tensor in tensors)
+    )
 
 
 def is_traced(*tensors: "Tensor") -> bool:
-    """Whether torch is recording or transforming the call, which takes a registered operator."""
+    """Whether torch is recording or transforming the call, so that the tensors' memory is not to be read."""
     torch = sys.modules["torch"]
     if torch.compiler.is_compiling():
         return True
     for tensor in tensors:
         kind = type(tensor)
         if kind is not torch.Tensor and kind.__torch_dispatch__ is not torch.Tensor.__torch_dispatch__:
+            return True
+        if not torch._C._has_storage(tensor):  # as with a transform's wrapper, which may outlive it
             return True
     state = torch._C
     return bool(

@@ -15,6 +15,7 @@ from opsmith._arrays.declarations import Declaration, Parameter
 from opsmith._tables import masks
 
 _DTYPE_NAMES = eager.COMPRESS.parameters[0].dtypes
+_CALLERS: dict[str, Any] = {}
 
 
 class Caller:
@@ -27,9 +28,14 @@ class Caller:
         self.op = Declaration(name)
         self.plain = self.op.native.with_fallback(self)
         self.mask_at = masks.position_in(self.op)
+        _CALLERS[name] = self
 
     def __call__(self, *given: Any) -> Any:
         op, at = self.op, self.mask_at
+        listed = () if op.list_input is None else given[op.list_input]
+        tracer = _tracer_among((*given, *listed) if isinstance(listed, (list, tuple)) else given)
+        if tracer is not None:
+            return tracer.create_proxy("call_function", call_by_name, (op.name, *given), {})
         if at is not None and type(given[at]) is not np.ndarray and not tensors.is_tensor(given[at]):
             subset = masks.subset_of(given[at])
             if subset is not None:
@@ -56,6 +62,8 @@ def starts_with_array(arrays: object) -> bool:
 
 
 def compress_many(xs: tuple[Any, ...], mask: object, dim: object, outs: tuple[Any, ...]) -> Any:
+    if _tracer_among((*xs, mask)) is not None:
+        return tuple(call_by_name("compress", x, mask, dim, out) for x, out in zip(xs, outs, strict=True))
     if type(mask) is not np.ndarray and not tensors.is_tensor(mask):
         subset = masks.subset_of(mask)
         mask = mask if subset is None else masks.unpacked(subset, mask)
@@ -78,16 +86,28 @@ def _concerns_torch(parameters: Sequence[Parameter], arguments: Sequence[Any]) -
     torch = sys.modules.get("torch")
     if torch is None:
         return False
-    found = []
-    requires_grad = False
-    for position, argument in enumerate(arguments):
-        if isinstance(argument, torch.Tensor):
-            found.append(argument)
-            parameter = parameters[position]
-            if parameter.is_differentiable or parameter.role == "output" or parameter.kind == "number":
-                tensors.refuse_tangent(argument, parameter.name)
-                requires_grad = requires_grad or argument.requires_grad
-    return len(found) > 0 and ((requires_grad and torch.is_grad_enabled()) or tensors.is_traced(*found))
+    found = [(i, each) for i, each in enumerate(arguments) if isinstance(each, torch.Tensor)]
+    if not found:
+        return False
+    return tensors.is_watched(*(each for _, each in found)) or any(
+        tensors.tracks_gradient(each)
+        for i, each in found
+        if parameters[i].is_differentiable or parameters[i].role == "output" or parameters[i].kind == "number"
+    )
+
+
+def _tracer_among(arguments: Sequence[Any]) -> Any:
+    """torch.fx's, if it is tracing. Its proxies have no dtype or shape, so all of a call has to wait."""
+    proxy: Any = getattr(sys.modules.get("torch.fx"), "Proxy", ())
+    for each in arguments:
+        if isinstance(each, proxy):
+            return each.tracer
+    return None
+
+
+def call_by_name(name: str, *given: Any) -> Any:
+    """What a graph of torch.fx calls."""
+    return _CALLERS[name](*given)
 
 
 class Viewer:
@@ -96,12 +116,15 @@ class Viewer:
     def __init__(self, name: str) -> None:
         self.op = Declaration(name)
         self.plain = self.op.native.with_fallback(self)
+        _CALLERS[name] = self
 
     def __call__(self, x: Any, *attributes: Any) -> Any:
         """For a tensor the library checks the call, and torch's method of the same name makes the view.
         as_strided would not do: its gradient is wrong where elements share memory."""
         op = self.op
         if not tensors.is_tensor(x):
+            if (tracer := _tracer_among((x,))) is not None:
+                return tracer.create_proxy("call_function", call_by_name, (op.name, x, *attributes), {})
             if cuda.is_cupy(x):
                 return cuda.cupy_view(op, x, attributes)
             return ndarrays.with_public_dtype(

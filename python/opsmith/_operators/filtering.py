@@ -108,7 +108,6 @@ def _rows_of(rows: Rows, data: Any, name: str) -> Any:
     rows.require_shape(tuple(data.shape), name)
     if not tensors.is_tensor(data):
         return rows.of_array(data)
-    if tensors.tracks_gradient(data) or not data.is_cpu or tensors.is_traced(data):
+    if tensors.tracks_gradient(data) or not data.is_cpu or tensors.is_watched(data):
         return by_hand.compress(data, tensors.tensor_over(rows.subset.mask()).to(data.device))
-    tensors.refuse_tangent(data, name)
     return tensors.tensor_over(rows.of_array(tensors.readable(data, name)))

@@ -1,15 +1,14 @@
 """Each operator's gradient as a registered operator of its own, and the formulas that join the two."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 import torch
 from torch import Tensor
 
-from opsmith._arrays import eager, operands, tensors
+from opsmith._arrays import operands, tensors
 from opsmith._arrays.declarations import Declaration
-from opsmith._torch import root_gradients, schemas, second_order
+from opsmith._torch import nodes, root_gradients, schemas, second_order
 
 _FIRST_SLOT = 4  # of the forward call's arguments, among the backward operator's
 
@@ -17,125 +16,162 @@ _FIRST_SLOT = 4  # of the forward call's arguments, among the backward operator'
 class Gradient:
     """Keeps only what the declaration calls saved. schemas.py has the backward operator's parameters."""
 
-    def __init__(self, op: Declaration, forward: Any) -> None:
-        self._op, self._forward = op, forward
-        self._is_root = op.name in root_gradients.DEGREES
-        self.backward: Any = None  # the registered operator, which is made from `compute` and `fake`
-
-    def compute(self, grad: Tensor, result: Tensor | None, dtype: str, position: int, *slots: Any) -> Any:
-        arguments = schemas.unpacked_layouts(self._op, dtype, slots)
-        return eager.gradient(self._op, arguments, result, grad, position)
-
-    def fake(self, grad: Tensor, result: Tensor | None, dtype: str, position: int, *slots: Any) -> Tensor:
-        value = schemas.unpacked_layouts(self._op, dtype, slots)[position]
-        return grad.new_empty(value.shape, dtype=getattr(torch, _dtype_of(value)))
-
-    def _of(self, position: int, grad: Tensor, arguments: Sequence[Any], result: Tensor | None) -> Tensor:
-        slots = schemas.packed_layouts(self._op, arguments)
-        return self.backward(grad, result, _dtype_of(arguments[position]), position, *slots)
+    def __init__(self, op: Declaration) -> None:
+        self._op = op
+        self._term = root_gradients.first_term(op.name) if op.name in root_gradients.DEGREES else None
+        self.of_forward = nodes.Formulas(self.prepare_first, self.first, self._tangent)
+        self.of_backward = nodes.Formulas(self._prepare_second, self._second, self._gradients_tangent)
 
     def prepare_first(self, ctx: Any, inputs: Sequence[Any], output: Any) -> None:
-        arguments = schemas.unpacked(self._op, inputs)
-        for position in self._op.unsaved:
-            if isinstance(value := arguments[position], Tensor):
-                arguments[position] = operands.Unsaved.of(_dtype_of(value), value.shape)
-        _save(ctx, [output if self._op.outputs[0].is_saved else None, *arguments])
-        if self._is_root:
+        op = self._op
+        self._refuse_varying_numbers(ctx.needs_input_grad)
+        arguments = schemas.without_unsaved(op, schemas.unpacked(op, inputs))
+        _save(ctx, [output if op.outputs[0].is_saved else None, *arguments])
+        if self._term is not None:
             ctx.history = root_gradients.history_of(inputs[0])
 
     def first(self, ctx: Any, grad: Tensor, *_: Any) -> tuple[Tensor | None, ...]:
-        tensors.refuse_tangent(grad, "grad")
-        result, *arguments = _saved(ctx)
-        if self._is_root and torch.is_grad_enabled():
-            return (self._first_term(arguments)(ctx.history.conj(), result.conj(), grad),)
+        op, (result, *arguments) = self._op, _saved(ctx)
+        if self._term is not None and torch.is_grad_enabled():
+            return (self._term(ctx.history.conj(), result.conj(), grad),)
         return tuple(
-            self._of(position, grad, arguments, result) if is_needed and position in self._op.values else None
-            for position, is_needed in enumerate(ctx.needs_input_grad)
+            schemas.call_backward(op, arguments, i, grad, result) if is_needed and i in op.values else None
+            for i, is_needed in enumerate(ctx.needs_input_grad)
         )
 
-    def prepare_second(self, ctx: Any, inputs: Sequence[Any], output: Tensor) -> None:
+    def _tangent(self, inputs: Sequence[Any], output: Any, tangents: Sequence[Any]) -> list[Tensor | None]:
+        op = self._op
+        self._refuse_varying_numbers([each is not None for each in tangents])
+        arguments = schemas.without_unsaved(op, schemas.unpacked(op, inputs))
+        given = {i: tangents[i].to(inputs[i].dtype) for i in op.values if tangents[i] is not None}
+        if not given:
+            return []
+        if op.is_linear:
+            return [self._applied(given, arguments)]
+        if self._term is not None:
+            return [self._term(root_gradients.history_of(inputs[0]), output, given[0])]
+        result = output if op.outputs[0].is_saved else None
+        return [
+            nodes.total([second_order.by_grad(op, given[i], i, arguments, output, result) for i in given])
+        ]
+
+    def _refuse_varying_numbers(self, varies: Sequence[bool]) -> None:
+        """A function cannot see through every level of torch.func to refuse these itself."""
+        for parameter, does in zip(self._op.parameters, varies, strict=False):
+            if does and parameter.kind == "number":
+                raise tensors.lost_gradient(parameter.name, "this operator does not compute")
+
+    def _applied(self, values: dict[int, Tensor], arguments: Sequence[Any]) -> Tensor:
+        results = schemas.call(self._op, second_order.linear_part(self._op, values, arguments))
+        return results if isinstance(results, Tensor) else results[0]
+
+    def _prepare_second(self, ctx: Any, inputs: Sequence[Any], output: Tensor) -> None:
         grad, result, dtype, ctx.position, *slots = inputs
         arguments = schemas.unpacked_layouts(self._op, dtype, slots)
         _save(ctx, [None if self._op.is_linear else grad, result, *arguments])
 
-    def second(self, ctx: Any, outer: Tensor) -> tuple[Tensor | None, ...]:
+    def _second(self, ctx: Any, outer: Tensor) -> list[Tensor | None]:
         """`outer` is the gradient of the backward operator's output."""
-        tensors.refuse_tangent(outer, "grad")
         op, position, needs = self._op, ctx.position, ctx.needs_input_grad
         grad, result, *arguments = _saved(ctx)
-        gradients: list[Tensor | None] = [None] * len(needs)
         if op.is_linear:
-            part = second_order.linear_part(op, outer, position, arguments)
-            results = self._forward(*schemas.packed(op, part))
-            gradients[0] = results if isinstance(results, Tensor) else results[0]
-        elif self._is_root:
+            return [self._applied({position: outer}, arguments)]
+        if self._term is not None:
             # Only a direct call of the operator gets here, and it knows the result but not the input.
-            gradients[0] = self._of(position, outer, arguments, result.conj())
-            gradients[1] = self._first_term(arguments).by_root().value(result.conj(), outer.conj(), grad)
-        elif result is not None and op.unsaved:  # only saved values can account for a saved result
+            by_grad = schemas.call_backward(op, arguments, position, outer, result.conj())
+            return [by_grad, self._term.by_root().value(result.conj(), outer.conj(), grad)]
+        if result is not None and op.unsaved:  # only saved values can account for a saved result
             raise second_order.refusal(op)
-        else:
-            if needs[0]:
-                first_order = partial(self._of, position, result=result)
-                gradients[0] = second_order.by_grad(op, outer, position, arguments, grad, first_order)
-            if wanted := [i for i in op.values if needs[_FIRST_SLOT + i]]:
-                for i, each in second_order.by_values(op, outer, position, arguments, grad, wanted).items():
-                    gradients[_FIRST_SLOT + i] = each
-        return tuple(gradients)
+        gradients: list[Tensor | None] = [None] * len(needs)
+        if needs[0]:
+            gradients[0] = second_order.by_grad(op, outer, position, arguments, grad, result)
+        for i in op.values:
+            if needs[_FIRST_SLOT + i]:
+                gradients[_FIRST_SLOT + i] = second_order.by_value(op, outer, position, arguments, grad, i)
+        return gradients
 
-    def _first_term(self, arguments: Sequence[Any]) -> root_gradients.Term:
-        return root_gradients.first_term(
-            self._op.name, lambda grad, result: self._of(0, grad, arguments, result)
-        )
+    def _gradients_tangent(
+        self, inputs: Sequence[Any], output: Tensor, tangents: Sequence[Any]
+    ) -> list[Tensor | None]:
+        op, (grad, result, dtype, position, *slots) = self._op, inputs
+        arguments = schemas.unpacked_layouts(op, dtype, slots)
+        terms = [
+            second_order.by_value(op, tangent, i, arguments, grad, position)
+            for i in op.values
+            if (tangent := tangents[_FIRST_SLOT + i]) is not None
+        ]
+        if tangents[0] is not None:
+            terms.append(schemas.call_backward(op, arguments, position, tangents[0].to(grad.dtype), result))
+        if tangents[1] is not None and op.unsaved:
+            if self._term is None:
+                raise second_order.refusal(op)
+            terms.append(self._term.by_root().value(result.conj(), tangents[1].conj(), grad))
+        return [nodes.total(terms)]
 
 
-def _dtype_of(value: Tensor | operands.Unsaved) -> str:
-    return tensors.dtype_name(value.dtype)
+def _layout_of(tensor: Tensor) -> operands.Unsaved:
+    return operands.Unsaved.of(tensors.dtype_name(tensor.dtype), tensor.shape)
 
 
-def prepare_cat(ctx: Any, inputs: Sequence[Any], output: Tensor) -> None:
-    parts, dim = inputs
+def _prepare_cat(ctx: Any, inputs: Sequence[Any], output: Tensor) -> None:
+    *parts, dim = inputs
     ctx.axis = dim % output.dim()
-    ctx.parts = [operands.Unsaved.of(_dtype_of(each), each.shape) for each in parts]
+    ctx.parts = [_layout_of(each) for each in parts]
 
 
-def cat_gradients(ctx: Any, grad: Tensor) -> tuple[Any, ...]:
+def _cat_gradients(ctx: Any, grad: Tensor) -> list[Tensor | None]:
     """Views of grad. The library would go through the whole list for each."""
-    tensors.refuse_tangent(grad, "grad")
     gradients, start = [], 0
-    for part, is_needed in zip(ctx.parts, ctx.needs_input_grad[0], strict=True):
+    for part, is_needed in zip(ctx.parts, ctx.needs_input_grad, strict=False):
         if len(part.shape) == grad.dim():
             piece = grad.narrow(ctx.axis, start, part.shape[ctx.axis])
             start = start + part.shape[ctx.axis]
         else:  # it has shape (0), and was skipped
             piece = grad.new_empty(0)
-        if is_needed and part.dtype != _dtype_of(grad):
+        if is_needed and part.dtype != tensors.dtype_name(grad.dtype):
             piece = torch.ops.opsmith.cast(piece, part.dtype)
         gradients.append(piece if is_needed else None)
-    return gradients, None
+    return gradients
 
 
-def prepare_compress_many(ctx: Any, inputs: Sequence[Any], output: Sequence[Tensor]) -> None:
-    xs, mask, ctx.dim = inputs
+def _cat_tangent(inputs: Sequence[Any], output: Tensor, tangents: Sequence[Any]) -> list[Tensor]:
+    """By torch's cat, as vectorize=True cannot pass a batch to another operator in a list."""
+    *parts, dim = inputs
+    pieces = [
+        (second_order.zeros_for(_layout_of(part), output) if tangent is None else tangent).to(output.dtype)
+        for part, tangent in zip(parts, tangents, strict=False)
+        if part.dim() == output.dim()
+    ]
+    return [torch.cat(pieces, dim)]
+
+
+def _prepare_compress_many(ctx: Any, inputs: Sequence[Any], output: Sequence[Tensor]) -> list[Tensor]:
+    *xs, mask, ctx.dim = inputs
     ctx.shapes = [list(x.shape) for x in xs]
     ctx.save_for_backward(mask)
-    ctx.set_materialize_grads(False)
-    ctx.mark_non_differentiable(
-        *(result for x, result in zip(xs, output, strict=True) if not x.requires_grad)
-    )
-
-
-def compress_many_gradients(ctx: Any, grads: Sequence[Tensor | None]) -> tuple[Any, ...]:
-    def gradient(grad: Tensor, shape: list[Any]) -> Tensor:
-        tensors.refuse_tangent(grad, "grad")
-        dtype = tensors.dtype_name(grad.dtype)
-        return torch.ops.opsmith.compress_backward(grad, None, dtype, 0, shape, *ctx.saved_tensors, ctx.dim)
-
-    each = zip(grads, ctx.shapes, ctx.needs_input_grad[0], strict=True)
-    of_xs = [
-        gradient(grad, shape) if is_needed and grad is not None else None for grad, shape, is_needed in each
+    return [
+        result
+        for x, result in zip(xs, output, strict=True)
+        if nodes.is_inexact(x) and not x.requires_grad and torch._unpack_dual(x, 0).tangent is None
     ]
-    return of_xs, None, None
+
+
+def _compress_many_gradients(ctx: Any, *grads: Tensor | None) -> list[Tensor | None]:
+    (mask,), backward = ctx.saved_tensors, torch.ops.opsmith.compress_backward
+    return [
+        backward(grad, None, tensors.dtype_name(grad.dtype), 0, shape, mask, ctx.dim)
+        if is_needed and grad is not None
+        else None
+        for grad, shape, is_needed in zip(grads, ctx.shapes, ctx.needs_input_grad, strict=False)
+    ]
+
+
+def _compress_many_tangents(inputs: Sequence[Any], output: Any, tangents: Sequence[Any]) -> list[Any]:
+    return [None if x is None else torch.ops.opsmith.compress(x, *inputs[-2:]) for x in tangents[:-2]]
+
+
+CAT = nodes.Formulas(_prepare_cat, _cat_gradients, _cat_tangent)
+COMPRESS_MANY = nodes.Formulas(_prepare_compress_many, _compress_many_gradients, _compress_many_tangents)
 
 
 def _save(ctx: Any, items: Sequence[Any]) -> None:

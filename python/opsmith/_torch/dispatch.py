@@ -28,15 +28,18 @@ def call(op: Declaration, arguments: Sequence[Any], outs: Sequence[Any]) -> Any:
     model = operands.model_of(op, arguments)
     values = _values_among(op, arguments)
     _refuse_lost_gradients(model, values, given)
+    if _writes_elsewhere([*arguments, *values], given):
+        return eager.call(op, arguments, outs)
     if not isinstance(model, Tensor):
         if not given:
             return eager.call(op, arguments, outs)
         if op.numbers and operands.is_number(model):  # an operator needs a tensor, which gives its device
             result = tensors.as_tensor(eager.call(op, arguments, (None,)), "out")
             return _deliver(result, outs[0], op.outputs[0], 0)
-    if op.name == "masked_fill" and tensors.tracks_gradient(arguments[2]):
+    if op.name == "masked_fill" and _may_vary(arguments[2]):
         x, mask = _tensor(arguments[0], op.parameters[0]), _tensor(arguments[1], op.parameters[1])
-        return FORWARD["where"](mask, _value_tensor(arguments[2], x), x)
+        result = FORWARD["where"](mask, _value_tensor(arguments[2], x), x)
+        return _deliver(result, outs[0], op.outputs[0], 0)
     partners = values + given
     converted = operands.with_arrays(
         op,
@@ -45,7 +48,7 @@ def call(op: Declaration, arguments: Sequence[Any], outs: Sequence[Any]) -> Any:
     )
     for position in op.attributes:
         converted[position] = _attribute(op.parameters[position], arguments[position])
-    results = FORWARD[op.name](*schemas.packed(op, converted))
+    results = schemas.call(op, [_kept_symbolic(each) for each in converted])
     axis = 0 if op.length_axis is None else _axis(converted[op.length_axis], converted[0])
     if len(outs) == 1:
         return _deliver(results, outs[0], op.outputs[0], axis)
@@ -57,6 +60,8 @@ def compress_many(xs: Sequence[Any], mask: object, dim: object, outs: Sequence[A
     op = eager.COMPRESS
     found = [x for x in xs if isinstance(x, Tensor)]
     _refuse_lost_gradients(found[0] if found else None, found, [out for out in outs if out is not None])
+    if _writes_elsewhere([*xs, mask], [out for out in outs if out is not None]):
+        return eager.compress_many(xs, mask, dim, outs)
     mask_tensor, axis = _tensor(mask, op.parameters[1]), _attribute(op.parameters[2], dim)
     results = list(COMPRESS_MANY(found, mask_tensor, axis))
     return tuple(
@@ -65,6 +70,26 @@ def compress_many(xs: Sequence[Any], mask: object, dim: object, outs: Sequence[A
         else eager.call(op, (x, mask, dim), (out,))
         for x, out in zip(xs, outs, strict=True)
     )
+
+
+def _writes_elsewhere(arguments: Sequence[Any], outs: Sequence[Any]) -> bool:
+    """Whether an out is no tensor, which only the library can write, and the tensors can be read."""
+    if all(isinstance(out, Tensor) for out in outs):
+        return False
+    return not tensors.is_traced(*[each for each in (*arguments, *outs) if isinstance(each, Tensor)])
+
+
+def _may_vary(value: object) -> bool:
+    """Whether a fill value is to be taken as an operand. A transform may hide a gradient or a batch."""
+    is_transformed = isinstance(value, Tensor) and torch._C._are_functorch_transforms_active()
+    return is_transformed or tensors.tracks_gradient(value)
+
+
+def _kept_symbolic(argument: Any) -> Any:
+    if not (torch.compiler.is_dynamo_compiling() and isinstance(argument, float)):
+        return argument
+    is_constant = torch.fx.experimental.symbolic_shapes.has_static_value(argument)
+    return argument if is_constant else schemas.held(argument)
 
 
 def _axis(dim: int, x: Tensor) -> int:
@@ -98,7 +123,6 @@ def _tensor(array: Any, parameter: Parameter, partners: Sequence[Any] | None = N
         elif partners is not None and parameter.is_differentiable:
             array = tensors.beside(array, partners)
         array = tensors.as_tensor(array, parameter.name)
-    tensors.require_strided(array, parameter.name)
     tensor = _with_memory(array, parameter.name)
     return tensor.detach() if tensor.requires_grad and not parameter.is_differentiable else tensor
 
@@ -134,7 +158,12 @@ def _integer(parameter: Parameter, argument: Any) -> Any:
 def _number(parameter: Parameter, argument: Any) -> Any:
     if parameter.kind == "number":
         tensors.refuse_gradient(argument, parameter.name, "this operator does not compute")
-    if (isinstance(argument, Tensor) or type(argument) is np.ndarray) and argument.ndim == 0:
+    if isinstance(argument, Tensor) and argument.ndim == 0:
+        tensor = _with_memory(argument if parameter.kind == "number" else argument.detach(), parameter.name)
+        if tensors.is_traced(tensor) or tensor.is_meta:
+            return schemas.Held(tensor.clone())  # the gradient needs its present value
+        argument = tensor.item()
+    elif type(argument) is np.ndarray and argument.ndim == 0:
         argument = argument.item()
     if isinstance(argument, (torch.SymInt, torch.SymFloat)):
         return argument
@@ -150,8 +179,8 @@ def _number(parameter: Parameter, argument: Any) -> Any:
 
 
 def _value_tensor(value: Tensor, like: Tensor) -> Tensor:
-    """A fill value that requires a gradient, in like's dtype."""
-    if not tensors.is_traced(value):  # the library's check that it fits
+    """A fill value that may vary, in like's dtype."""
+    if not (tensors.is_traced(value) or value.is_meta or like.is_meta):  # the library's check that it fits
         eager.call(eager.FILL, (like.new_empty(()), value.detach()), (None,))
     elif value.dim() > 0:
         raise TypeError("value has axes; expected a number, or an array of rank 0")
@@ -171,10 +200,12 @@ def _assign(op: Declaration, arguments: Sequence[Any], out: Any) -> Any:
     if op.name == "copy":
         source = _in_dtype(_tensor(arguments[0], op.parameters[0]), out.dtype)
         _require_broadcast(source.shape, out.shape)
-    elif tensors.tracks_gradient(arguments[1]):
+    elif _may_vary(arguments[1]):
         source = _value_tensor(arguments[1], out)
     else:
-        source = FORWARD["fill_"](out.new_empty(()), _number(op.parameters[1], arguments[1]))
+        source = schemas.call(
+            op, (out.new_empty(()), _kept_symbolic(_number(op.parameters[1], arguments[1])))
+        )
     return _with_memory(out, "out").copy_(source)
 
 
@@ -192,6 +223,8 @@ def _deliver(result: Tensor, out: Any, parameter: Parameter, axis: int) -> Tenso
         return result
     if not isinstance(out, Tensor):
         raise TypeError(f"{parameter.name} is no tensor; expected one, as torch is tracing the call")
+    if out.is_meta and not result.is_meta:
+        raise ValueError(f"{parameter.name} is on the device meta; expected {result.device}")
     converts = parameter.converts and _kind(out) >= _kind(result)
     if out.dtype != result.dtype and not (converts and tensors.dtype_name(out.dtype) in parameter.dtypes):
         raise TypeError(f"{parameter.name} has dtype {out.dtype}; expected {result.dtype}")
@@ -211,6 +244,7 @@ def _kind(tensor: Tensor) -> int:
 
 def _with_memory(tensor: Tensor, name: str) -> Tensor:
     """For a tensor that torch may read or write first, as it takes a shape on trust."""
+    tensors.require_strided(tensor, name)
     if not tensors.is_traced(tensor):
         tensors.require_memory(tensor, name)
     return tensor

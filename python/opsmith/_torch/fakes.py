@@ -10,9 +10,11 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch.utils._pytree import tree_leaves
 
-from opsmith._arrays import operands, tensors
+from opsmith._arrays import layouts, operands, tensors
 from opsmith._arrays.declarations import Declaration, Parameter
+from opsmith._torch import schemas
 
 _CAST = Declaration("cast")
 
@@ -31,7 +33,36 @@ def compressed(xs: Sequence[Tensor], mask: Tensor, dim: int) -> list[Tensor]:
     return [_spliced(x, _axis(dim, x.dim()), mask.dim(), [length]) for x in xs]
 
 
+def gradient(op: Declaration, arguments: Sequence[Any], result: Any, grad: Tensor, position: int) -> Tensor:
+    value = arguments[position]
+    order = layouts.gradient_order(op, arguments, result, grad, position, _known)
+    dtype = getattr(torch, tensors.dtype_name(value.dtype))
+    return torch.empty_permuted(value.shape, order, dtype=dtype, device=grad.device)
+
+
+def on_one_device(fake: Callable[..., Any], *slots: Any) -> Any:
+    """One meta tensor is enough to bring a call here, and a real result would then be left unwritten."""
+    made = fake(*slots)
+    if any(isinstance(each, Tensor) and each.is_meta for each in tree_leaves(slots)) and not all(
+        each.is_meta for each in tree_leaves(made)
+    ):
+        raise ValueError("an argument is on the device meta; expected the values there too")
+    return made
+
+
+def promoted(op: Declaration, arguments: Sequence[Any]) -> torch.dtype:
+    """The dtype of a pointwise result. Of a tensor, only the dtype and the rank are asked."""
+
+    def single(x: Any, _: Parameter) -> tuple[str, list[int], list[int]]:
+        return tensors.dtype_name(x.dtype), [1] * len(x.shape), [0] * len(x.shape)
+
+    ((dtype, _, _),) = op.native.plan(tuple(operands.with_arrays(op, _stand_ins(op, arguments), single)))
+    return getattr(torch, dtype)
+
+
 def _is_concrete(argument: object) -> bool:
+    if isinstance(argument, schemas.Held):
+        return False
     if isinstance(argument, Tensor):
         return _is_concrete((*argument.shape, *argument.stride()))
     if isinstance(argument, list | tuple):
@@ -40,13 +71,13 @@ def _is_concrete(argument: object) -> bool:
 
 
 def planned(op: Declaration, arguments: Sequence[Any]) -> tuple[Tensor, ...]:
-    layouts = operands.with_arrays(
+    described = operands.with_arrays(
         op, arguments, lambda x, _: (tensors.dtype_name(x.dtype), x.shape, x.stride())
     )
     device = operands.model_of(op, arguments).device
     return tuple(
         torch.empty_strided(shape, strides, dtype=getattr(torch, dtype), device=device)
-        for dtype, shape, strides in op.native.plan(tuple(layouts))
+        for dtype, shape, strides in op.native.plan(tuple(described))
     )
 
 
@@ -65,12 +96,8 @@ def by_rule(op: Declaration, arguments: Sequence[Any]) -> tuple[Tensor, ...]:
 
 def _as_in_miniature(op: Declaration, arguments: Sequence[Any], shape: Sequence[Any]) -> Tensor:
     """Of that shape, with the dtype and the order of axes that the library plans for small inputs."""
+    arguments = _stand_ins(op, arguments)
     small = operands.with_arrays(op, arguments, _miniature)
-    for position, parameter in enumerate(op.parameters):
-        if parameter.kind in ("int", "ints", "bool"):
-            small[position] = _specialised(small[position])
-        elif operands.is_number(small[position]) and not _is_concrete(small[position]):
-            small[position] = small[position].node.pytype(1)
     ((dtype, _, strides),) = op.native.plan(tuple(small))
     order = sorted(range(len(shape)), key=lambda axis: -strides[axis])
     device = operands.model_of(op, arguments).device
@@ -80,12 +107,23 @@ def _as_in_miniature(op: Declaration, arguments: Sequence[Any], shape: Sequence[
 def _miniature(x: Tensor, _: Parameter) -> tuple[str, list[int], list[int]]:
     """A layout with sizes of 0, 1 and 2, that keeps x's order of axes in memory and its broadcast axes."""
     shape = [0 if _known(size == 0) else 1 if _known(size == 1) else 2 for size in x.shape]
-    order: list[int] = []
-    for axis in range(x.dim()):
-        if shape[axis] == 2 and not _known(x.stride(axis) == 0):
-            order.insert(sum(_known(x.stride(other) < x.stride(axis)) for other in order), axis)
+    moving = [axis for axis in range(x.dim()) if shape[axis] == 2 and not _known(x.stride(axis) == 0)]
+    order = layouts.outermost_first(moving, x.stride(), _known)[::-1]
     strides = [2 ** order.index(axis) if axis in order else 0 for axis in range(x.dim())]
     return tensors.dtype_name(x.dtype), shape, strides
+
+
+def _stand_ins(op: Declaration, arguments: Sequence[Any]) -> list[Any]:
+    """With plain integers, and a 1 of its kind for each number that is not known yet."""
+    plain = list(arguments)
+    for position, (parameter, each) in enumerate(zip(op.parameters, arguments, strict=True)):
+        if parameter.kind in ("int", "ints", "bool"):
+            plain[position] = _specialised(each)
+        elif isinstance(each, schemas.Held):
+            plain[position] = torch._prims_common.dtype_to_type(each.tensor.dtype)(1)
+        elif operands.is_number(each) and not _is_concrete(each):
+            plain[position] = each.node.pytype(1)
+    return plain
 
 
 def _specialised(attribute: Any) -> Any:

@@ -5,12 +5,18 @@ an optional Scalar after the declared parameters.
 
 The gradient takes (grad, result, input_dtype, input_position), and then the same. In place of the values that
 are not saved it has their shapes, and at the very end their dtypes, where those may differ from input_dtype.
+
+An operator with Scalars has the overload `tensors`, which takes each as a tensor of rank 0 and reads it when it
+runs. torch.compile makes a graph for each value of a float that it has to pass as a Scalar.
 """
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
-from opsmith._arrays import operands
+import torch
+from torch import Tensor
+
+from opsmith._arrays import operands, tensors
 from opsmith._arrays.declarations import Declaration, Parameter
 
 _TYPES = {
@@ -23,6 +29,59 @@ _TYPES = {
     "string": "str",
     "dtype": "str",
 }
+
+
+class Held(NamedTuple):
+    """A number that travels in a tensor of rank 0. It is promoted as a number."""
+
+    tensor: Tensor
+
+
+def is_number(argument: object) -> bool:
+    return isinstance(argument, Held) or operands.is_number(argument)
+
+
+def held(number: Any) -> Held:
+    if isinstance(number, Held):
+        return number
+    if isinstance(number, (float, torch.SymFloat)):  # a product is what torch.compile keeps symbolic
+        return Held(torch.ones((), dtype=torch.float64, device="cpu") * number)
+    if isinstance(number, (bool, complex)):
+        dtype = torch.bool if isinstance(number, bool) else torch.complex128
+    else:
+        dtype = torch.uint64 if type(number) is int and number >= 2**63 else torch.int64
+    return Held(torch.full((), number, dtype=dtype, device="cpu"))
+
+
+def read(arguments: Sequence[Any]) -> list[Any]:
+    return [each.tensor.item() if isinstance(each, Held) else each for each in arguments]
+
+
+def name_of(op: Declaration) -> str:
+    return op.name.rstrip("_")  # none works in place
+
+
+def call(op: Declaration, arguments: Sequence[Any]) -> Any:
+    return _called(op, name_of(op), (), packed(op, arguments))
+
+
+def call_backward(
+    op: Declaration, arguments: Sequence[Any], position: int, grad: Tensor, result: Tensor | None
+) -> Tensor:
+    """`arguments` are as without_unsaved gives them."""
+    slots = [list(x.shape) if isinstance(x, operands.Unsaved) else x for x in packed(op, arguments)]
+    slots += [getattr(arguments[i], "dtype", None) for i in _with_own_dtype(op)]
+    dtype = tensors.dtype_name(arguments[position].dtype)
+    return _called(op, f"{name_of(op)}_backward", (grad, result, dtype, position), slots)
+
+
+def _called(op: Declaration, name: str, first: Sequence[Any], slots: list[Any]) -> Any:
+    overloads = getattr(torch.ops.opsmith, name)
+    if not any(isinstance(each, Held) for each in slots):
+        return overloads.default(*first, *slots)
+    for i in op.scalar_slots:
+        slots[i] = None if slots[i] is None else held(slots[i]).tensor
+    return overloads.tensors(*first, *slots)
 
 
 def _with_own_dtype(op: Declaration) -> Sequence[int]:
@@ -57,15 +116,16 @@ def packed(op: Declaration, arguments: Sequence[Any]) -> list[Any]:
     """One argument for each declared parameter, as the schema takes them."""
     slots = list(arguments)
     for position in op.numbers:
-        is_number = operands.is_number(arguments[position])
-        slots[position] = None if is_number else arguments[position]
-        slots.append(arguments[position] if is_number else None)
+        is_scalar = is_number(arguments[position])
+        slots[position] = None if is_scalar else arguments[position]
+        slots.append(arguments[position] if is_scalar else None)
     return slots
 
 
 def unpacked(op: Declaration, slots: Sequence[Any]) -> list[Any]:
     """The reverse. The dispatcher leaves defaults off the end."""
     count = len(op.parameters)
+    slots = [Held(x) if i in op.scalar_slots and isinstance(x, Tensor) else x for i, x in enumerate(slots)]
     arguments = list(slots[:count])
     for place, position in enumerate(op.numbers, count):
         if place < len(slots) and (number := slots[place]) is not None:
@@ -75,12 +135,14 @@ def unpacked(op: Declaration, slots: Sequence[Any]) -> list[Any]:
     return arguments
 
 
-def packed_layouts(op: Declaration, arguments: Sequence[Any]) -> list[Any]:
-    """For the gradient, whose arguments have an Unsaved for each such tensor."""
-    slots = [
-        list(each.shape) if isinstance(each, operands.Unsaved) else each for each in packed(op, arguments)
+def without_unsaved(op: Declaration, arguments: Sequence[Any]) -> list[Any]:
+    """With an Unsaved for each tensor whose data the gradient does not read."""
+    return [
+        operands.Unsaved.of(tensors.dtype_name(each.dtype), each.shape)
+        if i in op.unsaved and isinstance(each, Tensor)
+        else each
+        for i, each in enumerate(arguments)
     ]
-    return slots + [getattr(arguments[position], "dtype", None) for position in _with_own_dtype(op)]
 
 
 def unpacked_layouts(op: Declaration, input_dtype: str, slots: Sequence[Any]) -> list[Any]:

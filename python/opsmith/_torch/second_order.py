@@ -1,13 +1,14 @@
-"""The gradients of a gradient, which the library does not have. They can be differentiated again.
+"""Tangents, and the gradients of a gradient, which the library does not have. They can be differentiated again.
 
-A gradient is linear in `grad`, so that by `grad` is its transpose, and comes from the library. That by the
-saved values is PyTorch's, for its operator of the same name. What neither covers is refused.
+A gradient is linear in `grad`, so that by `grad` is its transpose, and comes from the library. The same map
+takes a value's tangent to the result's. That by the saved values needs a formula. What neither covers is
+refused.
 
 `outer` is the gradient of the gradient of the value at `position`. `arguments` are the forward call's, with
 an Unsaved for each tensor that is not saved.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import torch
@@ -15,22 +16,29 @@ from torch import Tensor
 
 from opsmith._arrays import operands, tensors
 from opsmith._arrays.declarations import Declaration
+from opsmith._torch import schemas
 
 
-def linear_part(op: Declaration, outer: Tensor, position: int, arguments: Sequence[Any]) -> list[Any]:
-    """The arguments with which a linear operator is its own gradient's transpose: the other values and any
-    fill value are zero."""
+def linear_part(op: Declaration, values: Mapping[int, Tensor], arguments: Sequence[Any]) -> list[Any]:
+    """The arguments with which a linear operator is its own gradient's transpose: those values, and zero for
+    the others and for any fill value."""
     part = list(arguments)
-    for i, (parameter, argument) in enumerate(zip(op.parameters, arguments, strict=True)):
-        if i == position:
-            part[i] = outer
+    for i, argument in enumerate(arguments):
+        if i in values:
+            part[i] = values[i]
+        elif i in op.fills:
+            part[i] = 0
         elif isinstance(argument, operands.Unsaved):
-            part[i] = outer.new_zeros((), dtype=getattr(torch, argument.dtype)).expand(argument.shape)
+            part[i] = zeros_for(argument, next(iter(values.values())))
+        elif i in op.values and isinstance(argument, schemas.Held):
+            part[i] = schemas.Held(torch.zeros_like(argument.tensor))
         elif i in op.values and operands.is_number(argument):
             part[i] = type(argument)(0) if type(argument) in operands.NUMBERS else argument * 0
-        elif parameter.kind == "number" and parameter.name in ("value", "fill_value"):
-            part[i] = 0
     return part
+
+
+def zeros_for(value: operands.Unsaved, beside: Tensor) -> Tensor:
+    return torch.zeros((), dtype=getattr(torch, value.dtype), device=beside.device).expand(value.shape)
 
 
 def by_grad(
@@ -39,9 +47,10 @@ def by_grad(
     position: int,
     arguments: Sequence[Any],
     grad: Tensor,
-    first_order: Callable[[Tensor, Sequence[Any]], Tensor],
+    result: Tensor | None,
 ) -> Tensor:
-    """Each element of the value reaches one of the result, so the gradient for ones is its slope."""
+    """Each element of the value reaches one of the result, so the gradient for ones is its slope. Only the
+    shape and dtype of `grad` count."""
     if not (op.is_pointwise or op.is_reduction):
         raise refusal(op)
     spread = list(arguments)
@@ -54,7 +63,8 @@ def by_grad(
         )
 
     def along(direction: complex) -> Tensor:
-        terms = (first_order(torch.full_like(grad, direction), spread).conj() * outer).real
+        slopes = schemas.call_backward(op, spread, position, torch.full_like(grad, direction), result)
+        terms = (slopes.conj() * outer).real
         if op.is_pointwise:
             return terms
         dim, keepdim = (arguments[i] for i in op.attributes[:2])
@@ -63,44 +73,51 @@ def by_grad(
     return torch.complex(along(1), along(1j)) if grad.is_complex() else along(1)
 
 
-def by_values(
-    op: Declaration,
-    outer: Tensor,
-    position: int,
-    arguments: Sequence[Any],
-    grad: Tensor,
-    wanted: Sequence[int],
-) -> dict[int, Tensor]:
-    """In double precision, for the values at the positions wanted."""
-    namesake = getattr(torch, op.name, None)
-    if namesake is None or op.unsaved:
+def by_value(
+    op: Declaration, outer: Tensor, position: int, arguments: Sequence[Any], grad: Tensor, wanted: int
+) -> Tensor:
+    """In double precision. Second derivatives are symmetric, so if `outer` is the tangent of the value at
+    `position`, this is also the tangent of the wanted value's gradient."""
+    if op.name not in _CURVATURES or op.unsaved:
         raise refusal(op)
-    keeps_history = torch.is_grad_enabled()
-    with torch.enable_grad():
-        own = {i: _own_node(arguments[i], grad) if i in op.values else arguments[i] for i in op.inputs}
-        attributes = {op.parameters[i].name: arguments[i] for i in op.attributes if arguments[i] is not None}
-        result = namesake(*own.values(), **attributes)
-        (first,) = torch.autograd.grad(result, own[position], grad.to(result.dtype), create_graph=True)
-    if not first.requires_grad:
-        return {i: torch.zeros_like(arguments[i]) for i in wanted}
-    seconds = torch.autograd.grad(
-        first,
-        [own[i] for i in wanted],
-        outer.to(first.dtype),
-        create_graph=keeps_history,
-        materialize_grads=True,
-    )
-    return {i: each.to(arguments[i].dtype) for i, each in zip(wanted, seconds, strict=True)}
+    value, curvature = arguments[wanted], _CURVATURES[op.name]
+    wide = (widened(each) for each in (outer, grad, *(arguments[i] for i in op.values)))
+    terms = None if curvature is None else curvature(position + wanted, *wide)
+    if terms is None:
+        return torch.zeros_like(value)
+    return (terms if value.is_complex() else terms.real).sum_to_size(value.shape).to(value.dtype)
 
 
-def _own_node(value: Any, model: Tensor) -> Tensor | None:
-    """Derivatives by it are partial, even if `grad` or another value depends on this one."""
-    if value is None:
+def widened(value: Any) -> Tensor:
+    tensor = value if isinstance(value, Tensor) else schemas.held(value).tensor
+    return tensor.to(torch.complex128 if tensor.is_complex() else torch.float64).resolve_conj()
+
+
+def _of_product(order: int, outer: Tensor, grad: Tensor, x: Tensor, other: Tensor) -> Tensor | None:
+    return grad * outer.conj() if order == 1 else None
+
+
+def _of_quotient(order: int, outer: Tensor, grad: Tensor, x: Tensor, other: Tensor) -> Tensor | None:
+    if order == 0:
         return None
-    if not isinstance(value, Tensor):
-        value = model.new_tensor(value, dtype=torch.complex128 if type(value) is complex else torch.float64)
-    wide = value.to(torch.complex128 if value.is_complex() else torch.float64).view(value.shape)
-    return wide if wide.requires_grad else wide.detach().requires_grad_()
+    return grad / other.conj() * (outer / other * (-1 if order == 1 else 2 * (x / other))).conj()
+
+
+def _of_magnitude(order: int, outer: Tensor, grad: Tensor, x: Tensor) -> Tensor | None:
+    if not x.is_complex():
+        return None
+    size = x.where(x != 0, 1).abs()
+    tangential = 1j * x / size
+    return grad * tangential * (tangential.conj() * outer).real / size
+
+
+# Each takes how many of the two derivatives are by the second value. None stands for zero.
+_CURVATURES: dict[str, Callable[..., Tensor | None] | None] = {
+    "mul": _of_product,
+    "div": _of_quotient,
+    "abs": _of_magnitude,
+    **dict.fromkeys(("sign", "minimum", "maximum", "clamp", "amax", "amin")),
+}
 
 
 def refusal(op: Declaration) -> Exception:

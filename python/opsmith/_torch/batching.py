@@ -258,30 +258,38 @@ def _goes_by_places(op: Declaration, arguments: Sequence[Any]) -> bool:
     )
 
 
-def _places(op: Declaration, arguments: Sequence[Any]) -> tuple[Sequence[Tensor], dict[int, Any], Any]:
-    """The results for values that count up, after a 0 for any fill value. Also where each value's count
-    starts, and where the last ends."""
-    numbered, starts, end = {}, {}, len(op.fills)
-    for i in op.values:
-        shape = arguments[i].shape
-        starts[i], end = end, end + math.prod(shape)
-        numbered[i] = torch.arange(starts[i], end, device=arguments[1].device).view(shape)
-    results = schemas.call(op, second_order.linear_part(op, numbered, arguments))
-    return results if isinstance(results, tuple) else (results,), starts, end
+def _counted(first: Any, shape: Sequence[Any], device: torch.device) -> Tensor:
+    return torch.arange(first, first + math.prod(shape), device=device).view(shape)
+
+
+def _gathered(parts: list[Tensor], places: Tensor) -> Tensor:
+    pool = parts[0] if len(parts) == 1 else torch.ops.opsmith.cat(parts, 1)
+    return torch.ops.opsmith.index_select(pool, 1, places.flatten()).view(pool.shape[0], *places.shape)
 
 
 def _by_places(op: Declaration, arguments: Sequence[Any], size: Any) -> tuple[Any, Any]:
-    (places, *others), _, _ = _places(op, arguments)
+    """A fill value has place 0, and the values follow it."""
     parts = [_rows(_whole(arguments[i], size)) for i in op.values]
-    parts[:0] = [schemas.call(eager.FILL, (parts[0].new_empty(size, 1), arguments[i])) for i in op.fills]
-    pool = parts[0] if len(parts) == 1 else torch.ops.opsmith.cat(parts, 1)
-    result = torch.ops.opsmith.index_select(pool, 1, places.flatten()).view(size, *places.shape)
+    numbered, first = {}, len(op.fills)
+    for i, part in zip(op.values, parts, strict=True):
+        numbered[i], first = _counted(first, arguments[i].shape, part.device), first + part.shape[1]
+    results = schemas.call(op, second_order.linear_part(op, numbered, arguments))
+    places, *others = results if isinstance(results, tuple) else (results,)
+    fills = [schemas.call(eager.FILL, (parts[0].new_empty(size, 1), arguments[i])) for i in op.fills]
+    result = _gathered(fills + parts, places)
     return ((result, *others), (0, *[None] * len(others))) if others else (result, 0)
 
 
 def _gradient_by_places(op: Declaration, arguments: Sequence[Any], position: int, grad: Tensor) -> Tensor:
-    (places, *_), starts, end = _places(op, arguments)
-    of_pool = torch.ops.opsmith.index_select_backward(
-        _rows(grad), None, tensors.dtype_name(grad.dtype), 0, [grad.shape[0], end], 1, places.flatten()
+    """Place 0 holds a zero. The first value is broadcast against the mask, so that no places are summed."""
+    size, shapes = grad.shape[0], {i: arguments[i].shape for i in op.values}
+    shapes[0] = torch.broadcast_shapes(shapes[0], arguments[1].shape)
+    spread = [
+        operands.Unsaved.of("float64", shapes[i]) if i in shapes else x for i, x in enumerate(arguments)
+    ]
+    places = schemas.call_backward(
+        op, spread, position, _counted(1, grad.shape[1:], grad.device).double(), None
     )
-    return of_pool.narrow(1, starts[position], math.prod(arguments[position].shape))
+    terms = _gathered([grad.new_zeros(size, 1), _rows(grad)], places.long())
+    shape = arguments[position].shape
+    return terms.sum_to_size(size, *[1] * (places.dim() - len(shape)), *shape)

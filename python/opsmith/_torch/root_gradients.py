@@ -95,7 +95,7 @@ def _product_gradients(ctx: Any, outer: Tensor) -> tuple[Tensor | None, ...]:
     size = of_root.abs()
     escapes = (size < torch.finfo(size.dtype).tiny) | ~size.isfinite()
     for each in (root, outer, *factors):
-        escapes = escapes & each.isfinite() & (each != 0)
+        escapes = escapes & each.resolve_conj().isfinite() & (each != 0)  # vmap cannot test a lazy one
     # Ones stand in elsewhere, so that no later gradient meets 0 * inf.
     of_base = ctx.term.by_input()(base, *(each.where(escapes, 1) for each in (root, outer, *factors)))
     of_factors = [

@@ -6,8 +6,8 @@ an optional Scalar after the declared parameters.
 The gradient takes (grad, result, input_dtype, input_position), and then the same. In place of the values that
 are not saved it has their shapes, and at the very end their dtypes, where those may differ from input_dtype.
 
-An operator with Scalars has the overload `tensors`, which takes each as a tensor of rank 0 and reads it when it
-runs. torch.compile makes a graph for each value of a float that it has to pass as a Scalar.
+An operator with Scalars has the overload `tensors`, which takes each as a tensor of rank 0 and reads it when
+it runs. torch.compile makes a graph for each value of a float that it has to pass as a Scalar.
 """
 
 from collections.abc import Sequence

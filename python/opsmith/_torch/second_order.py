@@ -1,4 +1,4 @@
-"""Tangents, and the gradients of a gradient, which the library does not have. They can be differentiated again.
+"""Tangents, and the gradients of a gradient, which the library lacks. They can be differentiated again.
 
 A gradient is linear in `grad`, so that by `grad` is its transpose, and comes from the library. The same map
 takes a value's tangent to the result's. That by the saved values needs a formula. What neither covers is

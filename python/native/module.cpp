@@ -81,7 +81,7 @@ NB_MODULE(_native, module) { // NOLINT(performance-unnecessary-value-param): nan
                  return op.call(PySequence_Fast_ITEMS(arguments.ptr()), arguments.size(), as_torch);
              })
         .def("plan", &Operator::plan)
-        .def("backward", &Operator::backward, nb::arg(), nb::arg().none(), nb::arg(), nb::arg())
+        .def("backward", &Operator::backward, nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg())
         .def("with_fallback", bind<call_or_fall_back>)
         .def("on_tensors", bind<binding::torch::call_directly>)
         .def("backward_on_tensors", binding::torch::backward_directly, nb::arg(), nb::arg().none(), nb::arg(),

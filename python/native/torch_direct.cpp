@@ -167,10 +167,30 @@ bool is_row_major(const osm_tensor &tensor) {
     return true;
 }
 
+// The library checks the call, and the tensor's method makes the view.
+nb::object view_directly(const Operator &op, const PythonSide &side, nb::handle method_of,
+                         PyObject *const *arguments, size_t count) {
+    DirectCall call(side);
+    osm_tensor view, *const operands[] = {&view};
+    if (count + 1 != op.signature().size() || !call.take(arguments[0], false, view))
+        return nb::none();
+    for (size_t p = 1; p < count; p++)
+        if (!call.add(op.signature()[p], arguments[p]))
+            return nb::none();
+    if (osm_op_call(nullptr, op.declaration(), operands, 1, call.attributes.values, call.attributes.count,
+                    operands, 1) != OSM_OK)
+        return nb::none();
+    const size_t given = count - 1 - (arguments[count - 1] == Py_None);
+    return nb::steal(
+        PyObject_Vectorcall(method_of(nb::handle(arguments[0])).ptr(), arguments + 1, given, nullptr));
+}
+
 } // namespace
 
 nb::object call_directly(const Operator &op, nb::handle record, PyObject *const *arguments, size_t count) {
     const PythonSide *side = python_side();
+    if (side && (op.signature().back().flags & OSM_PARAM_VIEW))
+        return view_directly(op, *side, record, arguments, count);
     const size_t first_output = op.signature().size() - op.output_count();
     if (!side || count != op.signature().size())
         return nb::none();

@@ -10,7 +10,7 @@
 namespace binding::torch {
 
 // Takes what Operator::call does. If autograd is to see the call, it returns record(inputs and attributes),
-// which is null if that raises.
+// which is null if that raises. For an operator that gives a view, `record` gives a tensor's method for it.
 nb::object call_directly(const Operator &op, nb::handle record, PyObject *const *arguments, size_t count);
 
 // Takes what Operator::backward does, with tensors for arrays. It declines if autograd is to see the call.

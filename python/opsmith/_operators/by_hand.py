@@ -181,6 +181,13 @@ def where(condition: object, x: object, other: object, *, out: object = None) ->
     """
     if type(x) is ndarray:
         return _where.plain(condition, x, other, out)
+    torch = sys.modules.get("torch")
+    if (
+        torch is not None and not torch.compiler.is_dynamo_compiling()
+    ):  # the checks below take longer than the call
+        result = _where.on_tensors(condition, x, other, out)
+        if result is not None:
+            return result
     if type(x) not in NUMBERS:
         x = _scalar_as_array(x)
     elif type(other) not in NUMBERS:

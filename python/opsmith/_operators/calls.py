@@ -27,10 +27,25 @@ class Caller:
     def __init__(self, name: str) -> None:
         self.op = Declaration(name)
         self.plain = self.op.native.with_fallback(self)
+        self.on_tensors = self.op.native.on_tensors(self._record)
         self.mask_at = masks.position_in(self.op)
         _CALLERS[name] = self
 
+    def _record(self, *arguments: Any) -> Any:
+        """Runs once, and leaves its recorder in its place."""
+        _dispatch()
+        from opsmith._torch.recording import recorder
+
+        record = recorder(self.op, self.on_tensors)
+        self.on_tensors = self.op.native.on_tensors(record)
+        return record(*arguments)
+
     def __call__(self, *given: Any) -> Any:
+        torch = sys.modules.get("torch")
+        if torch is not None and not torch.compiler.is_dynamo_compiling():
+            result = self.on_tensors(*given)
+            if result is not None:
+                return result
         op, at = self.op, self.mask_at
         listed = () if op.list_input is None else given[op.list_input]
         tracer = _tracer_among((*given, *listed) if isinstance(listed, (list, tuple)) else given)
@@ -116,11 +131,17 @@ class Viewer:
     def __init__(self, name: str) -> None:
         self.op = Declaration(name)
         self.plain = self.op.native.with_fallback(self)
+        self.on_tensors = self.op.native.on_tensors(operator.attrgetter(name))
         _CALLERS[name] = self
 
     def __call__(self, x: Any, *attributes: Any) -> Any:
         """For a tensor the library checks the call, and torch's method of the same name makes the view.
         as_strided would not do: its gradient is wrong where elements share memory."""
+        torch = sys.modules.get("torch")
+        if torch is not None and not torch.compiler.is_dynamo_compiling():
+            view = self.on_tensors(x, *attributes)
+            if view is not None:
+                return view
         op = self.op
         if not tensors.is_tensor(x):
             if (tracer := _tracer_among((x,))) is not None:

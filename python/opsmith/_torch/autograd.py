@@ -23,21 +23,26 @@ class Gradient:
         self.of_backward = nodes.Formulas(self._prepare_second, self._second, self._gradients_tangent)
 
     def prepare_first(self, ctx: Any, inputs: Sequence[Any], output: Any) -> None:
-        op = self._op
         self._refuse_varying_numbers(ctx.needs_input_grad)
-        arguments = schemas.without_unsaved(op, schemas.unpacked(op, inputs))
-        _save(ctx, [output if op.outputs[0].is_saved else None, *arguments])
+        self.keep(ctx, schemas.unpacked(self._op, inputs), output)
         if self._term is not None:
             ctx.history = root_gradients.history_of(inputs[0])
 
+    def keep(self, ctx: Any, arguments: Sequence[Any], output: Any) -> None:
+        op = self._op
+        _save(ctx, [output if op.outputs[0].is_saved else None, *schemas.without_unsaved(op, arguments)])
+
     def first(self, ctx: Any, grad: Tensor, *_: Any) -> tuple[Tensor | None, ...]:
-        op, (result, *arguments) = self._op, _saved(ctx)
-        if self._term is not None and torch.is_grad_enabled():
-            return (self._term(ctx.history.conj(), result.conj(), grad),)
+        result, *arguments = saved(ctx)
         return tuple(
-            schemas.call_backward(op, arguments, i, grad, result) if is_needed and i in op.values else None
+            self.of(ctx, i, grad, arguments, result) if is_needed and i in self._op.values else None
             for i, is_needed in enumerate(ctx.needs_input_grad)
         )
+
+    def of(self, ctx: Any, position: int, grad: Tensor, arguments: Sequence[Any], result: Any) -> Tensor:
+        if self._term is not None and torch.is_grad_enabled():
+            return self._term(ctx.history.conj(), result.conj(), grad)
+        return schemas.call_backward(self._op, arguments, position, grad, result)
 
     def _tangent(self, inputs: Sequence[Any], output: Any, tangents: Sequence[Any]) -> list[Tensor | None]:
         op = self._op
@@ -73,7 +78,7 @@ class Gradient:
     def _second(self, ctx: Any, outer: Tensor) -> list[Tensor | None]:
         """`outer` is the gradient of the backward operator's output."""
         op, position, needs = self._op, ctx.position, ctx.needs_input_grad
-        grad, result, *arguments = _saved(ctx)
+        grad, result, *arguments = saved(ctx)
         if op.is_linear:
             return [self._applied({position: outer}, arguments)]
         if self._term is not None:
@@ -174,13 +179,20 @@ CAT = nodes.Formulas(_prepare_cat, _cat_gradients, _cat_tangent)
 COMPRESS_MANY = nodes.Formulas(_prepare_compress_many, _compress_many_gradients, _compress_many_tangents)
 
 
-def _save(ctx: Any, items: Sequence[Any]) -> None:
-    ctx.save_for_backward(*(item if isinstance(item, Tensor) else None for item in items))
-    ctx.others = [None if isinstance(item, Tensor) else item for item in items]
+def _save(ctx: Any, items: list[Any]) -> None:
+    ctx.others, ctx.places, kept = items, [], []
+    for place, item in enumerate(items):
+        if isinstance(item, Tensor):
+            ctx.places.append(place)
+            kept.append(item)
+            items[place] = None
+        elif type(item) is list:  # the caller may change it
+            items[place] = tuple(item)
+    ctx.save_for_backward(*kept)
 
 
-def _saved(ctx: Any) -> list[Any]:
-    return [
-        other if tensor is None else tensor
-        for tensor, other in zip(ctx.saved_tensors, ctx.others, strict=True)
-    ]
+def saved(ctx: Any) -> list[Any]:
+    items: list[Any] = ctx.others.copy()
+    for place, tensor in zip(ctx.places, ctx.saved_tensors, strict=False):
+        items[place] = tensor
+    return items

@@ -75,7 +75,7 @@ def kernel(registered: Any, formulas: Formulas) -> Callable[..., Any]:
     methods: dict[str, Any] = {"forward": forward, "backward": backward, "jvp": jvp}
     methods["_compiled_autograd_key"] = torch.autograd.Function._compiled_autograd_key
     node: Any = type(
-        "Opsmith" + registered._opname.title().replace("_", ""),
+        node_name(registered._opname),
         (torch.autograd.function._SingleLevelFunction,),
         {name: staticmethod(method) for name, method in methods.items()},
     )
@@ -92,6 +92,10 @@ def kernel(registered: Any, formulas: Formulas) -> Callable[..., Any]:
         return list(output) if gives_list else output
 
     return run
+
+
+def node_name(operator_name: str) -> str:
+    return "Opsmith" + operator_name.title().replace("_", "")
 
 
 def is_inexact(tensor: Tensor) -> bool:

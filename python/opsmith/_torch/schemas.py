@@ -137,12 +137,11 @@ def unpacked(op: Declaration, slots: Sequence[Any]) -> list[Any]:
 
 def without_unsaved(op: Declaration, arguments: Sequence[Any]) -> list[Any]:
     """With an Unsaved for each tensor whose data the gradient does not read."""
-    return [
-        operands.Unsaved.of(tensors.dtype_name(each.dtype), each.shape)
-        if i in op.unsaved and isinstance(each, Tensor)
-        else each
-        for i, each in enumerate(arguments)
-    ]
+    kept = list(arguments)
+    for position in op.unsaved:
+        if isinstance(each := kept[position], Tensor):
+            kept[position] = operands.Unsaved.of(tensors.dtype_name(each.dtype), each.shape)
+    return kept
 
 
 def unpacked_layouts(op: Declaration, input_dtype: str, slots: Sequence[Any]) -> list[Any]:

@@ -49,7 +49,9 @@ from typing import overload
 
 from numpy import ndarray
 
+from opsmith._arrays.operands import NUMBERS
 from opsmith._operators import calls
+from opsmith._operators.calls import is_compiling
 from opsmith._operators.hints import Array, Int, Number, Out, Tensor
 
 {callers}
@@ -233,7 +235,7 @@ def body(op: Operator) -> str:
         f"calls.starts_with_array({first})" if op.parameters[0].has("LIST") else f"type({first}) is ndarray"
     )
     if op.may_start_with_number:
-        is_plain += f" or calls.is_array_after_number({first}, {op.parameters[1].name})"
+        is_plain += f" or (type({op.parameters[1].name}) is ndarray and type({first}) in NUMBERS)"
     lines = []
     for parameter in op.parameters:
         if parameter.plays("ATTRIBUTE") and parameter.kind == CONSTANTS["VALUE_DTYPE"]:
@@ -241,7 +243,7 @@ def body(op: Operator) -> str:
             is_plain = f'({is_plain}) and {parameter.name} != "bfloat16"'  # which only Python can give NumPy
     outs = ["out"] if op.takes_out else ["None"] * len(op.outputs) * (not op.gives_view)
     arguments = ", ".join([parameter.name for parameter in op.parameters] + outs)
-    lines.append(f"return (_{op.name}.plain if {is_plain} else _{op.name})({arguments})")
+    lines.append(f"return (_{op.name}.plain if {is_plain} else _{op.name} if is_compiling() else _{op.name}.on_tensors)({arguments})")
     return textwrap.indent("\n".join(lines), " " * 4)
 
 

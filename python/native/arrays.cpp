@@ -251,7 +251,7 @@ void describe_layout(nb::handle layout, osm_tensor &tensor) {
         throw nb::type_error("the array has a dtype that Opsmith lacks; convert it first");
     if (nb::len(shape) > OSM_MAX_RANK)
         throw nb::value_error("the array has a rank above 16");
-    for (; size_t(tensor.rank) < nb::len(shape); tensor.rank++) {
+    for (const size_t rank = nb::len(shape); size_t(tensor.rank) < rank; tensor.rank++) {
         tensor.shape[tensor.rank] = nb::cast<int64_t>(shape[tensor.rank]);
         tensor.strides[tensor.rank] = nb::cast<int64_t>(strides[tensor.rank]);
     }

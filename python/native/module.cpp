@@ -14,22 +14,24 @@ using binding::Operator;
 
 namespace {
 
-using Way = nb::object(const Operator &op, nb::handle callback, PyObject *const *arguments, size_t count);
+// Each returns NotImplemented for a call that it does not take.
+using Way = nb::object(const Operator &op, nb::handle record, PyObject *const *arguments, size_t count);
 
-nb::object call_or_fall_back(const Operator &op, nb::handle fallback, PyObject *const *arguments,
-                             size_t count) {
-    nb::object result = op.call(arguments, count, false);
-    if (!result.is(nb::handle(Py_NotImplemented)))
-        return result;
-    result.reset(); // while this thread is sure to have the GIL
-    return nb::steal(PyObject_Vectorcall(fallback.ptr(), arguments, count, nullptr));
+nb::object call_on_ndarrays(const Operator &op, nb::handle /*record*/, PyObject *const *arguments,
+                            size_t count) {
+    return op.call(arguments, count, false);
 }
 
-// `self` is (operator, callback). This is a plain builtin because a small call is mostly its own overhead.
+// `self` is (operator, record, fallback). This is a plain builtin because a small call is mostly its own
+// overhead.
 template <Way way> PyObject *enter(PyObject *self, PyObject *const *arguments, Py_ssize_t count) {
     try {
         const Operator &op = *nb::inst_ptr<Operator>(PyTuple_GET_ITEM(self, 0));
-        return way(op, PyTuple_GET_ITEM(self, 1), arguments, size_t(count)).release().ptr();
+        nb::object result = way(op, PyTuple_GET_ITEM(self, 1), arguments, size_t(count));
+        if (!result.is(nb::handle(Py_NotImplemented)))
+            return result.release().ptr();
+        result.reset(); // while this thread is sure to have the GIL
+        return PyObject_Vectorcall(PyTuple_GET_ITEM(self, 2), arguments, size_t(count), nullptr);
     } catch (nb::python_error &error) {
         error.restore();
     } catch (const nb::builtin_exception &error) {
@@ -40,10 +42,11 @@ template <Way way> PyObject *enter(PyObject *self, PyObject *const *arguments, P
     return nullptr;
 }
 
-template <Way way> nb::object bind(nb::pointer_and_handle<Operator> op, const nb::callable &callback) {
+template <Way way>
+nb::object bind(nb::pointer_and_handle<Operator> op, nb::handle record, const nb::callable &fallback) {
     static PyMethodDef definition = {
         "call", reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(enter<way>)), METH_FASTCALL};
-    return nb::steal(PyCFunction_New(&definition, nb::make_tuple(op.h, callback).ptr()));
+    return nb::steal(PyCFunction_New(&definition, nb::make_tuple(op.h, record, fallback).ptr()));
 }
 
 } // namespace
@@ -82,7 +85,10 @@ NB_MODULE(_native, module) { // NOLINT(performance-unnecessary-value-param): nan
              })
         .def("plan", &Operator::plan)
         .def("backward", &Operator::backward, nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg())
-        .def("with_fallback", bind<call_or_fall_back>)
+        .def("with_fallback",
+             [](nb::pointer_and_handle<Operator> op, const nb::callable &fallback) {
+                 return bind<call_on_ndarrays>(op, nb::none(), fallback);
+             })
         .def("on_tensors", bind<binding::torch::call_directly>)
         .def("backward_on_tensors", binding::torch::backward_directly, nb::arg(), nb::arg().none(), nb::arg(),
              nb::arg())

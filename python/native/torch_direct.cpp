@@ -64,6 +64,10 @@ const PythonSide *python_side() {
     return side && !side->is_watched() ? side : nullptr;
 }
 
+nb::object declined() {
+    return nb::borrow(Py_NotImplemented);
+}
+
 bool holds(int32_t (*question)(Tensor *, bool *), Tensor *tensor) {
     bool answer = false;
     return question(tensor, &answer) == 0 && answer;
@@ -173,13 +177,13 @@ nb::object view_directly(const Operator &op, const PythonSide &side, nb::handle 
     DirectCall call(side);
     osm_tensor view, *const operands[] = {&view};
     if (count + 1 != op.signature().size() || !call.take(arguments[0], false, view))
-        return nb::none();
+        return declined();
     for (size_t p = 1; p < count; p++)
         if (!call.add(op.signature()[p], arguments[p]))
-            return nb::none();
+            return declined();
     if (osm_op_call(nullptr, op.declaration(), operands, 1, call.attributes.values, call.attributes.count,
                     operands, 1) != OSM_OK)
-        return nb::none();
+        return declined();
     const size_t given = count - 1 - (arguments[count - 1] == Py_None);
     return nb::steal(
         PyObject_Vectorcall(method_of(nb::handle(arguments[0])).ptr(), arguments + 1, given, nullptr));
@@ -193,14 +197,14 @@ nb::object call_directly(const Operator &op, nb::handle record, PyObject *const 
         return view_directly(op, *side, record, arguments, count);
     const size_t first_output = op.signature().size() - op.output_count();
     if (!side || count != op.signature().size())
-        return nb::none();
+        return declined();
     DirectCall call(*side);
     for (size_t p = 0; p < first_output; p++)
         if (!call.add(op.signature()[p], arguments[p]))
-            return nb::none();
+            return declined();
     const double elements = broadcast_elements(call.inputs.tensors(), call.inputs.count());
     if (!call.has_tensor || elements > most_elements || !call.promotes_plainly())
-        return nb::none();
+        return declined();
 
     Outputs outputs;
     const nb::handle out = arguments[first_output];
@@ -210,7 +214,7 @@ nb::object call_directly(const Operator &op, nb::handle record, PyObject *const 
                      [](PyObject *each) { return each == Py_None; })) {
         if (op.output_count() > 1 || op.hides_count() || !call.take(out, true, outputs.tensors[0]) ||
             call.needs_record)
-            return nb::none();
+            return declined();
     } else if (call.needs_record) {
         return nb::steal(PyObject_Vectorcall(record.ptr(), arguments, first_output, nullptr));
     }
@@ -226,7 +230,7 @@ nb::object call_directly(const Operator &op, nb::handle record, PyObject *const 
             outputs.count = 0;
     }
     if (outputs.count == 0)
-        return nb::none();
+        return declined();
     if (!out.is_none()) {
         side->mark_written(nb::make_tuple(out));
         return nb::borrow(out);
@@ -240,18 +244,18 @@ nb::object backward_directly(const Operator &op, const nb::list &arguments, nb::
                              nb::handle grad, size_t input) {
     const PythonSide *side = python_side();
     if (!side || arguments.size() + op.output_count() != op.signature().size())
-        return nb::none();
+        return declined();
     DirectCall call(*side);
     osm_tensor sides[3]; // grad, the new gradient, and result
     if (call.may_record || !call.take(grad, false, sides[0]) || !is_row_major(sides[0]) ||
         (!result.is_none() && !(call.take(result, false, sides[2]) && is_row_major(sides[2]))))
-        return nb::none();
+        return declined();
     for (size_t p = 0; p < arguments.size(); p++)
         if (!call.add(op.signature()[p], arguments[p], true))
-            return nb::none();
+            return declined();
     const osm_tensor *inputs = call.inputs.tensors();
     if (input >= call.inputs.count() || !std::all_of(inputs, inputs + call.inputs.count(), is_row_major))
-        return nb::none();
+        return declined();
     sides[1] = osm_dense(nullptr, inputs[input].dtype, inputs[input].rank, inputs[input].shape);
     const double elements = broadcast_elements(sides, 2);
     const Owned gradient = elements > 0 && elements <= most_elements ? allocate(sides[1]) : nullptr;
@@ -262,7 +266,7 @@ nb::object backward_directly(const Operator &op, const nb::list &arguments, nb::
                                  call.attributes.values, call.attributes.count,
                                  result.is_none() ? nullptr : &sides[2], &sides[0], input, &sides[1]);
     }
-    return status == OSM_OK ? object_for(gradient) : nb::none();
+    return status == OSM_OK ? object_for(gradient) : declined();
 }
 
 } // namespace binding::torch

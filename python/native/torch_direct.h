@@ -1,7 +1,7 @@
 // The short way for a call on small tensors, where making NumPy views of them would take most of the time.
 //
 // It is for plain CPU tensors in plain eager mode, from PyTorch 2.16 on. For all else, and for whatever the
-// library refuses, it returns None and has changed nothing, and the caller takes the general way.
+// library refuses, it returns NotImplemented and has changed nothing, and the caller takes the general way.
 #ifndef OSM_PYTHON_TORCH_DIRECT_H
 #define OSM_PYTHON_TORCH_DIRECT_H
 

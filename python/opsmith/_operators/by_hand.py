@@ -12,7 +12,7 @@ from numpy import ndarray
 from opsmith import _native
 from opsmith._arrays import tensors
 from opsmith._arrays.operands import NUMBERS
-from opsmith._operators.calls import Caller, compress_many, dtype_name, starts_with_array
+from opsmith._operators.calls import Caller, compress_many, dtype_name, is_compiling, starts_with_array
 from opsmith._operators.hints import Array, Indices, Int, Number, Out, Tensor
 from opsmith._tables.masks import select_from_vector
 
@@ -38,7 +38,7 @@ def masked_select(x: object, mask: object, *, out: object = None) -> object:
     untouched.
     """
     if type(x) is not ndarray:
-        return _masked_select(x, mask, out)
+        return (_masked_select if is_compiling() else _masked_select.on_tensors)(x, mask, out)
     if type(mask) is not ndarray and out is None and (kept := select_from_vector(x, mask)) is not None:
         return kept
     return _masked_select.plain(x, mask, out)
@@ -98,7 +98,9 @@ def cond_take(
     their first `count` entries, and an int64 buffer needs no `index_dtype`.
     """
     index_dtype = dtype_name(index_dtype)
-    call = _cond_take.plain if type(data) is ndarray else _cond_take
+    call = (
+        _cond_take.plain if type(data) is ndarray else _cond_take if is_compiling() else _cond_take.on_tensors
+    )
     if out is None:
         return call(data, mask, mode, val, eps, index_dtype, None, None)
     if not isinstance(out, (tuple, list)) or len(out) != 2:
@@ -126,7 +128,7 @@ def compress(x: object, mask: object, dim: Int = 0, *, out: object = None) -> ob
     if type(x) is ndarray:
         return _compress.plain(x, mask, dim, out)
     if not isinstance(x, tuple):
-        return _compress(x, mask, dim, out)
+        return (_compress if is_compiling() else _compress.on_tensors)(x, mask, dim, out)
     if out is None and type(mask) is ndarray and type(dim) is int and dim == 0 and starts_with_array(x):
         results = _native.compress_plain(x, mask)
         if results is not None:
@@ -155,7 +157,9 @@ def nonzero(x: object, *, out: object = None, as_tuple: bool = False) -> object:
     """
     if as_tuple and out is not None:
         raise TypeError("out is given with as_tuple; expected one or the other")
-    rows = (_nonzero.plain if type(x) is ndarray else _nonzero)(x, out)
+    rows = (_nonzero.plain if type(x) is ndarray else _nonzero if is_compiling() else _nonzero.on_tensors)(
+        x, out
+    )
     if not as_tuple:
         return rows
     if rows.shape[1] == 0:
@@ -226,5 +230,5 @@ def fill_(x: Out, value: Number) -> Out:
     """Sets every element of `x` to `value`, in place. A value that its dtype cannot hold is refused."""
     if x is None:
         raise TypeError("x is None; expected an array to write into")
-    (_fill.plain if type(x) is ndarray else _fill)(x, value, x)
+    (_fill.plain if type(x) is ndarray else _fill if is_compiling() else _fill.on_tensors)(x, value, x)
     return x

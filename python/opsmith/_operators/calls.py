@@ -3,9 +3,10 @@
 torch.compile traces this file, so a tensor's way to the dispatcher touches nothing native.
 """
 
+import functools
 import operator
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -21,31 +22,28 @@ _CALLERS: dict[str, Any] = {}
 class Caller:
     """Takes an operator's parameters in order, with None for an output to allocate.
 
-    `plain` does the same, and stays in C while every array is a plain ndarray.
+    `plain` does the same, and stays in C while every array is a plain ndarray. So does `on_tensors` for small plain
+    tensors. torch.compile can trace neither.
     """
 
     def __init__(self, name: str) -> None:
         self.op = Declaration(name)
         self.plain = self.op.native.with_fallback(self)
-        self.on_tensors = self.op.native.on_tensors(self._record)
+        self.on_tensors = self.op.native.on_tensors(self.record, self)
         self.mask_at = masks.position_in(self.op)
         _CALLERS[name] = self
 
-    def _record(self, *arguments: Any) -> Any:
-        """Runs once, and leaves its recorder in its place."""
+    @functools.cached_property
+    def _recorder(self) -> Callable[..., Any]:
         _dispatch()
         from opsmith._torch.recording import recorder
 
-        record = recorder(self.op, self.on_tensors)
-        self.on_tensors = self.op.native.on_tensors(record)
-        return record(*arguments)
+        return recorder(self.op, self.on_tensors)
+
+    def record(self, *arguments: Any) -> Any:
+        return self._recorder(*arguments)
 
     def __call__(self, *given: Any) -> Any:
-        torch = sys.modules.get("torch")
-        if torch is not None and not torch.compiler.is_dynamo_compiling():
-            result = self.on_tensors(*given)
-            if result is not None:
-                return result
         op, at = self.op, self.mask_at
         listed = () if op.list_input is None else given[op.list_input]
         tracer = _tracer_among((*given, *listed) if isinstance(listed, (list, tuple)) else given)
@@ -68,8 +66,8 @@ class Caller:
         return eager.call(op, arguments, outs)
 
 
-def is_array_after_number(first: object, second: object) -> bool:
-    return type(second) is np.ndarray and type(first) in operands.NUMBERS
+def is_compiling() -> bool:
+    return "torch" in sys.modules and sys.modules["torch"].compiler.is_dynamo_compiling()
 
 
 def starts_with_array(arrays: object) -> bool:
@@ -131,17 +129,12 @@ class Viewer:
     def __init__(self, name: str) -> None:
         self.op = Declaration(name)
         self.plain = self.op.native.with_fallback(self)
-        self.on_tensors = self.op.native.on_tensors(operator.attrgetter(name))
+        self.on_tensors = self.op.native.on_tensors(operator.attrgetter(name), self)
         _CALLERS[name] = self
 
     def __call__(self, x: Any, *attributes: Any) -> Any:
         """For a tensor the library checks the call, and torch's method of the same name makes the view.
         as_strided would not do: its gradient is wrong where elements share memory."""
-        torch = sys.modules.get("torch")
-        if torch is not None and not torch.compiler.is_dynamo_compiling():
-            view = self.on_tensors(x, *attributes)
-            if view is not None:
-                return view
         op = self.op
         if not tensors.is_tensor(x):
             if (tracer := _tracer_among((x,))) is not None:

@@ -180,14 +180,15 @@ COMPRESS_MANY = nodes.Formulas(_prepare_compress_many, _compress_many_gradients,
 
 
 def _save(ctx: Any, items: list[Any]) -> None:
-    ctx.others, ctx.places, kept = items, [], []
+    places, kept = [], []
     for place, item in enumerate(items):
         if isinstance(item, Tensor):
-            ctx.places.append(place)
+            places.append(place)
             kept.append(item)
             items[place] = None
         elif type(item) is list:  # the caller may change it
             items[place] = tuple(item)
+    ctx.others, ctx.places = items, places
     ctx.save_for_backward(*kept)
 
 

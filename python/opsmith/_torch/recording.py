@@ -10,7 +10,6 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from opsmith._arrays import eager
 from opsmith._arrays.declarations import Declaration
 from opsmith._torch import autograd, nodes, root_gradients, schemas
 
@@ -18,51 +17,52 @@ from opsmith._torch import autograd, nodes, root_gradients, schemas
 def _applier(name: str, forward: Callable[..., Any], backward: Callable[..., Any]) -> Callable[..., Any]:
     methods = {"forward": staticmethod(forward), "backward": staticmethod(backward)}
     node: Any = type(nodes.node_name(name), (torch.autograd.Function,), methods)
-    return super(torch.autograd.Function, node).apply  # type: ignore[no-any-return]  # past torch.func's checks
+    # Function.apply only adds what torch.func needs.
+    return super(torch.autograd.Function, node).apply  # type: ignore[no-any-return]
 
 
-_history_of = _applier("history", lambda _, x: root_gradients.without_memory(x), lambda _, grad: grad)
+_without_memory = _applier("history", lambda _, x: root_gradients.without_memory(x), lambda _, grad: grad)
+
+
+def _history_of(x: Tensor) -> Tensor:
+    """As root_gradients.history_of. A copy takes less time and memory than a Function, if it is short."""
+    return x.clone() if x.numel() <= 256 else _without_memory(x)
 
 
 def recorder(op: Declaration, on_tensors: Callable[..., Any]) -> Callable[..., Any]:
     """Takes the operator's inputs and attributes."""
-    outs = (None,) * len(op.outputs)
-
-    def compute(*arguments: Any) -> Any:
-        output = on_tensors(*arguments, *outs)
-        return eager.call(op, arguments, outs) if output is None else output
-
     if op.list_input is not None:
-        return _list_recorder(op, compute)
+        return _list_recorder(op, on_tensors)
     gradient, quickly = autograd.Gradient(op), op.native.backward_on_tensors
-    is_root = op.name in root_gradients.DEGREES
-    numbers = {position: op.inputs.index(position) for position in op.values}
+    outs, is_root = (None,) * len(op.outputs), op.name in root_gradients.DEGREES
+    values = [(position, op.inputs.index(position)) for position in op.values]
 
     def forward(ctx: Any, *arguments: Any) -> Any:
         if is_root:
             (ctx.history,), arguments = arguments[1], arguments[:1]  # in a tuple, it is no input of the node
-        output = compute(*arguments)
+        output = on_tensors(*arguments, *outs)
         gradient.keep(ctx, arguments, output)
         return output
 
     def backward(ctx: Any, grad: Tensor, *_: Any) -> tuple[Tensor | None, ...]:
-        gradients: list[Tensor | None] = [None] * len(ctx.needs_input_grad)
+        needs, is_compiling = ctx.needs_input_grad, torch.compiler.is_dynamo_compiling()
+        gradients: list[Tensor | None] = [None] * len(needs)
         result, *arguments = autograd.saved(ctx)
-        for position, number in numbers.items():
-            if ctx.needs_input_grad[position]:
-                found = None if torch.compiler.is_compiling() else quickly(arguments, result, grad, number)
-                gradients[position] = (
-                    gradient.of(ctx, position, grad, arguments, result) if found is None else found
-                )
+        for position, number in values:
+            if needs[position]:
+                found = NotImplemented if is_compiling else quickly(arguments, result, grad, number)
+                if found is NotImplemented:
+                    found = gradient.of(ctx, position, grad, arguments, result)
+                gradients[position] = found
         return tuple(gradients)
 
     apply = _applier(schemas.name_of(op), forward, backward)
     return (lambda x: apply(x, (_history_of(x),))) if is_root else apply
 
 
-def _list_recorder(op: Declaration, compute: Callable[..., Any]) -> Callable[..., Any]:
+def _list_recorder(op: Declaration, on_tensors: Callable[..., Any]) -> Callable[..., Any]:
     def forward(ctx: Any, *given: Any) -> Any:
-        output = compute(given[:-1], given[-1])
+        output = on_tensors(given[:-1], given[-1], None)
         autograd.CAT.prepare(ctx, given, output)
         return output
 

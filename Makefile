@@ -86,13 +86,16 @@ test-python: test-build test-cuda $(TOOLS)
 	@$(MAKE) wheel
 	OPSMITH_BUILD=$(BUILD) $(call one_in,5) $(VENV)/bin/python -m pytest -q -n $(JOBS) --dist loadfile
 
-# In an environment of its own, and so a second download of PyTorch. torch_ops.py refuses anything older.
-OLDEST_TORCH = 2.8.0
-test-oldest-torch: setup-test
-	$(PYTHON) -m venv $(BUILD)/oldest-torch
-	$(BUILD)/oldest-torch/bin/pip install -q torch==$(OLDEST_TORCH) -r requirements-dev.txt .
+# Each in an environment of its own, and so a further download of PyTorch. torch_ops.py refuses anything older than
+# the first, and acceleration.py than the second.
+OLDEST_TORCH = 2.8.0 2.10.0
+test-oldest-torch: $(OLDEST_TORCH:%=test-torch-%)
+test-torch-%: setup-test
+	$(PYTHON) -m venv $(BUILD)/torch-$*
+	$(BUILD)/torch-$*/bin/pip install -q torch==$* -r requirements-dev.txt .
 	TORCHDYNAMO_CAPTURE_DYNAMIC_OUTPUT_SHAPE_OPS=1 TORCHDYNAMO_CAPTURE_SCALAR_OUTPUTS=1 \
-		$(BUILD)/oldest-torch/bin/python -m pytest -q $(shell grep -l '^import torch' tests/python/test_*.py)
+		$(BUILD)/torch-$*/bin/python -m pytest -q $(shell grep -l '^import torch' tests/python/test_*.py) \
+		tests/python/test_accelerate_processes.py
 
 test-full: setup-lint
 	@$(MAKE) test FULL=1

@@ -243,7 +243,9 @@ def body(op: Operator) -> str:
             is_plain = f'({is_plain}) and {parameter.name} != "bfloat16"'  # which only Python can give NumPy
     outs = ["out"] if op.takes_out else ["None"] * len(op.outputs) * (not op.gives_view)
     arguments = ", ".join([parameter.name for parameter in op.parameters] + outs)
-    lines.append(f"return (_{op.name}.plain if {is_plain} else _{op.name} if is_compiling() else _{op.name}.on_tensors)({arguments})")
+    lines.append(
+        f"return (_{op.name}.plain if {is_plain} else _{op.name} if is_compiling() else _{op.name}.on_tensors)({arguments})"
+    )
     return textwrap.indent("\n".join(lines), " " * 4)
 
 

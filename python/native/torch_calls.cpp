@@ -107,6 +107,16 @@ bool Call::take(std::initializer_list<Tensor *> given) {
     return true;
 }
 
+bool Call::take_number(const Scalar &number) {
+    const osm_dtype dtype = inputs[0].dtype;
+    const osm_value value = fill_value(number, dtype);
+    osm_tensor &element = inputs[input_count_++] = osm_scalar(number_, dtype);
+    // A real number would make integers floating, and halves are compared in other ways by other kernels.
+    const bool is_plain = dtype == OSM_FP32 || dtype == OSM_FP64 ||
+                          (dtype > OSM_BOOL && dtype < OSM_FP16 && value.kind == OSM_VALUE_INT);
+    return is_plain && osm_fill_(nullptr, &element, value) == OSM_OK;
+}
+
 bool Call::run(osm_tensor &output) {
     osm_tensor count = osm_scalar(&length_, OSM_INT64);
     const osm_tensor *const given[] = {&inputs[0], &inputs[1]};

@@ -34,6 +34,9 @@ class Call {
 
     bool take(std::initializer_list<Tensor *> inputs);
 
+    // A further input, of the first one's dtype. False if PyTorch might convert the number otherwise.
+    bool take_number(const Scalar &number);
+
     // The attribute, if the operator has one. It is also the rule's axis.
     void set_attribute(int64_t value) {
         attribute_ = {OSM_VALUE_INT, {value}};
@@ -55,6 +58,7 @@ class Call {
     StrideRule *rule_;
     Tensor *tensors_[2] = {};
     size_t input_count_ = 0;
+    alignas(8) char number_[8] = {};
     osm_value attribute_ = {};
     int64_t length_ = -1; // of a selection
 

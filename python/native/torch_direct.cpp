@@ -29,6 +29,7 @@ struct PythonSide {
         parameter = keep(torch.attr("nn").attr("Parameter"));
         float32 = keep(torch.attr("float32"));
         default_dtype = keep(torch.attr("get_default_dtype"));
+        is_profiling = keep(state.attr("_autograd").attr("_profiler_enabled"));
         mark_written = keep(state.attr("_increment_version"));
         forward_ad = keep(torch.attr("autograd").attr("forward_ad").attr("__dict__"));
         nb::handle *next = watchers;
@@ -43,7 +44,7 @@ struct PythonSide {
                PyLong_AsLong(PyDict_GetItem(forward_ad.ptr(), current_level)) >= 0;
     }
 
-    nb::handle tensor, parameter, float32, default_dtype, mark_written, forward_ad, watchers[4];
+    nb::handle tensor, parameter, float32, default_dtype, is_profiling, mark_written, forward_ad, watchers[4];
     PyObject *current_level = PyUnicode_InternFromString("_current_level");
     PyObject *requires_grad = PyUnicode_InternFromString("requires_grad");
 };
@@ -216,6 +217,8 @@ nb::object call_directly(const Operator &op, nb::handle record, PyObject *const 
             call.needs_record)
             return declined();
     } else if (call.needs_record) {
+        if (side->is_profiling().is(nb::handle(Py_True))) // a profile has the dispatcher's names
+            return declined();
         return nb::steal(PyObject_Vectorcall(record.ptr(), arguments, first_output, nullptr));
     }
     int64_t length = 0;

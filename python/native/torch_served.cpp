@@ -15,6 +15,8 @@ const osm_op *const index_select_op = osm_op_find("index_select");
 const osm_op *const masked_select_op = osm_op_find("masked_select");
 const osm_op *const nonzero_op = osm_op_find("nonzero");
 const osm_op *const channel_shuffle_op = osm_op_find("channel_shuffle");
+const osm_op *const comparison_ops[] = {osm_op_find("eq"), osm_op_find("ne"), osm_op_find("lt"),
+                                        osm_op_find("le"), osm_op_find("gt"), osm_op_find("ge")};
 const osm_op *const root_ops[] = {osm_op_find("sqrt"), osm_op_find("rsqrt")};
 
 // An operator's plain and `out` forms are one template, in which Out is nothing or a Tensor *.
@@ -98,6 +100,12 @@ Owned channel_shuffle(Tensor *self, const SymInt &groups) {
     call.set_attribute(groups.value);
     // Without elements, the result is a view.
     return call.take({self}) && count_of(call.inputs[0]) > 0 ? call.result() : nullptr;
+}
+
+// Most masks are made by one.
+template <int which> Owned comparison(Tensor *self, const Scalar &other) {
+    Call call(comparison_ops[which], as_beside_number);
+    return call.take({self}) && call.take_number(other) ? call.result() : nullptr;
 }
 
 template <int which, typename... Out> Result<Out...> root(Tensor *self, Out... out) {
@@ -265,6 +273,12 @@ const std::vector<Override *> &overrides(bool are_roots) {
         Entries<index_select<>>::named("index_select"),
         Entries<index_select<Tensor *>>::named("index_select.out"),
         Entries<channel_shuffle>::named("channel_shuffle"),
+        Entries<comparison<0>>::named("eq.Scalar"),
+        Entries<comparison<1>>::named("ne.Scalar"),
+        Entries<comparison<2>>::named("lt.Scalar"),
+        Entries<comparison<3>>::named("le.Scalar"),
+        Entries<comparison<4>>::named("gt.Scalar"),
+        Entries<comparison<5>>::named("ge.Scalar"),
     };
     static const std::vector<Override *> roots = {
         Entries<root<0>>::named("sqrt"),

@@ -142,8 +142,11 @@ size_t bytes_of(const osm_tensor &tensor) {
 
 bool has_memory(Tensor *tensor, const osm_tensor &description) {
     int64_t offset = 0, bytes = 0;
-    return !get_storage_offset(tensor, &offset) && !get_storage_size(tensor, &bytes) &&
-           size_t(offset) * osm_dtype_size(description.dtype) + bytes_of(description) <= size_t(bytes);
+    if (get_storage_offset(tensor, &offset) || get_storage_size(tensor, &bytes))
+        return false;
+    const size_t lead = size_t(offset) * osm_dtype_size(description.dtype), span = bytes_of(description);
+    // A zero tensor's storage has a size, and starts at null.
+    return span == 0 || (uintptr_t(description.data) > lead && lead + span <= size_t(bytes));
 }
 
 Owned allocate(osm_tensor &layout) {

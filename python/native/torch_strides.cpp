@@ -121,6 +121,11 @@ bool as_elementwise(const osm_tensor *inputs, int /*axis*/, osm_tensor &result) 
     return true;
 }
 
+bool as_beside_number(const osm_tensor *inputs, int /*axis*/, osm_tensor &result) {
+    lay_out_like({inputs[0].strides}, result);
+    return true;
+}
+
 // PyTorch guesses a memory format from the strides. Only the clear cases are told here.
 bool as_shuffled(const osm_tensor *inputs, int axis, osm_tensor &result) {
     const osm_tensor &self = inputs[0];

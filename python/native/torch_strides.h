@@ -11,7 +11,7 @@ namespace binding::torch {
 // is known. False if it cannot tell.
 using StrideRule = bool(const osm_tensor *inputs, int axis, osm_tensor &result);
 
-StrideRule row_major, as_nonzero, as_indexed, as_elementwise, as_shuffled;
+StrideRule row_major, as_nonzero, as_indexed, as_elementwise, as_beside_number, as_shuffled;
 
 // Whether two layouts of one shape put every element in the same place.
 bool is_same_order(const osm_tensor &a, const osm_tensor &b);

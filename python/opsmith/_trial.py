@@ -19,6 +19,7 @@ def results() -> list[torch.Tensor]:
         *(aten.masked_fill(x, mask, value) for value in (0.5, 7, True, x[0, 0, 0])),
         aten.masked_scatter(x, mask, -x),
         aten.channel_shuffle(x, 2),
+        *(getattr(aten, name)(x, 9) for name in ("eq", "ne", "lt", "le", "gt", "ge")),
     ]
     powers = 4 ** torch.arange(4.0)  # whose roots are exact
     calls = {"masked_select": (x, mask), "nonzero": (mask,), "index_select": (x, 1, torch.tensor([3, 0]))}

@@ -15,6 +15,7 @@ COMPLEXES = [torch.complex64, torch.complex128]
 COMMON = [torch.bool, *INTEGERS, *REALS, *COMPLEXES]
 RARE = [torch.uint16, torch.uint32, torch.uint64, torch.float8_e5m2]
 SIGNED = {1: torch.int8, 2: torch.int16, 4: torch.int32, 8: torch.int64}
+COMPARISONS = ["eq", "ne", "lt", "le", "gt", "ge"]
 POOL = 1 << 14
 
 
@@ -343,6 +344,14 @@ def channel_shuffle(draw):
     return lambda: torch.channel_shuffle(x, groups)
 
 
+def comparison(draw):
+    x = draw.tensor(draw.shape(), draw.choice([draw.dtype(), torch.float32, torch.float64]))
+    function = draw.note(getattr(torch, draw.choice(COMPARISONS)))
+    is_own = x.numel() > 0 and x.dtype in COMMON and draw.one_in(3)
+    number = draw.note(x[(0,) * x.ndim].item()) if is_own else draw.number()
+    return lambda: function(x, number)
+
+
 def root(draw):
     """Of numbers whose roots are exact, so that PyTorch's values are Opsmith's too."""
     draw.kind = "exact"
@@ -364,6 +373,7 @@ FAMILIES = {
     masked_scatter: {"masked_scatter_"},
     index_select: {"index_select", "index_select.out"},
     channel_shuffle: {"channel_shuffle"},
+    comparison: {f"{name}.Scalar" for name in COMPARISONS},
     root: {name + form for name in ("sqrt", "rsqrt") for form in ("", "_", ".out")},
 }
 

@@ -199,6 +199,7 @@ def select(x, rows):
     assert set(calls) == {
         "index.Tensor",
         "_index_put_impl_",
+        "gt.Scalar",
         "masked_fill_.Scalar",
         "channel_shuffle",
         "nonzero",

@@ -6,7 +6,7 @@ from functools import partial
 import opsmith
 import pytest
 import torch
-from random_calls import COMMON, REALS
+from random_calls import COMMON, COMPARISONS, INTEGERS, REALS
 from stock import STEP, Case, assert_as_stock, needs_accelerate, torch_threads
 from torch.testing._internal.common_methods_invocations import op_db
 from torch.testing._internal.opinfo.core import SampleInput
@@ -25,6 +25,7 @@ SERVED = {
     "masked_fill": {"masked_fill_.Scalar", "masked_fill_.Tensor"},
     "index_select": {"index_select", "index_select.out"},
     "nn.functional.channel_shuffle": {"channel_shuffle"},
+    **{name: {f"{name}.Scalar"} for name in COMPARISONS},
     "sqrt": {"sqrt", "sqrt_", "sqrt.out"},
     "rsqrt": {"rsqrt", "rsqrt_", "rsqrt.out"},
 }
@@ -40,6 +41,8 @@ def one_torch_thread():
 
 
 def is_served(name, dtype):
+    if name in COMPARISONS:
+        return dtype in (*INTEGERS, torch.float32, torch.float64)
     return dtype in (REALS if name in ROOTS else COMMON)
 
 
@@ -54,6 +57,8 @@ def samples_of(name, dtype):
         samples += [SampleInput(x, (rows,), *each) for each in rest]
     if name == "masked_fill":
         samples += [SampleInput(samples[0].input, samples[0].args[0], each) for each in (1, torch.tensor(1))]
+    if name in COMPARISONS:
+        samples += [SampleInput(each.input, 1) for each in samples]
     if name in ROOTS:  # whose last bits differ unless they are exact
         samples = [
             SampleInput((4 ** (each.input != 0).int().cumsum(-1).remainder(3)).to(dtype)) for each in samples

@@ -73,7 +73,7 @@ from opsmith import _native
 def served(_):
     before = _native.served_calls()
     x = torch.arange(4.0)
-    assert x[x < 2].sqrt().tolist() == [0, 1]
+    assert x[torch.tensor([True, True, False, False])].sqrt().tolist() == [0, 1]
     return " ".join(name for name, count in _native.served_calls().items() if count > before[name])
 
 def load(method):

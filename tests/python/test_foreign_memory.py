@@ -87,7 +87,7 @@ def test_a_zero_tensor_reads_as_zeros_and_is_not_written():
 
 
 def after_failed_resize():
-    result = opsmith.sqrt(torch.ones(2))
+    result = torch.from_numpy(np.ones(2, np.float32))
     with contextlib.suppress(RuntimeError):
         result.resize_(4)
     if result.shape != (4,):

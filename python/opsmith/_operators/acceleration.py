@@ -98,8 +98,9 @@ def _dotted(release: tuple[int, int]) -> str:
 def accelerate(*, roots: bool = False) -> Acceleration:
     """Has Opsmith serve PyTorch's own calls on the CPU from now on, with PyTorch's results to the bit.
 
-    It serves `x[mask]`, assignment to that, masked_select, nonzero, masked_scatter, masked_fill, index_select
-    and channel_shuffle. `roots` adds sqrt and rsqrt, which then round correctly, and so change last bits.
+    It serves `x[mask]`, assignment to that, `x[index]`, comparisons with a number, masked_select, nonzero,
+    masked_scatter, masked_fill, index_select and channel_shuffle.
+    `roots` adds sqrt and rsqrt, which then round correctly, and so change last bits.
     The handle has `undo()` and `calls`, and is a context manager.
     """
     import torch

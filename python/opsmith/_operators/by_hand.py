@@ -157,9 +157,8 @@ def nonzero(x: object, *, out: object = None, as_tuple: bool = False) -> object:
     """
     if as_tuple and out is not None:
         raise TypeError("out is given with as_tuple; expected one or the other")
-    rows = (_nonzero.plain if type(x) is ndarray else _nonzero if is_compiling() else _nonzero.on_tensors)(
-        x, out
-    )
+    call = _nonzero.plain if type(x) is ndarray else _nonzero if is_compiling() else _nonzero.on_tensors
+    rows = call(x, out)
     if not as_tuple:
         return rows
     if rows.shape[1] == 0:
@@ -185,13 +184,10 @@ def where(condition: object, x: object, other: object, *, out: object = None) ->
     """
     if type(x) is ndarray:
         return _where.plain(condition, x, other, out)
-    torch = sys.modules.get("torch")
-    if (
-        torch is not None and not torch.compiler.is_dynamo_compiling()
-    ):  # the checks below take longer than the call
-        result = _where.on_tensors(condition, x, other, out)
-        if result is not None:
-            return result
+    return (_where_of_any if is_compiling() else _where_on_tensors)(condition, x, other, out)
+
+
+def _where_of_any(condition: object, x: object, other: object, out: object) -> object:
     if type(x) not in NUMBERS:
         x = _scalar_as_array(x)
     elif type(other) not in NUMBERS:
@@ -206,6 +202,9 @@ def where(condition: object, x: object, other: object, *, out: object = None) ->
         if type(x) not in NUMBERS:
             raise
         raise type(error)(str(error).replace("where: self is", "where: x is")) from None
+
+
+_where_on_tensors = _where.op.native.on_tensors(_where.record, _where_of_any)
 
 
 def _scalar_as_array(value: object) -> object:

@@ -22,8 +22,8 @@ _CALLERS: dict[str, Any] = {}
 class Caller:
     """Takes an operator's parameters in order, with None for an output to allocate.
 
-    `plain` does the same, and stays in C while every array is a plain ndarray. So does `on_tensors` for small plain
-    tensors. torch.compile can trace neither.
+    `plain` does the same, and stays in C while every array is a plain ndarray. So does `on_tensors` for
+    small plain tensors. torch.compile can trace neither.
     """
 
     def __init__(self, name: str) -> None:

@@ -47,7 +47,7 @@ def call(op: Declaration, arguments: Sequence[Any], outs: Sequence[Any]) -> Any:
         lambda each, parameter: _tensor(each, parameter, partners),
     )
     for position in op.attributes:
-        converted[position] = _attribute(op.parameters[position], arguments[position])
+        converted[position] = attribute(op.parameters[position], arguments[position])
     results = schemas.call(op, [_kept_symbolic(each) for each in converted])
     axis = 0 if op.length_axis is None else _axis(converted[op.length_axis], converted[0])
     if len(outs) == 1:
@@ -62,7 +62,7 @@ def compress_many(xs: Sequence[Any], mask: object, dim: object, outs: Sequence[A
     _refuse_lost_gradients(found[0] if found else None, found, [out for out in outs if out is not None])
     if _writes_elsewhere([*xs, mask], [out for out in outs if out is not None]):
         return eager.compress_many(xs, mask, dim, outs)
-    mask_tensor, axis = _tensor(mask, op.parameters[1]), _attribute(op.parameters[2], dim)
+    mask_tensor, axis = _tensor(mask, op.parameters[1]), attribute(op.parameters[2], dim)
     results = list(COMPRESS_MANY(found, mask_tensor, axis))
     return tuple(
         _deliver(results.pop(0), out, op.outputs[0], _axis(axis, x))
@@ -127,7 +127,7 @@ def _tensor(array: Any, parameter: Parameter, partners: Sequence[Any] | None = N
     return tensor.detach() if tensor.requires_grad and not parameter.is_differentiable else tensor
 
 
-def _attribute(parameter: Parameter, argument: Any) -> Any:
+def attribute(parameter: Parameter, argument: Any) -> Any:
     """In the type that the schema has."""
     if argument is None and parameter.is_optional:
         return parameter.default

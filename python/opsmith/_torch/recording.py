@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 from opsmith._arrays.declarations import Declaration
-from opsmith._torch import autograd, nodes, root_gradients, schemas
+from opsmith._torch import autograd, dispatch, nodes, root_gradients, schemas
 
 
 def _applier(name: str, forward: Callable[..., Any], backward: Callable[..., Any]) -> Callable[..., Any]:
@@ -27,6 +27,12 @@ _without_memory = _applier("history", lambda _, x: root_gradients.without_memory
 def _history_of(x: Tensor) -> Tensor:
     """As root_gradients.history_of. A copy takes less time and memory than a Function, if it is short."""
     return x.clone() if x.numel() <= 256 else _without_memory(x)
+
+
+def _as_in_schema(op: Declaration, arguments: list[Any]) -> list[Any]:
+    return [
+        dispatch.attribute(op.parameters[i], x) if i in op.attributes else x for i, x in enumerate(arguments)
+    ]
 
 
 def recorder(op: Declaration, on_tensors: Callable[..., Any]) -> Callable[..., Any]:
@@ -52,7 +58,7 @@ def recorder(op: Declaration, on_tensors: Callable[..., Any]) -> Callable[..., A
             if needs[position]:
                 found = NotImplemented if is_compiling else quickly(arguments, result, grad, number)
                 if found is NotImplemented:
-                    found = gradient.of(ctx, position, grad, arguments, result)
+                    found = gradient.of(ctx, position, grad, _as_in_schema(op, arguments), result)
                 gradients[position] = found
         return tuple(gradients)
 

@@ -7,12 +7,22 @@ require_library(json-c HEADER json-c/json.h LIBRARY ${static_json} json-c DEBIAN
 
 require_library(libffi HEADER ffi.h LIBRARY ${static_ffi} ffi DEBIAN libffi-dev FEDORA libffi-devel)
 
-# The HTML report's page, as the bytes of a C initialiser.
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/page.html)
-file(READ report/page.html page HEX)
-string(REGEX REPLACE "(..)" "0x\\1," page "${page}")
-file(CONFIGURE OUTPUT generated/report_page.inc CONTENT "${page}\n")
-set_source_files_properties(report/html.c PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR}/generated)
+# Writes a file as the bytes of a C initialiser.
+function(embed path name)
+  file(READ ${path} bytes HEX)
+  string(REGEX REPLACE "(..)" "0x\\1," bytes "${bytes}")
+  file(CONFIGURE OUTPUT generated/${name} CONTENT "${bytes}\n")
+endfunction()
+
+file(GLOB_RECURSE host_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/python/opsmith/_host/*.py)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/page.html ${host_files})
+execute_process(COMMAND ${CMAKE_COMMAND} -E tar cf ${CMAKE_CURRENT_BINARY_DIR}/host.zip --format=zip ${host_files}
+  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/python/opsmith)
+embed(report/page.html report_page.inc)
+embed(${CMAKE_CURRENT_BINARY_DIR}/host.zip python_host.inc)
+set_source_files_properties(report/html.c python/host.c PROPERTIES
+  INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR}/generated)
+set_source_files_properties(python/host.c PROPERTIES COMPILE_DEFINITIONS CHK_IS_IN_WHEEL=$<BOOL:${SKBUILD}>)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(opsmith_check STATIC ${sources})

@@ -90,12 +90,14 @@ static void keep_shard(cli_agenda *agenda, cli_shard shard) {
 
 int cli_load_agenda(cli_options *options, cli_agenda *agenda) {
     int status = CLI_SUCCESS;
+    const chk_python_parts parts = cli_python_parts(options);
     *agenda = (cli_agenda){.file_count = (size_t)chk_max(options->file_count, 1)};
     agenda->files = chk_allocate(agenda->file_count, sizeof *agenda->files);
     for (size_t i = 0; i < agenda->file_count; i++) {
         const char *path = options->file_count > 0 ? options->files[i] : NULL;
         chk_text problem;
         bool read = true;
+        agenda->files[i].are_outside = chk_has_outside_reference(&parts);
         if (!path)
             (strcmp(options->command, "bench") == 0 ? chk_build_timed_suite
                                                     : chk_build_suite)(&agenda->files[i]);

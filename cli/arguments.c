@@ -84,3 +84,9 @@ int cli_read_arguments(int argc, char **argv, const cli_option *options, int *wo
     }
     return CLI_SUCCESS;
 }
+
+bool cli_read_another(const char *value, void *destination) {
+    cli_texts *texts = destination;
+    texts->items = chk_resize(texts->items, (size_t)texts->count + 1, sizeof *texts->items);
+    return cli_read_text(value, &texts->items[texts->count++]);
+}

@@ -27,4 +27,12 @@ cli_read_fn cli_read_dtypes; /* a uint64_t with a bit for each dtype of a list *
 bool cli_take_integer(const char **text, int64_t *value);
 bool cli_take_char(const char **text, char wanted);
 
+/* The values of an option that may be repeated. Free `items`. */
+typedef struct cli_texts {
+    const char **items;
+    int count;
+} cli_texts;
+
+bool cli_read_another(const char *value, void *destination);
+
 #endif

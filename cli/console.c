@@ -87,7 +87,7 @@ static void show_cause(const char *indent, const chk_result *result) {
     if (*result->message.text)
         printf("%s%s%s\n", indent, result->verdict == CHK_PASSED ? "refused, as expected: " : "",
                result->message.text);
-    if (result->wrong.output)
+    if (*result->wrong.output)
         printf("%sfirst wrong element: %s%s (index %" PRId64 "): got %s, expected %s\n", indent,
                result->wrong.output, result->wrong.place.text, result->wrong.index, result->wrong.got.text,
                result->wrong.expected.text);

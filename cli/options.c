@@ -14,6 +14,10 @@ static bool read_target(const char *value, void *destination) {
     return cli_read_text(value, destination) && chk_is_target_name(value);
 }
 
+static bool read_reference(const char *value, void *destination) {
+    return cli_read_text(value, destination) && (strcmp(value, "torch") == 0 || strchr(value, ':'));
+}
+
 static bool read_operator(const char *value, void *destination) {
     bool in_place = false;
     const chk_op *op = chk_op_matching(value, &in_place);
@@ -55,6 +59,10 @@ static bool read_task(const char *value, void *destination) {
 }
 
 static int check_together(const cli_options *o) {
+    const chk_python_parts parts = cli_python_parts(o);
+    if (chk_has_outside_reference(&parts) && o->file_count == 0)
+        return cli_refuse(
+            "the built-in suite has its own references; -p, --reference and executor: need case files");
     if (o->expect && cli_reports_write_to(&o->reports, o->expect))
         return cli_refuse("a report would overwrite the known failures in %s", o->expect);
     if (chk_target_path(o->target, "files:") && (o->harden || o->task != CLI_ACCURACY))
@@ -89,7 +97,10 @@ int cli_parse_options(int argc, char **argv, cli_options *o) {
          "md5, equal, single_bm, mixed_tolerance_bm, bits or ulp:N"},
         {"--harden", NULL, &o->harden},
         {audits ? NULL : "--list", NULL, &o->list}, /* audit's table ends here */
-        {"--target", read_target, &o->target, "cpu, cuda, aclnn:PATH or files:DIR"},
+        {"--target", read_target, &o->target,
+         "cpu, cuda, aclnn:PATH, python:FILE.py:NAME, executor:DEVICE or files:DIR"},
+        {"--reference", read_reference, &o->reference, "torch or FILE.py:NAME"},
+        {"-p", cli_read_another, &o->plugins, path},
         {"--device", read_device, &o->device, index},
         {"--timeout", read_seconds, &o->timeout, seconds},
         {"--expect", cli_read_text, &o->expect, path},
@@ -114,7 +125,13 @@ int cli_parse_options(int argc, char **argv, cli_options *o) {
 }
 
 void cli_free_options(cli_options *options) {
+    free(options->plugins.items);
     free(options->ids.ranges);
     free(options->white_list.ranges);
     free(options->black_list.ranges);
+}
+
+chk_python_parts cli_python_parts(const cli_options *o) {
+    return (chk_python_parts){o->reference, o->target, o->plugins.items, o->plugins.count,
+                              (int32_t)o->device};
 }

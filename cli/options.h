@@ -2,6 +2,7 @@
 #ifndef CLI_OPTIONS_H
 #define CLI_OPTIONS_H
 
+#include "check/python/host.h"
 #include "cli/ids.h"
 #include "cli/report_files.h"
 
@@ -32,7 +33,8 @@ typedef struct cli_options {
     cli_shard shard;
 
     /* How they run. */
-    const char *target, *standard, *expect, *save, *failures;
+    cli_texts plugins;
+    const char *reference, *target, *standard, *expect, *save, *failures;
     int64_t device, seed;
     double timeout;
     cli_task task;
@@ -44,5 +46,7 @@ typedef struct cli_options {
  * either way. */
 int cli_parse_options(int argc, char **argv, cli_options *options);
 void cli_free_options(cli_options *options);
+
+chk_python_parts cli_python_parts(const cli_options *options);
 
 #endif

@@ -21,8 +21,11 @@ enum {
 
 cli_examiner cli_new_examiner(const cli_options *options, const volatile sig_atomic_t *interrupted) {
     return (cli_examiner){options,
-                          {options->target, (int32_t)options->device, (uint64_t)options->seed,
-                           options->task == CLI_PERFORMANCE, options->timeout, interrupted},
+                          {{cli_python_parts(options)},
+                           (uint64_t)options->seed,
+                           options->task == CLI_PERFORMANCE,
+                           options->timeout,
+                           interrupted},
                           SHRINKING_PER_RUN};
 }
 

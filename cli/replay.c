@@ -45,6 +45,10 @@ static char *command_for(const cli_options *options, const char *subcommand, con
     fprintf(command, " %s%s", subcommand, choice);
     if (strcmp(options->target, "cpu") != 0)
         put_option("--target", options->target, command);
+    if (options->reference)
+        put_option("--reference", options->reference, command);
+    for (int i = 0; i < options->plugins.count; i++)
+        put_option("-p", options->plugins.items[i], command);
     if (options->device != 0)
         fprintf(command, " --device %" PRId64, options->device);
     if (options->timeout != CLI_DEFAULT_TIMEOUT)

@@ -50,6 +50,10 @@ static void add_string(json_object *object, const char *key, const char *text) {
 
 static json_object *new_report(const cli_options *options, const cli_agenda *agenda) {
     json_object *report = chk_new_report(options->target, (uint64_t)options->seed);
+    add_string(report, "reference",
+               options->reference           ? options->reference
+               : options->plugins.count > 0 ? options->plugins.items[0]
+                                            : NULL);
     if (options->shard.count > 0) {
         json_object *shard = chk_json_add(report, "shard", json_object_new_object());
         chk_text plan;

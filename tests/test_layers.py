@@ -18,13 +18,14 @@ CHAINS = [
     "src/ops/call src/table",
     f"{LIBRARY} src/cuda",
     "include aclnn/include aclnn aclnn/runtime aclnn/meta aclnn/direct",
-    "include check/base check/case check/reference check/suite check/atk check/target check/run",
+    "include check/base check/case check/reference check/suite check/atk check/python check/target check/run",
     "aclnn check/atk",  # for ACL's interface and its numbers of dtypes
     "check/run check/explore check/report cli scripts",
     "check/report python/native",
     " ".join(
         f"python/opsmith/{part}"
         for part in [
+            "_host",
             "_native",
             "_checker",
             "_arrays",

@@ -12,6 +12,9 @@ enum {
 /* Fills in parser->c. */
 bool chk_parse_case(chk_parser *parser, json_object *object);
 
+/* The field "standard", with its options. */
+bool chk_parse_standard(chk_parser *parser, json_object *standard);
+
 /* Appends to parser->c. */
 bool chk_parse_input(chk_parser *parser, json_object *object);
 

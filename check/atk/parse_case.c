@@ -1,73 +1,120 @@
-#include <strings.h>
+#include <string.h>
 
 #include "check/atk/parse.h"
 
-/* The key of an object's one member, with null ones left out unless they stand alone. "" if it has none, and
- * NULL if it has more or is no object. */
-static const char *only_key(json_object *object) {
-    if (!json_object_is_type(object, json_type_object))
-        return NULL;
-    const char *key = "";
-    const struct json_object_iterator end = json_object_iter_end(object);
-    for (struct json_object_iterator at = json_object_iter_begin(object); !json_object_iter_equal(&at, &end);
-         json_object_iter_next(&at)) {
-        if (!json_object_iter_peek_value(&at) && json_object_object_length(object) > 1)
-            continue;
-        if (*key)
-            return NULL;
-        key = json_object_iter_peek_name(&at);
-    }
-    return key;
+/* A group other than the inputs may be one input by itself. */
+static size_t count_in(json_object *listed) {
+    if (!listed)
+        return 0;
+    return json_object_is_type(listed, json_type_array) ? json_object_array_length(listed) : 1;
 }
 
-static bool parse_standard(chk_parser *parser, json_object *standard) {
-    if (standard && !json_object_is_type(standard, json_type_object))
-        return chk_complain(parser, "standard", standard, "expected an object such as {\"acc\": \"md5\"}");
-    json_object *acc = standard ? chk_field(parser, standard, "acc") : NULL;
-    const char *name = !acc                                         ? ""
-                       : json_object_is_type(acc, json_type_string) ? json_object_get_string(acc)
-                                                                    : only_key(acc);
-    if (!name)
-        return chk_complain(parser, "standard.acc", acc, "expected a name, or an object with one key");
-    if (*name && !chk_standard_named(name, &parser->c->standard, &parser->c->ulps))
-        parser->c->unknown_standard = chk_format("%.60s", name);
-    return true;
-}
-
-static bool parse_inputs(chk_parser *parser, json_object *inputs) {
+static bool parse_inputs(chk_parser *parser, json_object *object) {
+    json_object *inputs = chk_field(parser, object, "inputs"), *all[CHK_MAX_INPUTS];
     if (!json_object_is_type(inputs, json_type_array))
         return chk_complain(parser, "inputs", inputs, inputs ? "expected a list" : "is missing");
-    if (json_object_array_length(inputs) > CHK_MAX_INPUTS)
-        return chk_complain(parser, "inputs", NULL, "has more than the limit of 256 entries");
-    for (parser->input = 0; (size_t)parser->input < json_object_array_length(inputs); parser->input++)
-        if (!chk_parse_input(parser, json_object_array_get_idx(inputs, (size_t)parser->input)))
-            return false;
-    for (parser->input = 0; (size_t)parser->input < json_object_array_length(inputs); parser->input++)
-        if (parser->c->args[parser->input].kind == CHK_LIST &&
-            !chk_parse_items(parser, json_object_array_get_idx(inputs, (size_t)parser->input)))
+    int count = 0;
+    for (chk_group group = CHK_INPUTS; group < CHK_GROUPS; group++) {
+        json_object *listed = group == CHK_INPUTS || parser->c->is_outside
+                                  ? chk_field(parser, object, chk_group_name(group))
+                                  : NULL;
+        if ((size_t)count + count_in(listed) > CHK_MAX_INPUTS)
+            return parser->input = -1,
+                   chk_complain(parser, "inputs", NULL, "has more than the limit of 256 entries");
+        for (size_t i = 0; i < count_in(listed); i++, count++) {
+            all[count] =
+                json_object_is_type(listed, json_type_array) ? json_object_array_get_idx(listed, i) : listed;
+            parser->input = count;
+            if (!chk_parse_input(parser, all[count]))
+                return false;
+            parser->c->args[count].group = group;
+        }
+    }
+    for (parser->input = 0; parser->input < count; parser->input++)
+        if (parser->c->args[parser->input].kind == CHK_LIST && !chk_parse_items(parser, all[parser->input]))
             return false;
     parser->input = -1;
     return true;
+}
+
+/* The position of the input that has that index or name, or -1. */
+static int input_called(const chk_case *c, json_object *word) {
+    long double index = -1;
+    const bool is_index = chk_as_number(word, &index);
+    for (int a = 0; a < c->arg_count && c->args[a].owner < 0; a++)
+        if ((c->args[a].name && chk_is_word(word, c->args[a].name)) || (is_index && index == a))
+            return a;
+    return -1;
+}
+
+/* Numbers the tensors of that argument as the next results. */
+static bool add_results(chk_case *c, int position, int *count) {
+    const int before = *count;
+    for (int a = position; position >= 0 && a < c->arg_count; a++)
+        if (c->args[a].kind == CHK_TENSOR && (a == position || c->args[a].owner == position) &&
+            !c->args[a].result)
+            c->args[a].result = ++*count;
+    return *count > before;
+}
+
+/* Several inputs: a list, or a string such as "0,2". */
+static bool parse_results(chk_parser *parser, json_object *outputs) {
+    static const char separators[] = "[], \"";
+    int count = 0;
+    const char *text = chk_json_text(outputs);
+    for (size_t length; *(text += strspn(text, separators)); text += length) {
+        length = strcspn(text, separators);
+        CHK_SCOPED_JSON json_object *word = chk_json_made(json_object_new_string_len(text, (int)length));
+        if (!add_results(parser->c, input_called(parser->c, word), &count))
+            return chk_unsupported(parser,
+                                   chk_format("outputs has %.60s, which is no tensor among the inputs",
+                                              json_object_get_string(word)));
+    }
+    return true;
+}
+
+static bool is_named_in_place(const char *name) {
+    const size_t length = strlen(name);
+    return strncmp(name + (strncmp(name, "aclnn", 5) == 0 ? 5 : 0), "Inplace", 7) == 0 ||
+           (length > 1 && name[length - 1] == '_' && name[length - 2] != '_');
 }
 
 static bool parse_outputs(chk_parser *parser, json_object *outputs) {
     chk_case *c = parser->c;
     if (json_object_is_type(outputs, json_type_array) && json_object_array_length(outputs) <= 1)
         outputs = json_object_array_get_idx(outputs, 0);
-    if (!outputs || chk_is_word(outputs, ""))
+    if (!outputs || chk_is_word(outputs, "")) {
+        int first = 0, count = 0;
+        for (int a = 0; a < c->arg_count; a++)
+            first = c->args[a].group == CHK_TENSOR_INPUT ? a : first;
+        if (c->is_outside && is_named_in_place(c->op_name))
+            add_results(c, first, &count);
         return true;
-    long double index = -1;
-    const bool is_index = chk_as_number(outputs, &index);
-    for (int a = 0; a < c->arg_count && c->args[a].owner < 0; a++) {
-        if ((c->args[a].name && chk_is_word(outputs, c->args[a].name)) || (is_index && index == a)) {
-            c->changed_arg = a;
-            return true;
-        }
     }
-    if (is_index)
+    if (c->is_outside)
+        return parse_results(parser, outputs);
+    long double index = -1;
+    c->changed_arg = input_called(c, outputs);
+    if (c->changed_arg >= 0)
+        return true;
+    if (chk_as_number(outputs, &index))
         return chk_complain(parser, "outputs", outputs, "expected the index of an input, from 0");
     return chk_unsupported(parser, chk_format("outputs is %.60s, which is not the name of one input",
                                               chk_json_source(outputs, JSON_C_TO_STRING_SPACED)));
+}
+
+static char *labels_of(chk_parser *parser, json_object *object) {
+    static const char *const keys[] = {"name",     "aclnn_name",     "api",          "version",
+                                       "api_type", "aclnn_api_type", "default_seed", "is_boundary"};
+    chk_new_text text;
+    chk_begin_text(&text);
+    for (size_t i = 0; i < CHK_LENGTH(keys); i++) {
+        json_object *value = chk_field(parser, object, keys[i]);
+        if (value)
+            fprintf(text.file, "\"%s\": %s, ", keys[i],
+                    chk_json_source(value, JSON_C_TO_STRING_NOSLASHESCAPE));
+    }
+    return chk_end_text(&text);
 }
 
 static bool parse_own(chk_parser *parser, json_object *own) {
@@ -109,13 +156,16 @@ bool chk_parse_case(chk_parser *parser, json_object *object) {
         return chk_complain(parser, "aclnn_name", NULL,
                             "and name are both missing; one must name the operator");
     c->op_name = chk_format("%.120s", name);
-    c->expects_error = chk_string_field(parser, object, "expected_error_msg") != NULL;
-    const bool parsed = parse_inputs(parser, chk_field(parser, object, "inputs")) &&
-                        parse_standard(parser, chk_field(parser, object, "standard")) &&
+    const char *refusal = chk_string_field(parser, object, "expected_error_msg");
+    c->expects_error = refusal != NULL;
+    c->expected_message = refusal && strcmp(refusal, "any") != 0 ? chk_format("%s", refusal) : NULL;
+    c->labels = c->is_outside ? labels_of(parser, object) : NULL;
+    const bool parsed = parse_inputs(parser, object) &&
+                        chk_parse_standard(parser, chk_field(parser, object, "standard")) &&
                         parse_outputs(parser, chk_field(parser, object, "outputs")) &&
                         chk_parse_backward(parser, object, &c->backward) &&
                         parse_own(parser, chk_own_object(parser, object, "seed, repeat")) && !parser->failed;
-    if (parsed)
+    if (parsed && !c->is_outside)
         chk_adopt_dialect(c);
     return parsed;
 }

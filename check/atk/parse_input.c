@@ -1,3 +1,4 @@
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 #include <strings.h>
@@ -52,8 +53,9 @@ static bool parse_tensor(chk_parser *parser, json_object *object, const char *dt
             return chk_complain(parser, "shape", sizes, "expected no negative size");
     if (chk_shape_count(&shape) < 0)
         return chk_complain(parser, "shape", sizes, "expected fewer than 2^62 elements");
-    const osm_dtype dtype = chk_dtype_named(dtype_name);
-    if (dtype == OSM_NO_DTYPE)
+    arg->fp8 = chk_format8_named(dtype_name);
+    const osm_dtype dtype = arg->fp8 ? OSM_UINT8 : chk_dtype_named(dtype_name);
+    if (dtype == OSM_NO_DTYPE || (arg->fp8 && !parser->c->is_outside))
         return chk_unsupported(parser, chk_format("inputs[%d] has the dtype \"%.40s\", which Opsmith lacks",
                                                   parser->input, dtype_name));
 
@@ -82,6 +84,15 @@ static bool is_range(json_object *list) {
            chk_as_number(json_object_array_get_idx(list, 1), &high) && low <= high;
 }
 
+static bool is_both_truths(json_object *range) {
+    return strcasecmp(chk_json_source(range, JSON_C_TO_STRING_PLAIN), "[true,false]") == 0;
+}
+
+static void keep_spelling(const char *word, char kept[16]) {
+    for (size_t i = 0; word && word[i] && i < 15; i++)
+        kept[i] = isalnum((unsigned char)word[i]) ? (char)tolower(word[i]) : '_';
+}
+
 /* By its dtype, or without one, by its spelling. */
 static osm_dtype written_as(const char *dtype_name, json_object *range) {
     if (!dtype_name) {
@@ -101,6 +112,11 @@ static bool parse_attribute(chk_parser *parser, const char *dtype_name, json_obj
     long double number = 0;
     if (!range || chk_is_word(range, "null"))
         return true;
+    if (parser->c->is_outside && is_both_truths(range)) {
+        chk_make_number(arg, 0, true)->data.high = 1;
+        arg->written_as = OSM_BOOL;
+        return true;
+    }
     if (json_object_is_type(range, json_type_array) && !is_range(range)) {
         arg->kind = CHK_LIST;
         return true;
@@ -157,6 +173,8 @@ static bool parse_argument(chk_parser *parser, json_object *object, int owner) {
         const char *name =
             json_object_is_type(first, json_type_object) ? chk_string_field(parser, first, "name") : NULL;
         arg->kind = CHK_LIST;
+        if (json_object_is_type(first, json_type_object))
+            keep_spelling(chk_string_field(parser, first, "type"), arg->type);
         arg->name = name ? chk_format("%s", name) : NULL;
         return true;
     }
@@ -169,6 +187,8 @@ static bool parse_argument(chk_parser *parser, json_object *object, int owner) {
     const bool is_tensor =
         type ? is_one_of(type, tensors, CHK_LENGTH(tensors)) : chk_field(parser, object, "shape") != NULL;
     arg->name = name ? chk_format("%s", name) : NULL;
+    keep_spelling(type, arg->type);
+    keep_spelling(dtype, arg->dtype);
     json_object *range = chk_field(parser, object, "range_values");
     if (json_object_is_type(range, json_type_array) && json_object_array_length(range) == 1)
         range = json_object_array_get_idx(range, 0);
@@ -205,6 +225,7 @@ static bool parse_item(chk_parser *parser, json_object *item, const char *dtype)
         chk_arg *arg =
             chk_add_arg(parser->c, json_object_is_type(item, json_type_array) ? CHK_LIST : CHK_ABSENT);
         arg->owner = parser->input;
+        keep_spelling(dtype, arg->dtype);
         parsed = arg->kind == CHK_LIST || parse_attribute(parser, dtype, item, arg);
     }
     return parsed && (parser->c->args[parser->c->arg_count - 1].kind != CHK_LIST ||

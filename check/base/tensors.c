@@ -196,3 +196,20 @@ int64_t chk_keep(int64_t n, const uint8_t *keep, const void *src, int64_t width,
     default: return keep_elements(n, keep, src, dst->bytes, 16);
     }
 }
+
+bool chk_require_count(int count, int expected, chk_text *problem) {
+    return count == expected || chk_say(problem, "the number of results is %d; expected %d", count, expected);
+}
+
+bool chk_require_dtype(const char *name, const osm_tensor *result, osm_dtype expected, chk_text *problem) {
+    return result->dtype == expected ||
+           chk_say(problem, "%s has dtype %s; expected %s", name, chk_dtype(result->dtype)->numpy_name,
+                   chk_dtype(expected)->numpy_name);
+}
+
+bool chk_require_shape(const char *name, const osm_tensor *result, const osm_tensor *expected,
+                       chk_text *problem) {
+    return chk_same_shape(result, expected) || chk_say(problem, "%s has shape %s; expected %s", name,
+                                                       chk_list_text(result->rank, result->shape).text,
+                                                       chk_list_text(expected->rank, expected->shape).text);
+}

@@ -30,6 +30,12 @@ static inline bool chk_is_tensor(const osm_tensor *input) {
 chk_shape chk_shape_of(const osm_tensor *tensor);
 bool chk_same_shape(const osm_tensor *a, const osm_tensor *b);
 
+/* These say how results differ from what was expected, if they do. */
+bool chk_require_count(int count, int expected, chk_text *problem);
+bool chk_require_dtype(const char *name, const osm_tensor *result, osm_dtype expected, chk_text *problem);
+bool chk_require_shape(const char *name, const osm_tensor *result, const osm_tensor *expected,
+                       chk_text *problem);
+
 /* -1 if the sizes other than 0 multiply to 2^62 or more. */
 int64_t chk_shape_count(const chk_shape *shape);
 int64_t chk_count(const osm_tensor *tensor);

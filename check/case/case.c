@@ -9,7 +9,8 @@ chk_case *chk_add_case(chk_cases *cases) {
         cases->capacity = 2 * cases->capacity + 16;
         cases->items = chk_resize(cases->items, cases->capacity, sizeof *cases->items);
     }
-    cases->items[cases->count] = (chk_case){.id = (int64_t)cases->count, .changed_arg = -1};
+    cases->items[cases->count] =
+        (chk_case){.id = (int64_t)cases->count, .changed_arg = -1, .is_outside = cases->are_outside};
     return &cases->items[cases->count++];
 }
 
@@ -52,6 +53,8 @@ chk_case chk_copy_case(const chk_case *c) {
     copy.op_name = copy_string(c->op_name);
     copy.unsupported = copy_string(c->unsupported);
     copy.unknown_standard = copy_string(c->unknown_standard);
+    copy.expected_message = copy_string(c->expected_message);
+    copy.labels = copy_string(c->labels);
     copy.args = chk_allocate((size_t)c->arg_count, sizeof *c->args);
     for (int a = 0; a < c->arg_count; a++) {
         chk_arg *arg = &copy.args[a];
@@ -74,6 +77,8 @@ void chk_free_case(chk_case *c) {
     free(c->op_name);
     free(c->unsupported);
     free(c->unknown_standard);
+    free(c->expected_message);
+    free(c->labels);
     *c = (chk_case){0};
 }
 
@@ -123,6 +128,29 @@ void chk_set_standard(chk_case *c, chk_standard standard, uint64_t ulps) {
     c->unknown_standard = NULL;
     c->standard = standard;
     c->ulps = ulps;
+    c->options = (chk_options){0};
+}
+
+bool chk_has_two_benchmarks(const chk_case *c) {
+    return c->unknown_standard && strcasecmp(c->unknown_standard, "cv_fused_double_benchmark") == 0;
+}
+
+const char *chk_group_name(chk_group group) {
+    static const char *const names[CHK_GROUPS] = {"inputs", "method_inputs", "tensor_input"};
+    return names[group];
+}
+
+int chk_next_tensor(const chk_case *c, int position) {
+    int top = position < 0 ? 0 : c->args[position].owner < 0 ? position : c->args[position].owner;
+    for (int each = position + 1; top < c->arg_count && c->args[top].owner < 0; each = ++top)
+        for (; each < c->arg_count; each++)
+            if (c->args[each].kind == CHK_TENSOR && (each == top || c->args[each].owner == top))
+                return each;
+    return -1;
+}
+
+const char *chk_tensor_dtype_name(const chk_arg *tensor) {
+    return tensor->fp8 ? chk_format8_name(tensor->fp8) : osm_dtype_name(tensor->layout.dtype);
 }
 
 int64_t chk_storage_count(const chk_arg *tensor) {
@@ -133,10 +161,10 @@ int64_t chk_storage_count(const chk_arg *tensor) {
     return tensor->offset + highest + 1;
 }
 
-static void describe_constant(const chk_arg *arg, chk_text *text) {
+static void describe_constant(const chk_arg *arg, bool is_outside, chk_text *text) {
     const bool is_real = chk_is_floating(arg->layout.dtype);
     const size_t start = strlen(text->text);
-    if (arg->layout.dtype == OSM_BOOL)
+    if (arg->layout.dtype == OSM_BOOL || (is_outside && arg->written_as == OSM_BOOL))
         chk_append(text, arg->data.low != 0 ? "true" : "false");
     else
         chk_append(text, is_real ? "%.15Lg" : "%.0Lf", arg->data.low);
@@ -156,7 +184,7 @@ static void describe_arg(const chk_case *c, int position, chk_text *text) {
         }
         chk_append(text, "]");
     } else if (arg->kind == CHK_TENSOR) {
-        chk_append(text, "%s%s", osm_dtype_name(arg->layout.dtype),
+        chk_append(text, "%s%s", chk_tensor_dtype_name(arg),
                    chk_list_text(arg->layout.rank, arg->layout.shape).text);
         if (chk_count(&arg->layout) > 0 && !chk_is_dense(&arg->layout))
             chk_append(text, " strides %s", chk_list_text(arg->layout.rank, arg->layout.strides).text);
@@ -167,7 +195,7 @@ static void describe_arg(const chk_case *c, int position, chk_text *text) {
     else if (arg->data.kind != CHK_UNIFORM || arg->data.low < arg->data.high)
         chk_append(text, "random");
     else
-        describe_constant(arg, text);
+        describe_constant(arg, c->is_outside, text);
     if (arg->imaginary != 0 || (arg->kind == CHK_NUMBER && arg->layout.dtype == OSM_COMPLEX128))
         chk_append(text, "%+.15gi", arg->imaginary);
 }

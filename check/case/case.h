@@ -3,6 +3,7 @@
 #define CHK_CASE_H
 
 #include "check/base/tensors.h"
+#include "check/case/limits.h"
 #include "opsmith/context.h"
 
 typedef enum chk_data_kind {
@@ -31,6 +32,21 @@ typedef enum chk_arg_kind {
     CHK_DROPPED /* is no argument at all */
 } chk_arg_kind;
 
+/* Where a case file lists an argument. Only an outside case has any but the first. */
+typedef enum chk_group {
+    CHK_INPUTS,
+    CHK_METHOD_INPUTS, /* a constructor's */
+    CHK_TENSOR_INPUT,  /* a method's receiver */
+    CHK_GROUPS
+} chk_group;
+
+/* The group's key in a case file. */
+const char *chk_group_name(chk_group group);
+
+enum {
+    CHK_MAY_CHANGE = -1
+};
+
 typedef struct chk_arg {
     chk_arg_kind kind;
     char *name;           /* or NULL */
@@ -43,7 +59,13 @@ typedef struct chk_arg {
     osm_dtype written_as; /* bool, fp64 or complex128, if the file gives a number as one of that kind */
     bool backward;        /* whether it asks for its gradient by itself */
     char *string;         /* also what a dropped argument held, as text */
-    int owner; /* for an item of a list: the list's position, or else -1. Items come after all others */
+    int owner;       /* for an item of a list: the list's position, or else -1. Items come after all others */
+    chk_format8 fp8; /* if it has one, a tensor's layout is uint8's */
+
+    /* The rest is for outside cases. */
+    char type[16], dtype[16]; /* as the file spells them, in lower case; or "" */
+    chk_group group;
+    int result; /* which of the results this tensor receives, from 1; or 0, or CHK_MAY_CHANGE */
 } chk_arg;
 
 typedef enum chk_standard {
@@ -66,11 +88,13 @@ typedef struct chk_case {
     char *unknown_standard; /* its name, if the formula is not known */
     chk_standard standard;
     uint64_t ulps;
+    chk_options options; /* of the standard */
     chk_arg *args;
     int arg_count;
     int changed_arg; /* the argument that receives the result, or -1 */
     bool backward;   /* check gradients too: of the inputs that ask, or if none does, of all that have one */
     bool expects_error;
+    char *expected_message;     /* or NULL */
     osm_status expected_status; /* OSM_OK if any refusal will do */
     bool has_seed;              /* if so, `seed` replaces the run's */
     uint64_t seed;
@@ -78,12 +102,19 @@ typedef struct chk_case {
     bool repeats;            /* run again over another poison, and out of place, for the same bits */
     bool own_only;           /* tests a rule of Opsmith's that other interfaces do not promise */
     bool optional; /* left out if it is invalid, or if a target that covers only part has no such call */
+
+    /* An *outside* case is judged by someone else's reference, so no declaration says what its arguments are.
+     */
+    bool is_outside;
+    char *labels;    /* its fields that only plug-ins read, as JSON members that each end in a comma */
+    bool is_variant; /* its data are not its author's, and may be ill-conditioned */
 } chk_case;
 
 typedef struct chk_cases {
     chk_case *items;
     size_t count, capacity;
     chk_warnings warnings; /* about their file */
+    bool are_outside;      /* set before a file is read into it */
 } chk_cases;
 
 /* Both append a blank item, and may move the earlier ones. */
@@ -105,6 +136,17 @@ void chk_free_cases(chk_cases *cases);
 
 /* Replaces the file's standard, known or not. */
 void chk_set_standard(chk_case *c, chk_standard standard, uint64_t ulps);
+
+/* Whether its standard is cv_fused_double_benchmark. That has no formula for one element, and counts as
+ * unknown. */
+bool chk_has_two_benchmarks(const chk_case *c);
+
+/* The case's tensors in the file's order, with a list's in its place: the position of the one after
+ * `position`, which is -1 to start. -1 past the last. */
+int chk_next_tensor(const chk_case *c, int position);
+
+/* As case files spell it. */
+const char *chk_tensor_dtype_name(const chk_arg *tensor);
 
 /* Whether it is an argument of the call by itself. */
 static inline bool chk_is_passed(const chk_arg *arg) {

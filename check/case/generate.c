@@ -175,9 +175,14 @@ static void draw_parameters(recipe *r) {
     r->std = between(r->data->std[0], r->data->std[1], draw(words, 1));
 }
 
+static bool is_rounded_to_fp8(const chk_arg *arg) {
+    return arg->fp8 && (arg->data.kind == CHK_UNIFORM || arg->data.kind == CHK_NORMAL);
+}
+
 static recipe recipe_for(const chk_case *c, int position, uint64_t seed, void *storage) {
     const chk_data *data = &c->args[position].data;
-    const osm_dtype dtype = c->args[position].layout.dtype, part = chk_dtype(dtype)->part;
+    const osm_dtype dtype = is_rounded_to_fp8(&c->args[position]) ? OSM_FP32 : c->args[position].layout.dtype,
+                    part = chk_dtype(dtype)->part;
     recipe r = {.data = data,
                 .stream = {c->has_seed ? c->seed : seed, c->id, (uint32_t)position, FOR_ELEMENTS},
                 .dtype = dtype,
@@ -203,18 +208,36 @@ static recipe recipe_for(const chk_case *c, int position, uint64_t seed, void *s
     return r;
 }
 
+/* Elements [first, first + n), which start a slab and lie within it, at the start of `room`. */
+static void generate_apart(const chk_case *c, int position, uint64_t seed, int64_t first, int64_t n,
+                           char *room) {
+    recipe r = recipe_for(c, position, seed, room);
+    r.first = first;
+    generate_slab(&r, first, n, 0);
+    for (int64_t i = 0; is_rounded_to_fp8(&c->args[position]) && i < n; i++)
+        room[i] = (char)chk_to_fp8(c->args[position].fp8, ((const float *)room)[i]);
+}
+
 void chk_generate(const chk_case *c, int position, uint64_t seed, int64_t count, void *storage) {
-    recipe r = recipe_for(c, position, seed, storage);
-    chk_for_each_slab(count, generate_slab, &r);
+    if (!is_rounded_to_fp8(&c->args[position])) {
+        recipe r = recipe_for(c, position, seed, storage);
+        chk_for_each_slab(count, generate_slab, &r);
+        return;
+    }
+    char *room = chk_allocate(CHK_SLAB, sizeof(float));
+    for (int64_t first = 0; first < count; first += CHK_SLAB) {
+        generate_apart(c, position, seed, first, chk_min(CHK_SLAB, count - first), room);
+        memcpy((char *)storage + first, room, (size_t)chk_min(CHK_SLAB, count - first));
+    }
+    free(room);
 }
 
 void chk_generate_one(const chk_case *c, int position, uint64_t seed, int64_t index, void *element) {
     const size_t width = (size_t)chk_dtype(c->args[position].layout.dtype)->width;
-    recipe r = recipe_for(c, position, seed, chk_allocate(CHK_SLAB, width));
-    r.first = index / CHK_SLAB * CHK_SLAB;
-    generate_slab(&r, r.first, index - r.first + 1, 0);
-    memcpy(element, r.storage + (size_t)(index - r.first) * width, width);
-    free(r.storage);
+    char *room = chk_allocate(CHK_SLAB, width < sizeof(float) ? sizeof(float) : width);
+    generate_apart(c, position, seed, index / CHK_SLAB * CHK_SLAB, index % CHK_SLAB + 1, room);
+    memcpy(element, room + (size_t)(index % CHK_SLAB) * width, width);
+    free(room);
 }
 
 long double chk_generate_number(const chk_case *c, int position, uint64_t seed) {

@@ -47,7 +47,8 @@ static bool halve(chk_case *c, int position, int axis) {
     for (int a = -1; a < c->arg_count; a++) {
         const int64_t unit = a < 0 ? 1 : chk_integer_at(c, a);
         const int64_t half = unit > 0 ? (size + 1) / 2 / unit * unit : 0;
-        for (chk_tie tie = 0; tie < CHK_TIES && half > 0 && half < size; tie++) {
+        for (chk_tie tie = c->is_outside ? CHK_TIE_SIZE : 0; tie < CHK_TIES && half > 0 && half < size;
+             tie++) {
             chk_case smaller;
             if (chk_cut_case(c, (chk_cut){position, axis, tie, 0, half}, &smaller)) {
                 chk_free_case(c);

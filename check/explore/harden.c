@@ -110,6 +110,8 @@ static void try_masks(hardening *h, int position, const char *name) {
         chk_thinned(chk_uniform(vary(h, position), 1, 1), densities[i].density);
         try_variant(h, name, densities[i].words);
     }
+    if (h->base.is_outside)
+        return;
     chk_thinned(chk_with_data(vary(h, position), (chk_data){CHK_RANDOM_BITS}), 0.5);
     try_variant(h, name, "with true values other than 1");
 }
@@ -118,13 +120,17 @@ static void try_data(hardening *h, int index) {
     const int position = h->binding.input_args[index];
     const chk_text input = chk_input_name(&h->binding, index);
     const char *name = input.text;
-    const chk_use use = chk_use_of(h->binding.input_params[index]);
+    const chk_use use = chk_input_use(&h->binding, index);
     const chk_arg *tensor = &h->base.args[position];
     if (use == CHK_MASK)
         try_masks(h, position, name);
     if (use == CHK_VALUES || (use == CHK_MASK && tensor->layout.dtype != OSM_BOOL))
         try_special_values(h, position, name);
-    if (use == CHK_VALUES && tensor->data.kind != CHK_RANDOM_BITS) {
+    /* Random bits would need a bound on the rounding errors, which only the checker's own references give. */
+    if (use == CHK_VALUES && h->base.is_outside) {
+        chk_uniform(vary(h, position), -1000, 1000);
+        try_variant(h, name, "with large values");
+    } else if (use == CHK_VALUES && tensor->data.kind != CHK_RANDOM_BITS) {
         chk_with_data(vary(h, position), (chk_data){CHK_RANDOM_BITS});
         try_variant(h, name, "with random bits");
     }
@@ -143,7 +149,7 @@ static void make_axis_odd(chk_case *c, int position, int axis) {
             continue;
         const chk_cut cut = {position,
                              axis,
-                             CHK_TIE_BROADCAST,
+                             c->is_outside ? CHK_TIE_SIZE : CHK_TIE_BROADCAST,
                              0,
                              made_odd(size / factor) * made_odd(factor),
                              a,
@@ -172,8 +178,8 @@ static void try_tails(hardening *h) {
 
 /* Of a long list, the first two tensors and the last stand for all. */
 static bool is_varied(const chk_call *call, int index) {
-    return chk_is_tensor(&call->inputs[index]) &&
-           (call->input_count <= OSM_MAX_OPERANDS || index < 2 || index == call->input_count - 1);
+    return chk_is_tensor(&call->inputs[index]) && (!call->op || call->input_count <= OSM_MAX_OPERANDS ||
+                                                   index < 2 || index == call->input_count - 1);
 }
 
 static void try_all(hardening *h) {
@@ -197,7 +203,7 @@ static void try_all(hardening *h) {
     for (int i = 0; i < call->input_count; i++)
         if (is_varied(call, i))
             try_layouts(h, i, chk_input_name(&h->binding, i).text, &call->inputs[i],
-                        i == call->in_place_input);
+                        i == call->in_place_input || h->base.args[h->binding.input_args[i]].result);
     for (int i = 0; i < call->output_count && call->in_place_input < 0; i++)
         if (!chk_output_is(&h->binding, i, OSM_PARAM_VIEW | OSM_PARAM_COUNT))
             try_layouts(h, CHK_MAX_ENTRIES + i, osm_param_name(h->binding.output_params[i]),
@@ -229,6 +235,7 @@ bool chk_harden(const chk_trier *trier, const chk_case *c, uint64_t seed, chk_re
     hardening h = {trier, chk_pin_case(c, seed), .result = result, .finding = finding};
     h.base.optional = true;
     h.base.repeats = false;
+    h.base.is_variant = true;
     chk_reduce_case(&h.base, c->label ? SUITE_ELEMENTS : FILE_ELEMENTS);
     if (chk_is_valid(&h.base, &h.binding))
         (c->label && c->backward ? try_gradient_variants : try_all)(&h);

@@ -24,9 +24,9 @@ chk_arg *chk_output_arg(chk_case *c, const chk_binding *binding, int index) {
 
 bool chk_fit_data(chk_case *c) {
     bool in_place = false;
-    const chk_op *op = chk_op_matching(c->op_name, &in_place);
+    const chk_op *op = c->is_outside ? NULL : chk_op_matching(c->op_name, &in_place);
     if (!op || !op->fit_data)
-        return op != NULL;
+        return op != NULL || c->is_outside;
     chk_binding binding;
     chk_text reason;
     if (!chk_bind(c, 0, &binding, &reason))

@@ -60,7 +60,8 @@ static bool try_size(shrinking *s, int position, int axis, int64_t size) {
                 continue;
             if (keep_if_failing(s, &candidate))
                 return true;
-            break;
+            if (!s->best->is_outside) /* or else the cut may have been no valid call */
+                break;
         }
     }
     return false;
@@ -103,8 +104,16 @@ static bool shrink_axis(shrinking *s, int position, int axis) {
     return false;
 }
 
+/* An executor may build the call from those, and ignore the numbers that repeat them. */
+static bool has_hidden_arguments(const chk_case *c) {
+    for (int a = 0; a < c->arg_count && c->is_outside; a++)
+        if (c->args[a].kind == CHK_DROPPED)
+            return true;
+    return false;
+}
+
 static bool shrink_integer(shrinking *s, int position) {
-    const int64_t value = chk_integer_at(s->best, position);
+    const int64_t value = has_hidden_arguments(s->best) ? 0 : chk_integer_at(s->best, position);
     for (int64_t smaller = 0; smaller < value;
          smaller = smaller < 8 ? smaller + 1 : chk_max(smaller + 1, value - (value - smaller) / 2)) {
         chk_case candidate = chk_copy_case(s->best);
@@ -142,7 +151,7 @@ static void shrink_to_a_halt(shrinking *s) {
 /* Fills the values with the one that came out wrong. If that is all it takes, any shape will then do. */
 static void try_culprit(shrinking *s) {
     chk_binding binding;
-    if (!s->result->wrong.output || !chk_is_valid(s->best, &binding) ||
+    if (!*s->result->wrong.output || !chk_is_valid(s->best, &binding) || binding.call.input_count == 0 ||
         binding.input_args[binding.call.main_input] < 0)
         return;
     const osm_tensor *values = &binding.call.inputs[binding.call.main_input];

@@ -244,13 +244,43 @@ static void adopt_layout(chk_binding *binding, int index) {
     *output = *given;
 }
 
+static int64_t expect_nothing(const chk_call *call, int64_t begin, int64_t n, chk_block *expected) {
+    (void)call, (void)begin, (void)n, (void)expected;
+    return 0;
+}
+
+/* Every tensor is an input, and only the reference can tell whether the call is valid. */
+static bool bind_outside(chk_binding *binding, chk_text *reason) {
+    static const chk_op unknown = {.name = "", .expect = expect_nothing};
+    const chk_case *c = binding->c;
+    chk_call *call = &binding->call;
+    call->reference = &unknown;
+    call->domain = (chk_shape){1, {0}};
+    for (int a = chk_next_tensor(c, -1); a >= 0; a = chk_next_tensor(c, a)) {
+        if (call->input_count == CHK_MAX_ENTRIES)
+            return chk_say(reason, "the call has more than %d tensors", CHK_MAX_ENTRIES);
+        binding->input_args[call->input_count] = a;
+        call->inputs[call->input_count++] = c->args[a].layout;
+        call->domain.sizes[0] = chk_max(call->domain.sizes[0], chk_count(&c->args[a].layout));
+    }
+    return !c->unsupported || chk_say(reason, "%s", c->unsupported);
+}
+
 bool chk_bind(const chk_case *c, uint64_t seed, chk_binding *binding, chk_text *reason) {
     bool in_place = false;
-    *binding = (chk_binding){.c = c, .seed = seed, .call.reference = chk_op_matching(c->op_name, &in_place)};
-    binding->call.in_place_input = -1;
-    binding->call.promotion = c->promotion;
+    *binding = (chk_binding){.c = c, .seed = seed, .call.in_place_input = -1, .call.promotion = c->promotion};
+    if (c->is_outside)
+        return bind_outside(binding, reason);
+    binding->call.reference = chk_op_matching(c->op_name, &in_place);
     if (!binding->call.reference)
-        return chk_say(reason, "Opsmith has no operator %s", c->op_name);
+        return chk_say(reason, "Opsmith has no operator %s; name a reference with -p or --reference",
+                       c->op_name);
+    if (chk_has_two_benchmarks(c))
+        return chk_say(
+            reason,
+            "the formula of the standard \"%s\" needs a reference in two precisions; name one with -p or "
+            "--reference, or another standard with --standard",
+            c->unknown_standard);
     if (c->unsupported)
         return chk_say(reason, "%s", c->unsupported);
     if (c->unknown_standard)
@@ -312,10 +342,17 @@ int64_t chk_case_elements(const chk_case *c) {
 
 chk_text chk_input_name(const chk_binding *binding, int index) {
     const osm_param *param = binding->input_params[index];
+    const chk_arg *arg = param ? NULL : &binding->c->args[binding->input_args[index]];
+    chk_text name;
+    if (arg) {
+        chk_say(&name, "input %d", index);
+        if (arg->name && arg->owner < 0)
+            chk_say(&name, "%s", arg->name);
+        return name;
+    }
     int first = 0;
     while (binding->input_params[first] != param)
         first++;
-    chk_text name;
     chk_say(&name, "%s", osm_param_name(param));
     if (chk_param_is(param, OSM_PARAM_LIST))
         chk_append(&name, "[%d]", index - first);
@@ -327,6 +364,15 @@ chk_use chk_use_of(const osm_param *input) {
     return strcmp(name, "mask") == 0 || strcmp(name, "condition") == 0 ? CHK_MASK
            : strcmp(name, "index") == 0                                ? CHK_INDICES
                                                                        : CHK_VALUES;
+}
+
+chk_use chk_input_use(const chk_binding *binding, int index) {
+    if (binding->input_params[index])
+        return chk_use_of(binding->input_params[index]);
+    const chk_arg *arg = &binding->c->args[binding->input_args[index]];
+    return arg->layout.dtype == OSM_BOOL        ? CHK_MASK
+           : chk_is_floating(arg->layout.dtype) ? CHK_VALUES
+                                                : CHK_INDICES;
 }
 
 const osm_param *chk_main_param(const osm_op *op) {

@@ -30,7 +30,8 @@ typedef struct chk_binding {
     osm_status refusal;  /* and with which status, if chk_bind found that out */
 } chk_binding;
 
-/* False, with the reason, if the case cannot be run at all. */
+/* False, with the reason, if the case cannot be run at all. An outside case has no `op`, parameters or
+ * outputs. */
 bool chk_bind(const chk_case *c, uint64_t seed, chk_binding *binding, chk_text *reason);
 
 /* Whether it is a call that should succeed, as far as can be told without data. */
@@ -56,6 +57,9 @@ typedef enum chk_use {
 } chk_use;
 
 chk_use chk_use_of(const osm_param *input);
+
+/* In an outside case it goes by the dtype. */
+chk_use chk_input_use(const chk_binding *binding, int index);
 
 /* The first input that holds values. */
 const osm_param *chk_main_param(const osm_op *op);

@@ -40,8 +40,10 @@ typedef struct chk_call {
     int64_t count;        /* what a count output should receive, once the data exist */
     void *notes;          /* the reference's own, from its survey; freed after the call */
     double seconds;       /* set by a target that can tell the work from the moving of data */
-    bool overran_scratch; /* set by one that lends scratch memory, and guards it */
-    const char *folder;   /* where a recorded target finds this case */
+    bool overran_scratch; /* set by one that guards other memory, and has said which in its refusal */
+    uint8_t poison;       /* of the outputs */
+    const struct chk_binding *binding; /* that it was made from */
+    const char *folder;                /* where a recorded target finds this case */
 } chk_call;
 
 /* One element of a gradient. */

@@ -23,7 +23,7 @@ chk_case chk_pin_case(const chk_case *c, uint64_t seed) {
     }
     chk_binding binding;
     chk_text reason;
-    if (!chk_bind(c, seed, &binding, &reason))
+    if (c->is_outside || !chk_bind(c, seed, &binding, &reason))
         return pinned;
     const osm_param *param = NULL;
     for (size_t p = 0; (param = osm_op_param(binding.call.op, p)); p++) {

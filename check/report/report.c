@@ -38,7 +38,7 @@ void chk_describe_outcome(json_object *entry, const chk_case *c, const chk_resul
     add_text(entry, "arguments", chk_arguments_text(c).text);
     if (*result->message.text)
         add_text(entry, "message", result->message.text);
-    if (result->wrong.output)
+    if (*result->wrong.output)
         chk_json_add(entry, "first_wrong", wrong_element(&result->wrong));
 }
 

@@ -3,17 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-typedef struct tolerance {
-    double threshold, rtol, atol, limit;
-} tolerance;
-
-static const tolerance tolerances[] = {
-    [OSM_FP16] = {0x1p-10, 1.95e-3, 1.95e-3, 0.1},
-    [OSM_BF16] = {0x1p-7, 1.56e-2, 1.56e-2, 1.0},
-    [OSM_FP32] = {0x1p-13, 9.77e-4, 1.53e-5, 0.01},
-    [OSM_FP64] = {0x1p-42, 0x1p-39, 0x1p-45, 0x1p-36},
-};
-
 typedef enum grade {
     FINE,
     LOOSE,
@@ -32,7 +21,8 @@ static uint64_t ulp_distance(const char *a, const char *b, int64_t width) {
 }
 
 /* For one real number, or part of a complex one, whose bits differ from the reference's. */
-static grade grade_part(const chk_rule *rule, const char *got, const char *expected, chk_tally *tally) {
+static grade grade_part(const chk_rule *rule, const chk_tolerance *within, const char *got,
+                        const char *expected, chk_tally *tally) {
     const osm_dtype dtype = chk_dtype(rule->dtype)->part;
     const double a = (double)chk_load_one(dtype, got), g = (double)chk_load_one(dtype, expected);
     if (!isfinite(a) || !isfinite(g))
@@ -53,7 +43,7 @@ static grade grade_part(const chk_rule *rule, const char *got, const char *expec
     if (chk_parts(rule->dtype) == 2 && ulp == 1 && (rule->standard == CHK_MD5 || rule->standard == CHK_EQUAL))
         return FINE;
 
-    const tolerance *within = &tolerances[dtype];
+    const double threshold = within->threshold, *limits = within->limits;
     const double error = fabs(a - g), relative = error / (fabs(g) + 1e-7);
     switch (rule->standard) {
     case CHK_MD5: return WRONG;
@@ -61,22 +51,23 @@ static grade grade_part(const chk_rule *rule, const char *got, const char *expec
     case CHK_EQUAL: return a == g ? FINE : WRONG;
     case CHK_SINGLE_BM:
         tally->relative_error_sum += relative;
-        return relative >= 10 * within->threshold ? WRONG : relative >= within->threshold ? LOOSE : FINE;
+        return relative >= 10 * threshold ? WRONG : relative >= threshold ? LOOSE : FINE;
     default:
-        return error > within->limit && ulp > 32               ? WRONG
-               : error > within->atol + within->rtol * fabs(g) ? LOOSE
-                                                               : FINE;
+        return error > limits[CHK_MAX_ERROR] && (double)ulp > limits[CHK_MAX_ULPS] * within->ulp_scale ? WRONG
+               : error > limits[CHK_ATOL] + limits[CHK_RTOL] * fabs(g)                                 ? LOOSE
+                                                                                                       : FINE;
     }
 }
 
-static grade grade_element(const chk_rule *rule, const char *got, const char *expected, chk_tally *tally) {
+static grade grade_element(const chk_rule *rule, const chk_tolerance *within, const char *got,
+                           const char *expected, chk_tally *tally) {
     const int64_t parts = chk_parts(rule->dtype), width = chk_dtype(rule->dtype)->width / parts;
     grade worst = FINE;
     for (int64_t at = 0; at < parts * width; at += width) {
         if (memcmp(got + at, expected + at, (size_t)width) == 0)
             continue;
         const grade part =
-            chk_is_floating(rule->dtype) ? grade_part(rule, got + at, expected + at, tally) : WRONG;
+            chk_is_floating(rule->dtype) ? grade_part(rule, within, got + at, expected + at, tally) : WRONG;
         worst = part > worst ? part : worst;
     }
     return worst;
@@ -95,9 +86,10 @@ void chk_compare(const chk_rule *rule, int64_t first, int64_t n, const void *got
     tally->elements += n;
     if (memcmp(got, expected, (size_t)(n * width)) == 0)
         return;
+    const chk_tolerance within = chk_tolerance_for(rule->options, rule->output, rule->dtype);
     for (int64_t i = 0; i < n; i++) {
         const char *a = (const char *)got + i * width, *g = (const char *)expected + i * width;
-        const grade verdict = grade_element(rule, a, g, tally);
+        const grade verdict = grade_element(rule, &within, a, g, tally);
         if (verdict == FINE)
             continue;
         chk_offenders one = {.count = 1, .index = first + i};
@@ -134,13 +126,16 @@ const chk_offenders *chk_find_fault(const chk_rule *rule, const chk_tally *tally
     }
     if (tally->loose.count == 0)
         return NULL;
+    const chk_tolerance within = chk_tolerance_for(rule->options, rule->output, rule->dtype);
     if (rule->standard == CHK_SINGLE_BM) {
         const double mean = tally->relative_error_sum / (double)(tally->elements * chk_parts(rule->dtype));
-        const double threshold = tolerances[chk_dtype(rule->dtype)->part].threshold;
+        const double threshold = within.threshold;
         chk_say(why, "the mean relative error is %.3g, and single_bm allows less than %.3g", mean, threshold);
         return mean < threshold ? NULL : &tally->loose;
     }
-    chk_say(why, "%" PRId64 " of %" PRId64 " elements are out of tolerance, and the standard allows 1%%",
-            tally->loose.count, tally->elements);
-    return tally->loose.count * 100 <= tally->elements ? NULL : &tally->loose;
+    const double ratio = within.limits[CHK_MATCHED_RATIO];
+    chk_say(why, "%" PRId64 " of %" PRId64 " elements are out of tolerance, and the standard allows %g%%",
+            tally->loose.count, tally->elements, 100 * (1 - ratio));
+    return (double)(tally->elements - tally->loose.count) / (double)tally->elements >= ratio ? NULL
+                                                                                             : &tally->loose;
 }

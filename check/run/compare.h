@@ -11,6 +11,8 @@ typedef struct chk_rule {
     bool exact;         /* for Opsmith's own results, which must also meet the operator's definition */
     uint64_t ulps;      /* for CHK_ULP */
     uint64_t allowance; /* how many steps from the reference that definition permits */
+    const chk_options *options; /* of the standard, or NULL */
+    int output;                 /* the number by which those know it */
 } chk_rule;
 
 /* The elements that broke a limit: how many, and the first. */

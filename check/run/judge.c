@@ -10,10 +10,19 @@ static const char *output_name(const chk_workspace *workspace, int index) {
 }
 
 bool chk_judge_inputs(const chk_workspace *workspace, chk_result *result) {
-    result->fault = CHK_CHANGED_INPUT;
-    for (int i = 0; i < workspace->binding->call.input_count; i++)
-        if (!chk_input_is_intact(workspace, i))
+    const chk_binding *binding = workspace->binding;
+    for (int i = 0; i < binding->call.input_count; i++) {
+        const bool may_change =
+            binding->input_args[i] >= 0 && binding->c->args[binding->input_args[i]].result;
+        int64_t offset = 0;
+        result->fault = may_change ? CHK_STRAY_WRITE : CHK_CHANGED_INPUT;
+        if (may_change && chk_find_stray_change(workspace, i, &offset))
+            return chk_say(&result->message,
+                           "%s was written at byte %" PRId64 ", outside its %" PRId64 " elements",
+                           chk_input_name(binding, i).text, offset, chk_count(&binding->call.inputs[i]));
+        if (!may_change && !chk_input_is_intact(workspace, i))
             return chk_say(&result->message, "input %d, or the memory around it, was changed", i);
+    }
     result->fault = CHK_WRONG_VALUE;
     return true;
 }
@@ -89,9 +98,10 @@ void chk_show_element(const char *name, const osm_tensor *output, const chk_offe
     int64_t place[OSM_MAX_RANK], rest = offenders->index;
     for (int axis = output->rank - 1; axis >= 0; rest /= output->shape[axis--])
         place[axis] = rest % output->shape[axis];
-    *wrong = (chk_wrong_element){name, offenders->index, chk_list_text(output->rank, place),
+    *wrong = (chk_wrong_element){"", offenders->index, chk_list_text(output->rank, place),
                                  chk_element_text(output->dtype, offenders->got),
                                  chk_element_text(output->dtype, offenders->expected)};
+    snprintf(wrong->output, sizeof wrong->output, "%s", name);
     memcpy(wrong->expected_bytes, offenders->expected, sizeof wrong->expected_bytes);
     bool all_poison = true;
     for (int64_t byte = 0; byte < chk_dtype(output->dtype)->width; byte++)
@@ -110,7 +120,8 @@ static bool judge_elements(const chk_workspace *workspace, const chk_call *made,
         job.rules[i] =
             (chk_rule){made->outputs[i].dtype, binding->c->standard,
                        chk_moves_bits(made),   exact,
-                       binding->c->ulps,       reference->allowance ? reference->allowance(made) : 0};
+                       binding->c->ulps,       reference->allowance ? reference->allowance(made) : 0,
+                       &binding->c->options,   i};
     }
     chk_for_each_slab(chk_shape_count(&binding->call.domain), compare_slab, &job);
     for (int i = 0; i < made->output_count; i++) {
@@ -150,20 +161,28 @@ static bool judge_poison(const chk_workspace *workspace, int index, const osm_te
                    output_name(workspace, index), offset, written ? chk_count(written) : 0);
 }
 
-bool chk_judge_outputs(const chk_workspace *workspace, const chk_call *made, bool exact, chk_result *result) {
-    const chk_binding *binding = workspace->binding;
-    for (int i = 0; i < made->output_count; i++)
-        if (chk_output_is(binding, i, OSM_PARAM_COUNT) && !judge_count(workspace, i, result))
+bool chk_judge_counts(const chk_workspace *workspace, chk_result *result) {
+    for (int i = 0; i < workspace->binding->call.output_count; i++)
+        if (chk_output_is(workspace->binding, i, OSM_PARAM_COUNT) && !judge_count(workspace, i, result))
             return false;
-    if (!judge_elements(workspace, made, exact, result))
-        return false;
+    return true;
+}
+
+bool chk_judge_surroundings(const chk_workspace *workspace, const chk_call *made, bool exact,
+                            chk_result *result) {
     for (int i = 0; i < made->output_count; i++) {
         /* Only Opsmith promises to leave spare capacity alone. */
         const osm_tensor written = exact ? chk_expected_part(made, i) : made->outputs[i];
-        if (!chk_output_is(binding, i, OSM_PARAM_VIEW) && !judge_poison(workspace, i, &written, result))
+        if (!chk_output_is(workspace->binding, i, OSM_PARAM_VIEW) &&
+            !judge_poison(workspace, i, &written, result))
             return false;
     }
     return true;
+}
+
+bool chk_judge_outputs(const chk_workspace *workspace, const chk_call *made, bool exact, chk_result *result) {
+    return chk_judge_counts(workspace, result) && judge_elements(workspace, made, exact, result) &&
+           chk_judge_surroundings(workspace, made, exact, result);
 }
 
 bool chk_judge_refusal(const chk_workspace *workspace, osm_status status, chk_result *result) {
@@ -174,4 +193,9 @@ bool chk_judge_refusal(const chk_workspace *workspace, osm_status status, chk_re
             return chk_append(&result->message, ", in a call that was refused");
     }
     return true;
+}
+
+void chk_compare_messages(const chk_case *c, chk_result *result) {
+    if (c->expected_message && !strstr(result->message.text, c->expected_message))
+        chk_append(&result->message, "; the message differs from the case's: %s", c->expected_message);
 }

@@ -17,8 +17,17 @@ bool chk_judge_views(const chk_workspace *workspace, const chk_call *made, chk_r
 /* For a valid call that succeeded. `exact` also holds it to the operator's definition. */
 bool chk_judge_outputs(const chk_workspace *workspace, const chk_call *made, bool exact, chk_result *result);
 
+/* Its first and last steps, between which another reference may judge the elements. The last may undo them.
+ */
+bool chk_judge_counts(const chk_workspace *workspace, chk_result *result);
+bool chk_judge_surroundings(const chk_workspace *workspace, const chk_call *made, bool exact,
+                            chk_result *result);
+
 /* For a call that was refused with `status`: whether it wrote nothing. */
 bool chk_judge_refusal(const chk_workspace *workspace, osm_status status, chk_result *result);
+
+/* For an expected refusal, whose message is the result's: adds the case's own, unless it is part of that. */
+void chk_compare_messages(const chk_case *c, chk_result *result);
 
 /* Describes the first of the offenders in `output`. */
 void chk_show_element(const char *name, const osm_tensor *output, const chk_offenders *offenders,

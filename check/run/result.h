@@ -36,18 +36,20 @@ typedef enum chk_fault {
     CHK_ACCEPTED,
     CHK_UNREPEATABLE,
     CHK_DEVICE_ERROR,
+    CHK_BROKEN_CALL, /* in Python: an exception that is no refusal, or a value that is no result */
     CHK_FAULTS
 } chk_fault;
 
 static inline const char *chk_fault_name(chk_fault fault) {
-    static const char *const names[CHK_FAULTS] = {"wrong_value", "stray_write",  "changed_input", "refused",
-                                                  "accepted",    "unrepeatable", "device_error"};
+    static const char *const names[CHK_FAULTS] = {"wrong_value",  "stray_write", "changed_input",
+                                                  "refused",      "accepted",    "unrepeatable",
+                                                  "device_error", "broken_call"};
     return names[fault];
 }
 
 typedef struct chk_wrong_element {
-    const char *output; /* NULL if the failure is not one element's */
-    int64_t index;      /* flat, in row-major order */
+    char output[64]; /* "" if the failure is not one element's */
+    int64_t index;   /* flat, in row-major order */
     chk_text place, got, expected;
     _Alignas(8) char expected_bytes[16];
 } chk_wrong_element;

@@ -3,91 +3,26 @@
 #include "check/reference/gradient.h"
 #include "check/run/backward.h"
 #include "check/run/judge.h"
+#include "check/run/outside.h"
 #include "check/run/save.h"
 #include "check/run/timing.h"
 
-static double system_memory(void) {
-    return chk_available_memory("");
-}
-
-static chk_verdict judge_refused(const chk_target *target, const chk_workspace *workspace, osm_status status,
-                                 const chk_text *refusal, chk_result *result) {
-    const chk_case *c = workspace->binding->c;
-    result->message = *refusal;
-    result->fault = CHK_REFUSED;
-    if (status == OSM_ERR_NO_MEMORY)
-        return CHK_SKIPPED;
-    if (status == OSM_ERR_UNSUPPORTED)
-        return CHK_UNSUPPORTED;
-    if (status == OSM_ERR_DEVICE) { /* which is no way to refuse anything */
-        result->fault = target->is_recorded ? CHK_WRONG_VALUE : CHK_DEVICE_ERROR;
-        return CHK_FAILED;
-    }
-    if (!c->expects_error) {
-        if (!target->is_recorded)
-            chk_say(&result->message, "the call was refused: %s", refusal->text);
-        return CHK_FAILED;
-    }
-    if (target->is_opsmith && c->expected_status != OSM_OK && status != c->expected_status) {
-        chk_say(&result->message, "the status is \"%s\"; expected \"%s\": %s", osm_status_name(status),
-                osm_status_name(c->expected_status), refusal->text);
-        return CHK_FAILED;
-    }
-    return chk_judge_refusal(workspace, target->is_opsmith ? status : OSM_ERR_ARGUMENT, result) ? CHK_PASSED
-                                                                                                : CHK_FAILED;
-}
-
-static void leave_target_mode(chk_runner *runner) {
-    fegetenv(&runner->target_mode);
-    fesetenv(FE_DFL_ENV);
-}
-
-static chk_call call_to_make(const chk_binding *binding, const char *folder) {
-    chk_call made = binding->call;
-    made.folder = folder;
-    if (made.in_place_input >= 0) {
-        made.inputs[made.in_place_input] = made.outputs[0];
-        made.input_places[made.in_place_input] = made.output_places[0];
-    }
-    for (int i = 0; i < made.output_count; i++)
-        if (chk_output_is(binding, i, OSM_PARAM_VIEW))
-            made.outputs[i] = (osm_tensor){0};
-    return made;
-}
-
 static void call_and_judge(chk_runner *runner, const chk_workspace *workspace, const char *save_folder,
                            chk_result *result) {
-    const chk_binding *binding = workspace->binding;
     const chk_target *target = runner->target;
-    chk_call made = call_to_make(binding, runner->folder);
+    chk_call made;
     chk_text refusal = {""};
-    const double start = chk_seconds();
-    fesetenv(&runner->target_mode);
-    const osm_status status = target->call(target, &made, &refusal);
-    leave_target_mode(runner);
-    result->seconds = made.seconds > 0 ? made.seconds : chk_seconds() - start;
-
-    result->verdict = CHK_FAILED;
-    if (!chk_judge_inputs(workspace, result))
+    const osm_status status = chk_make_call(runner, workspace->binding, &made, &refusal, result);
+    if (!chk_judge_ending(target, workspace, &made, status, &refusal, result) ||
+        !chk_judge_views(workspace, &made, result))
         return;
-    if (made.overran_scratch) {
-        result->fault = CHK_STRAY_WRITE;
-        chk_say(&result->message, "memory just outside the workspace was written");
-    } else if (status != OSM_OK) {
-        result->verdict = judge_refused(target, workspace, status, &refusal, result);
-    } else if (binding->invalid || binding->c->expects_error) {
-        result->fault = CHK_ACCEPTED;
-        chk_say(&result->message, "the call succeeded, although %s",
-                binding->invalid ? binding->invalid : "the case expects an error");
-    } else if (chk_judge_views(workspace, &made, result)) {
-        result->stops_run = save_folder && !target->is_recorded &&
-                            !chk_save_outputs(workspace, &made, save_folder, &result->message);
-        if (result->stops_run || !chk_judge_outputs(workspace, &made, target->is_opsmith, result))
-            return;
-        result->verdict = CHK_PASSED;
-        if (runner->times_calls)
-            chk_time_call(target, workspace, &made, result);
-    }
+    result->stops_run = save_folder && !target->is_recorded &&
+                        !chk_save_outputs(workspace, &made, save_folder, &result->message);
+    if (result->stops_run || !chk_judge_outputs(workspace, &made, target->is_opsmith, result))
+        return;
+    result->verdict = CHK_PASSED;
+    if (runner->times_calls)
+        chk_time_call(target, workspace, &made, result);
 }
 
 static bool is_offered(const chk_target *target, const chk_binding *binding, chk_text *reason) {
@@ -116,6 +51,11 @@ static void run_once(chk_runner *runner, const chk_case *c, bool other_poison, c
     chk_binding binding;
     chk_workspace workspace;
     *result = (chk_result){.verdict = CHK_UNSUPPORTED};
+    if (c->is_outside) {
+        chk_run_outside(runner, c, other_poison, save_folder, result);
+        result->left_out = c->optional && result->verdict == CHK_UNSUPPORTED;
+        return;
+    }
     if (!chk_bind(c, runner->seed, &binding, &result->message))
         return;
     if (target->copies_views)
@@ -124,9 +64,7 @@ static void run_once(chk_runner *runner, const chk_case *c, bool other_poison, c
     result->left_out = may_leave_out;
     if (!is_offered(target, &binding, &result->message))
         return;
-    const chk_setting setting = {&runner->arena,
-                                 runner->available_memory ? runner->available_memory : system_memory,
-                                 1 + target->copies_on_host, other_poison};
+    const chk_setting setting = chk_setting_of(runner, 1 + target->copies_on_host, other_poison);
     result->left_out = false;
     if (!chk_open_workspace(&workspace, &binding, &setting, &result->message)) {
         result->verdict = CHK_SKIPPED;
@@ -170,6 +108,8 @@ static void check_repeatability(chk_runner *runner, const chk_case *c, chk_resul
     run_again(runner, c, false, "when the call is repeated", result);
     if (result->verdict == CHK_PASSED)
         run_again(runner, c, true, "when the call is repeated over another poison", result);
+    if (c->is_outside)
+        return;
     bool named_in_place = false;
     chk_case apart = *c;
     chk_text name = chk_plain_name(chk_op_matching(c->op_name, &named_in_place));
@@ -183,7 +123,7 @@ static void check_repeatability(chk_runner *runner, const chk_case *c, chk_resul
 bool chk_run_case(chk_runner *runner, const chk_case *c, const char *save_folder, chk_result *result) {
     *result = (chk_result){0};
     chk_reserve_stack();
-    leave_target_mode(runner);
+    chk_leave_target_mode(runner);
     if (save_folder && !runner->target->is_recorded)
         chk_remove_outputs(save_folder);
     if (!save_folder || chk_save_inputs(c, runner->seed, save_folder, result))

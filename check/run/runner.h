@@ -2,23 +2,7 @@
 #ifndef CHK_RUNNER_H
 #define CHK_RUNNER_H
 
-#include <fenv.h>
-
-#include "check/base/memory.h"
-#include "check/run/result.h"
-#include "check/target/target.h"
-
-typedef struct chk_runner {
-    const chk_target *target;
-    uint64_t seed;
-    bool times_calls;                 /* repeats those that pass, for a median */
-    double (*available_memory)(void); /* NULL asks the system */
-    const char *folder;               /* of the case at hand, for a recorded target */
-    chk_arena arena;
-    /* A target may flush subnormals or round otherwise, even by being loaded. It keeps its mode, and the data
-     * and the reference get the default one. */
-    fenv_t target_mode;
-} chk_runner;
+#include "check/run/trial.h"
 
 /* Saves the case's tensors in `save_folder` unless that is NULL. Returns false only if saving failed, with
  * the cause as the result's message. */

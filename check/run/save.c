@@ -52,18 +52,16 @@ bool chk_save_inputs(const chk_case *c, uint64_t seed, const char *folder, chk_r
                 saved = save_input(c, binding.input_args[i], seed, folder, number++, result);
         return saved;
     }
-    for (int a = 0, number = 0; a < c->arg_count && c->args[a].owner < 0; a++)
-        for (int each = a; each < c->arg_count && saved; each++)
-            if (c->args[each].kind == CHK_TENSOR && (each == a || c->args[each].owner == a))
-                saved = save_input(c, each, seed, folder, number++, result);
+    for (int a = chk_next_tensor(c, -1), number = 0; a >= 0 && saved; a = chk_next_tensor(c, a))
+        saved = save_input(c, a, seed, folder, number++, result);
     return saved;
 }
 
 void chk_remove_outputs(const char *folder) {
-    for (int i = 0; i < OSM_MAX_OPERANDS; i++) {
-        char *path = chk_format("%s/output_%d.npy", folder, i);
-        unlink(path);
-        free(path);
+    for (int i = 0; i < CHK_MAX_RESULTS; i++) {
+        CHK_SCOPED_TEXT char *path = chk_format("%s/output_%d.npy", folder, i);
+        if (unlink(path) != 0 && i >= OSM_MAX_OPERANDS)
+            break;
     }
 }
 

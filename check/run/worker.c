@@ -7,6 +7,7 @@
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -52,8 +53,9 @@ typedef struct request {
 } request;
 
 static void carry_request(message *m, bool takes, request *r) {
-    char **const strings[] = {&r->save_folder, &r->recorded_folder, &r->c.op_name, &r->c.unsupported,
-                              &r->c.unknown_standard};
+    char **const strings[] = {&r->save_folder,   &r->recorded_folder,    &r->c.op_name,
+                              &r->c.unsupported, &r->c.unknown_standard, &r->c.expected_message,
+                              &r->c.labels};
     for (size_t i = 0; i < CHK_LENGTH(strings); i++)
         carry_string(m, takes, strings[i]);
     carry(m, takes, &r->c.args, (size_t)r->c.arg_count * sizeof *r->c.args);
@@ -102,6 +104,24 @@ static void skip_for_lack_of_memory(void) {
     _exit(0);
 }
 
+static bool open_sides(const chk_worker *worker, chk_target *target, chk_runner *runner, chk_text *problem) {
+    static chk_server reference, preparer;
+    const chk_python_parts *parts = &worker->host.parts;
+    chk_text cause;
+    if (chk_has_outside_reference(parts)) {
+        runner->reference = &reference;
+        runner->has_own_function = parts->reference && strcmp(parts->reference, "torch") != 0;
+        runner->awaits_reference = worker->awaits_reference;
+        if (!chk_open_server(&reference, &worker->host, false, &cause))
+            return chk_say(problem, "the reference could not be opened: %s", cause.text);
+    }
+    if (parts->plugin_count > 0 && chk_target_path(parts->target, "aclnn:"))
+        runner->preparer = &preparer;
+    return (chk_open_target(target, &worker->host, &cause) &&
+            (!runner->preparer || chk_open_server(&preparer, &worker->host, true, &cause))) ||
+           chk_say(problem, "%s could not be opened: %s", parts->target, cause.text);
+}
+
 static _Noreturn void serve(const chk_worker *worker, int socket) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     signal(SIGINT, SIG_IGN); /* these three are for the parent to act on */
@@ -112,9 +132,9 @@ static _Noreturn void serve(const chk_worker *worker, int socket) {
     chk_shortage_handler = skip_for_lack_of_memory;
     chk_target target;
     chk_result result = {0};
-    result.stops_run = !chk_open_target(&target, worker->target, worker->device, &result.message);
-    const bool opened = !result.stops_run;
     chk_runner runner = {&target, worker->seed, worker->times_calls};
+    result.stops_run = !open_sides(worker, &target, &runner, &result.message);
+    const bool opened = !result.stops_run;
     request r;
     while (transfer(socket, true, &result, sizeof result) && opened && receive_request(socket, &r)) {
         message rest = {chk_resize(NULL, r.rest, 1)};
@@ -198,8 +218,9 @@ static bool await_result(chk_worker *worker, chk_result *result) {
         }
         if (worker->timeout > 0 && seconds_waited(&watch) > worker->timeout) {
             end_process(worker);
-            *result = (chk_result){.verdict = CHK_TIMED_OUT};
-            chk_say(&result->message, "no result after %g s", worker->timeout);
+            *result = (chk_result){.verdict = *worker->awaits_reference ? CHK_SKIPPED : CHK_TIMED_OUT};
+            chk_say(&result->message, "no result %safter %g s",
+                    *worker->awaits_reference ? "from the reference " : "", worker->timeout);
             return true;
         }
     }
@@ -207,6 +228,13 @@ static bool await_result(chk_worker *worker, chk_result *result) {
 
 bool chk_start_worker(chk_worker *worker, chk_text *problem) {
     int ends[2];
+    if (!worker->awaits_reference) {
+        void *shared = mmap(NULL, sizeof(bool), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+        worker->awaits_reference = chk_allocated(shared == MAP_FAILED ? NULL : shared);
+    }
+    *worker->awaits_reference = false;
+    if (worker->host.pid == 0 && !chk_start_host(&worker->host, problem))
+        return false;
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return chk_say(problem, "no worker could be started: %s", strerror(errno));
     fflush(NULL);
@@ -230,7 +258,9 @@ bool chk_start_worker(chk_worker *worker, chk_text *problem) {
     if (answered && greeting.verdict == CHK_PASSED && !greeting.stops_run)
         return true;
     chk_stop_worker(worker);
-    return chk_say(problem, "%s could not be opened: %s", worker->target,
+    if (greeting.stops_run)
+        return chk_say(problem, "%s", greeting.message.text);
+    return chk_say(problem, "%s could not be opened: %s", worker->host.parts.target,
                    answered ? greeting.message.text : "interrupted");
 }
 
@@ -258,11 +288,12 @@ bool chk_run_in_worker(chk_worker *worker, const chk_case *c, const char *save_f
 }
 
 void chk_stop_worker(chk_worker *worker) {
-    if (worker->pid == 0)
-        return;
-    shutdown(worker->socket, SHUT_WR);
-    wait_for_end(worker, 10);
-    end_process(worker);
+    if (worker->pid != 0) {
+        shutdown(worker->socket, SHUT_WR);
+        wait_for_end(worker, 10);
+        end_process(worker);
+    }
+    chk_stop_host(&worker->host);
 }
 
 static bool run_isolated(void *worker, const chk_case *c, chk_result *result) {

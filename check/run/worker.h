@@ -9,17 +9,17 @@
 #include "check/run/runner.h"
 
 typedef struct chk_worker {
-    const char *target; /* by name */
-    int32_t device;
+    chk_host host; /* which names the target too */
     uint64_t seed;
     bool times_calls;
     double timeout;                           /* seconds for one case; 0 for no limit */
     const volatile sig_atomic_t *interrupted; /* ends any wait once it is set */
     pid_t pid;                                /* 0 while there is no process */
     int socket;
+    volatile bool *awaits_reference; /* shared with the process */
 } chk_worker;
 
-/* Starts the process, and waits until it has opened the target. */
+/* Starts the process, and the host if need be, and waits until it has opened the target and any reference. */
 bool chk_start_worker(chk_worker *worker, chk_text *problem);
 
 /* As chk_run_case, in a new process if the last one ended. Either folder may be NULL. False if interrupted.

@@ -213,8 +213,8 @@ static void prepare_input(chk_binding *binding, int index, char *storage) {
     const int64_t count = chk_storage_count(arg), width = chk_dtype(arg->layout.dtype)->width;
     chk_generate(binding->c, binding->input_args[index], binding->seed, count, storage);
     char *end = storage + count * width;
-    memset(storage - GUARD_BYTES, INPUT_GUARD, GUARD_BYTES);
-    memset(end, INPUT_GUARD, GUARD_BYTES);
+    memset(storage - GUARD_BYTES, arg->result ? LAST_POISON : INPUT_GUARD, GUARD_BYTES);
+    memset(end, arg->result ? LAST_POISON : INPUT_GUARD, GUARD_BYTES);
     binding->call.input_places[index] =
         (chk_place){{storage, end}, {storage - GUARD_BYTES, end + GUARD_BYTES}};
     binding->call.inputs[index].data = storage + (count > 0 ? arg->offset * width : 0);
@@ -237,6 +237,8 @@ bool chk_open_workspace(chk_workspace *workspace, chk_binding *binding, const ch
     if (binding->selects && !binding->invalid)
         measure_selection(workspace);
     workspace->poison = choose_poison(binding) ^ (setting->other_poison ? UINT8_MAX : 0);
+    binding->call.poison = workspace->poison;
+    binding->call.binding = binding;
     for (int i = 0; i < binding->call.output_count; i++)
         prepare_output(workspace, i, arena->base + (size_t)f.output_at[i]);
     arena->resident = (size_t)fmax((double)arena->resident, lay_out(binding, workspace->length).prefix);
@@ -296,5 +298,25 @@ bool chk_find_stray_write(const chk_workspace *workspace, int index, const osm_t
     stray = stray ? stray : first_other_byte(region.start, unpoisoned.start, workspace->poison);
     stray = stray ? stray : first_other_byte(unpoisoned.end, region.end, workspace->poison);
     *offset = stray ? stray - data : 0;
+    return stray != NULL;
+}
+
+bool chk_find_stray_change(const chk_workspace *workspace, int index, int64_t *offset) {
+    const chk_binding *binding = workspace->binding;
+    const osm_tensor *tensor = &binding->call.inputs[index];
+    const chk_place *place = &binding->call.input_places[index];
+    const int64_t bytes = place->storage.end - place->storage.start, width = chk_dtype(tensor->dtype)->width;
+    const char *stray = first_other_byte(place->live.start, place->storage.start, LAST_POISON);
+    stray = stray ? stray : first_other_byte(place->storage.end, place->live.end, LAST_POISON);
+    if (!stray && chk_count(tensor) * width < bytes) { /* it has gaps */
+        CHK_SCOPED_TEXT char *wanted = chk_resize(NULL, (size_t)bytes, 1);
+        osm_tensor elements = *tensor;
+        elements.data = wanted + ((char *)tensor->data - place->storage.start);
+        chk_generate(binding->c, binding->input_args[index], binding->seed, bytes / width, wanted);
+        chk_copy_elements(tensor, &elements);
+        for (int64_t byte = bytes - 1; byte >= 0; byte--)
+            stray = place->storage.start[byte] != wanted[byte] ? place->storage.start + byte : stray;
+    }
+    *offset = stray ? stray - (char *)tensor->data : 0;
     return stray != NULL;
 }

@@ -35,4 +35,7 @@ bool chk_input_is_intact(const chk_workspace *workspace, int index);
 bool chk_find_stray_write(const chk_workspace *workspace, int index, const osm_tensor *written,
                           int64_t *offset);
 
+/* The same for an input of an outside case that may be written. */
+bool chk_find_stray_change(const chk_workspace *workspace, int index, int64_t *offset);
+
 #endif

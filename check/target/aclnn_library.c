@@ -46,12 +46,6 @@ static void look_up_calls(chk_aclnn_library *library) {
                  {"aclrtResetDevice", &library->reset_device, true},
                  {"aclFinalize", &library->finalize, true},
                  {"aclGetViewShape", &library->view_shape, true},
-                 {"aclCreateScalar", &library->create_scalar, true},
-                 {"aclDestroyScalar", &library->destroy_scalar, true},
-                 {"aclCreateIntArray", &library->create_list, true},
-                 {"aclDestroyIntArray", &library->destroy_list, true},
-                 {"aclCreateTensorList", &library->create_tensor_list, true},
-                 {"aclDestroyTensorList", &library->destroy_tensor_list, true},
                  {"aclGetRecentErrMsg", &library->recent_message, true},
                  {"aclrtGetSocName", &library->soc_name, true}};
     for (size_t i = 0; i < CHK_LENGTH(calls); i++) {

@@ -24,12 +24,6 @@ typedef struct chk_aclnn_library {
     __typeof__(aclDestroyTensor) *destroy_tensor;
     /* These may be NULL. */
     __typeof__(aclGetViewShape) *view_shape;
-    __typeof__(aclCreateScalar) *create_scalar;
-    __typeof__(aclDestroyScalar) *destroy_scalar;
-    __typeof__(aclCreateIntArray) *create_list;
-    __typeof__(aclDestroyIntArray) *destroy_list;
-    void *(*create_tensor_list)(aclTensor *const *tensors, uint64_t count); /* which then owns them */
-    aclnnStatus (*destroy_tensor_list)(const void *list);
     __typeof__(aclGetRecentErrMsg) *recent_message, *soc_name;
     void (*free_dims)(void *dims);
     int32_t device;

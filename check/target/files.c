@@ -25,8 +25,9 @@ static bool read_elements(FILE *file, const osm_tensor *stored, const osm_tensor
     return true;
 }
 
-static bool read_output(FILE *file, chk_call *call, int index, bool selects, chk_text *problem) {
-    osm_tensor output = call->outputs[index], stored = output;
+static bool read_output(FILE *file, chk_call *call, int index, osm_tensor output, bool selects,
+                        chk_text *problem) {
+    osm_tensor stored = output;
     if (!chk_read_npy_header(file, &stored, problem))
         return false;
     const int axis = call->length_axis;
@@ -45,31 +46,45 @@ static bool read_output(FILE *file, chk_call *call, int index, bool selects, chk
     return read_elements(file, &stored, &output, problem);
 }
 
+/* No file is how a refusal comes back. */
+static osm_status read_file(chk_call *call, int index, osm_tensor output, bool selects, chk_text *refusal) {
+    CHK_SCOPED_TEXT char *path = chk_format("%s/output_%d.npy", call->folder, index);
+    FILE *file = chk_open_file(path, "rb");
+    chk_text problem;
+    chk_say(&problem, "%s", file ? "" : strerror(errno));
+    const osm_status status = !file                                                       ? OSM_ERR_ARGUMENT
+                              : read_output(file, call, index, output, selects, &problem) ? OSM_OK
+                                                                                          : OSM_ERR_DEVICE;
+    chk_say(refusal, "%s: %s", path, problem.text);
+    if (file)
+        fclose(file);
+    return status;
+}
+
 static osm_status read_outputs(const chk_target *target, chk_call *call, chk_text *refusal) {
     (void)target;
-    const osm_param *param = NULL;
     osm_status status = OSM_OK;
-    bool selects = false;
-    for (size_t p = 0, index = 0; status == OSM_OK && (param = osm_op_param(call->op, p)); p++) {
-        const bool variable = (osm_param_flags(param) & OSM_PARAM_VARIABLE_LENGTH) != 0;
-        selects |= variable;
-        if (osm_param_role(param) != OSM_ROLE_OUTPUT || (selects && !variable))
-            continue;
-        char *path = chk_format("%s/output_%zu.npy", call->folder, index);
-        FILE *file = chk_open_file(path, "rb");
-        chk_text problem;
-        chk_say(&problem, "%s", file ? "" : strerror(errno));
-        /* No file is how a refusal comes back. */
-        status = !file                                                       ? OSM_ERR_ARGUMENT
-                 : read_output(file, call, (int)index++, variable, &problem) ? OSM_OK
-                                                                             : OSM_ERR_DEVICE;
-        chk_say(refusal, "%s: %s", path, problem.text);
-        if (file)
-            fclose(file);
-        free(path);
+    for (int i = 0; status == OSM_OK && i < call->output_count; i++) {
+        const bool variable = chk_output_is(call->binding, i, OSM_PARAM_VARIABLE_LENGTH);
+        if (variable || !call->binding->selects)
+            status = read_file(call, i, call->outputs[i], variable, refusal);
     }
     return status;
 }
 
-const chk_target chk_files_target = {
-    .name = "files", .call = read_outputs, .copies_views = true, .is_recorded = true};
+static osm_status read_results(const chk_target *target, chk_binding *binding, chk_text *refusal) {
+    (void)target;
+    osm_status status = OSM_OK;
+    for (int i = 0; status == OSM_OK && i < binding->call.input_count; i++) {
+        const int result = binding->c->args[binding->input_args[i]].result;
+        if (result > 0)
+            status = read_file(&binding->call, result - 1, binding->call.inputs[i], false, refusal);
+    }
+    return status;
+}
+
+const chk_target chk_files_target = {.name = "files",
+                                     .call = read_outputs,
+                                     .copies_views = true,
+                                     .is_recorded = true,
+                                     .call_as_written = read_results};

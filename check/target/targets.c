@@ -9,14 +9,18 @@ const char *chk_target_path(const char *name, const char *prefix) {
 
 bool chk_is_target_name(const char *name) {
     return strcmp(name, "cpu") == 0 || strcmp(name, "cuda") == 0 || chk_target_path(name, "aclnn:") ||
-           chk_target_path(name, "files:");
+           chk_target_path(name, "files:") || chk_is_python_target(name);
 }
 
-bool chk_open_target(chk_target *target, const char *name, int32_t device, chk_text *problem) {
+bool chk_open_target(chk_target *target, const chk_host *host, chk_text *problem) {
+    const char *name = host->parts.target;
+    const int32_t device = host->parts.device;
     const char *library = chk_target_path(name, "aclnn:"), *folder = chk_target_path(name, "files:");
     struct stat status;
     if (strcmp(name, "cuda") == 0)
         return chk_open_cuda_target(target, device, problem);
+    if (chk_is_python_target(name))
+        return chk_open_python_target(target, host, problem);
     if (library)
         return chk_open_aclnn_target(target, library, device, problem);
     if (folder && !(stat(folder, &status) == 0 && S_ISDIR(status.st_mode)))

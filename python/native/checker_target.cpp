@@ -118,15 +118,6 @@ class Target {
     std::exception_ptr interruption_;
 };
 
-std::string explain(const chk_result &result) {
-    chk_text text = result.message;
-    const chk_wrong_element &wrong = result.wrong;
-    if (wrong.output)
-        chk_append(&text, "; the first, at %s, is %s; expected %s", wrong.place.text, wrong.got.text,
-                   wrong.expected.text);
-    return text.text;
-}
-
 std::string file_text(const chk_case &c) {
     return std::unique_ptr<char, void (*)(void *)>(chk_case_file_text(&c), std::free).get();
 }
@@ -136,7 +127,7 @@ void shrink(Target &target, const chk_case &pinned, chk_result result, Outcome &
     chk_shrink(&target.trier, &smallest.c, &result, chk_seconds() + shrinking_seconds);
     target.rethrow();
     outcome.smallest_arguments = chk_arguments_text(&smallest.c).text;
-    outcome.smallest_message = explain(result);
+    outcome.smallest_message = explain(result).text;
     outcome.smallest_file = file_text(smallest.c);
 }
 
@@ -153,7 +144,7 @@ nb::tuple run_case(const Case &original, nb::handle kind, const nb::callable &ca
     target.rethrow();
 
     Outcome outcome = {result.verdict == CHK_PASSED, chk_is_failure(result.verdict), result.left_out,
-                       explain(result)};
+                       explain(result).text};
     const nb::object refusal = target.refusal;
     if (is_variant) {
         outcome.variant = finding.variant.text;

@@ -68,6 +68,8 @@ typedef enum aclDataType {
     ACL_COMPLEX64 = 16,
     ACL_COMPLEX128 = 17,
     ACL_BF16 = 27,
+    ACL_FLOAT8_E5M2 = 35,
+    ACL_FLOAT8_E4M3FN = 36,
     ACL_INT4 = 29,
     ACL_UINT1 = 30,
     ACL_COMPLEX32 = 33

@@ -1,0 +1,267 @@
+/* The reference runs first, since only it knows the results' shapes. A target that is given its outputs then
+ * gets them as further arguments, full of poison, which the workspace guards like any that is changed in
+ * place. */
+#include "check/run/outside.h"
+
+#include <string.h>
+
+#include "check/atk/parse.h"
+#include "check/base/npy.h"
+#include "check/case/relayout.h"
+#include "check/case/styles.h"
+#include "check/reference/pin.h"
+#include "check/run/judge.h"
+#include "check/run/outside_reference.h"
+
+typedef struct attempt {
+    chk_runner *runner;
+    chk_case c; /* a copy, whose arguments become those that the target gets */
+    bool other_poison;
+    const char *save_folder;
+    chk_result *result;
+    chk_expectation expectation;
+    chk_binding binding;
+    chk_workspace workspace;
+} attempt;
+
+/* Generates the data of `c`, over whatever was there. */
+static bool open_case(attempt *a, const chk_case *c, int copies) {
+    const chk_setting setting = chk_setting_of(a->runner, copies, a->other_poison);
+    if (a->workspace.binding)
+        chk_close_workspace(&a->workspace);
+    a->workspace.binding = NULL;
+    a->result->verdict = CHK_UNSUPPORTED;
+    if (!chk_bind(c, a->runner->seed, &a->binding, &a->result->message))
+        return false;
+    if (a->runner->target->copies_views)
+        a->binding.output_flags[0] &= ~(uint32_t)OSM_PARAM_VIEW;
+    a->result->verdict = CHK_SKIPPED;
+    return chk_open_workspace(&a->workspace, &a->binding, &setting, &a->result->message);
+}
+
+static void judge(attempt *a, const osm_tensor *results, int count) {
+    for (int i = 0; i < count && a->save_folder && !a->runner->target->is_recorded && !a->result->stops_run;
+         i++)
+        a->result->stops_run = !chk_save_npy(a->save_folder, "output", i, &results[i], &a->result->message);
+    if (!a->result->stops_run)
+        chk_judge_results(&a->expectation, results, count, a->workspace.poison, a->result);
+}
+
+static void try_in_python(attempt *a) {
+    const chk_target *target = a->runner->target;
+    chk_call *call = &a->binding.call;
+    chk_answer answer = {0};
+    chk_ask(target->server, "call", &a->c, a->runner->seed, call->input_places, call->poison, &answer);
+    for (int i = 0; i < call->input_count; i++)
+        chk_take_change(&answer, i, &call->input_places[i]);
+    a->result->seconds = answer.seconds;
+    call->overran_scratch = answer.reply == CHK_OVERRAN;
+    if (chk_judge_ending(target, &a->workspace, call, chk_status_of(answer.reply), &answer.message,
+                         a->result))
+        judge(a, answer.tensors, answer.count);
+    chk_free_answer(&answer);
+}
+
+/* The case as one of an operator that Opsmith has. Free it. */
+static chk_case as_declared(const chk_case *c) {
+    chk_case declared = chk_copy_case(c);
+    declared.is_outside = false;
+    chk_set_standard(&declared, CHK_EQUAL, 0);
+    for (int a = 0; a < c->arg_count; a++) {
+        declared.changed_arg = c->args[a].result == 1 ? a : declared.changed_arg;
+        declared.args[a].result = 0;
+        if (c->args[a].fp8 && !declared.unsupported)
+            declared.unsupported = chk_format("Opsmith's operators take no fp8");
+    }
+    chk_adopt_dialect(&declared);
+    return declared;
+}
+
+/* Only a declaration tells how much room a selection needs, and where its length comes back. */
+static bool goes_by_declaration(const attempt *a, const chk_case *declared) {
+    chk_binding binding;
+    chk_text reason;
+    return !a->runner->target->call_as_written ||
+           (!a->runner->preparer && chk_bind(declared, 0, &binding, &reason) && binding.selects);
+}
+
+static void try_declared(attempt *a, const chk_case *declared) {
+    const chk_target *target = a->runner->target;
+    chk_result *result = a->result;
+    bool in_place = false;
+    result->verdict = CHK_UNSUPPORTED;
+    if (!chk_op_matching(declared->op_name, &in_place)) {
+        chk_say(&result->message, "Opsmith has no operator %s; name what is to be tested with --target",
+                declared->op_name);
+        return;
+    }
+    if (!open_case(a, declared, 1 + target->copies_on_host))
+        return;
+    result->verdict = CHK_UNSUPPORTED;
+    if (target->offers && !target->offers(target, &a->binding, &result->message))
+        return;
+    chk_call made;
+    chk_text refusal = {""};
+    const osm_status status = chk_make_call(a->runner, &a->binding, &made, &refusal, result);
+    if (!chk_judge_ending(target, &a->workspace, &made, status, &refusal, result) ||
+        !chk_judge_views(&a->workspace, &made, result) || !chk_judge_counts(&a->workspace, result))
+        return;
+    osm_tensor results[OSM_MAX_OPERANDS];
+    const int count = made.output_count - a->binding.selects;
+    for (int i = 0; i < count; i++)
+        results[i] = chk_result_of(&made, i);
+    judge(a, results, count);
+    if (result->verdict == CHK_PASSED &&
+        !chk_judge_surroundings(&a->workspace, &made, target->is_opsmith, result))
+        result->verdict = CHK_FAILED;
+}
+
+static void add_output(attempt *a, int number, const char *name, osm_dtype dtype, const osm_tensor *like) {
+    const chk_shape shape = chk_shape_of(like);
+    const size_t width = (size_t)chk_dtype(dtype)->width;
+    chk_arg *output = chk_add_passed_arg(&a->c, CHK_TENSOR);
+    output->name = chk_format("%s", name);
+    output->layout = chk_dense(dtype, &shape);
+    output->data = (chk_data){
+        CHK_LISTED, .listed = memset(chk_allocate(1, width), a->workspace.poison, width), .listed_count = 1};
+    output->result = number;
+}
+
+/* A reference that works in fp64 need not round its results. */
+static osm_dtype output_dtype(const attempt *a, osm_dtype expected) {
+    osm_dtype first = OSM_NO_DTYPE;
+    for (int i = a->binding.call.input_count - 1; i >= 0; i--) {
+        const osm_dtype input = a->binding.call.inputs[i].dtype;
+        if (input == expected)
+            return expected;
+        first = chk_is_floating(input) && chk_kind_of(input) == chk_kind_of(expected) ? input : first;
+    }
+    return first && chk_dtype(expected)->part == OSM_FP64 && a->runner->has_own_function ? first : expected;
+}
+
+static void add_outputs(attempt *a) {
+    const chk_answer *expected = &a->expectation.plain;
+    int given = 0;
+    for (int position = 0; position < a->c.arg_count; position++)
+        given += a->c.args[position].result > 0;
+    /* Data belong to positions, and those of the items of lists are about to move. */
+    for (int i = 0; i < a->binding.call.input_count; i++)
+        if (a->c.args[a->binding.input_args[i]].owner >= 0)
+            chk_freeze_tensor(&a->c, a->binding.input_args[i]);
+    for (int i = given; i < expected->count; i++)
+        add_output(a, i + 1, expected->names[i], output_dtype(a, expected->tensors[i].dtype),
+                   &expected->tensors[i]);
+    /* The reference refused the call, as the case expects, and so there is nothing to go by. */
+    if (given + expected->count == 0 && a->binding.call.input_count > 0)
+        add_output(a, 1, "output 0", a->binding.call.inputs[0].dtype, &a->binding.call.inputs[0]);
+}
+
+/* Replaces the arguments by those that the case's executors make of them. */
+static bool prepare(attempt *a) {
+    chk_answer answer = {0};
+    chk_ask(a->runner->preparer, "prepare", &a->c, a->runner->seed, a->binding.call.input_places, 0, &answer);
+    const bool is_prepared = answer.reply == CHK_ANSWERED;
+    if (is_prepared) {
+        chk_case *made = answer.listing.items;
+        for (int position = chk_next_tensor(made, -1), i = 0; position >= 0;
+             position = chk_next_tensor(made, position), i++) {
+            chk_arg *arg = &made->args[position];
+            const int64_t count = chk_storage_count(arg), width = chk_dtype(arg->layout.dtype)->width;
+            if (count > 0)
+                chk_with_data(
+                    arg, (chk_data){CHK_LISTED, .listed_count = count,
+                                    .listed = memcpy(chk_resize(NULL, (size_t)count, (size_t)width),
+                                                     (char *)answer.tensors[i].data - arg->offset * width,
+                                                     (size_t)(count * width))});
+        }
+        const chk_case before = a->c;
+        a->c.args = made->args;
+        a->c.arg_count = made->arg_count;
+        made->args = before.args;
+        made->arg_count = before.arg_count;
+    } else {
+        chk_blame_python("the executor's side for aclnn", &answer, a->result);
+    }
+    chk_free_answer(&answer);
+    return is_prepared;
+}
+
+static void try_as_written(attempt *a) {
+    const chk_target *target = a->runner->target;
+    chk_result *result = a->result;
+    add_outputs(a);
+    if (!open_case(a, &a->c, 1 + target->copies_on_host) ||
+        (a->runner->preparer && !(prepare(a) && open_case(a, &a->c, 1 + target->copies_on_host))))
+        return;
+    chk_call *call = &a->binding.call;
+    chk_text refusal = {""};
+    call->folder = a->runner->folder;
+    fesetenv(&a->runner->target_mode);
+    const osm_status status = target->call_as_written(target, &a->binding, &refusal);
+    chk_leave_target_mode(a->runner);
+    result->seconds = call->seconds;
+    if (!chk_judge_ending(target, &a->workspace, call, status, &refusal, result))
+        return;
+    osm_tensor results[CHK_MAX_ENTRIES];
+    int count = 0;
+    for (int i = 0; i < call->input_count; i++) {
+        const int number = a->c.args[a->binding.input_args[i]].result;
+        if (number > 0) {
+            results[number - 1] = call->inputs[i];
+            count++;
+        }
+    }
+    judge(a, results, count);
+}
+
+static bool ask_reference(attempt *a) {
+    volatile bool *is_waiting = a->runner->awaits_reference;
+    *is_waiting = true;
+    const bool can_judge = chk_ask_reference(a->runner->reference, &a->binding, &a->expectation, a->result);
+    *is_waiting = false;
+    /* What PyTorch or an executor changes is part of the operator, as a norm's running mean is. */
+    for (int i = 0; can_judge && !a->runner->has_own_function && i < a->binding.call.input_count; i++) {
+        chk_arg *arg = &a->c.args[a->binding.input_args[i]];
+        if (!arg->result && chk_was_changed(&a->expectation.plain, i, &a->binding.call.input_places[i]))
+            arg->result = CHK_MAY_CHANGE;
+    }
+    return can_judge;
+}
+
+static void try_target(attempt *a) {
+    const chk_target *target = a->runner->target;
+    chk_case declared = as_declared(&a->c);
+    if (target->server) {
+        if (open_case(a, &a->c, 2))
+            try_in_python(a);
+    } else if (goes_by_declaration(a, &declared)) {
+        try_declared(a, &declared);
+    } else {
+        try_as_written(a);
+    }
+    if (a->workspace.binding)
+        chk_close_workspace(&a->workspace);
+    a->workspace.binding = NULL;
+    chk_free_case(&declared);
+}
+
+void chk_run_outside(chk_runner *runner, const chk_case *c, bool other_poison, const char *save_folder,
+                     chk_result *result) {
+    enum {
+        COPIES = 4 /* the reference's, and about as much for its results and its work */
+    };
+    if (c->backward && !runner->target->server && !runner->target->is_recorded) {
+        chk_say(&result->message,
+                "backward is set, and the target has no gradients that an outside reference could judge");
+        return;
+    }
+    chk_case pinned = chk_pin_case(c, runner->seed);
+    attempt a = {runner, chk_copy_case(&pinned), other_poison, save_folder, result};
+    if (open_case(&a, &pinned, COPIES) && ask_reference(&a))
+        try_target(&a);
+    if (a.workspace.binding)
+        chk_close_workspace(&a.workspace);
+    chk_free_expectation(&a.expectation);
+    chk_free_case(&a.c);
+    chk_free_case(&pinned);
+}

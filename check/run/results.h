@@ -1,0 +1,27 @@
+/* Holding whole results to those of a reference that is not the checker's own. */
+#ifndef CHK_RESULTS_H
+#define CHK_RESULTS_H
+
+#include "check/case/case.h"
+#include "check/run/result.h"
+
+typedef struct chk_comparison {
+    const chk_case *c;
+    int output;
+    const char *name;
+    const osm_tensor *got, *expected;
+    const osm_tensor
+        *precise; /* for cv_fused_double_benchmark, where `expected` is the second implementation's */
+    bool by_bits; /* if the two have one dtype */
+    uint8_t poison;
+} chk_comparison;
+
+/* Whether the result has the reference's shape, and a dtype that it may have: the reference's, or a narrower
+ * one of that family which the case itself names. So a target cannot choose its own tolerance. */
+bool chk_judge_layout(const chk_comparison *comparison, chk_result *result);
+
+/* Under the case's standard, with the reference rounded to the result's dtype. Adds to the result's counts.
+ */
+bool chk_judge_values(const chk_comparison *comparison, chk_result *result);
+
+#endif

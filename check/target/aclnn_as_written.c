@@ -1,0 +1,154 @@
+#include "check/target/aclnn_as_written.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "aclnn/dtypes.h"
+#include "check/case/generate.h"
+#include "check/reference/bind.h"
+#include "check/target/aclnn_visit.h"
+
+/* "aclnnLogSoftmax", from that, "LogSoftmax" or "torch.log_softmax". A final underscore means Inplace. */
+static chk_text entry_name(const char *given) {
+    const char *own = strrchr(given, '.') ? strrchr(given, '.') + 1 : given;
+    chk_text name;
+    chk_say(&name, "%s", own);
+    if (strncmp(own, "acl", strlen("acl")) == 0)
+        return name;
+    chk_say(&name, "aclnn%s", *own && own[strlen(own) - 1] == '_' ? "Inplace" : "");
+    for (const char *at = own; *at; at++)
+        if (*at != '_')
+            chk_append(&name, "%c", at == own || at[-1] == '_' ? toupper((unsigned char)*at) : *at);
+    return name;
+}
+
+static void refuse(chk_visit *v, int position, const char *why) {
+    if (v->status == OSM_OK)
+        chk_say(v->refusal, "inputs[%d] %s, which a C call cannot express", position, why);
+    v->status = v->status == OSM_OK ? OSM_ERR_UNSUPPORTED : v->status;
+}
+
+/* The widest of its kind, unless the file names another. */
+static osm_dtype dtype_of_number(const chk_arg *arg) {
+    if (arg->imaginary != 0 && chk_parts(chk_dtype_named(arg->dtype)) == 1)
+        return OSM_COMPLEX128;
+    if (chk_dtype_named(arg->dtype))
+        return chk_dtype_named(arg->dtype);
+    return arg->written_as ? arg->written_as : arg->layout.dtype;
+}
+
+static void add_number(chk_visit *v, const chk_binding *binding, int position) {
+    const chk_arg *arg = &binding->c->args[position];
+    const long double value = chk_generate_number(binding->c, position, binding->seed);
+    const osm_dtype dtype = dtype_of_number(arg), part = chk_dtype(dtype)->part;
+    _Alignas(8) char element[16] = {0};
+    chk_store_one(part, value, element);
+    if (dtype != part)
+        chk_store_one(part, arg->imaginary, element + chk_dtype(part)->width);
+    if (*arg->type == 's')
+        chk_add_scalar(v, element, dtype);
+    else if (dtype == OSM_BOOL)
+        chk_add_value(v, &ffi_type_uint8, (chk_c_value){.truth = value != 0});
+    else if (dtype == OSM_FP32)
+        chk_add_value(v, &ffi_type_float, (chk_c_value){.single = (float)value});
+    else if (dtype == OSM_FP64)
+        chk_add_value(v, &ffi_type_double, (chk_c_value){.real = (double)value});
+    else if (!chk_is_floating(dtype)) /* a narrower integer is passed in the low part of the same slot */
+        chk_add_value(v, &ffi_type_sint64,
+                      (chk_c_value){.integer = value < 0 ? (int64_t)value : (int64_t)(uint64_t)value});
+    else
+        refuse(v, position, "is an attribute of that dtype");
+}
+
+static void add_string(chk_visit *v, char *string) {
+    static const char prefix[] = "torch.";
+    const osm_dtype dtype = strncmp(string, prefix, strlen(prefix)) == 0
+                                ? chk_dtype_named(string + strlen(prefix))
+                                : OSM_NO_DTYPE;
+    if (dtype)
+        chk_add_value(v, &ffi_type_sint32, (chk_c_value){.enumerator = osm_to_acl_dtype(dtype)});
+    else
+        chk_add_value(v, &ffi_type_pointer, (chk_c_value){string});
+}
+
+/* They are sent in the order in which they are bound. */
+static aclTensor *send_next(chk_visit *v, const chk_binding *binding) {
+    const int index = v->tensor_count;
+    const chk_arg *arg = &binding->c->args[binding->input_args[index]];
+    const aclDataType dtype = arg->fp8 == CHK_E4M3   ? ACL_FLOAT8_E4M3FN
+                              : arg->fp8 == CHK_E5M2 ? ACL_FLOAT8_E5M2
+                                                     : osm_to_acl_dtype(arg->layout.dtype);
+    return chk_send_tensor(v, &binding->call.inputs[index], dtype, &binding->call.input_places[index]);
+}
+
+static void add_numbers(chk_visit *v, const chk_binding *binding, int position, chk_kind kind) {
+    static const struct {
+        const char *name;
+        osm_dtype dtype;
+    } arrays[] = {[CHK_BOOL_KIND] = {"BoolArray", OSM_BOOL},
+                  [CHK_INTEGER_KIND] = {"IntArray", OSM_INT64},
+                  [CHK_REAL_KIND] = {"FloatArray", OSM_FP32}};
+    const chk_case *c = binding->c;
+    const size_t width = (size_t)chk_dtype(arrays[kind].dtype)->width;
+    CHK_SCOPED_TEXT char *items = chk_allocate((size_t)c->arg_count, width);
+    size_t count = 0;
+    for (int a = position + 1; a < c->arg_count; a++)
+        if (c->args[a].owner == position)
+            chk_store_one(arrays[kind].dtype, chk_generate_number(c, a, binding->seed),
+                          items + width * count++);
+    chk_add_array(v, arrays[kind].name, items, count);
+}
+
+static void add_list(chk_visit *v, const chk_binding *binding, int position) {
+    const chk_case *c = binding->c;
+    int counts[CHK_DROPPED + 1] = {0}, count = 0;
+    chk_kind kind = CHK_BOOL_KIND;
+    for (const chk_arg *item = c->args; item < c->args + c->arg_count; item++) {
+        if (item->owner != position)
+            continue;
+        count++;
+        counts[item->kind]++;
+        if (item->kind == CHK_NUMBER && chk_kind_of(dtype_of_number(item)) > kind)
+            kind = chk_kind_of(dtype_of_number(item));
+        if (item->kind == CHK_TENSOR)
+            send_next(v, binding);
+    }
+    if (count > 0 && counts[CHK_TENSOR] == count)
+        chk_add_tensor_list(v, count);
+    else if (count > 0 && counts[CHK_ABSENT] == count)
+        chk_add_value(v, &ffi_type_pointer, (chk_c_value){NULL});
+    else if (counts[CHK_NUMBER] == count && kind != CHK_COMPLEX_KIND && *c->args[position].type != 's')
+        add_numbers(v, binding, position, count > 0 ? kind : CHK_INTEGER_KIND);
+    else
+        refuse(v, position, "is a list of something else than tensors or plain numbers");
+}
+
+static void add_argument(chk_visit *v, const chk_binding *binding, int position) {
+    const chk_arg *arg = &binding->c->args[position];
+    const bool is_plain_number = strcmp(arg->type, "attr") == 0 && *arg->dtype && !strstr(arg->dtype, "str");
+    if (arg->kind == CHK_TENSOR)
+        chk_add_value(v, &ffi_type_pointer, (chk_c_value){send_next(v, binding)});
+    else if (arg->kind == CHK_NUMBER)
+        add_number(v, binding, position);
+    else if (arg->kind == CHK_STRING)
+        add_string(v, arg->string);
+    else if (arg->kind == CHK_LIST)
+        add_list(v, binding, position);
+    else if (arg->kind == CHK_ABSENT && is_plain_number)
+        refuse(v, position, "is a number that is left to its default");
+    else if (arg->kind == CHK_ABSENT)
+        chk_add_value(v, &ffi_type_pointer, (chk_c_value){NULL});
+}
+
+osm_status chk_call_aclnn_as_written(const chk_target *target, chk_binding *binding, chk_text *refusal) {
+    const chk_aclnn_library *library = target->state;
+    const chk_case *c = binding->c;
+    const chk_text name = entry_name(c->op_name);
+    if (!chk_has_entry_point(library, name.text, refusal))
+        return OSM_ERR_UNSUPPORTED;
+    chk_visit v = {library, refusal};
+    for (int a = 0; a < c->arg_count && c->args[a].owner < 0 && v.status == OSM_OK; a++)
+        add_argument(&v, binding, a);
+    chk_run_phases(&v, name.text, binding->call.poison ^ 8, &binding->call);
+    return chk_end_visit(&v);
+}

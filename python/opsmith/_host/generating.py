@@ -1,0 +1,56 @@
+"""`opsmith gen`, for the forms that are read in Python."""
+
+import argparse
+import json
+import os
+import sys
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Any
+
+from .loading import CannotError, explained
+
+Case = dict[str, Any]
+
+
+@dataclass
+class Wishes:
+    """The command's options. None where one was not given."""
+
+    source: str
+    command: str  # the path of the opsmith command
+    seed: int | None
+    cases: int | None
+    max_elements: int | None
+    dtypes: list[str]  # by Opsmith's names, such as fp16. None given means all
+    plugins: list[str]
+    attributes: list[str]  # NAME=VALUE
+    dtype_numbers: int | None
+    extra_numbers: str | None
+
+
+def generate(arguments: list[str]) -> None:
+    parser = argparse.ArgumentParser()
+    for name in ("form", "source", "command", "extra-numbers"):
+        parser.add_argument(f"--{name}")
+    for name in ("seed", "cases", "max-elements", "dtype-numbers"):
+        parser.add_argument(f"--{name}", type=int)
+    for name in ("dtypes", "plugins", "attributes"):
+        parser.add_argument(f"--{name}", action="append", default=[])
+    options = vars(parser.parse_args(arguments))
+    # Whatever a plug-in prints must not get into the file.
+    output = os.fdopen(os.dup(1), "w")
+    os.dup2(2, 1)
+    try:
+        cases_from: Callable[[Wishes], Iterable[Case]]
+        cases_from = import_module(f".{options.pop('form')}", __package__).cases_from
+        text = ",\n".join(json.dumps(case) for case in cases_from(Wishes(**options)))
+    except CannotError as error:
+        sys.exit(f"opsmith: {error}")
+    except ModuleNotFoundError as error:
+        sys.exit(
+            f"opsmith: {sys.executable} lacks a package: {explained(error)}; install it, or set OPSMITH_PYTHON"
+        )
+    with output:
+        output.write(f"[\n{text}\n]\n")

@@ -1,0 +1,223 @@
+"""One side's process: answers the requests of a worker until it goes."""
+
+import contextlib
+import importlib.util
+import os
+import random
+import socket
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from . import atk, calling, loading, sides, wire
+from .guarding import Guarding
+from .loading import CannotError
+from .replies import Reply, send
+from .wire import Argument
+
+_NUMPY = importlib.import_module("numpy") if importlib.util.find_spec("numpy") else None
+
+
+class _VerdictError(Exception):
+    """Its arguments are a reply and a message."""
+
+
+def _seed(seed: int, device: torch.device | None) -> None:
+    """Executors draw data of their own, which must be the same on both sides."""
+    random.seed(seed)
+    if _NUMPY is not None:
+        _NUMPY.random.seed(seed)
+    is_cpu = device is None or device.type == "cpu"
+    (torch.default_generator if is_cpu else torch).manual_seed(seed)  # the second is slow
+
+
+def _is_inexact(tensor: Tensor) -> bool:
+    return bool(tensor.is_floating_point() or tensor.is_complex())
+
+
+def _widened(tensor: Tensor) -> Tensor:
+    if not _is_inexact(tensor):
+        return tensor
+    return tensor.to(torch.complex128 if tensor.is_complex() else torch.float64)
+
+
+def _results_in(returned: Any) -> Iterator[Tensor]:
+    if isinstance(returned, list | tuple | dict):
+        for item in returned.values() if isinstance(returned, dict) else returned:
+            yield from _results_in(item)
+    elif isinstance(returned, Tensor):
+        yield returned
+    elif isinstance(returned, float | complex) and type(returned) in (float, complex):
+        yield torch.tensor(returned, dtype=torch.float64 if type(returned) is float else torch.complex128)
+    elif isinstance(returned, int):
+        yield torch.tensor(returned)
+    elif hasattr(returned, "__array__"):
+        yield torch.from_numpy(returned.__array__().copy())
+    elif returned is not None:
+        raise _VerdictError(Reply.BROKE, f"a result is a {type(returned).__name__}; expected tensors")
+
+
+def _judgeable(result: Tensor) -> Tensor:
+    """On the CPU, strided, and in a dtype that the command has and that holds the same values."""
+    result = result.detach().cpu()
+    result = result if result.layout == torch.strided else result.to_dense()
+    if result.is_floating_point() and result.itemsize == 1:
+        return result.to(torch.bfloat16)
+    return result.to(torch.complex64) if result.dtype == torch.complex32 else result
+
+
+def _gradients(results: Sequence[Tensor], leaves: dict[str, Tensor], seed: int) -> list[Argument]:
+    """Every dtype holds the gradients that come in, so all sides get the same."""
+    generator = torch.Generator().manual_seed(seed)
+    pairs = [
+        (each, (torch.randint(-64, 65, each.shape, generator=generator) / 32).to(each.device, each.dtype))
+        for each in results
+        if _is_inexact(each)
+    ]
+    varying = [pair for pair in pairs if pair[0].requires_grad]
+    if not varying:
+        raise _VerdictError(Reply.BROKE, "backward is set, and no result has a gradient")
+    outputs, grads = zip(*varying, strict=True)
+    found = torch.autograd.grad(outputs, list(leaves.values()), grads, materialize_grads=True)
+    return [Argument(f"the gradient of {name}", each) for name, each in zip(leaves, found, strict=True)]
+
+
+def _require_gradients(request: wire.Request, arguments: Sequence[Argument]) -> dict[str, Tensor]:
+    asks = any(each.backward and any(map(_is_inexact, wire.tensors_in(each.value))) for each in arguments)
+    leaves = {}
+    for position, argument in enumerate(arguments):
+        for item, tensor in enumerate(filter(_is_inexact, wire.tensors_in(argument.value))):
+            if argument.backward or not asks:
+                name = (argument.name or f"input {position}") + f"[{item}]" * (item > 0)
+                leaves[name] = tensor.requires_grad_()
+        if any(request.arguments[position] is each for each in request.changed):  # a leaf cannot be written
+            argument.value = sides.mapped(argument.value, torch.clone)
+    if not leaves:
+        raise CannotError("backward is set, and no input is floating")
+    return leaves
+
+
+class _Server:
+    def __init__(self, is_target: bool, name: str, device_number: int, plugins: Sequence[str]) -> None:
+        self._is_target, self._device_number, self.seconds = is_target, device_number, 0.0
+        kind, _, rest = name.partition(":")
+        if is_target and kind == "executor":
+            device, _, own_plugin = rest.partition(":")
+            loading.load_plugins([own_plugin] if own_plugin else plugins)
+            self._side = sides.Side(None, True, device, device_number)
+            return
+        place = rest if is_target and kind == "python" else "" if is_target or name == "torch" else name
+        loading.load_plugins([] if is_target and place else plugins)
+        self._side = sides.Side(loading.load_function(place) if place else None, name != "torch")
+
+    def answer(self, task: str, file: int, start: int, poison: int) -> int:
+        request = wire.Request(file, start, takes_any_layout=not self._is_target or task == "prepare")
+        _seed(request.seed, self._side.device)
+        if task == "prepare":
+            return request.answer(*sides.aclnn_arguments(request, self._device_number))
+        if task == "compare":
+            self._compare(request)
+            return request.answer([])
+        return request.answer(self._results(request, task, poison))
+
+    def _results(self, request: wire.Request, task: str, poison: int) -> list[Argument]:
+        try:
+            return self._compute(request, task, poison, widens=task == "benchmark")
+        except NotImplementedError:
+            narrow = [t.dtype for a in request.arguments for t in wire.tensors_in(a.value) if _is_inexact(t)]
+            if self._is_target or not narrow or not self._side.is_torch(request.case):
+                raise
+        # PyTorch's CPU lacks some dtypes that devices have.
+        dtype = narrow[0] if narrow[0].itemsize > 1 else torch.float32
+        _seed(request.seed, None)
+        return [
+            replace(each, value=each.value.to(dtype)) if each.value.dtype == torch.float64 else each
+            for each in self._compute(request, task, poison, widens=True)
+        ]
+
+    def _compute(self, request: wire.Request, task: str, poison: int, widens: bool) -> list[Argument]:
+        device = self._side.device or torch.device("cpu")
+        arguments = [
+            replace(each, value=sides.mapped(each.value, _widened if widens else lambda x: x.to(device)))
+            for each in request.arguments
+        ]
+        leaves = _require_gradients(request, arguments) if request.case.backward else {}
+        guards = Guarding(poison) if self._is_target and not self._side.is_torch(request.case) else None
+        try:
+            with guards or contextlib.nullcontext():
+                compute = self._side.prepare(request.case, arguments, task == "benchmark")
+                start = time.perf_counter()
+                returned = compute()
+                if device.type != "cpu":
+                    getattr(torch, device.type).synchronize(device)
+                self.seconds = time.perf_counter() - start
+                results = list(_results_in(returned))
+                changed = [arguments[request.arguments.index(each)].value for each in request.changed]
+                # A reference may return what the target is to write in place.
+                if changed and ((self._is_target and task == "call") or not results):
+                    results = list(wire.tensors_in(changed))
+                named = [Argument(f"output {number}", each) for number, each in enumerate(results)]
+                named += _gradients(results, leaves, request.seed) if leaves else []
+        finally:
+            if guards and (overrun := guards.overrun()):
+                raise _VerdictError(Reply.OVERRAN, overrun)
+        for given, moved in zip(request.arguments, arguments, strict=True):
+            for original, copy in zip(
+                wire.tensors_in(given.value), wire.tensors_in(moved.value), strict=True
+            ):
+                if not copy.is_cpu and 0 not in original.stride():  # so that the command sees any change
+                    original.copy_(copy.detach())
+        return [replace(each, value=_judgeable(each.value)) for each in named]
+
+    def _compare(self, request: wire.Request) -> None:
+        name = request.case.standard.acc
+        if name not in atk.ACCURACY_REGISTRY:
+            raise CannotError(
+                f'the formula of the standard "{name}" is not known, and no plug-in registers it; '
+                "name another with --standard"
+            )
+        result, expected = request.arguments
+        try:
+            comparator = atk.ACCURACY_REGISTRY[name](request.case)
+            verdict = comparator.compute_accuracy_result(result.value, expected.value, f"{result.name}.pt")
+            has_passed = bool(verdict.result)
+        except Exception as error:
+            raise _VerdictError(Reply.BROKE, loading.explained(error)) from None
+        if not has_passed:
+            raise _VerdictError(Reply.RAISED, f"{name} fails it: {verdict.error_info}")
+
+
+def _reply_to(error: BaseException) -> tuple[Reply, str]:
+    if isinstance(error, _VerdictError):
+        return error.args[0], error.args[1]
+    if isinstance(error, CannotError):
+        return Reply.CANNOT, str(error)
+    if isinstance(error, MemoryError | torch.OutOfMemoryError) or "can't allocate memory" in str(error):
+        return Reply.LACKS_ROOM, loading.explained(error)
+    return Reply.BROKE if calling.is_fault(error) else Reply.RAISED, loading.explained(error)
+
+
+def serve(
+    link: socket.socket, is_target: bool, name: str, device_number: int, plugins: Sequence[str]
+) -> None:
+    try:
+        server = _Server(is_target, name, device_number, plugins)
+    except Exception as error:
+        send(link, Reply.CANNOT, _reply_to(error)[1])
+        return
+    send(link, Reply.ANSWERED)
+    while True:
+        message, files, _, _ = socket.recv_fds(link, 256, 1, socket.MSG_CMSG_CLOEXEC)
+        if not message:
+            return
+        task, start, poison = message.decode().split()
+        try:
+            number = server.answer(task, files[0], int(start), int(poison))
+            send(link, Reply.ANSWERED, seconds=server.seconds, number=number)
+        except BaseException as error:
+            send(link, *_reply_to(error))
+        os.close(files[0])

@@ -101,6 +101,7 @@ static int generate_in_python(const char *form, const request *r) {
     const int output = memfd_create("opsmith-cases", MFD_CLOEXEC);
     if (output < 0)
         return cli_refuse("Python could not be started: %s", strerror(errno));
+    setenv("PYTHONHASHSEED", "0", 0); /* or a generator that walks a set would give another file each time */
     const cli_texts arguments = host_arguments(form, r);
     chk_text problem;
     const int status = chk_run_host(arguments.items, arguments.count, output, &problem);

@@ -67,9 +67,16 @@ class CaseConfig(Config):
 
 
 class CaseGenerator:
+    """`generate` is called `length` times. `config` has the design's keys, and the means to draw from it."""
+
     def __init__(self, config: Any) -> None:
         self.config = config
         self.index = 0
+        self.length: int = config.opsmith_length
+
+    def generate(self) -> CaseConfig:
+        self.index += 1
+        return self.after_case_config(self.config.opsmith_draw(self.index - 1))
 
     def after_case_config(self, case_config: CaseConfig) -> CaseConfig:
         return case_config

@@ -1,17 +1,20 @@
 """`opsmith gen`, for the forms that are read in Python."""
 
 import argparse
+import codecs
 import json
 import os
 import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 from .loading import CannotError, explained
 
 Case = dict[str, Any]
+MOST_CASES = 100_000
 
 
 @dataclass
@@ -28,6 +31,25 @@ class Wishes:
     attributes: list[str]  # NAME=VALUE
     dtype_numbers: int | None
     extra_numbers: str | None
+
+
+def warn(message: str) -> None:
+    print(f"opsmith: warning: {message}", file=sys.stderr)
+
+
+def flat(values: list[Any]) -> list[Any]:
+    return [item for each in values for item in (flat(each) if isinstance(each, list) else [each])]
+
+
+def text_of(path: str) -> str:
+    """In UTF-8 or, with a BOM, UTF-16. Other bytes become U+FFFD, which does no harm in a comment."""
+    try:
+        data = Path(path).read_bytes()
+    except OSError as error:
+        raise CannotError(f"{path}: {error.strerror}") from None
+    is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    text = data.decode("utf-16" if is_wide else "utf-8-sig", "replace")
+    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
 
 
 def generate(arguments: list[str]) -> None:

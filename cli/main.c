@@ -15,6 +15,8 @@ static const char usage[] =
     "  bench [FILE...]  check the cases, then time them beside a copy; with none, typical calls\n"
     "  audit [FILE...]  say what the cases cannot detect\n"
     "  gen OP           write an ATK case file (--cases, --max-elements, --dtype, --seed, --output)\n"
+    "  gen DESIGN.yaml  ... from an ATK design file (also -p PLUGIN, -dt N, -en N|all)\n"
+    "  gen PROTOTYPE.h  ... from REG_OP prototypes (also --attr NAME=VALUE)\n"
     "  merge REPORT...  join the JSON reports of shards (--json, --junit, --html)\n"
     "  ops [OP]         list the operators, or show one (--markdown: the reference page)\n"
     "  info             show the version, instruction set, threads and devices\n"

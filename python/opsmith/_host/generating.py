@@ -71,8 +71,7 @@ def generate(arguments: list[str]) -> None:
     except CannotError as error:
         sys.exit(f"opsmith: {error}")
     except ModuleNotFoundError as error:
-        sys.exit(
-            f"opsmith: {sys.executable} lacks a package: {explained(error)}; install it, or set OPSMITH_PYTHON"
-        )
+        package = "PyYAML" if error.name == "yaml" else explained(error)
+        sys.exit(f"opsmith: {sys.executable} lacks a package: {package}; install it, or set OPSMITH_PYTHON")
     with output:
         output.write(f"[\n{text}\n]\n")

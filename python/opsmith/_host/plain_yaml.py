@@ -23,11 +23,11 @@ class _Loader(yaml.SafeLoader):
         return int(node.value) if re.fullmatch(r"[-+]?\d+", node.value) else self.construct_yaml_int(node)
 
 
-_Loader.add_implicit_resolver(  # type: ignore[no-untyped-call]
+_Loader.add_implicit_resolver(
     "tag:yaml.org,2002:float", re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"), list("-+.0123456789")
 )
 _Loader.add_constructor("tag:yaml.org,2002:int", _Loader.integer)
-_Loader.add_constructor("tag:yaml.org,2002:timestamp", _Loader.construct_yaml_str)
+_Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda _, node: node.value)
 
 
 def _check(root: yaml.Node, path: str) -> None:
@@ -127,7 +127,7 @@ def read(path: str) -> Place:
         if root is None:
             raise CannotError(f"{path} is empty")
         _check(root, path)
-        return Place(loader.construct_document(root), path)  # type: ignore[no-untyped-call]
+        return Place(loader.construct_document(root), path)
     except yaml.MarkedYAMLError as error:
         line = f":{error.problem_mark.line + 1}" if error.problem_mark else ""
         hint = "; indent with spaces" if "'\\t'" in str(error.problem) else ""

@@ -48,7 +48,7 @@ def _ask(wishes: Wishes, *arguments: object) -> subprocess.CompletedProcess[str]
 
 
 def _slots(prototype: Prototype, wishes: Wishes) -> list[Slot] | None:
-    """Of the operator that the prototype describes, matched by name and then in order. None if there is none."""
+    """Of the operator that the prototype describes, if any. They are matched by name, then in order."""
     described = _ask(wishes, "ops", prototype.name)
     if described.returncode != 0:
         return None
@@ -62,6 +62,8 @@ def _slots(prototype: Prototype, wishes: Wishes) -> list[Slot] | None:
                 left.remove(suiting[0])
     unmatched = [each.name for each in left]
     unmatched += [slot.name for slot in slots if not slot.parameter and "optional" not in slot.role]
+    if all(each.is_attribute for each in prototype.arguments):
+        unmatched.append("its lack of inputs")
     if unmatched:
         signature = described.stdout.splitlines()[0]
         warn(f"{prototype.name} is taken as another operator than {signature}, for {', '.join(unmatched)}")
@@ -131,7 +133,7 @@ def _valid(cases: list[Case], wishes: Wishes) -> list[Case]:
         if not report.exists():
             raise CannotError(f"the cases of {wishes.source} could not be tried: {ran.stderr.strip()}")
         entries = json.loads(report.read_text())["cases"]
-    passed = {entry["id"] for entry in entries if entry["verdict"] == "passed"}
+    passed = {entry["id"] for entry in entries if entry["status"] == "passed"}
     return [case for case in cases if case["id"] in passed]
 
 

@@ -149,7 +149,7 @@ def _prototype(name: str, text: str, start: int, end: int, path: str) -> Prototy
 
 
 def read(path: str) -> list[Prototype]:
-    # Comments, directives, and the bars that a copy from a web page puts between lines. Lines keep their numbers.
+    # Comments, macros, and the bars that a copy from a web page has between lines. Line numbers are kept.
     noise = rf"({_STRING})|/\*[\s\S]*?\*/|//.*|^[ \t]*#[ \t]*define(?:.*\\\n)*.*|^[ \t|]+"
     text = re.sub(noise, lambda m: m[1] or " " + "\n" * m[0].count("\n"), text_of(path), flags=re.M)
     starts = list(re.finditer(r"\bREG_OP\s*\(\s*(\w+)\s*\)", text))

@@ -18,6 +18,8 @@ enum {
     ALIGNMENT = 64
 };
 
+static const char no_answer[] = "Python ended without an answer";
+
 static bool send_with_file(int socket, const char *text, int file) {
     _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof file)] = {0};
     struct iovec part = {(char *)text, strlen(text)};
@@ -39,7 +41,7 @@ static int64_t receive(const chk_server *server, chk_answer *answer) {
     answer->reply = is_alive && reply >= 0 && reply < CHK_REPLIES ? (chk_reply)reply : CHK_CANNOT;
     answer->seconds = strtod(rest, &rest);
     const int64_t number = strtoll(rest, &rest, 10);
-    chk_say(&answer->message, "%s", is_alive ? rest + (*rest == ' ') : "Python ended without an answer");
+    chk_say(&answer->message, "%s", is_alive ? rest + (*rest == ' ') : no_answer);
     return number;
 }
 
@@ -55,6 +57,8 @@ bool chk_open_server(chk_server *server, const chk_host *host, bool is_target, c
     receive(server, greeting);
     const bool is_ready = greeting->reply == CHK_ANSWERED;
     *problem = greeting->message;
+    if (strcmp(problem->text, no_answer) == 0)
+        chk_append(problem, "; name another with OPSMITH_PYTHON");
     free(greeting);
     if (!is_ready)
         chk_close_server(server);

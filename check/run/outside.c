@@ -12,6 +12,7 @@
 #include "check/reference/pin.h"
 #include "check/run/judge.h"
 #include "check/run/outside_reference.h"
+#include "check/run/timing.h"
 
 typedef struct attempt {
     chk_runner *runner;
@@ -47,6 +48,33 @@ static void judge(attempt *a, const osm_tensor *results, int count) {
         chk_judge_results(&a->expectation, results, count, a->workspace.poison, a->result);
 }
 
+static osm_status call_as_written(attempt *a, chk_text *refusal) {
+    a->binding.call.folder = a->runner->folder;
+    fesetenv(&a->runner->target_mode);
+    const osm_status status = a->runner->target->call_as_written(a->runner->target, &a->binding, refusal);
+    chk_leave_target_mode(a->runner);
+    return status;
+}
+
+static bool is_to_be_timed(const attempt *a) {
+    return a->runner->times_calls && a->result->verdict == CHK_PASSED && !a->result->stops_run &&
+           !a->c.expects_error;
+}
+
+/* One more call of a target that takes the case as it is. */
+static double sample_call(void *attempt_pointer) {
+    attempt *a = attempt_pointer;
+    const chk_target *target = a->runner->target;
+    chk_call *call = &a->binding.call;
+    chk_answer answer = {0};
+    if (target->server)
+        chk_ask(target->server, "call", &a->c, a->runner->seed, call->input_places, call->poison, &answer);
+    else
+        call_as_written(a, &answer.message);
+    chk_free_answer(&answer);
+    return target->server ? answer.seconds : call->seconds;
+}
+
 static void try_in_python(attempt *a) {
     const chk_target *target = a->runner->target;
     chk_call *call = &a->binding.call;
@@ -60,6 +88,8 @@ static void try_in_python(attempt *a) {
                          a->result))
         judge(a, answer.tensors, answer.count);
     chk_free_answer(&answer);
+    if (is_to_be_timed(a))
+        a->result->seconds = chk_median_seconds(sample_call, a);
 }
 
 /* The case as one of an operator that Opsmith has. Free it. */
@@ -114,6 +144,8 @@ static void try_declared(attempt *a, const chk_case *declared) {
     if (result->verdict == CHK_PASSED &&
         !chk_judge_surroundings(&a->workspace, &made, target->is_opsmith, result))
         result->verdict = CHK_FAILED;
+    if (is_to_be_timed(a))
+        chk_time_call(target, &a->workspace, &made, result);
 }
 
 static void add_output(attempt *a, int number, const char *name, osm_dtype dtype, const osm_tensor *like) {
@@ -156,6 +188,17 @@ static void add_outputs(attempt *a) {
         add_output(a, 1, "output 0", a->binding.call.inputs[0].dtype, &a->binding.call.inputs[0]);
 }
 
+/* Whether the reference changed the tensor of the same name, or without one, in the same place. */
+static bool may_change(const chk_case *given, const chk_arg *made, int position) {
+    for (int a = 0; a < given->arg_count; a++) {
+        const char *name = given->args[a].name;
+        if (given->args[a].result == CHK_MAY_CHANGE &&
+            (made->name ? name && strcmp(name, made->name) == 0 : a == position))
+            return true;
+    }
+    return false;
+}
+
 /* Replaces the arguments by those that the case's executors make of them. */
 static bool prepare(attempt *a) {
     chk_answer answer = {0};
@@ -167,6 +210,8 @@ static bool prepare(attempt *a) {
              position = chk_next_tensor(made, position), i++) {
             chk_arg *arg = &made->args[position];
             const int64_t count = chk_storage_count(arg), width = chk_dtype(arg->layout.dtype)->width;
+            if (!arg->result && may_change(&a->c, arg, position))
+                arg->result = CHK_MAY_CHANGE;
             if (count > 0)
                 chk_with_data(
                     arg, (chk_data){CHK_LISTED, .listed_count = count,
@@ -195,10 +240,7 @@ static void try_as_written(attempt *a) {
         return;
     chk_call *call = &a->binding.call;
     chk_text refusal = {""};
-    call->folder = a->runner->folder;
-    fesetenv(&a->runner->target_mode);
-    const osm_status status = target->call_as_written(target, &a->binding, &refusal);
-    chk_leave_target_mode(a->runner);
+    const osm_status status = call_as_written(a, &refusal);
     result->seconds = call->seconds;
     if (!chk_judge_ending(target, &a->workspace, call, status, &refusal, result))
         return;
@@ -212,6 +254,8 @@ static void try_as_written(attempt *a) {
         }
     }
     judge(a, results, count);
+    if (is_to_be_timed(a))
+        result->seconds = chk_median_seconds(sample_call, a);
 }
 
 static bool ask_reference(attempt *a) {

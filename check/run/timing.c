@@ -16,7 +16,7 @@ static int compare_doubles(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-static double median_seconds(double (*sample)(void *), void *job) {
+double chk_median_seconds(double (*sample)(void *), void *job) {
     double seconds[MAX_SAMPLES];
     size_t taken = 0;
     for (const double end = chk_seconds() + BUDGET_SECONDS;
@@ -92,7 +92,7 @@ void chk_time_call(const chk_target *target, const chk_workspace *workspace, chk
                    chk_result *result) {
     result->bytes = bytes_moved(workspace);
     const int64_t work = result->bytes + chk_shape_count(&call->domain) + 1024;
-    result->seconds = median_seconds(sample_call, &(call_job){target, call, 1 + SAMPLE_BYTES / work});
+    result->seconds = chk_median_seconds(sample_call, &(call_job){target, call, 1 + SAMPLE_BYTES / work});
 
     /* The copy works in the case's own memory, as far as that is all in use, so that it needs none more. */
     const chk_place *first = workspace->binding->call.input_places;
@@ -105,5 +105,5 @@ void chk_time_call(const chk_target *target, const chk_workspace *workspace, chk
         return;
     const int64_t slices = bytes < SAMPLE_BYTES / 2 ? 1 : chk_min(osm_context_threads(NULL), CHK_MAX_WORKERS);
     copy_job copy = {start, bytes, slices, 1 + 64 * SAMPLE_BYTES / (bytes + 1024)};
-    result->copy_seconds = median_seconds(sample_copy, &copy) * (double)result->bytes / (double)(2 * bytes);
+    result->copy_seconds = chk_median_seconds(sample_copy, &copy) * (double)result->bytes / (double)(2 * bytes);
 }

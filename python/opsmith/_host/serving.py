@@ -118,7 +118,7 @@ class _Server:
         request = wire.Request(file, start, takes_any_layout=not self._is_target or task == "prepare")
         _seed(request.seed, self._side.device)
         if task == "prepare":
-            return request.answer(*sides.aclnn_arguments(request, self._device_number))
+            return request.answer(*sides.aclnn_arguments(request, self._device_number), keeps_layouts=True)
         if task == "compare":
             self._compare(request)
             return request.answer([])

@@ -110,8 +110,10 @@ class Request:
             return tensor
         return (tensor.view(torch.uint8) if dtype.itemsize == 1 else tensor).flip(reversed_axes).view(dtype)
 
-    def answer(self, arguments: Sequence[Argument], outputs: Sequence[int] = ()) -> int:
-        """Appends them, and returns where the text starts."""
+    def answer(
+        self, arguments: Sequence[Argument], outputs: Sequence[int] = (), keeps_layouts: bool = False
+    ) -> int:
+        """Appends them, dense unless `keeps_layouts`, and returns where the text starts."""
         placed: list[tuple[int, Tensor]] = []
         end = len(self._memory)
 
@@ -121,11 +123,17 @@ class Request:
                 return [entry(argument, item, is_item=True) for item in value]
             if not isinstance(value, Tensor):
                 return {"name": argument.name, **_plain_entry(argument, value, is_item)}
+            dtype = str(value.dtype).removeprefix("torch.")
+            described = {"name": argument.name, "type": "tensor", "dtype": dtype, "shape": list(value.shape)}
+            if keeps_layouts and value.numel() > 0:
+                offset, strides = value.storage_offset(), value.stride()
+                described["opsmith"] = {"strides": strides, "offset": offset}
+                reach = sum((size - 1) * stride for size, stride in zip(value.shape, strides, strict=True))
+                value = value.as_strided([offset + reach + 1], [1], 0)
             end = -(-end // _ALIGNMENT) * _ALIGNMENT
             placed.append((end, value))
             end += value.numel() * value.element_size()
-            dtype = str(value.dtype).removeprefix("torch.")
-            return {"name": argument.name, "type": "tensor", "dtype": dtype, "shape": list(value.shape)}
+            return described
 
         case = {"name": "answer", "outputs": list(outputs), "inputs": [entry(a, a.value) for a in arguments]}
         text = f"{' '.join(str(place) for place, _ in placed)}\n{json.dumps([case])}".encode()

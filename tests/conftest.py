@@ -1,6 +1,7 @@
 import json
 import os
 import subprocess
+import sys
 import zlib
 from pathlib import Path
 
@@ -42,7 +43,7 @@ def command(build, tmp_path):
         result = subprocess.run(
             [build / "opsmith", *arguments],
             cwd=tmp_path,
-            env=os.environ | settings,
+            env=os.environ | {"OPSMITH_PYTHON": sys.executable} | settings,
             capture_output=True,
             text=True,
         )
@@ -65,19 +66,29 @@ def prefix(build, tmp_path_factory):
     return (folder / "first").rename(folder / "moved")
 
 
+def compile_library(build, source, library, *flags):
+    """Against the build's aclnn runtime."""
+    cann = build / "cann"
+    runtime = [f"-I{cann}/include", f"-L{cann}/lib64", f"-Wl,-rpath,{cann}/lib64", "-lnnopbase", "-lm"]
+    subprocess.run(["cc", "-O1", "-shared", "-fPIC", *flags, source, "-o", library, *runtime], check=True)
+    return library
+
+
+@pytest.fixture(scope="session")
+def kernels(root, build, tmp_path_factory):
+    library = tmp_path_factory.mktemp("kernels") / "libkernels.so"
+    return compile_library(build, root / "tests/outside/kernels.c", library)
+
+
 @pytest.fixture(scope="session")
 def plugin(root, build, tmp_path_factory):
     """Builds plugin.c with a fault, and returns the options that make it the target."""
     folder = tmp_path_factory.mktemp("plugins")
-    cann = build / "cann"
 
     def make(fault):
         library = folder / f"lib{fault}.so"
         if not library.exists():
-            flags = [f"-I{cann}/include", f"-L{cann}/lib64", f"-Wl,-rpath,{cann}/lib64", "-lnnopbase", "-lm"]
-            source = root / "tests/faults/plugin.c"
-            compile_ = ["cc", "-O1", "-shared", "-fPIC", f'-DFAULT="{fault}"', source, "-o", library]
-            subprocess.run([*compile_, *flags], check=True)
+            compile_library(build, root / "tests/faults/plugin.c", library, f'-DFAULT="{fault}"')
         return ["--target", f"aclnn:{library}"]
 
     return make

@@ -68,7 +68,7 @@ static double sample_call(void *attempt_pointer) {
     chk_call *call = &a->binding.call;
     chk_answer answer = {0};
     if (target->server)
-        chk_ask(target->server, "call", &a->c, a->runner->seed, call->input_places, call->poison, &answer);
+        chk_ask(target->server, "time", &a->c, a->runner->seed, call->input_places, call->poison, &answer);
     else
         call_as_written(a, &answer.message);
     chk_free_answer(&answer);

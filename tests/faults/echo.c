@@ -10,7 +10,7 @@
 
 /* Every descriptor is its own description. */
 typedef struct text {
-    char words[200];
+    char words[400];
 } text;
 
 static text message;
@@ -40,8 +40,22 @@ aclTensor *aclCreateTensor(const int64_t *dims, uint64_t rank, aclDataType dtype
 }
 
 aclScalar *aclCreateScalar(void *value, aclDataType dtype) {
+    if (dtype == ACL_FLOAT)
+        return new_text("single %g", *(float *)value);
+    if (dtype == ACL_BOOL)
+        return new_text("truth %g", *(bool *)value);
     return dtype == ACL_DOUBLE ? new_text("real %g", *(double *)value)
                                : new_text("integer %g", (double)*(int64_t *)value);
+}
+
+aclIntArray *aclCreateIntArray(const int64_t *values, uint64_t count) {
+    return count > 0 ? new_text("integers to %g", (double)values[count - 1]) : new_text("%g integers", 0);
+}
+void *aclCreateFloatArray(const float *values, uint64_t count) {
+    return new_text("singles to %g", values[count - 1]);
+}
+void *aclCreateBoolArray(const bool *values, uint64_t count) {
+    return new_text("truths to %g", values[count - 1]);
 }
 
 void *aclCreateTensorList(const aclTensor *const *tensors, uint64_t count) {
@@ -64,6 +78,31 @@ aclnnStatus aclDestroyTensorList(const void *list) {
     return destroy(list);
 }
 
+aclnnStatus aclDestroyIntArray(const aclIntArray *array) {
+    return destroy(array);
+}
+aclnnStatus aclDestroyFloatArray(const void *array) {
+    return destroy(array);
+}
+aclnnStatus aclDestroyBoolArray(const void *array) {
+    return destroy(array);
+}
+
+/* Opsmith has no such operators. */
+aclnnStatus aclnnPlainGetWorkspaceSize(const aclTensor *self, int64_t integer, float single, double real,
+                                       bool truth, const char *string, aclDataType dtype,
+                                       const aclTensor *out) {
+    return snprintf(message.words, sizeof message.words, "%.40s; %lld; %.9g; %.17g; %d; %.40s; %d; %.40s",
+                    words_of(self), (long long)integer, single, real, truth, string ? string : "NULL", dtype,
+                    words_of(out));
+}
+
+aclnnStatus aclnnDescribedGetWorkspaceSize(const aclTensor *self, const void *described,
+                                           const aclTensor *out) {
+    return snprintf(message.words, sizeof message.words, "%.40s; %.120s; %.40s", words_of(self),
+                    words_of(described), words_of(out));
+}
+
 aclnnStatus aclnnClampGetWorkspaceSize(const aclTensor *self, const aclScalar *min, const aclScalar *max,
                                        const aclTensor *out) {
     return snprintf(message.words, sizeof message.words, "%.40s; %.40s; %.40s; %.40s", words_of(self),
@@ -81,6 +120,12 @@ aclnnStatus aclnnArgMaxGetWorkspaceSize(const aclTensor *self, int64_t dim, bool
                     keepdim, words_of(out));
 }
 
+aclnnStatus aclnnPlain(void) {
+    return 0;
+}
+aclnnStatus aclnnDescribed(void) {
+    return 0;
+}
 aclnnStatus aclnnClamp(void) {
     return 0;
 }

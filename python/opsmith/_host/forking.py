@@ -45,6 +45,8 @@ def serve(control_number: int, reference: str, target: str, device: int, plugins
     control = socket.socket(fileno=control_number)
     control.set_inheritable(False)
     sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
+    # The sides take turns, and the threads of one that waits would spin on the cores that the next needs.
+    os.environ.setdefault("OMP_WAIT_POLICY", "passive")
     try:
         from . import serving  # noqa: F401
 

@@ -146,7 +146,8 @@ class _Server:
             for each in request.arguments
         ]
         leaves = _require_gradients(request, arguments) if request.case.backward else {}
-        guards = Guarding(poison) if self._is_target and not self._side.is_torch(request.case) else None
+        is_guarded = self._is_target and task != "time" and not self._side.is_torch(request.case)
+        guards = Guarding(poison) if is_guarded else None
         try:
             with guards or contextlib.nullcontext():
                 compute = self._side.prepare(request.case, arguments, task == "benchmark")

@@ -118,7 +118,7 @@ class _Server:
         request = wire.Request(file, start, takes_any_layout=not self._is_target or task == "prepare")
         _seed(request.seed, self._side.device)
         if task == "prepare":
-            return request.answer(*sides.aclnn_arguments(request, self._device_number))
+            return request.answer(*sides.aclnn_arguments(request, self._device_number), keeps_layouts=True)
         if task == "compare":
             self._compare(request)
             return request.answer([])
@@ -146,7 +146,8 @@ class _Server:
             for each in request.arguments
         ]
         leaves = _require_gradients(request, arguments) if request.case.backward else {}
-        guards = Guarding(poison) if self._is_target and not self._side.is_torch(request.case) else None
+        is_guarded = self._is_target and task != "time" and not self._side.is_torch(request.case)
+        guards = Guarding(poison) if is_guarded else None
         try:
             with guards or contextlib.nullcontext():
                 compute = self._side.prepare(request.case, arguments, task == "benchmark")

@@ -21,6 +21,11 @@ void cli_open_console(cli_console *console, const cli_agenda *agenda, const cli_
         console->weight += cli_cost(&agenda->items[i]);
 }
 
+void cli_close_console(cli_console *console) {
+    cli_free_failing(&console->failing);
+    cli_free_repeats(&console->repeats);
+}
+
 chk_text cli_call_text(const chk_case *c) {
     chk_text text;
     chk_say(&text, "%s(%s)", chk_op_name(c), chk_arguments_text(c).text);
@@ -144,6 +149,8 @@ void cli_show_outcome(cli_console *console, const cli_item *item, const cli_outc
     console->max_ulp = result->max_ulp > console->max_ulp ? result->max_ulp : console->max_ulp;
     const bool needs_attention = result->verdict == CHK_LISTED_ONLY ? *result->message.text != '\0'
                                                                     : passed == outcome->expected_to_fail;
+    if (needs_attention)
+        cli_add_failing(&console->failing, item->source, item->c->id);
     if ((console->quiet || console->shows_bar) && !needs_attention && !console->shows_times)
         return;
     cli_erase_bar(console);
@@ -156,7 +163,13 @@ void cli_show_outcome(cli_console *console, const cli_item *item, const cli_outc
     if (item->c->label)
         chk_append(&line, ": %s", item->c->label);
     puts(line.text);
-    show_details(outcome);
+    const cli_item *first = cli_first_alike(&console->repeats, item, outcome);
+    if (first == item) {
+        show_details(outcome);
+    } else {
+        chk_say(&line, "    shrinks to the same case as %s #%" PRId64, first->source, first->c->id);
+        puts(line.text);
+    }
     if (result->verdict != CHK_LISTED_ONLY)
         cli_flush_stdout();
 }
@@ -180,7 +193,7 @@ void cli_end_summary(bool interrupted, FILE *file) {
     fputs(interrupted ? "; the run was interrupted\n" : "\n", file);
 }
 
-void cli_show_summary(const cli_console *console, bool lists) {
+void cli_show_summary(cli_console *console, bool lists) {
     const bool interrupted = console->finished < console->cases;
     cli_erase_bar(console);
     if (interrupted)
@@ -192,6 +205,7 @@ void cli_show_summary(const cli_console *console, bool lists) {
         cli_end_summary(interrupted, stdout);
         return;
     }
+    cli_put_failing(&console->failing, stdout);
     if (console->left_out > 0)
         printf("Left out %zu built-in cases: the target lacks their calls, or does not promise what they "
                "test.\n",

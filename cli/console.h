@@ -3,7 +3,8 @@
 #ifndef CLI_CONSOLE_H
 #define CLI_CONSOLE_H
 
-#include "cli/outcome.h"
+#include "cli/failing.h"
+#include "cli/repeats.h"
 
 typedef struct cli_console {
     bool quiet, shows_bar, shows_times;
@@ -12,13 +13,16 @@ typedef struct cli_console {
     double started_at, drawn_at;
     int quarters_told;
     uint64_t max_ulp;
+    cli_failing failing;
+    cli_repeats repeats;
 } cli_console;
 
 void cli_open_console(cli_console *console, const cli_agenda *agenda, const cli_options *options);
+void cli_close_console(cli_console *console);
 void cli_show_start(cli_console *console, const cli_item *item);
 void cli_show_outcome(cli_console *console, const cli_item *item, const cli_outcome *outcome);
 void cli_erase_bar(const cli_console *console);
-void cli_show_summary(const cli_console *console, bool lists);
+void cli_show_summary(cli_console *console, bool lists);
 
 /* "3 passed, 1 failed, 0 skipped", and the rarer counts that are not 0. No newline follows. */
 void cli_put_counts(const size_t verdicts[CHK_VERDICTS], size_t known, size_t unexpected, FILE *file);

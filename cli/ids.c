@@ -30,7 +30,8 @@ static void sort_and_join(cli_ids *ids) {
     qsort(ids->ranges, ids->count, sizeof *ids->ranges, by_first);
     size_t last = 0;
     for (size_t i = 1; i < ids->count; i++) {
-        if (ids->ranges[i].first > ids->ranges[last].last)
+        if (ids->ranges[i].first > ids->ranges[last].last &&
+            ids->ranges[i].first - 1 > ids->ranges[last].last)
             ids->ranges[++last] = ids->ranges[i];
         else
             ids->ranges[last].last = chk_max(ids->ranges[last].last, ids->ranges[i].last);
@@ -45,6 +46,29 @@ bool cli_has_id(cli_ids *ids, int64_t id) {
     if (!ids->sorted)
         sort_and_join(ids);
     return bsearch(&id, ids->ranges, ids->count, sizeof *ids->ranges, against_range) != NULL;
+}
+
+chk_text cli_ids_text(cli_ids *ids) {
+    enum {
+        LONG_ENOUGH = 200
+    };
+    chk_text text = {""};
+    uint64_t more = 0;
+    if (ids->count > 0)
+        sort_and_join(ids);
+    for (size_t i = 0; i < ids->count; i++) {
+        const cli_id_range range = ids->ranges[i];
+        if (strlen(text.text) >= LONG_ENOUGH) {
+            more += (uint64_t)range.last - (uint64_t)range.first + 1;
+            continue;
+        }
+        chk_append(&text, "%s%" PRId64, i > 0 ? "," : "", range.first);
+        if (range.last > range.first)
+            chk_append(&text, "-%" PRId64, range.last);
+    }
+    if (more > 0)
+        chk_append(&text, " and %" PRIu64 " more", more);
+    return text;
 }
 
 bool cli_read_ids(const char *value, void *destination) {

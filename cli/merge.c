@@ -48,7 +48,8 @@ static int check_shard(const part *each, const part *first) {
     static const struct {
         const char *key;
         bool is_of_shard;
-    } shared[] = {{"count", true}, {"version", false}, {"target", false}, {"seed", false}, {"plan", true}};
+    } shared[] = {{"count", true},      {"version", false}, {"target", false},
+                  {"reference", false}, {"seed", false},    {"plan", true}};
     if (!each->shard)
         return cli_refuse("%s is a whole run, not a shard, so it cannot be joined with others", each->path);
     if (each->index < 0 || each->index >= each->count)
@@ -143,13 +144,18 @@ static int join_shards(part *parts, int count) {
 
 static void show_summary(json_object *report, FILE *file) {
     size_t verdicts[CHK_VERDICTS] = {0}, known = 0, unexpected = 0;
+    cli_failing failing = {0};
     for (size_t i = 0; i < json_object_array_length(cases_of(report)); i++) {
         json_object *entry = json_object_array_get_idx(cases_of(report), i);
         for (chk_verdict each = CHK_PASSED; each < CHK_VERDICTS; each++)
             verdicts[each] += strcmp(chk_report_text(entry, "status"), chk_verdict_name(each)) == 0;
         if (json_object_get_boolean(json_object_object_get(entry, "expected_to_fail")))
             ++*(chk_entry_is_green(entry) ? &known : &unexpected);
+        if (!chk_entry_is_green(entry))
+            cli_add_failing(&failing, chk_report_text(entry, "file"), integer_field(entry, "id"));
     }
+    cli_put_failing(&failing, file);
+    cli_free_failing(&failing);
     cli_put_counts(verdicts, known, unexpected, file);
     if (chk_left_out_count(report) > 0)
         fprintf(file, "; %" PRIu64 " built-in cases left out", chk_left_out_count(report));

@@ -21,7 +21,7 @@ static bool read_reference(const char *value, void *destination) {
 static bool read_operator(const char *value, void *destination) {
     bool in_place = false;
     const chk_op *op = chk_op_matching(value, &in_place);
-    return op && cli_read_text(op->name, destination);
+    return cli_read_text(op ? op->name : value, destination);
 }
 
 static bool read_standard(const char *value, void *destination) {
@@ -55,7 +55,8 @@ static bool read_task(const char *value, void *destination) {
     for (*task = CLI_ACCURACY; *task < CHK_LENGTH(names); ++*task)
         if (strcmp(value, names[*task]) == 0)
             return true;
-    return false;
+    *task = CLI_ACCURACY; /* ATK's "run" only makes the calls, and here no call goes unjudged */
+    return strcmp(value, "run") == 0;
 }
 
 static int check_together(const cli_options *o) {
@@ -63,6 +64,11 @@ static int check_together(const cli_options *o) {
     if (chk_has_outside_reference(&parts) && o->file_count == 0)
         return cli_refuse(
             "the built-in suite has its own references; -p, --reference and executor: need case files");
+    bool in_place = false;
+    if (o->op && !chk_op_matching(o->op, &in_place) && !chk_has_outside_reference(&parts))
+        return cli_refuse("--op is \"%s\"; expected an operator that `opsmith ops` lists, or another with -p "
+                          "or --reference",
+                          o->op);
     if (o->expect && cli_reports_write_to(&o->reports, o->expect))
         return cli_refuse("a report would overwrite the known failures in %s", o->expect);
     if (chk_target_path(o->target, "files:") && (o->harden || o->task != CLI_ACCURACY))
@@ -75,7 +81,8 @@ int cli_parse_options(int argc, char **argv, cli_options *o) {
     static const char count[] = "a count such as 1000000 or 2^24", index[] = "an integer from 0",
                       path[] = "a path",
                       json_list[] = "a JSON list such as [3,7,[10,20]], or a file that holds one",
-                      seconds[] = "seconds, or 0 for no limit";
+                      seconds[] = "seconds, or 0 for no limit",
+                      task[] = "accuracy, accuracy_dc, performance_e2e or run";
     *o = (cli_options){.program = argv[0],
                        .command = argv[1],
                        .files = argv + 2,
@@ -89,7 +96,7 @@ int cli_parse_options(int argc, char **argv, cli_options *o) {
     const bool audits = strcmp(argv[1], "audit") == 0;
     const cli_option known[] = {
         {"--id", cli_read_ids, &o->ids, "a list such as 3,7,10-19"},
-        {"--op", read_operator, &o->op, "an operator that `opsmith ops` lists"},
+        {"--op", read_operator, &o->op, "an operator's name"},
         {"--dtype", cli_read_dtypes, &o->dtypes, "a list such as fp16,fp32"},
         {"--max-elements", cli_read_amount, &o->max_elements, count},
         {"--seed", cli_read_amount, &o->seed, index},
@@ -101,6 +108,8 @@ int cli_parse_options(int argc, char **argv, cli_options *o) {
          "cpu, cuda, aclnn:PATH, python:FILE.py:NAME, executor:DEVICE or files:DIR"},
         {"--reference", read_reference, &o->reference, "torch or FILE.py:NAME"},
         {"-p", cli_read_another, &o->plugins, path},
+        {"--plugin", cli_read_another, &o->plugins, path},
+        {"--devices", read_device, &o->device, "one card's number; give each card a --shard of its own"},
         {"--device", read_device, &o->device, index},
         {"--timeout", read_seconds, &o->timeout, seconds},
         {"--expect", cli_read_text, &o->expect, path},
@@ -113,12 +122,17 @@ int cli_parse_options(int argc, char **argv, cli_options *o) {
         {"--html", cli_read_text, &o->reports.html, path},
         {"--shard", read_shard, &o->shard, "I/N, with I from 0 to N - 1 and N at most 4096"},
         {"-s", cli_read_amount, &o->start, index},
+        {"--start", cli_read_amount, &o->start, index},
+        {"--end", cli_read_amount, &o->end, index},
         {"-e", cli_read_amount, &o->end, index},
         {"-wl", cli_read_json_ids, &o->white_list, json_list},
+        {"--white_list", cli_read_json_ids, &o->white_list, json_list},
+        {"--black_list", cli_read_json_ids, &o->black_list, json_list},
         {"-bl", cli_read_json_ids, &o->black_list, json_list},
         {"-rn", cli_read_amount, &o->drawn, count},
         {"-to", read_seconds, &o->timeout, seconds},
-        {"--task", read_task, &o->task, "accuracy, accuracy_dc or performance_e2e"},
+        {"--task", read_task, &o->task, task},
+        {"-tk", read_task, &o->task, task},
         {0}};
     const int status = cli_read_arguments(argc, argv, known, &o->file_count);
     return status == CLI_SUCCESS ? check_together(o) : status;

@@ -112,10 +112,12 @@ static int run_items(cli_examiner *examiner, const cli_agenda *agenda, cli_expec
         chk_count_left_out(report, console.left_out);
     if (report && done < agenda->count)
         chk_json_add(report, "interrupted", json_object_new_boolean(true));
-    if (status != CLI_SUCCESS)
-        return status;
-    cli_show_summary(&console, examiner->options->list);
-    return examiner->options->list || cli_is_green(&console) ? CLI_SUCCESS : CLI_NOT_ALL_PASSED;
+    if (status == CLI_SUCCESS) {
+        cli_show_summary(&console, examiner->options->list);
+        status = examiner->options->list || cli_is_green(&console) ? CLI_SUCCESS : CLI_NOT_ALL_PASSED;
+    }
+    cli_close_console(&console);
+    return status;
 }
 
 static int run_and_report(const cli_options *options, const cli_agenda *agenda,

@@ -1,6 +1,7 @@
 #include "checker_arguments.h"
 
 #include <cstdlib>
+#include <cstring>
 
 #include <nanobind/ndarray.h>
 
@@ -25,7 +26,10 @@ nb::tuple tuple_of(const int64_t *items, size_t count) {
 
 nb::tuple layout_of(const chk_arg &tensor) {
     const osm_tensor &layout = tensor.layout;
-    return nb::make_tuple(chk_dtype(layout.dtype)->numpy_name, tuple_of(layout.shape, size_t(layout.rank)),
+    const char *dtype = tensor.fp8 == CHK_E4M3   ? "float8_e4m3fn"
+                        : tensor.fp8 == CHK_E5M2 ? "float8_e5m2"
+                                                 : chk_dtype(layout.dtype)->numpy_name;
+    return nb::make_tuple(dtype, tuple_of(layout.shape, size_t(layout.rank)),
                           tuple_of(layout.strides, size_t(layout.rank)),
                           chk_count(&layout) > 0 ? tensor.offset : 0);
 }
@@ -69,19 +73,30 @@ nb::object input_object(const chk_call &call, int index, const std::function<nb:
     return number_object(input.dtype, chk_load_one(chk_dtype(input.dtype)->part, input.data), imaginary);
 }
 
-nb::object written_value(const chk_case &c, int position, const TensorMaker &make_tensor) {
+// A bool that is neither 0 nor 1 keeps its value.
+osm_dtype type_in_file(const chk_arg &number, long double value) {
+    const bool fits = number.written_as != OSM_BOOL || value == 0 || value == 1;
+    return number.written_as && fits ? number.written_as : number.layout.dtype;
+}
+
+// Unless it `keeps_types`, a constant that is a whole number is an int, and a tuple is a list.
+nb::object written_value(const chk_case &c, int position, const TensorMaker &make_tensor, bool keeps_types) {
     const chk_arg &arg = c.args[position];
     if (arg.kind == CHK_TENSOR)
         return make_tensor(position);
-    if (arg.kind == CHK_NUMBER)
-        return number_object(arg.imaginary != 0 ? OSM_COMPLEX128 : arg.layout.dtype,
-                             chk_generate_number(&c, position, seed), arg.imaginary);
+    if (arg.kind == CHK_NUMBER) {
+        const long double value = chk_generate_number(&c, position, seed);
+        const osm_dtype dtype = keeps_types ? type_in_file(arg, value) : arg.layout.dtype;
+        return number_object(arg.imaginary != 0 ? OSM_COMPLEX128 : dtype, value, arg.imaginary);
+    }
     if (arg.kind != CHK_LIST)
         return text_or_none(arg.string);
     nb::list items;
     for (int a = position + 1; a < c.arg_count; a++)
         if (c.args[a].owner == position)
-            items.append(written_value(c, a, make_tensor));
+            items.append(written_value(c, a, make_tensor, keeps_types));
+    if (keeps_types && std::strstr(arg.type, "tuple"))
+        return nb::tuple(items);
     return nb::borrow(items);
 }
 
@@ -164,8 +179,7 @@ nb::list generate_arguments(const Case &original, nb::handle kind) {
         return block.array(kind, tensor, 0);
     };
     chk_binding binding;
-    chk_text reason;
-    if (chk_bind(&c, seed, &binding, &reason))
+    if (bind_declared(c, &binding))
         return declared_arguments(binding, kind, [&](int i) { return generate(binding.input_args[i]); });
     int end = c.arg_count;
     while (end > 0 && (!chk_is_passed(&c.args[end - 1]) || c.args[end - 1].kind == CHK_ABSENT))
@@ -173,7 +187,8 @@ nb::list generate_arguments(const Case &original, nb::handle kind) {
     nb::list arguments;
     for (int a = 0; a < end; a++)
         if (chk_is_passed(&c.args[a]))
-            arguments.append(nb::make_tuple(text_or_none(c.args[a].name), written_value(c, a, generate)));
+            arguments.append(
+                nb::make_tuple(text_or_none(c.args[a].name), written_value(c, a, generate, true)));
     return arguments;
 }
 
@@ -186,7 +201,7 @@ nb::list describe_arguments(const Case &original, const nb::callable &describe) 
     nb::list arguments;
     for (int a = 0; a < c.arg_count && c.args[a].owner < 0; a++)
         arguments.append(nb::make_tuple(text_or_none(c.args[a].name ? c.args[a].name : named.c.args[a].name),
-                                        written_value(c, a, describe_tensor)));
+                                        written_value(c, a, describe_tensor, false)));
     return arguments;
 }
 

@@ -29,7 +29,7 @@ class Block {
 nb::list declared_arguments(const chk_binding &binding, nb::handle kind,
                             const std::function<nb::object(int index)> &make_input);
 
-// The same with new data, and in the file's order if the case matches no declaration.
+// The same with new data, and in the file's order and types if the case matches no declaration.
 nb::list generate_arguments(const Case &original, nb::handle kind);
 
 // Every argument of the file as (name, value), with describe(dtype, shape, strides, offset) for a tensor.

@@ -1,6 +1,7 @@
 #include "checker_case.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <cstring>
 #include <string_view>
 #include <unistd.h>
@@ -66,6 +67,13 @@ bool depends_on_out(const chk_binding &binding) {
     return false;
 }
 
+// A function gets only the case's `inputs`.
+bool needs_outside_reading(const chk_case &c) {
+    const chk_arg *begin = c.args, *end = c.args + c.arg_count;
+    return std::any_of(begin, end, [](const chk_arg &arg) { return arg.result > 0 || arg.fp8; }) &&
+           std::all_of(begin, end, [](const chk_arg &arg) { return arg.group == CHK_INPUTS; });
+}
+
 // As fill_ is.
 bool is_only_in_place(const osm_op *op) {
     return std::string_view(osm_op_name(op)).back() == '_';
@@ -80,14 +88,23 @@ Abilities::Abilities(nb::handle kind)
       numpy_promotion(nb::cast<bool>(kind.attr("has_numpy_promotion"))) {}
 
 nb::list read_cases(const nb::bytes &path, nb::list &warnings) {
-    Cases cases;
+    Cases cases, outside;
     chk_text problem;
-    const bool read = chk_read_case_file(path.c_str(), &cases, &problem);
+    size_t length = 0;
+    const std::unique_ptr<char, void (*)(void *)> text(chk_read_text_file(path.c_str(), &length, &problem),
+                                                       std::free);
+    const bool read = text && chk_read_case_text(text.get(), length, &cases, &problem);
     for (size_t i = 0; const char *warning = chk_warning_at(&cases.warnings, i); i++)
         warnings.append(warning);
     if (!read)
         throw nb::value_error(problem.text);
-    return cases.take(nullptr);
+    const nb::list taken = cases.take(nullptr);
+    outside.are_outside = true;
+    chk_read_case_text(text.get(), length, &outside, &problem); // which leaves none if it fails
+    for (size_t i = 0; i < outside.count; i++)
+        if (needs_outside_reading(outside.items[i]))
+            nb::cast<Case &>(taken[i]).outside = std::make_unique<Case>(chk_copy_case(&outside.items[i]));
+    return taken;
 }
 
 nb::list built_in_cases(const char *op_name) {
@@ -124,6 +141,25 @@ Case fitted_to(const chk_case &c, const Abilities &abilities) {
     return copy;
 }
 
+bool bind_declared(const chk_case &c, chk_binding *binding) {
+    chk_text reason;
+    return !c.is_outside && chk_bind(&c, seed, binding, &reason);
+}
+
+nb::list receivers(const Case &original) {
+    const chk_case &c = original.c;
+    nb::list places;
+    for (int result = 1, last = -1; result <= c.arg_count; result++) {
+        for (int a = 0; a < c.arg_count; a++) {
+            const int whole = c.args[a].owner >= 0 ? c.args[a].owner : a;
+            if (c.args[a].result == result && std::exchange(last, whole) != whole)
+                places.append(std::count_if(c.args, c.args + whole,
+                                            [](const chk_arg &arg) { return chk_is_passed(&arg); }));
+        }
+    }
+    return places;
+}
+
 bool is_expressible(const chk_case &c, const chk_binding *binding, const Abilities &abilities,
                     chk_text *reason) {
     static const char lacks_bfloat16[] = "NumPy has bfloat16 only through the ml_dtypes package; install it";
@@ -141,6 +177,8 @@ bool is_expressible(const chk_case &c, const chk_binding *binding, const Abiliti
             continue;
         if (layout.dtype == OSM_BF16 && !abilities.bfloat16)
             return chk_say(reason, "%s", lacks_bfloat16);
+        if (c.args[a].fp8 && !abilities.bfloat16)
+            return chk_say(reason, "NumPy has fp8 only through the ml_dtypes package; install it");
         for (int axis = 0; axis < layout.rank && !abilities.negative_strides; axis++)
             if (layout.strides[axis] < 0)
                 return chk_say(reason, "a torch tensor cannot have a negative stride");

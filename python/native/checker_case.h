@@ -3,6 +3,7 @@
 #define OSM_PYTHON_CHECKER_CASE_H
 
 #include <cstdint>
+#include <memory>
 #include <utility>
 
 #include "arrays.h"
@@ -18,9 +19,11 @@ constexpr uint64_t seed = 0;
 
 struct Case {
     chk_case c;
+    // As it is read for an outside reference, if that finds arguments that receive results, or fp8 ones.
+    std::unique_ptr<Case> outside;
 
     explicit Case(const chk_case &owned) : c(owned) {}
-    Case(Case &&other) noexcept : c(std::exchange(other.c, chk_case{})) {}
+    Case(Case &&other) noexcept : c(std::exchange(other.c, chk_case{})), outside(std::move(other.outside)) {}
     ~Case() {
         chk_free_case(&c);
     }
@@ -44,6 +47,12 @@ Case with_standard(const Case &original, const char *name);
 
 // A copy with the arrays' rules of promotion, whose bools are 0 or 1 unless the arrays can hold any byte.
 Case fitted_to(const chk_case &c, const Abilities &abilities);
+
+// False unless an operator's declaration says what the arguments are.
+bool bind_declared(const chk_case &c, chk_binding *binding);
+
+// The places, among the arguments that are passed, of those that receive an outside case's results, in order.
+nb::list receivers(const Case &original);
 
 // Whether a function that returns its results can make the call. `binding` is null if the case has none.
 bool is_expressible(const chk_case &c, const chk_binding *binding, const Abilities &abilities,

@@ -32,16 +32,27 @@ nb::object obstacle(const Case &self, nb::handle kind) {
         return text_or_none("the case tests a rule that only Opsmith promises");
     chk_binding binding;
     chk_text reason;
-    const bool bound = chk_bind(&self.c, checker::seed, &binding, &reason);
+    const bool bound = checker::bind_declared(self.c, &binding);
     const bool runs =
         checker::is_expressible(self.c, bound ? &binding : nullptr, checker::Abilities(kind), &reason);
     return text_or_none(runs ? nullptr : reason.text);
 }
 
-nb::object difference(const Case &self, const nb::tuple &results, const nb::tuple &expected) {
+bool is_declared(const Case &self) {
+    chk_binding binding;
+    return checker::bind_declared(self.c, &binding);
+}
+
+// The dtypes of the inputs that were really given count as the case's.
+nb::object difference(const Case &self, const nb::tuple &results, const nb::tuple &expected,
+                      const nb::tuple &precise, const nb::list &input_dtypes) {
+    Case judged(chk_copy_case(&self.c));
+    for (const nb::handle name : input_dtypes)
+        if (const osm_dtype dtype = chk_dtype_named(nb::str(name).c_str()))
+            chk_add_passed_arg(&judged.c, CHK_TENSOR)->layout.dtype = dtype;
     chk_text problem;
-    return text_or_none(checker::compare_results(results, expected, self.c, &problem) ? nullptr
-                                                                                      : problem.text);
+    return text_or_none(
+        checker::compare_results(results, expected, precise, judged.c, &problem) ? nullptr : problem.text);
 }
 
 // Python gets bad_alloc as MemoryError. The first one is thrown now, because that allocates thread-local
@@ -64,6 +75,12 @@ void define_case(nb::module_ &module) {
         .def_prop_ro("label", [](const Case &self) { return text_or_none(self.c.label); })
         .def_prop_ro("is_known", is_known)
         .def_prop_ro("expects_error", [](const Case &self) { return self.c.expects_error; })
+        .def_prop_ro("expected_message",
+                     [](const Case &self) { return text_or_none(self.c.expected_message); })
+        .def_prop_ro("is_declared", is_declared)
+        .def_prop_ro("outside", [](const Case &self) { return self.outside.get(); })
+        .def_prop_ro("receivers", checker::receivers)
+        .def_prop_ro("has_two_benchmarks", [](const Case &self) { return chk_has_two_benchmarks(&self.c); })
         .def_prop_ro("unknown_standard",
                      [](const Case &self) { return text_or_none(self.c.unknown_standard); })
         .def_prop_ro("summary",

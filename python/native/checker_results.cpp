@@ -57,8 +57,8 @@ chk_text explain(const chk_result &result) {
     return text;
 }
 
-bool compare_results(const nb::tuple &results, const nb::tuple &expected, const chk_case &c,
-                     chk_text *problem) {
+bool compare_results(const nb::tuple &results, const nb::tuple &expected, const nb::tuple &precise,
+                     const chk_case &c, chk_text *problem) {
     if (!chk_require_count(int(results.size()), int(expected.size()), problem))
         return false;
     bool in_place = false;
@@ -66,12 +66,18 @@ bool compare_results(const nb::tuple &results, const nb::tuple &expected, const 
     for (size_t i = 0; i < results.size(); i++) {
         chk_text name;
         chk_say(&name, "result %zu", i);
-        osm_tensor result, wanted;
+        osm_tensor result, wanted, truth;
         if (!describe(expected[i], "the reference's result", wanted, problem))
             throw nb::type_error(problem->text);
+        const bool has_truth = chk_has_two_benchmarks(&c);
+        if (has_truth &&
+            !(precise.size() == expected.size() && describe(precise[i], name.text, truth, problem) &&
+              chk_same_shape(&truth, &wanted) && chk_kind_of(truth.dtype) == chk_kind_of(wanted.dtype)))
+            throw nb::type_error(
+                "the reference's results differ in number, shape or kind between its two precisions");
         if (!describe(results[i], name.text, result, problem) ||
-            !compare_one({&c, int(i % CHK_MAX_RESULTS), name.text, &result, &wanted, nullptr,
-                          op && op->moves_data, 0xff},
+            !compare_one({&c, int(i % CHK_MAX_RESULTS), name.text, &result, &wanted,
+                          has_truth ? &truth : nullptr, op && op->moves_data, 0xff},
                          problem))
             return false;
     }

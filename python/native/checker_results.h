@@ -16,9 +16,10 @@ bool store_results(const nb::tuple &results, const chk_binding &binding, chk_cal
 // The message, with the first wrong element.
 chk_text explain(const chk_result &result);
 
-// Holds the results to a reference's, under the case's standard.
-bool compare_results(const nb::tuple &results, const nb::tuple &expected, const chk_case &c,
-                     chk_text *problem);
+// Holds the results to a reference's, under the case's standard. `precise` is empty unless that has two
+// benchmarks.
+bool compare_results(const nb::tuple &results, const nb::tuple &expected, const nb::tuple &precise,
+                     const chk_case &c, chk_text *problem);
 
 } // namespace checker
 

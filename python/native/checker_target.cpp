@@ -25,7 +25,8 @@ constexpr double shrinking_seconds = 3;
 // An exception that crosses the checker's frames leaks, so the callable's is kept until they have returned.
 class Target {
   public:
-    Target(nb::handle kind, nb::handle call) : abilities(kind), kind_(kind), call_(call) {
+    Target(nb::handle kind, nb::handle call, nb::handle is_fault)
+        : abilities(kind), kind_(kind), call_(call), is_fault_(is_fault) {
         target_.name = "python";
         target_.call = make_call;
         target_.offers = offers;
@@ -99,6 +100,10 @@ class Target {
         if (!refusal.is_none()) {
             chk_say(problem, "%s",
                     nb::str(call_python(nb::builtins()["repr"], nb::make_tuple(refusal))).c_str());
+            if (nb::cast<bool>(call_python(is_fault_, nb::make_tuple(refusal)))) {
+                chk_append(problem, " is a fault, not a refusal");
+                return OSM_ERR_DEVICE;
+            }
             return PyErr_GivenExceptionMatches(refusal.ptr(), PyExc_MemoryError) ? OSM_ERR_NO_MEMORY
                                                                                  : OSM_ERR_ARGUMENT;
         }
@@ -111,7 +116,7 @@ class Target {
         return OSM_ERR_DEVICE;
     }
 
-    nb::handle kind_, call_;
+    nb::handle kind_, call_, is_fault_;
     chk_target target_ = {};
     chk_runner runner_ = {};
     chk_binding binding_ = {}; // of the call at hand: the runner asks `offers` before each
@@ -133,8 +138,9 @@ void shrink(Target &target, const chk_case &pinned, chk_result result, Outcome &
 
 } // namespace
 
-nb::tuple run_case(const Case &original, nb::handle kind, const nb::callable &call, bool hardens) {
-    Target target(kind, call);
+nb::tuple run_case(const Case &original, nb::handle kind, const nb::callable &call,
+                   const nb::callable &is_fault, bool hardens) {
+    Target target(kind, call, is_fault);
     chk_result result;
     chk_finding finding = {};
     if (target.trier.run(target.trier.state, &original.c, &result) && result.verdict == CHK_PASSED && hardens)

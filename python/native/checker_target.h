@@ -17,11 +17,13 @@ struct Outcome {
 };
 
 // Runs the case, hardens it if asked, and shrinks a failure. `call` takes a list of (name, value), and gives
-// a tuple of plain ndarrays, the exception that refused the call, or a string that says what was wrong with
-// the result. Whatever it raises ends the run, and is thrown from here. Returns the Outcome, and the
-// exception that failed the case or None. That one is kept apart because its traceback may lead back to the
-// Outcome, which the garbage collector cannot look into.
-nb::tuple run_case(const Case &original, nb::handle kind, const nb::callable &call, bool hardens);
+// a tuple of plain ndarrays, the exception that ended the call, or a string that says what was wrong with
+// the result. The exception is a refusal unless `is_fault` says otherwise. Whatever `call` raises ends the
+// run, and is thrown from here. Returns the Outcome, and the exception behind the verdict or None. That one
+// is kept apart because its traceback may lead back to the Outcome, which the garbage collector cannot look
+// into.
+nb::tuple run_case(const Case &original, nb::handle kind, const nb::callable &call,
+                   const nb::callable &is_fault, bool hardens);
 
 } // namespace checker
 

@@ -21,6 +21,11 @@ class Case:
     label: str | None
     is_known: bool
     expects_error: bool
+    expected_message: str | None
+    is_declared: bool
+    outside: Case | None
+    receivers: list[int]
+    has_two_benchmarks: bool
     unknown_standard: str | None
     summary: str
     def with_standard(self, name: str, /) -> Case: ...
@@ -29,9 +34,16 @@ class Case:
     ) -> _Arguments: ...
     def generate_arguments(self, kind: Kind, /) -> _Arguments: ...
     def obstacle(self, kind: Kind, /) -> str | None: ...
-    def difference(self, results: _Results, expected: _Results, /) -> str | None: ...
+    def difference(
+        self, results: _Results, expected: _Results, precise: _Results, input_dtypes: list[str], /
+    ) -> str | None: ...
     def run(
-        self, kind: Kind, call: Callable[[_Arguments], _Results | Exception | str], hardens: bool, /
+        self,
+        kind: Kind,
+        call: Callable[[_Arguments], _Results | Exception | str],
+        is_fault: Callable[[Exception], bool],
+        hardens: bool,
+        /,
     ) -> tuple[Outcome, Exception | None]: ...
 
 class Outcome:

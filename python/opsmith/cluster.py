@@ -85,7 +85,8 @@ class _Shard:
 
 
 def _value_for_worker(job: _Job, option: str, value: str) -> str:
-    if option == "--expect" or (option in ("-wl", "-bl") and not value.lstrip().startswith("[")):
+    lists_ids = option in ("-wl", "-bl", "--white_list", "--black_list")
+    if option == "--expect" or (lists_ids and not value.lstrip().startswith("[")):
         return job.send(value)
     if option == "--failures":
         job.failures = value
@@ -251,7 +252,7 @@ def _join(shards: Sequence[_Shard], failures: str, outputs: Sequence[str]) -> Re
         status, merged, summary = _merge(paths)
         if outputs:
             _merge([*paths, *outputs])
-    return Result(json.loads(merged), status == 0, summary.strip())
+    return Result(json.loads(merged), status == 0, summary.splitlines()[-1])
 
 
 def run(

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "check/run/compare.h"
+#include "check/run/results.h"
 #include "unit.h"
 
 enum {
@@ -72,6 +73,51 @@ TEST(no_standard_excuses_these) {
     }
 }
 
+/* The truth is 1 throughout. The second implementation is `usual` above it, and the result `error` above it
+ * in its first `changed` elements. Returns what is wrong, or "". */
+static chk_text judged_by_ratios(const chk_options *options, float usual, float error, int changed) {
+    float got[N], second[N];
+    double truth[N];
+    for (int i = 0; i < N; i++) {
+        truth[i] = 1;
+        second[i] = 1 + usual;
+        got[i] = i < changed ? 1 + error : 1;
+    }
+    const chk_shape shape = {1, {N}};
+    osm_tensor tensors[] = {chk_dense(OSM_FP32, &shape), chk_dense(OSM_FP32, &shape),
+                            chk_dense(OSM_FP64, &shape)};
+    tensors[0].data = got;
+    tensors[1].data = second;
+    tensors[2].data = truth;
+    const chk_case c = {.options = *options};
+    chk_result result = {0};
+    const bool passed =
+        chk_judge_values(&(chk_comparison){&c, 0, "y", &tensors[0], &tensors[1], &tensors[2]}, &result);
+    assert_true(passed == !*result.message.text);
+    return result.message;
+}
+
+TEST(two_benchmarks_limit_three_ratios) {
+    const chk_options usual = {0}, strict = {.ratios = {{true, 2}, {true, 1.25}, {true, 1.5}}};
+    const float step = 0x1p-10F;
+    assert_string_equal(judged_by_ratios(&strict, step, 2 * step, 1).text, "");
+    assert_contains(judged_by_ratios(&strict, step, 2.125F * step, 1).text, "max_re_ratio is 2");
+    assert_string_equal(judged_by_ratios(&strict, step, 1.125F * step, N).text, "");
+    assert_contains(judged_by_ratios(&strict, step, 1.375F * step, N).text, "avg_re_ratio is 1.25");
+    assert_string_equal(judged_by_ratios(&strict, step, 2 * step, 560).text, "");
+    assert_contains(judged_by_ratios(&strict, step, 2 * step, 570).text, "root_mean_squared_ratio is 1.5");
+    assert_string_equal(judged_by_ratios(&usual, step, 9 * step, 1).text, "");
+    assert_contains(judged_by_ratios(&usual, step, 11 * step, 1).text, "max_re_ratio is 10");
+}
+
+TEST(two_benchmarks_have_a_floor_and_excuse_no_nan) {
+    const chk_options usual = {0};
+    assert_string_equal(judged_by_ratios(&usual, 0, 0x1p-13F, N).text, "");
+    assert_contains(judged_by_ratios(&usual, 0, 0x1p-12F, N).text, "avg_re_ratio is 3");
+    assert_contains(judged_by_ratios(&usual, 0, NAN, 1).text, "element 0 is nan");
+    assert_string_equal(judged_by_ratios(&usual, INFINITY, INFINITY, 1).text, "");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(md5_wants_bits_and_equal_wants_values),
@@ -79,6 +125,8 @@ int main(void) {
         cmocka_unit_test(mixed_tolerance_excuses_one_percent_up_to_a_limit),
         cmocka_unit_test(an_allowance_is_a_limit_beside_the_standard),
         cmocka_unit_test(no_standard_excuses_these),
+        cmocka_unit_test(two_benchmarks_limit_three_ratios),
+        cmocka_unit_test(two_benchmarks_have_a_floor_and_excuse_no_nan),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -6,6 +6,7 @@ def test_my_sqrt(case):
 """
 
 from opsmith.testing._cases import Case, TensorSpec, cases
-from opsmith.testing._check import CannotRunError, check
+from opsmith.testing._check import check
+from opsmith.testing._verdicts import CannotRunError
 
 __all__ = ["CannotRunError", "Case", "TensorSpec", "cases", "check"]

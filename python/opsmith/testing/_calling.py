@@ -1,16 +1,15 @@
 """Calling the function under test, or its reference."""
 
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from opsmith._host.calling import Arguments, Form, Function, call_in_first_form, forms_of
 from opsmith.testing._kinds import is_torch_operator, on_host
 
-Function = Callable[..., Any]
-Arguments = Sequence[tuple[str | None, Any]]
 Results = tuple[NDArray[Any], ...]
 
 
@@ -19,29 +18,49 @@ class Callee:
 
     def __init__(self, fn: Function, model: Function | None) -> None:
         self._fn = fn
+        if hasattr(fn, "__wrapped__") and not goes_by_names(fn):
+            # A decorator may take other arguments than the signature that it shows.
+            self._fn = lambda *positional, **named: fn(*positional, **named)
         parameters = inspect.signature(model).parameters.values() if model else ()
         self._keywords = {p.name for p in parameters if p.kind is p.KEYWORD_ONLY and _takes(fn, p.name)}
 
-    def call(self, arguments: Arguments) -> object:
+    def _forms(self, arguments: Arguments) -> Sequence[Form]:
+        """By position, and then with ever more keywords."""
         positional = [value for name, value in arguments if name not in self._keywords]
         by_keyword = {name: value for name, value in arguments if name and name in self._keywords}
+        return [(positional, by_keyword), *sorted(forms_of(arguments), key=lambda form: len(form[1]))]
+
+    def call(self, arguments: Arguments, *, prefers_names: bool = False) -> object:
+        forms = list(forms_of(arguments)) if prefers_names else self._forms(arguments)
         with np.errstate(all="ignore"):  # cases hold NaNs and extremes on purpose
-            return self._fn(*positional, **by_keyword)
+            return call_in_first_form(self._fn, forms)
 
     def answer(self, arguments: Arguments) -> Results | Exception | str:
-        """The results, or the exception that refused the call, or what is wrong with the value returned."""
+        """The results, or the exception that the call raised, or what is wrong with the value returned."""
         try:
             returned = self.call(arguments)
-        except Exception as refusal:
-            return refusal
-        try:
-            return results_of(returned)
-        except (TypeError, ValueError) as error:
-            return str(error)
+        except Exception as error:
+            return error
+        return results_or_problem(returned)
+
+
+def goes_by_names(fn: Function) -> bool:
+    """Whether it is PyTorch's or NumPy's own, to whose parameters the names in case files refer."""
+    if hasattr(fn, "_qualified_op_name") or hasattr(fn, "_schema"):
+        return str(fn).startswith("aten.")
+    origin = getattr(getattr(fn, "__objclass__", fn), "__module__", None) or ""
+    return inspect.isroutine(inspect.unwrap(fn)) and origin.partition(".")[0] in ("torch", "numpy")
 
 
 def results_of(returned: object) -> Results:
     return tuple(map(on_host, returned if isinstance(returned, tuple | list) else [returned]))
+
+
+def results_or_problem(returned: object) -> Results | str:
+    try:
+        return results_of(returned)
+    except (TypeError, ValueError) as error:
+        return str(error)
 
 
 def _takes(fn: Function, keyword: str) -> bool:

@@ -4,7 +4,7 @@ import importlib
 import importlib.util
 import sys
 from functools import partial
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,7 @@ from opsmith import _checker, _native
 from opsmith._arrays import ndarrays, tensors
 
 _ALIGNMENT = 64
+_FP8 = ("float8_e4m3fn", "float8_e5m2")
 
 
 class NumpyKind:
@@ -24,7 +25,8 @@ class NumpyKind:
         self.has_bfloat16 = importlib.util.find_spec("ml_dtypes") is not None
 
     def dtype(self, name: str) -> np.dtype[Any]:
-        return np.dtype(importlib.import_module("ml_dtypes").bfloat16 if name == "bfloat16" else name)
+        is_added = name == "bfloat16" or name in _FP8
+        return np.dtype(getattr(importlib.import_module("ml_dtypes"), name) if is_added else name)
 
     def array(
         self,
@@ -68,11 +70,16 @@ class TorchKind:
         strides: tuple[int, ...],
         offset: int,
     ) -> object:
-        on_host = tensors.tensor_over(storage.view(_native.bfloat16 if dtype == "bfloat16" else dtype))
+        on_host = self._over(storage, dtype)
         on_device = on_host.to(self._device)
         if on_device is not on_host:
             self._moved.append((on_host, on_device))
         return on_device.as_strided(shape, strides, offset)
+
+    def _over(self, array: NDArray[Any], dtype: str) -> Any:
+        if dtype in _FP8:
+            return tensors.tensor_over(array.view(np.uint8)).view(self.dtype(dtype))
+        return tensors.tensor_over(array.view(_native.bfloat16 if dtype == "bfloat16" else dtype))
 
     def write_back(self) -> None:
         """Makes each storage show the changes to its tensor."""
@@ -83,9 +90,10 @@ class TorchKind:
     def copy(self, array: Any) -> object:
         """On the device, and with the same layout if torch can have it."""
         if not tensors.is_tensor(array):
-            array = ndarrays.made_plain(array)
+            dtype = dtype_of(array)
+            array = ndarrays.made_plain(array.view(np.uint8) if dtype in _FP8 else array)
             array = array.copy() if min(array.strides, default=0) < 0 else _copy_ndarray(array)
-            array = tensors.tensor_over(array)
+            array = self._over(array, dtype) if dtype in _FP8 else tensors.tensor_over(array)
         return _copy_tensor(array, self._device)
 
 
@@ -108,12 +116,34 @@ def is_torch_operator(fn: object) -> bool:
     )
 
 
-def is_array(value: object) -> bool:
+def is_array(value: object) -> TypeGuard[Any]:
     return isinstance(value, np.ndarray) or tensors.is_tensor(value)
+
+
+def dtype_of(array: Any) -> str:
+    return tensors.dtype_name(array.dtype)
+
+
+def _cast(array: Any, dtype: str) -> Any:
+    if tensors.is_tensor(array):
+        return array.to(getattr(sys.modules["torch"], dtype))
+    return array.astype(NumpyKind().dtype(dtype))
+
+
+def widened(array: Any) -> Any:
+    """In float64 or complex128, if it is floating. That may be the array itself."""
+    name = dtype_of(array)
+    return (
+        _cast(array, "complex128" if "complex" in name else "float64")
+        if "float" in name or "complex" in name
+        else array
+    )
 
 
 def on_host(value: object) -> NDArray[Any]:
     """A plain ndarray that the checker can read. Raises TypeError or ValueError if there can be none."""
+    if is_array(value) and value.itemsize == 1 and dtype_of(value) in _FP8:
+        value = _cast(value, "bfloat16")  # which holds every value
     if tensors.is_tensor(value):
         array = tensors.readable(value.detach().cpu(), "the result")
     elif hasattr(value, "__dlpack__") or isinstance(value, np.generic | int | float | complex):

@@ -50,8 +50,8 @@ bool chk_open_server(chk_server *server, const chk_host *host, bool is_target, c
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
         return chk_say(problem, "%s", strerror(errno));
     *server = (chk_server){ends[0], true, is_target};
-    send_with_file(host->socket, is_target ? "target" : "reference",
-                   ends[1]); /* a failure shows in the reply */
+    const char *side = is_target ? "target" : "reference";
+    send_with_file(host->socket, side, ends[1]); /* a failure shows in the reply */
     close(ends[1]);
     chk_answer *greeting = chk_allocate(1, sizeof *greeting);
     receive(server, greeting);

@@ -25,12 +25,16 @@ typedef struct attempt {
     chk_workspace workspace;
 } attempt;
 
-/* Generates the data of `c`, over whatever was there. */
-static bool open_case(attempt *a, const chk_case *c, int copies) {
-    const chk_setting setting = chk_setting_of(a->runner, copies, a->other_poison);
+static void close_case(attempt *a) {
     if (a->workspace.binding)
         chk_close_workspace(&a->workspace);
     a->workspace.binding = NULL;
+}
+
+/* Generates the data of `c`, over whatever was there. */
+static bool open_case(attempt *a, const chk_case *c, int copies) {
+    const chk_setting setting = chk_setting_of(a->runner, copies, a->other_poison);
+    close_case(a);
     a->result->verdict = CHK_UNSUPPORTED;
     if (!chk_bind(c, a->runner->seed, &a->binding, &a->result->message))
         return false;
@@ -44,8 +48,10 @@ static void judge(attempt *a, const osm_tensor *results, int count) {
     for (int i = 0; i < count && a->save_folder && !a->runner->target->is_recorded && !a->result->stops_run;
          i++)
         a->result->stops_run = !chk_save_npy(a->save_folder, "output", i, &results[i], &a->result->message);
+    *a->runner->awaits_reference = true; /* a comparator runs in its process */
     if (!a->result->stops_run)
         chk_judge_results(&a->expectation, results, count, a->workspace.poison, a->result);
+    *a->runner->awaits_reference = false;
 }
 
 static osm_status call_as_written(attempt *a, chk_text *refusal) {
@@ -157,6 +163,7 @@ static void add_output(attempt *a, int number, const char *name, osm_dtype dtype
     output->data = (chk_data){
         CHK_LISTED, .listed = memset(chk_allocate(1, width), a->workspace.poison, width), .listed_count = 1};
     output->result = number;
+    output->group = output > a->c.args ? output[-1].group : CHK_INPUTS; /* groups are written in order */
 }
 
 /* A reference that works in fp64 need not round its results. */
@@ -283,9 +290,7 @@ static void try_target(attempt *a) {
     } else {
         try_as_written(a);
     }
-    if (a->workspace.binding)
-        chk_close_workspace(&a->workspace);
-    a->workspace.binding = NULL;
+    close_case(a);
     chk_free_case(&declared);
 }
 
@@ -303,8 +308,7 @@ void chk_run_outside(chk_runner *runner, const chk_case *c, bool other_poison, c
     attempt a = {runner, chk_copy_case(&pinned), other_poison, save_folder, result};
     if (open_case(&a, &pinned, COPIES) && ask_reference(&a))
         try_target(&a);
-    if (a.workspace.binding)
-        chk_close_workspace(&a.workspace);
+    close_case(&a);
     chk_free_expectation(&a.expectation);
     chk_free_case(&a.c);
     chk_free_case(&pinned);

@@ -58,6 +58,9 @@ bool chk_ask_reference(chk_server *server, const chk_binding *binding, chk_expec
     const bool needs_precise = chk_has_two_benchmarks(c) || c->is_variant;
     if (e->plain.reply == CHK_ANSWERED && needs_precise)
         chk_ask(server, "benchmark", c, binding->seed, binding->call.input_places, 0, &e->precise);
+    /* A reference that refuses wider inputs must not cost a case all its variants. */
+    if (e->precise.reply == CHK_RAISED && !chk_has_two_benchmarks(c))
+        return true;
     const chk_answer *last = e->plain.reply == CHK_ANSWERED ? &e->precise : &e->plain;
     result->verdict = CHK_UNSUPPORTED;
     if (last->reply != CHK_ANSWERED) {
@@ -121,6 +124,7 @@ void chk_judge_results(chk_expectation *e, const osm_tensor *results, int count,
         return;
     for (int i = 0; i < count; i++) {
         const chk_comparison each = comparison_of(e, i, &results[i], poison);
+        result->digest += e->c->repeats ? chk_digest_result(&results[i], i) : 0;
         if (!chk_judge_layout(&each, result) ||
             !(has_comparator ? ask_comparator(e, i, &results[i], result) : chk_judge_values(&each, result)))
             return;

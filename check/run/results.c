@@ -102,6 +102,18 @@ static bool judge_by_ratios(const chk_comparison *each, chk_result *result) {
     return true;
 }
 
+uint64_t chk_digest_result(const osm_tensor *got, int output) {
+    const int64_t count = chk_count(got);
+    uint64_t digest = 0;
+    for (int64_t begin = 0; begin < count; begin += CHK_BLOCK) {
+        const int64_t n = chk_min(CHK_BLOCK, count - begin);
+        chk_block block;
+        digest += chk_digest((uint64_t)(begin + output), read_rounded(got, got->dtype, begin, n, &block),
+                             (size_t)(n * chk_dtype(got->dtype)->width));
+    }
+    return digest;
+}
+
 bool chk_judge_values(const chk_comparison *each, chk_result *result) {
     const osm_tensor *got = each->got;
     const chk_case *c = each->c;
@@ -119,9 +131,6 @@ bool chk_judge_values(const chk_comparison *each, chk_result *result) {
         const void *elements = read_rounded(got, got->dtype, begin, n, &blocks[0]);
         chk_compare(&rule, begin, n, elements, read_rounded(each->expected, got->dtype, begin, n, &blocks[1]),
                     &tally);
-        if (c->repeats)
-            result->digest += chk_digest((uint64_t)(begin + each->output), elements,
-                                         (size_t)(n * chk_dtype(got->dtype)->width));
     }
     result->fault = CHK_WRONG_VALUE;
     result->checked += count;

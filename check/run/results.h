@@ -10,8 +10,8 @@ typedef struct chk_comparison {
     int output;
     const char *name;
     const osm_tensor *got, *expected;
-    const osm_tensor
-        *precise; /* for cv_fused_double_benchmark, where `expected` is the second implementation's */
+    /* For cv_fused_double_benchmark, where `expected` is the second implementation's. Otherwise NULL. */
+    const osm_tensor *precise;
     bool by_bits; /* if the two have one dtype */
     uint8_t poison;
 } chk_comparison;
@@ -20,8 +20,10 @@ typedef struct chk_comparison {
  * one of that family which the case itself names. So a target cannot choose its own tolerance. */
 bool chk_judge_layout(const chk_comparison *comparison, chk_result *result);
 
-/* Under the case's standard, with the reference rounded to the result's dtype. Adds to the result's counts.
- */
+/* Under the case's standard, with the reference rounded to the result's dtype. Adds to the counts. */
 bool chk_judge_values(const chk_comparison *comparison, chk_result *result);
+
+/* Of its bits, whatever its layout. */
+uint64_t chk_digest_result(const osm_tensor *got, int output);
 
 #endif

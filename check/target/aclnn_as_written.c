@@ -71,10 +71,10 @@ static void add_string(chk_visit *v, char *string) {
         chk_add_value(v, &ffi_type_pointer, (chk_c_value){string});
 }
 
-/* They are sent in the order in which they are bound. */
-static aclTensor *send_next(chk_visit *v, const chk_binding *binding) {
-    const int index = v->tensor_count;
-    const chk_arg *arg = &binding->c->args[binding->input_args[index]];
+static aclTensor *send(chk_visit *v, const chk_binding *binding, const chk_arg *arg) {
+    int index = 0;
+    while (binding->input_args[index] != arg - binding->c->args)
+        index++;
     const aclDataType dtype = arg->fp8 == CHK_E4M3   ? ACL_FLOAT8_E4M3FN
                               : arg->fp8 == CHK_E5M2 ? ACL_FLOAT8_E5M2
                                                      : osm_to_acl_dtype(arg->layout.dtype);
@@ -111,7 +111,7 @@ static void add_list(chk_visit *v, const chk_binding *binding, int position) {
         if (item->kind == CHK_NUMBER && chk_kind_of(dtype_of_number(item)) > kind)
             kind = chk_kind_of(dtype_of_number(item));
         if (item->kind == CHK_TENSOR)
-            send_next(v, binding);
+            send(v, binding, item);
     }
     if (count > 0 && counts[CHK_TENSOR] == count)
         chk_add_tensor_list(v, count);
@@ -127,7 +127,7 @@ static void add_argument(chk_visit *v, const chk_binding *binding, int position)
     const chk_arg *arg = &binding->c->args[position];
     const bool is_plain_number = strcmp(arg->type, "attr") == 0 && *arg->dtype && !strstr(arg->dtype, "str");
     if (arg->kind == CHK_TENSOR)
-        chk_add_value(v, &ffi_type_pointer, (chk_c_value){send_next(v, binding)});
+        chk_add_value(v, &ffi_type_pointer, (chk_c_value){send(v, binding, arg)});
     else if (arg->kind == CHK_NUMBER)
         add_number(v, binding, position);
     else if (arg->kind == CHK_STRING)
@@ -147,8 +147,14 @@ osm_status chk_call_aclnn_as_written(const chk_target *target, chk_binding *bind
     if (!chk_has_entry_point(library, name.text, refusal))
         return OSM_ERR_UNSUPPORTED;
     chk_visit v = {library, refusal};
+    int receiver = 0; /* a method's comes first */
+    while (receiver < c->arg_count && c->args[receiver].group != CHK_TENSOR_INPUT)
+        receiver++;
+    if (receiver < c->arg_count)
+        add_argument(&v, binding, receiver);
     for (int a = 0; a < c->arg_count && c->args[a].owner < 0 && v.status == OSM_OK; a++)
-        add_argument(&v, binding, a);
+        if (a != receiver)
+            add_argument(&v, binding, a);
     chk_run_phases(&v, name.text, binding->call.poison ^ 8, &binding->call);
     return chk_end_visit(&v);
 }

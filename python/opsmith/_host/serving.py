@@ -61,6 +61,12 @@ def _results_in(returned: Any) -> Iterator[Tensor]:
         raise _VerdictError(Reply.BROKE, f"a result is a {type(returned).__name__}; expected tensors")
 
 
+def _in_place_results(outputs: list[Tensor], returned: list[Tensor]) -> list[Tensor]:
+    """What is returned beside all the outputs is a further result. Anything else may be a copy or a status."""
+    others = [each for each in returned if all(each is not output for output in outputs)]
+    return outputs + others if len(returned) - len(others) == len(outputs) else outputs
+
+
 def _judgeable(result: Tensor) -> Tensor:
     """On the CPU, strided, and in a dtype that the command has and that holds the same values."""
     result = result.detach().cpu()
@@ -146,6 +152,8 @@ class _Server:
             for each in request.arguments
         ]
         leaves = _require_gradients(request, arguments) if request.case.backward else {}
+        outputs = list(wire.tensors_in([arguments[request.arguments.index(a)].value for a in request.changed]))
+        versions = [each._version for each in outputs]
         is_guarded = self._is_target and task != "time" and not self._side.is_torch(request.case)
         guards = Guarding(poison) if is_guarded else None
         try:
@@ -157,10 +165,10 @@ class _Server:
                     getattr(torch, device.type).synchronize(device)
                 self.seconds = time.perf_counter() - start
                 results = list(_results_in(returned))
-                changed = [arguments[request.arguments.index(each)].value for each in request.changed]
                 # A reference may return what the target is to write in place.
-                if changed and ((self._is_target and task == "call") or not results):
-                    results = list(wire.tensors_in(changed))
+                is_written = [each._version for each in outputs] != versions or not results
+                if outputs and (is_written or (self._is_target and task == "call")):
+                    results = _in_place_results(outputs, results)
                 named = [Argument(f"output {number}", each) for number, each in enumerate(results)]
                 named += _gradients(results, leaves, request.seed) if leaves else []
         finally:

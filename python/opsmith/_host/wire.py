@@ -94,10 +94,8 @@ class Request:
         layout = entry.get("opsmith", {})
         strides = layout.get("strides") or torch.empty(shape, device="meta").stride()
         reaches = [(size - 1) * stride for size, stride in zip(shape, strides, strict=True)]
-        offset, reversed_axes = (
-            layout.get("offset", 0),
-            [axis for axis, each in enumerate(reaches) if each < 0],
-        )
+        offset = layout.get("offset", 0)
+        reversed_axes = [axis for axis, each in enumerate(reaches) if each < 0]
         if reversed_axes and not self._takes_any_layout:
             raise CannotError("a torch tensor cannot have a negative stride")
         count = offset + sum(each for each in reaches if each > 0) + 1
@@ -150,6 +148,8 @@ def _plain_entry(argument: Argument, value: Any, is_item: bool) -> dict[str, Any
     value = value.item() if hasattr(value, "item") else value
     if isinstance(value, list | tuple):
         return {"type": "attrs", "dtype": "int", "range_values": []}
+    if value is None and argument.type == "attr":  # NULL would do for a string, but not for a number
+        return {"type": "attr", "dtype": argument.dtype, "range_values": "default"}
     if not isinstance(value, int | float | complex):
         return {"type": "attr", "dtype": "string", "range_values": "default" if value is None else str(value)}
     is_scalar = (argument.type or "").startswith("scalar")

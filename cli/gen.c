@@ -151,6 +151,7 @@ int cli_gen(int argc, char **argv) {
         {"--output", cli_read_text, &r.output, "a path"},
         {"--attr", cli_read_another, &r.attributes, "NAME=VALUE"},
         {"-p", cli_read_another, &r.plugins, "a path"},
+        {"--plugin", cli_read_another, &r.plugins, "a path"},
         {"-s", cli_read_amount, &r.seed, "an integer from 0"},
         {"-dt", cli_read_amount, &r.dtype_numbers, "a count"},
         {"-en", cli_read_text, &r.extra_numbers, "a count, or all"},

@@ -30,12 +30,11 @@ static bool parse_option(chk_parser *parser, const char *key, json_object *value
     return true;
 }
 
-static bool parse_ratios(chk_parser *parser, json_object *options) {
+static chk_option *ratio_named(chk_options *options, const char *key) {
     for (chk_ratio ratio = 0; ratio < CHK_RATIOS; ratio++)
-        if (!parse_option(parser, chk_ratio_name(ratio), chk_field(parser, options, chk_ratio_name(ratio)),
-                          &parser->c->options.ratios[ratio]))
-            return false;
-    return true;
+        if (strcasecmp(key, chk_ratio_name(ratio)) == 0)
+            return &options->ratios[ratio];
+    return NULL;
 }
 
 static bool parse_overrides(chk_parser *parser, const char *field, json_object *overrides) {
@@ -67,18 +66,18 @@ static chk_option *limit_named(chk_options *options, const char *key) {
     return NULL;
 }
 
-static bool parse_limits(chk_parser *parser, json_object *options) {
+static bool parse_options(chk_parser *parser, json_object *options) {
     static const char overrides[] = "output_dtype_overrides";
+    const bool has_ratios = chk_has_two_benchmarks(parser->c);
     json_object_iter each;
     json_object_object_foreachC(options, each) {
-        chk_option *limit = limit_named(&parser->c->options, each.key);
-        if (limit && !parse_option(parser, each.key, chk_field(parser, options, each.key), limit))
+        chk_option *option = (has_ratios ? ratio_named : limit_named)(&parser->c->options, each.key);
+        if (option && !parse_option(parser, each.key, chk_field(parser, options, each.key), option))
             return false;
-        if (!limit && each.val && strcasecmp(each.key, overrides) != 0)
-            chk_warn_of_field(parser, each.key,
-                              "is no option of mixed_tolerance_bm that is known, and is ignored");
+        if (!option && each.val && (has_ratios || strcasecmp(each.key, overrides) != 0))
+            chk_warn_of_field(parser, each.key, "is no known option of the standard, and is ignored");
     }
-    return parse_overrides(parser, overrides, chk_field(parser, options, overrides));
+    return has_ratios || parse_overrides(parser, overrides, chk_field(parser, options, overrides));
 }
 
 bool chk_parse_standard(chk_parser *parser, json_object *standard) {
@@ -94,10 +93,8 @@ bool chk_parse_standard(chk_parser *parser, json_object *standard) {
         parser->c->unknown_standard = chk_format("%.60s", name);
     json_object *options =
         json_object_is_type(acc, json_type_object) ? json_object_object_get(acc, name) : NULL;
-    if (!json_object_is_type(options, json_type_object))
-        return true;
-    if (chk_has_two_benchmarks(parser->c))
-        return parse_ratios(parser, options);
-    return parser->c->unknown_standard || parser->c->standard != CHK_MIXED_TOLERANCE ||
-           parse_limits(parser, options);
+    const bool takes_options = parser->c->unknown_standard ? chk_has_two_benchmarks(parser->c)
+                                                           : parser->c->standard == CHK_MIXED_TOLERANCE;
+    return !takes_options || !json_object_is_type(options, json_type_object) ||
+           parse_options(parser, options);
 }

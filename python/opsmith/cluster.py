@@ -84,6 +84,14 @@ class _Shard:
     warnings: list[str]
 
 
+def _path_on_workers(option: str, value: str) -> str | None:
+    kind, _, rest = value.partition(":")
+    if option == "--target":
+        return {"files": rest, "python": rest, "executor": rest.partition(":")[2]}.get(kind)
+    is_path = option in ("--save", "-p", "--plugin") or (option == "--reference" and value != "torch")
+    return value if is_path else None
+
+
 def _value_for_worker(job: _Job, option: str, value: str) -> str:
     lists_ids = option in ("-wl", "-bl", "--white_list", "--black_list")
     if option == "--expect" or (lists_ids and not value.lstrip().startswith("[")):
@@ -91,9 +99,8 @@ def _value_for_worker(job: _Job, option: str, value: str) -> str:
     if option == "--failures":
         job.failures = value
         return job.on_worker(value)
-    holds_tensors = option == "--save" or (option == "--target" and value.startswith("files:"))
-    if holds_tensors and not os.path.isabs(value.removeprefix("files:")):
-        raise ClusterError(f"{option} names a folder on the workers, so its path must be absolute")
+    if not os.path.isabs(_path_on_workers(option, value) or "/"):
+        raise ClusterError(f"{option} names a file or folder on the workers, so its path must be absolute")
     return value
 
 

@@ -33,6 +33,18 @@ def test_atks_options(listed, tmp_path):
     assert len(listed("-rn", "99")) == 30
 
 
+def test_atks_long_spellings(listed):
+    assert listed("--start", "2", "--end=5", "--devices", "0", "-tk", "accuracy") == [2, 3, 4]
+    assert listed("--white_list", "[[101, 105]]", "--black_list", "[102]", "--task", "run") == [1, 3, 4]
+
+
+def test_the_task_run_is_judged(command, tmp_path, plugin):
+    (tmp_path / "c.json").write_text(
+        json.dumps([{"name": "sqrt", "inputs": [{"dtype": "fp32", "shape": [3]}]}])
+    )
+    assert "1 failed" in command("run", "c.json", "--task", "run", *plugin("drops_tail"), status=1).stdout
+
+
 def test_dtypes_and_operators(listed):
     assert listed("--dtype", "float16, INT8", "-e", "6") == [0, 2, 3, 5]
     assert listed("--op", "select") == []
@@ -55,6 +67,7 @@ def test_shards_are_a_partition_of_even_cost(listed):
         ["--task", "speed"],
         ["-wl", "[[3, 1]]"],
         ["--op", "conv"],
+        ["--devices", "0,1"],
         ["--list=yes"],
     ],
 )

@@ -16,7 +16,7 @@ static void write_and_read_back(const chk_case *c) {
     FILE *file = open_memstream(&text, &length);
     chk_write_cases(c, 1, file);
     fclose(file);
-    chk_cases again = {0};
+    chk_cases again = {.are_outside = c->is_outside};
     chk_text problem;
     if (!chk_read_case_text(text, length, &again, &problem) || again.items[0].id != c->id) {
         fprintf(stderr, "%s\n%s", problem.text, text);
@@ -26,9 +26,9 @@ static void write_and_read_back(const chk_case *c) {
     free(text);
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+static void read_text(const uint8_t *data, size_t size, bool are_outside) {
     char *text = memcpy(chk_allocate(size + 1, 1), data, size);
-    chk_cases cases = {0};
+    chk_cases cases = {.are_outside = are_outside};
     chk_text problem = {""};
     if (!chk_read_case_text(text, size, &cases, &problem) && !*problem.text)
         abort();
@@ -42,5 +42,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     }
     chk_free_cases(&cases);
     free(text);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    read_text(data, size, false);
+    read_text(data, size, true);
     return 0;
 }

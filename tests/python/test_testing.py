@@ -1,3 +1,4 @@
+import functools
 import gc
 import json
 import re
@@ -12,35 +13,14 @@ import opsmith
 import pytest
 import torch
 from opsmith.testing import CannotRunError, TensorSpec, cases, check
+from testing_cases import attr, tensor, written_case
 
 OUTSIDE = Path(__file__).resolve().parents[2].parent / "shared" / "cases" / "outside"
 
 
-def tensor(name, dtype, shape, values=(0, 9), **own):
-    return {
-        "name": name,
-        "type": "tensor",
-        "dtype": dtype,
-        "shape": shape,
-        "range_values": values,
-        "opsmith": own,
-    }
-
-
-def attr(name, dtype, value):
-    return {"name": name, "type": "attr", "dtype": dtype, "range_values": value}
-
-
 @pytest.fixture
 def written(tmp_path):
-    def write(op, *inputs, acc="single_bm", **fields):
-        path = tmp_path / "case.json"
-        path.write_text(
-            json.dumps([{"id": 7, "name": op, "standard": {"acc": acc}, "inputs": inputs, **fields}])
-        )
-        return cases(path)[0]
-
-    return write
+    return functools.partial(written_case, tmp_path)
 
 
 def sample(op, label, dtype="float32"):

@@ -8,11 +8,16 @@ import numpy as np
 import pytest
 import torch
 from opsmith.testing import cases, check
-from testing_cases import attr, tensor
+from testing_cases import attr, tensor, written_case
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
 X = tensor("x", "fp32", [4, 250], (1, 2))
+
+
+@pytest.fixture
+def written(tmp_path):
+    return functools.partial(written_case, tmp_path)
 
 
 def mixed(**options):
@@ -49,7 +54,11 @@ def off_by(error, count):
         ({}, {"fp32_required_matched_ratio": 0.5}, off_by(5e-3, 400)),
         ({"fp32_max_abs_error_limit": 1e-3}, {}, off_by(5e-3, 1)),
         ({}, {"fp32_max_ulp_multiple": 1e6}, off_by(0.05, 1)),
-        ({"output_dtype_overrides": {"1": "bf16"}}, {"output_dtype_overrides": {"0": "bf16"}}, off_by(0.01, 1000)),
+        (
+            {"output_dtype_overrides": {"1": "bf16"}},
+            {"output_dtype_overrides": {"0": "bf16"}},
+            off_by(0.01, 1000),
+        ),
     ],
 )
 def test_the_options_of_mixed_tolerance_apply(written, reference, strict, loose, fn):
@@ -65,7 +74,11 @@ def test_an_override_names_a_dtype_that_the_result_may_have(written):
 
 def test_a_shrunk_file_keeps_the_options(written, tmp_path):
     options = {"fp16_rtol": 1e-6, "fp16_atol": 0, "fp16_required_matched_ratio": 0.75}
-    options |= {"fp16_max_abs_error_limit": 2, "fp16_max_ulp_multiple": 3, "output_dtype_overrides": {"0": "fp16"}}
+    options |= {
+        "fp16_max_abs_error_limit": 2,
+        "fp16_max_ulp_multiple": 3,
+        "output_dtype_overrides": {"0": "fp16"},
+    }
     with pytest.raises(AssertionError) as failure:
         check(written("sqrt", X, acc=mixed(**options)), off_by(3e-4, 1000))
     text = str(failure.value).partition("as a case file:")[2]
@@ -195,7 +208,13 @@ def test_two_benchmarks_widen_the_reference(written, name):
 
 @pytest.mark.parametrize(
     ("name", "fields"),
-    [("other", {"outputs": "x"}), ("other_", {}), ("aclnnInplaceOther", {}), ("sqrt_", {}), ("sqrt", {"outputs": 0})],
+    [
+        ("other", {"outputs": "x"}),
+        ("other_", {}),
+        ("aclnnInplaceOther", {}),
+        ("sqrt_", {}),
+        ("sqrt", {"outputs": 0}),
+    ],
 )
 def test_a_case_may_work_in_place(written, name, fields):
     def writing(x):
@@ -233,4 +252,8 @@ def test_fp8_inputs_are_rounded_as_torch_does(written, name, dtype, limit):
     expected = given("fp32", "cpu").clamp(-greatest, greatest).to(getattr(torch, dtype))
     tensor8, array8 = given(name, "cpu"), given(name, None)
     assert (tensor8.dtype, array8.dtype) == (expected.dtype, getattr(ml_dtypes, dtype))
-    assert tensor8.view(torch.uint8).tolist() == array8.view(np.uint8).tolist() == expected.view(torch.uint8).tolist()
+    assert (
+        tensor8.view(torch.uint8).tolist()
+        == array8.view(np.uint8).tolist()
+        == expected.view(torch.uint8).tolist()
+    )

@@ -84,15 +84,23 @@ class _Shard:
     warnings: list[str]
 
 
+def _path_on_workers(option: str, value: str) -> str | None:
+    kind, _, rest = value.partition(":")
+    if option == "--target":
+        return {"files": rest, "python": rest, "executor": rest.partition(":")[2]}.get(kind)
+    is_path = option in ("--save", "-p", "--plugin") or (option == "--reference" and value != "torch")
+    return value if is_path else None
+
+
 def _value_for_worker(job: _Job, option: str, value: str) -> str:
-    if option == "--expect" or (option in ("-wl", "-bl") and not value.lstrip().startswith("[")):
+    lists_ids = option in ("-wl", "-bl", "--white_list", "--black_list")
+    if option == "--expect" or (lists_ids and not value.lstrip().startswith("[")):
         return job.send(value)
     if option == "--failures":
         job.failures = value
         return job.on_worker(value)
-    holds_tensors = option == "--save" or (option == "--target" and value.startswith("files:"))
-    if holds_tensors and not os.path.isabs(value.removeprefix("files:")):
-        raise ClusterError(f"{option} names a folder on the workers, so its path must be absolute")
+    if not os.path.isabs(_path_on_workers(option, value) or "/"):
+        raise ClusterError(f"{option} names a file or folder on the workers, so its path must be absolute")
     return value
 
 
@@ -251,7 +259,7 @@ def _join(shards: Sequence[_Shard], failures: str, outputs: Sequence[str]) -> Re
         status, merged, summary = _merge(paths)
         if outputs:
             _merge([*paths, *outputs])
-    return Result(json.loads(merged), status == 0, summary.strip())
+    return Result(json.loads(merged), status == 0, summary.splitlines()[-1])
 
 
 def run(

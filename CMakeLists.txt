@@ -27,6 +27,7 @@ endif()
 include(cmake/Flags.cmake)
 find_package(Threads REQUIRED)
 
+include(cmake/Signatures.cmake)
 add_subdirectory(src)
 if(OPSMITH_CUDA)
   add_subdirectory(src/cuda)

@@ -2,7 +2,7 @@
 # Installs the system packages that a make target needs: setup.sh build|generate|test|lint|bench
 set -eu
 
-packages="gcc g++ libc6-dev make cmake libjson-c-dev libffi-dev"
+packages="gcc g++ libc6-dev make cmake libjson-c-dev libffi-dev libopenblas-openmp-dev libsleef-dev"
 for_tests="ccache libcmocka-dev librandom123-dev python3-dev python3-venv pkg-config dpkg-dev file"
 [ "$(uname -m)" != x86_64 ] || for_tests="$for_tests libsimde-dev qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross"
 # Ubuntu has Chromium only as a snap. Without it, the tests of the HTML report are skipped.

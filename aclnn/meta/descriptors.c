@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "aclnnop/aclnn_trans_matmul_weight.h"
 #include "meta/dims.h"
 
 enum {
@@ -19,7 +20,7 @@ aclnnStatus aclnnFinalize(void) {
     return ACLNN_SUCCESS;
 }
 
-static bool is_list(const char *call, const char *name, const int64_t *values, uint64_t count) {
+static bool is_list(const char *call, const char *name, const void *values, uint64_t count) {
     if (count > MAX_LIST)
         return OSM_ACL_FAIL(false, call, "%s has %" PRIu64 " entries; the limit is %d", name, count,
                             MAX_LIST);
@@ -84,6 +85,19 @@ aclIntArray *aclCreateIntArray(const int64_t *values, uint64_t count) {
     return array;
 }
 
+aclTensorList *aclCreateTensorList(const aclTensor *const *tensors, uint64_t count) {
+    if (!is_list(__func__, "tensors", tensors, count))
+        return NULL;
+    for (uint64_t i = 0; i < count; i++)
+        if (!osm_acl_is_live(__func__, "an entry of tensors", OSM_ACL_TENSOR, tensors[i]))
+            return NULL;
+    aclTensorList *list =
+        osm_acl_create(__func__, OSM_ACL_TENSOR_LIST, sizeof *list + count * sizeof(aclTensor *));
+    for (; list && list->count < count; list->count++)
+        list->tensors[list->count] = osm_acl_retain(tensors[list->count]);
+    return list;
+}
+
 aclTensor *osm_acl_retain(const aclTensor *tensor) {
     aclTensor *shared = (aclTensor *)tensor;
     shared->references++;
@@ -117,6 +131,23 @@ aclnnStatus aclDestroyScalar(const aclScalar *scalar) {
 
 aclnnStatus aclDestroyIntArray(const aclIntArray *array) {
     return destroy(__func__, "array", OSM_ACL_INT_ARRAY, array);
+}
+
+aclnnStatus aclDestroyTensorList(const aclTensorList *list) {
+    if (!list)
+        return ACLNN_SUCCESS;
+    if (!osm_acl_strike_out(__func__, "list", OSM_ACL_TENSOR_LIST, list))
+        return ACLNN_ERR_PARAM_INVALID;
+    aclnnStatus status = ACLNN_SUCCESS;
+    for (uint64_t i = 0; i < list->count; i++) {
+        if (osm_acl_strike_out(__func__, "a tensor that the list owns", OSM_ACL_TENSOR, list->tensors[i]))
+            list->tensors[i]->references--;
+        else
+            status = ACLNN_ERR_PARAM_INVALID;
+        osm_acl_release(list->tensors[i]);
+    }
+    free((void *)list);
+    return status;
 }
 
 static aclnnStatus check_query(const char *call, const aclTensor *tensor, const void *answer) {
@@ -181,6 +212,28 @@ aclnnStatus aclGetIntArraySize(const aclIntArray *array, uint64_t *count) {
     OSM_ACL_TRY(osm_aclnn_require_live(__func__, "array", OSM_ACL_INT_ARRAY, array));
     OSM_ACL_TRY(osm_aclnn_require(__func__, "count", count));
     *count = array->count;
+    return ACLNN_SUCCESS;
+}
+
+aclnnStatus aclGetTensorListSize(const aclTensorList *list, uint64_t *count) {
+    OSM_ACL_TRY(osm_aclnn_require_live(__func__, "list", OSM_ACL_TENSOR_LIST, list));
+    OSM_ACL_TRY(osm_aclnn_require(__func__, "count", count));
+    *count = list->count;
+    return ACLNN_SUCCESS;
+}
+
+aclnnStatus aclnnCalculateMatmulWeightSizeV2(const aclIntArray *shape, aclDataType dtype, uint64_t *bytes) {
+    OSM_ACL_TRY(osm_aclnn_require_live(__func__, "shape", OSM_ACL_INT_ARRAY, shape));
+    OSM_ACL_TRY(osm_aclnn_require(__func__, "bytes", bytes));
+    int64_t total = (int64_t)aclDataTypeSize(dtype);
+    if (total == 0)
+        return OSM_ACL_FAIL(ACLNN_ERR_PARAM_INVALID, __func__, "dtype is %d, which has no size in bytes",
+                            (int)dtype);
+    for (uint64_t i = 0; i < shape->count; i++)
+        if (shape->values[i] < 0 || __builtin_mul_overflow(total, shape->values[i], &total))
+            return OSM_ACL_FAIL(ACLNN_ERR_PARAM_INVALID, __func__,
+                                "shape has a negative size, or is too large");
+    *bytes = (uint64_t)total;
     return ACLNN_SUCCESS;
 }
 

@@ -20,6 +20,11 @@ struct aclTensor {
     int64_t dims[];
 };
 
+struct aclTensorList {
+    uint64_t count;
+    aclTensor *tensors[]; /* with a reference to each, so that a destroyed one's address stays its own */
+};
+
 struct aclScalar {
     aclDataType dtype;
     _Alignas(8) char bytes[16];

@@ -1,34 +1,57 @@
-/* How libopapi's entry points reach the one executor. None of this is for clients. */
+/* How libopapi's entry points reach the one executor, and how it reaches their steps. None of this is for
+ * clients. */
 #ifndef OSM_ACL_ENTRY_H
 #define OSM_ACL_ENTRY_H
 
-#include "aclnn/aclnn_base.h"
+#include "meta/descriptors.h"
 #include "opsmith/tensor.h"
+#include "signature.h"
+
+/* An argument as the client passed it. */
+typedef union osm_acl_given {
+    const void *pointer;
+    int64_t integer;
+    double real;
+} osm_acl_given;
+
+/* The executor's copy of one. */
+typedef struct osm_acl_argument {
+    size_t first, count; /* its tensors, among the operands */
+    osm_value value;     /* of an array, a string or a plain value */
+    bool has_scalar;
+    aclScalar scalar;
+} osm_acl_argument;
+
+typedef struct osm_acl_operand {
+    osm_tensor layout;
+    /* If so the dtype is int8, strides count halves of bytes, and element 0 is that half of the first. */
+    bool is_int4;
+    int first_half;
+} osm_acl_operand;
+
+/* One pass through an entry point's steps: in phase 1 without data, to check the call, and then with it. */
+typedef struct osm_acl_pass {
+    const char *name; /* of the phase */
+    const osm_acl_signature *signature;
+    const osm_acl_argument *arguments;
+    const osm_acl_operand *operands;
+    bool has_data;
+    int64_t length; /* for the outputs that get one */
+} osm_acl_pass;
+
+typedef struct osm_acl_call osm_acl_call;
+typedef void osm_acl_steps(osm_acl_call *call);
+
+typedef struct osm_acl_entry {
+    const osm_acl_signature *signature;
+    osm_acl_steps *steps;
+    aclnnStatus (*take)(osm_acl_steps *steps, osm_acl_pass *pass);
+} osm_acl_entry;
 
 #pragma GCC visibility push(default)
 
-typedef struct osm_acl_entry {
-    const char *name; /* of the second phase */
-    const char *op;   /* in Opsmith's registry */
-    int max_rank;     /* 0 for the usual 8 */
-} osm_acl_entry;
-
-/* An argument, named like the operator's parameter, with one other member set. A scalar serves a numeric
- * attribute, or an input that may be a number. A NULL pointer leaves out what is optional and has no default.
- */
-typedef struct osm_acl_argument {
-    const char *name;
-    const aclTensor *tensor;
-    const aclScalar *scalar;
-    const aclIntArray *array;
-    osm_value value; /* an attribute that the entry point takes as a plain C value */
-} osm_acl_argument;
-
-/* The arguments are in the entry point's order, and end at one without a name. An optional parameter need not
- * be among them. Nor need an output that may be in place: it is then the first tensor. A view is copied to
- * its tensor. */
-aclnnStatus osm_acl_prepare(const osm_acl_entry *entry, const osm_acl_argument *arguments,
-                            uint64_t *workspaceSize, aclOpExecutor **executor);
+aclnnStatus osm_acl_prepare(const osm_acl_entry *entry, const osm_acl_given *given, uint64_t *workspaceSize,
+                            aclOpExecutor **executor);
 aclnnStatus osm_acl_launch(const osm_acl_entry *entry, void *workspace, uint64_t workspaceSize,
                            aclOpExecutor *executor, aclrtStream stream);
 

@@ -14,9 +14,17 @@ typedef struct record {
     osm_acl_kind kind;
 } record;
 
-static const char *const kind_names[OSM_ACL_KINDS + 1] = {
-    "aclrtMalloc block", "aclrtMallocHost block", "context",       "stream", "event", "aclTensor",
-    "aclScalar",         "aclIntArray",           "aclOpExecutor", "none"};
+static const char *const kind_names[OSM_ACL_KINDS + 1] = {"aclrtMalloc block",
+                                                          "aclrtMallocHost block",
+                                                          "context",
+                                                          "stream",
+                                                          "event",
+                                                          "aclTensor",
+                                                          "aclTensorList",
+                                                          "aclScalar",
+                                                          "aclIntArray",
+                                                          "aclOpExecutor",
+                                                          "none"};
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static void *tree;

@@ -35,6 +35,7 @@ typedef enum osm_acl_kind {
     OSM_ACL_STREAM,
     OSM_ACL_EVENT,
     OSM_ACL_TENSOR,
+    OSM_ACL_TENSOR_LIST,
     OSM_ACL_SCALAR,
     OSM_ACL_INT_ARRAY,
     OSM_ACL_EXECUTOR,

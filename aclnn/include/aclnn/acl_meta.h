@@ -11,6 +11,7 @@ extern "C" {
 
 typedef int32_t aclnnStatus;
 typedef struct aclTensor aclTensor;
+typedef struct aclTensorList aclTensorList;
 typedef struct aclScalar aclScalar;
 typedef struct aclIntArray aclIntArray;
 typedef struct aclOpExecutor aclOpExecutor;
@@ -28,8 +29,12 @@ aclTensor *aclCreateTensor(const int64_t *viewDims, uint64_t viewDimsNum, aclDat
 aclScalar *aclCreateScalar(void *value, aclDataType dataType);
 aclIntArray *aclCreateIntArray(const int64_t *values, uint64_t count);
 
+/* The list owns the tensors: destroying it destroys them. */
+aclTensorList *aclCreateTensorList(const aclTensor *const *tensors, uint64_t count);
+
 /* NULL is ignored. An executor may outlive the descriptors that it was made from. */
 aclnnStatus aclDestroyTensor(const aclTensor *tensor);
+aclnnStatus aclDestroyTensorList(const aclTensorList *list);
 aclnnStatus aclDestroyScalar(const aclScalar *scalar);
 aclnnStatus aclDestroyIntArray(const aclIntArray *array);
 
@@ -42,13 +47,14 @@ aclnnStatus aclGetViewOffset(const aclTensor *tensor, int64_t *offset);
 aclnnStatus aclGetFormat(const aclTensor *tensor, aclFormat *format);
 aclnnStatus aclGetDataType(const aclTensor *tensor, aclDataType *dataType);
 aclnnStatus aclGetRawTensorAddr(const aclTensor *tensor, void **data);
+aclnnStatus aclGetTensorListSize(const aclTensorList *list, uint64_t *count);
 aclnnStatus aclGetIntArraySize(const aclIntArray *array, uint64_t *count);
 
 /* A launch frees its executor, unless that was made repeatable. */
 aclnnStatus aclSetAclOpExecutorRepeatable(aclOpExecutor *executor);
 aclnnStatus aclDestroyAclOpExecutor(aclOpExecutor *executor);
 
-/* Gives a tensor another storage base. `index` counts the operator's tensor parameters, outputs included.
+/* Gives a tensor another storage base. `index` counts the operator's tensors, with outputs and lists' entries.
  * With a NULL executor, only the descriptor changes. */
 aclnnStatus aclSetTensorAddr(aclOpExecutor *executor, size_t index, aclTensor *tensor, void *data);
 aclnnStatus AclSetTensorAddr(aclOpExecutor *executor, size_t index, aclTensor *tensor, void *data);

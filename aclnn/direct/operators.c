@@ -1,0 +1,156 @@
+/* The entry points that are one operator of the library: their arguments go to the parameters of the same
+ * names. */
+#include <string.h>
+
+#include "steps/steps.h"
+
+typedef struct binding {
+    operation call;
+    term inputs[OSM_MAX_OPERANDS];
+    osm_tensor count;
+} binding;
+
+static size_t index_for(const osm_acl_signature *signature, const osm_param *param) {
+    size_t index = 0;
+    while (index < signature->count &&
+           strcmp(signature->parameters[index].library_name, osm_param_name(param)) != 0)
+        index++;
+    return index;
+}
+
+static void bind_list(osm_acl_call *c, operation *call, const osm_acl_argument *list) {
+    term *tensors = allocate(c, list->count * sizeof(term));
+    for (size_t i = 0; i < list->count; i++)
+        tensors[i] = &pass_of(c)->operands[list->first + i].layout;
+    call->inputs = tensors;
+    call->input_count = list->count;
+}
+
+/* An output that no argument stands for is the count, or else the input that is overwritten. */
+static void bind(osm_acl_call *c, binding *bound) {
+    osm_acl_pass *pass = pass_of(c);
+    operation *call = &bound->call;
+    *call = (operation){osm_op_find(pass->signature->op), bound->inputs};
+    bound->count = osm_scalar(&pass->length, OSM_INT64);
+    const osm_param *param = NULL;
+    for (size_t p = 0; (param = osm_op_param(call->op, p)); p++) {
+        const size_t index = index_for(pass->signature, param);
+        if (osm_param_role(param) == OSM_ROLE_ATTRIBUTE)
+            call->attributes[call->attribute_count++] = value_at(c, index);
+        else if (osm_param_role(param) == OSM_ROLE_OUTPUT)
+            call->outputs[call->output_count++] =
+                osm_param_flags(param) & OSM_PARAM_COUNT ? &bound->count : view_of(c, output(c));
+        else if (osm_param_flags(param) & OSM_PARAM_LIST)
+            bind_list(c, call, &pass->arguments[index]);
+        else
+            bound->inputs[call->input_count++] = given_at(c, index);
+    }
+}
+
+void osm_acl_direct(osm_acl_call *c) {
+    binding bound;
+    bind(c, &bound);
+    perform(c, &bound.call);
+}
+
+/* The library takes any capacity that turns out to be enough. A device cannot wait to see. */
+void osm_acl_selection(osm_acl_call *c) {
+    binding bound;
+    bind(c, &bound);
+    perform(c, &bound.call);
+    if (has_data(c))
+        return;
+    osm_tensor *largest = bound.call.outputs[0];
+    largest->dtype = OSM_NO_DTYPE;
+    perform(c, &bound.call);
+    if (output(c)->shape[0] < largest->shape[0])
+        refuse(c, "out has length %" PRId64 "; expected %" PRId64 ", which is room for every element",
+               output(c)->shape[0], largest->shape[0]);
+}
+
+static bool is_half(term x) {
+    return (x->dtype == OSM_FP16 || x->dtype == OSM_BF16) && x->device.type != OSM_DEVICE_NONE;
+}
+
+/* Where out is wider than the result, the library rounds to the result's dtype first. A device does not. */
+void osm_acl_arithmetic(osm_acl_call *c) {
+    binding bound;
+    bind(c, &bound);
+    const osm_dtype wide = output(c)->dtype;
+    term *half = is_half(bound.inputs[1]) ? &bound.inputs[1] : &bound.inputs[0];
+    if ((wide == OSM_FP32 || wide == OSM_FP64) && is_half(*half) && bound.inputs[0]->dtype != wide &&
+        bound.inputs[1]->dtype != wide)
+        *half = converted(c, *half, wide);
+    perform(c, &bound.call);
+}
+
+void osm_acl_permute(osm_acl_call *c) {
+    const osm_value dims = value_of(c, "dims");
+    osm_tensor view = {0};
+    check(c, osm_op_plan(osm_op_find("permute"), (term[]){given(c, "self")}, 1, &dims, 1,
+                         (osm_tensor *[]){&view}, 1));
+    view.data = given(c, "self")->data;
+    if (view.dtype != output(c)->dtype)
+        refuse(c, "out has another dtype than self");
+    store(c, &view, NULL);
+}
+
+void osm_acl_argmax(osm_acl_call *c) {
+    if (output(c)->dtype != OSM_INT32 && output(c)->dtype != OSM_INT64)
+        refuse(c, "out has the dtype %s; expected int32 or int64", osm_dtype_name(output(c)->dtype));
+    store(c, take(c, (op_step){"argmax", {given(c, "self")}, {value_of(c, "dim"), value_of(c, "keepdim")}}),
+          NULL);
+}
+
+static term self_as_dtype(osm_acl_call *c) {
+    term self = given(c, "self");
+    const osm_dtype dtype = value_of(c, "dtype").as.dtype;
+    return self->dtype == dtype ? self : converted(c, self, dtype);
+}
+
+/* The library sums integers in int64. */
+static term as_dtype(osm_acl_call *c, term result) {
+    return dense_as(c, result, value_of(c, "dtype").as.dtype);
+}
+
+static void reduce(osm_acl_call *c, const char *op) {
+    term result =
+        take(c, (op_step){op, {self_as_dtype(c)}, {axes_or_all(c, "dims"), value_of(c, "keepdim")}});
+    store_loosely(c, as_dtype(c, result), NULL);
+}
+
+void osm_acl_reduce_sum(osm_acl_call *c) {
+    reduce(c, "sum");
+}
+
+void osm_acl_reduce_mean(osm_acl_call *c) {
+    reduce(c, "mean");
+}
+
+void osm_acl_running_sum(osm_acl_call *c) {
+    store(c, as_dtype(c, take(c, (op_step){"cumsum", {self_as_dtype(c)}, {value_of(c, "dim")}})), NULL);
+}
+
+void osm_acl_zero(osm_acl_call *c) {
+    fill(c, output(c), int_value(0));
+}
+
+void osm_acl_relu(osm_acl_call *c) {
+    const osm_tensor zero = osm_number(&(int64_t){0}, OSM_INT64);
+    take(c, (op_step){"maximum", {given(c, "self"), &zero}, .out = output(c)});
+}
+
+void osm_acl_threshold(osm_acl_call *c) {
+    term self = output(c), is_low = apply(c, "le", self, given(c, "threshold"));
+    take(c, (op_step){"masked_fill", {self, is_low}, {value_of(c, "value")}, self});
+}
+
+void osm_acl_outer_product(osm_acl_call *c) {
+    term column = with_axis(c, of_rank(c, "self", 1, 1), 1, 1);
+    take(c, (op_step){"mul", {column, of_rank(c, "vec2", 1, 1)}, .out = output(c)});
+}
+
+/* Here the NZ form of a matrix is its dense one. */
+void osm_acl_arrange_weight(osm_acl_call *c) {
+    of_rank(c, "weight", 2, 2);
+}

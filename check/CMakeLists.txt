@@ -26,7 +26,8 @@ set_source_files_properties(python/host.c PROPERTIES COMPILE_DEFINITIONS CHK_IS_
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(opsmith_check STATIC ${sources})
-target_include_directories(opsmith_check PUBLIC ${PROJECT_SOURCE_DIR} PRIVATE ${PROJECT_SOURCE_DIR}/aclnn/include)
+target_include_directories(opsmith_check PUBLIC ${PROJECT_SOURCE_DIR} PRIVATE ${PROJECT_SOURCE_DIR}/aclnn/include
+  ${signatures_folder})
 # References read one buffer as many types, and nothing here looks at floating-point exception flags.
 target_compile_options(opsmith_check PRIVATE -fno-strict-aliasing -fno-trapping-math)
 # In Python a shortage of memory is an exception, which passes through these frames.

@@ -17,9 +17,10 @@ CHAINS = [
     ),
     "src/ops/call src/table",
     f"{LIBRARY} src/cuda",
-    "include aclnn/include aclnn aclnn/runtime aclnn/meta aclnn/direct",
+    "include aclnn/include aclnn aclnn/runtime aclnn/meta aclnn/steps aclnn/direct",
+    "aclnn/steps aclnn/nn",
     "include check/base check/case check/reference check/suite check/atk check/python check/target check/run",
-    "aclnn check/atk",  # for ACL's interface and its numbers of dtypes
+    "aclnn check/reference",  # for ACL's interface, its signatures and its numbers of dtypes
     "check/run check/explore check/report cli scripts",
     "check/report python/native",
     " ".join(

@@ -57,7 +57,7 @@ term number(osm_acl_call *c, double value) {
 }
 
 void fill(osm_acl_call *c, term x, osm_value value) {
-    perform(c, &(operation){osm_op_find("fill_"), NULL, 0, 1, 1, {value}, {view_of(c, x)}});
+    take(c, (op_step){"fill_", {x}, {value}, x});
 }
 
 term copy_into(osm_acl_call *c, term x, term to) {

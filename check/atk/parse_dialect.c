@@ -6,6 +6,7 @@
 #include "aclnn/dtypes.h"
 #include "check/atk/parse.h"
 #include "check/reference/bind.h"
+#include "check/reference/entry_points.h"
 
 static void replace_text(char **text, const char *wanted) {
     char *copy = chk_format("%s", wanted);
@@ -86,7 +87,7 @@ void chk_adopt_dialect(chk_case *c) {
     const chk_op *op = chk_op_matching(c->op_name, &in_place);
     if (!op)
         return;
-    if (op->aclnn.out_first && (in_place || c->changed_arg >= 0))
+    if (chk_takes_out_first(chk_entry_point_for(op->name)) && (in_place || c->changed_arg >= 0))
         put_out_last(c, op);
     const osm_op *declaration = osm_op_find(op->name);
     int args[CHK_MAX_PARAMS];

@@ -5,6 +5,7 @@
 
 #include "check/base/files.h"
 #include "check/reference/catalog.h"
+#include "check/reference/entry_points.h"
 
 /* Strings have come through the reader, so only what JSON forbids needs escaping. */
 static void write_string(const char *text, FILE *file) {
@@ -221,12 +222,17 @@ static void write_group(const chk_case *c, chk_group group, bool with_bits, FILE
     fputs(written > 0 ? "]" : group == CHK_INPUTS ? ", \"inputs\": []" : "", file);
 }
 
-static bool suits_entry_point(const chk_case *c, const chk_op *op, bool in_place) {
-    bool has_numbers = false;
+static bool suits_entry_point(const chk_case *c, const osm_acl_signature *entry, bool in_place) {
+    const osm_op *op = osm_op_find(entry->op);
+    const osm_param *param = NULL;
+    bool has_numbers = false, takes_numbers = false;
     for (int a = 0; a < c->arg_count; a++)
         has_numbers |= c->args[a].is_operand;
-    return op->aclnn.name && !op->aclnn.out_first && (in_place || !op->aclnn.only_in_place) &&
-           has_numbers == op->aclnn.takes_numbers;
+    for (size_t p = 0; (param = osm_op_param(op, p)); p++)
+        takes_numbers |=
+            osm_param_role(param) == OSM_ROLE_INPUT && chk_takes_scalar(entry, osm_param_name(param));
+    return !chk_takes_out_first(entry) && (in_place || !chk_is_in_place(entry)) &&
+           has_numbers == takes_numbers;
 }
 
 static void write_names(const chk_case *c, FILE *file) {
@@ -235,8 +241,9 @@ static void write_names(const chk_case *c, FILE *file) {
     fputs("\"name\": ", file);
     write_string(c->op_name, file);
     in_place |= c->changed_arg == 0;
-    if (op && suits_entry_point(c, op, in_place))
-        fprintf(file, ", \"aclnn_name\": \"%s%s\"", in_place ? "Inplace" : "", op->aclnn.name);
+    const osm_acl_signature *entry = op ? chk_entry_point_for(op->name) : NULL;
+    if (entry && suits_entry_point(c, entry, in_place))
+        fprintf(file, ", \"aclnn_name\": \"%s%s\"", in_place ? "Inplace" : "", chk_bare_name(entry));
     fputs(", ", file);
 }
 

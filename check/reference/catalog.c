@@ -3,6 +3,8 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "check/reference/entry_points.h"
+
 extern const chk_op chk_op_masked_select, chk_op_cond_take, chk_op_select, chk_op_channel_shuffle,
     chk_op_sqrt, chk_op_compress, chk_op_uncompress, chk_op_nonzero, chk_op_masked_scatter,
     chk_op_masked_select_static, chk_op_where, chk_op_masked_fill, chk_op_fill_, chk_op_cast, chk_op_rsqrt,
@@ -57,7 +59,7 @@ static bool take(const char **text, const char *word) {
 }
 
 static bool spells(const char *text, const char *word) {
-    return word && take(&text, word) && *text == '\0';
+    return take(&text, word) && *text == '\0';
 }
 
 const chk_op *chk_op_matching(const char *name, bool *in_place) {
@@ -67,8 +69,10 @@ const chk_op *chk_op_matching(const char *name, bool *in_place) {
         take(&name, prefixes[i]);
     *in_place = take(&name, "inplace") || ends_in_underscore;
     const chk_op *op = NULL;
-    for (size_t i = 0; (op = chk_op_at(i)); i++)
-        if (spells(name, op->name) || spells(name, op->aclnn.name))
+    for (size_t i = 0; (op = chk_op_at(i)); i++) {
+        const osm_acl_signature *entry = chk_entry_point_for(op->name);
+        if (spells(name, op->name) || (entry && spells(name, chk_bare_name(entry))))
             break;
+    }
     return op;
 }

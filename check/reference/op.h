@@ -81,15 +81,6 @@ typedef struct chk_op {
 
     int min_rank; /* of a valid first input */
 
-    /* Its aclnn entry point, if one is known. */
-    struct {
-        const char *name;   /* without "aclnn" or "Inplace" */
-        int max_rank;       /* 0 for the usual 8 */
-        bool only_in_place; /* whether there is no other form */
-        bool out_first;     /* whether that form takes the output as its self, and then the input */
-        bool takes_numbers; /* whether the inputs that may be numbers must be, or else must not */
-    } aclnn;
-
     /* The rest is optional. */
 
     /* Looks at the data before `expect` does, and may set the call's count and notes. Returns why the call

@@ -4,73 +4,70 @@
 #include <string.h>
 
 #include "aclnn/dtypes.h"
+#include "check/reference/entry_points.h"
 #include "check/target/aclnn_as_written.h"
 #include "check/target/aclnn_visit.h"
 
-enum {
-    USUAL_MAX_RANK = 8
-};
+static const osm_acl_signature *entry_of(const chk_call *call) {
+    return chk_entry_point_for(osm_op_name(call->op));
+}
 
 /* "aclnnInplaceSqrt" */
 static chk_text entry_name(const chk_call *call) {
+    const osm_acl_signature *entry = entry_of(call);
     chk_text name;
-    chk_say(&name, "aclnn%s", call->in_place_input >= 0 || call->reference->aclnn.out_first ? "Inplace" : "");
+    chk_say(&name, "aclnn%s%s", call->in_place_input >= 0 || chk_takes_out_first(entry) ? "Inplace" : "",
+            entry ? chk_bare_name(entry) : "");
     const char *own = osm_op_name(call->op);
-    if (call->reference->aclnn.name)
-        chk_append(&name, "%s", call->reference->aclnn.name);
-    for (const char *at = own; *at && !call->reference->aclnn.name; at++)
+    for (const char *at = own; *at && !entry; at++)
         if (*at != '_')
             chk_append(&name, "%c", at == own || at[-1] == '_' ? toupper(*at) : *at);
     return name;
 }
 
-static bool has_descriptors(const chk_aclnn_library *library, const chk_call *call, chk_text *reason) {
-    const osm_param *param = NULL;
-    for (size_t p = 0; (param = osm_op_param(call->op, p)); p++) {
-        const bool is_scalar =
-            osm_param_kind(param) == OSM_VALUE_NUMBER ||
-            (chk_param_is(param, OSM_PARAM_NUMBER) && call->reference->aclnn.takes_numbers);
-        const char *kind = is_scalar                                 ? "Scalar"
-                           : osm_param_kind(param) == OSM_VALUE_INTS ? "IntArray"
-                           : chk_param_is(param, OSM_PARAM_LIST)     ? "TensorList"
-                                                                     : NULL;
-        if (kind && !chk_has_descriptor(library, kind, reason))
+static bool has_descriptors(const chk_aclnn_library *library, const osm_acl_signature *entry,
+                            chk_text *reason) {
+    static const char *const kinds[OSM_ACL_TAKES_REAL + 1] = {[OSM_ACL_TAKES_LIST] = "TensorList",
+                                                              [OSM_ACL_TAKES_SCALAR] = "Scalar",
+                                                              [OSM_ACL_TAKES_ARRAY] = "IntArray"};
+    for (size_t i = 0; i < entry->count; i++)
+        if (kinds[entry->parameters[i].type] &&
+            !chk_has_descriptor(library, kinds[entry->parameters[i].type], reason))
             return false;
-    }
     return true;
 }
 
 /* Where a declaration takes a tensor or a number, an entry point takes only one of them. */
 static bool takes_inputs(const chk_binding *binding, chk_text *reason) {
     const chk_call *call = &binding->call;
-    const bool wants_numbers = call->reference->aclnn.takes_numbers;
-    for (int i = 0; i < call->input_count; i++)
+    for (int i = 0; i < call->input_count; i++) {
+        const char *name = osm_param_name(binding->input_params[i]);
+        const bool wants_number = chk_takes_scalar(entry_of(call), name);
         if (chk_param_is(binding->input_params[i], OSM_PARAM_NUMBER) &&
-            (wants_numbers ? chk_is_tensor : chk_is_number)(&call->inputs[i]))
+            (wants_number ? chk_is_tensor : chk_is_number)(&call->inputs[i]))
             return chk_say(reason, "%s takes a %s for %s", entry_name(call).text,
-                           wants_numbers ? "number" : "tensor", osm_param_name(binding->input_params[i]));
+                           wants_number ? "number" : "tensor", name);
+    }
     return true;
 }
 
 static bool offers(const chk_target *target, const chk_binding *binding, chk_text *reason) {
     const chk_aclnn_library *library = target->state;
     const chk_call *call = &binding->call;
+    const osm_acl_signature *entry = entry_of(call);
     if (!chk_has_entry_point(library, entry_name(call).text, reason) ||
-        (binding->selects && !chk_has_symbol(library, "aclGetViewShape", reason)) ||
-        !has_descriptors(library, call, reason))
+        (binding->selects && !chk_has_symbol(library, "aclGetViewShape", reason)))
         return false;
-    if (!call->reference->aclnn.name || (call->reference->aclnn.only_in_place && call->in_place_input < 0 &&
-                                         !call->reference->aclnn.out_first))
+    if (!entry || (chk_is_in_place(entry) && call->in_place_input < 0 && !chk_takes_out_first(entry)))
         return chk_say(reason, "the parameters of %s are not known", entry_name(call).text);
-    if (!takes_inputs(binding, reason))
+    if (!has_descriptors(library, entry, reason) || !takes_inputs(binding, reason))
         return false;
-    if (call->in_place_input > 0 || (call->in_place_input == 0 && call->reference->aclnn.out_first))
+    if (call->in_place_input > 0 || (call->in_place_input == 0 && chk_takes_out_first(entry)))
         return chk_say(reason, "%s cannot write to that input", entry_name(call).text);
-    const int max_rank =
-        call->reference->aclnn.max_rank > 0 ? call->reference->aclnn.max_rank : USUAL_MAX_RANK;
     for (int i = 0; i < call->input_count; i++)
-        if (chk_max(call->inputs[i].rank, call->outputs[0].rank) > max_rank && !binding->c->expects_error)
-            return chk_say(reason, "%s takes ranks up to %d", entry_name(call).text, max_rank);
+        if (chk_max(call->inputs[i].rank, call->outputs[0].rank) > entry->max_rank &&
+            !binding->c->expects_error)
+            return chk_say(reason, "%s takes ranks up to %d", entry_name(call).text, entry->max_rank);
     if (binding->selects && !binding->c->expects_error &&
         chk_count(&call->outputs[0]) < chk_shape_count(&call->domain))
         return chk_say(reason, "%s needs an output with room for every element", entry_name(call).text);
@@ -137,7 +134,7 @@ static void add_attribute(chk_visit *v, const osm_param *param, osm_value value)
  * output whose length the data decide, or NULL. */
 static aclTensor *add_arguments(chk_visit *v, const chk_call *call) {
     const osm_param *param = NULL;
-    const bool out_first = call->reference->aclnn.out_first;
+    const bool out_first = chk_takes_out_first(entry_of(call));
     aclTensor *selected = NULL;
     int inputs = 0, attributes = 0, outputs = 0;
     if (out_first)

@@ -58,14 +58,14 @@ void *aclCreateBoolArray(const bool *values, uint64_t count) {
     return new_text("truths to %g", values[count - 1]);
 }
 
-void *aclCreateTensorList(const aclTensor *const *tensors, uint64_t count) {
+aclTensorList *aclCreateTensorList(const aclTensor *const *tensors, uint64_t count) {
     text *list = new_text("%g tensors", (double)count);
     for (uint64_t i = 0; i < count; i++) {
         const size_t length = strlen(list->words);
         snprintf(list->words + length, sizeof list->words - length, ", %s", words_of(tensors[i]));
         destroy(tensors[i]);
     }
-    return list;
+    return (aclTensorList *)list;
 }
 
 aclnnStatus aclDestroyTensor(const aclTensor *tensor) {
@@ -74,7 +74,7 @@ aclnnStatus aclDestroyTensor(const aclTensor *tensor) {
 aclnnStatus aclDestroyScalar(const aclScalar *scalar) {
     return destroy(scalar);
 }
-aclnnStatus aclDestroyTensorList(const void *list) {
+aclnnStatus aclDestroyTensorList(const aclTensorList *list) {
     return destroy(list);
 }
 

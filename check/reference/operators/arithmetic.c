@@ -172,20 +172,16 @@ static void add_quotient_cases(chk_suite *suite, osm_dtype dtype) {
 }
 
 const chk_op chk_arithmetic_ops[] = {
-    {"add", .block = 26, CHK_POINTWISE(CHK_PROMOTED, sum, sum_gradient, alpha_problem, sum_bound),
-     .aclnn = {"Add"}},
+    {"add", .block = 26, CHK_POINTWISE(CHK_PROMOTED, sum, sum_gradient, alpha_problem, sum_bound)},
     {"sub", .block = 27,
-     CHK_POINTWISE(CHK_PROMOTED, difference, difference_gradient, difference_problem, sum_bound),
-     .aclnn = {"Sub"}},
+     CHK_POINTWISE(CHK_PROMOTED, difference, difference_gradient, difference_problem, sum_bound)},
     {"mul", .block = 28,
-     CHK_POINTWISE(CHK_PRODUCT, product, product_gradient, .complex_bound = product_bound), .aclnn = {"Mul"}},
+     CHK_POINTWISE(CHK_PRODUCT, product, product_gradient, .complex_bound = product_bound)},
     {"div", .block = 29,
      CHK_POINTWISE(CHK_QUOTIENT, quotient, quotient_gradient, .complex_bound = product_bound),
-     .add_cases = add_quotient_cases, .aclnn = {"Div"}},
-    {"neg", .block = 30, CHK_POINTWISE(CHK_PROMOTED, negative, negative_gradient, bool_problem),
-     .aclnn = {"Neg"}},
+     .add_cases = add_quotient_cases},
+    {"neg", .block = 30, CHK_POINTWISE(CHK_PROMOTED, negative, negative_gradient, bool_problem)},
     {"abs", .block = 31,
-     CHK_POINTWISE(CHK_MAGNITUDE, magnitude, magnitude_gradient, .complex_bound = magnitude_bound),
-     .aclnn = {"Abs"}},
-    {"sign", .block = 32, CHK_POINTWISE(CHK_PROMOTED, sign, no_gradient), .aclnn = {"Sign"}},
+     CHK_POINTWISE(CHK_MAGNITUDE, magnitude, magnitude_gradient, .complex_bound = magnitude_bound)},
+    {"sign", .block = 32, CHK_POINTWISE(CHK_PROMOTED, sign, no_gradient)},
     {0}};

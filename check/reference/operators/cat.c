@@ -135,6 +135,5 @@ static void add_timed(chk_suite *suite, osm_dtype dtype, int64_t rows) {
     add_pair(suite, dtype, CHK_SHAPE(rows << 6, 512), dtype, CHK_SHAPE(rows << 6, 512), 1);
 }
 
-const chk_op chk_op_cat = {
-    "cat",       .moves_data = true,     describe,      expect,          .add_timed = add_timed,
-    .block = 52, .add_cases = add_cases, .min_rank = 1, .aclnn = {"Cat"}};
+const chk_op chk_op_cat = {"cat",       .moves_data = true,     describe,     expect, .add_timed = add_timed,
+                           .block = 52, .add_cases = add_cases, .min_rank = 1};

@@ -86,7 +86,5 @@ static void add_timed(chk_suite *suite, osm_dtype dtype, int64_t rows) {
     add_channels_last(suite, "channels last", dtype, CHK_SHAPE(rows, 64, 32, 32), 4);
 }
 
-const chk_op chk_op_channel_shuffle = {
-    "channel_shuffle", .moves_data = true, describe,      expect,
-    add_frozen_cases,  add_timed,          .min_rank = 3, .aclnn = {"ChannelShuffle", 7},
-    .block = 6};
+const chk_op chk_op_channel_shuffle = {"channel_shuffle", .moves_data = true, describe,      expect,
+                                       add_frozen_cases,  add_timed,          .min_rank = 3, .block = 6};

@@ -98,5 +98,5 @@ const chk_op chk_extremum_ops[] = {
     {"minimum", .block = 33, CHK_POINTWISE(CHK_EXTREMUM, lesser, lesser_gradient, lesser_problem)},
     {"maximum", .block = 34, CHK_POINTWISE(CHK_EXTREMUM, greater, greater_gradient, greater_problem)},
     {"clamp", .block = 35, CHK_POINTWISE(CHK_EXTREMUM, clamped, clamped_gradient, clamped_problem),
-     .add_cases = add_clamped_cases, .aclnn = {"Clamp", .takes_numbers = true}},
+     .add_cases = add_clamped_cases},
     {0}};

@@ -47,12 +47,5 @@ static void add_timed(chk_suite *suite, osm_dtype dtype, int64_t rows) {
     add_in_place(suite, "in place", dtype, CHK_SHAPE(rows << 16), chk_as_it_is);
 }
 
-const chk_op chk_op_fill_ = {"fill_",
-                             .moves_data = true,
-                             describe,
-                             expect,
-                             add_frozen_cases,
-                             add_timed,
-                             .aclnn = {"FillScalar", .only_in_place = true},
-                             .reads_nothing = true,
-                             .block = 15};
+const chk_op chk_op_fill_ = {"fill_",   .moves_data = true,    describe,   expect, add_frozen_cases,
+                             add_timed, .reads_nothing = true, .block = 15};

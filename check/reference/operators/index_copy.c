@@ -127,6 +127,5 @@ const chk_op chk_op_index_copy = {"index_copy",
                                   .add_timed = add_timed,
                                   .block = 53,
                                   .add_cases = add_cases,
-                                  .aclnn = {"IndexCopy", .only_in_place = true},
                                   .survey = survey,
                                   .fit_data = chk_fit_indices};

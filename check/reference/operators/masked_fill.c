@@ -73,11 +73,5 @@ static void add_timed(chk_suite *suite, osm_dtype dtype, int64_t rows) {
     add_dense(suite, dtype, CHK_SHAPE(rows << 16), CHK_SHAPE(rows << 16));
 }
 
-const chk_op chk_op_masked_fill = {"masked_fill",
-                                   .moves_data = true,
-                                   describe,
-                                   expect,
-                                   add_frozen_cases,
-                                   add_timed,
-                                   .aclnn = {"MaskedFillScalar", .only_in_place = true},
-                                   .block = 14};
+const chk_op chk_op_masked_fill = {"masked_fill",    .moves_data = true, describe,   expect,
+                                   add_frozen_cases, add_timed,          .block = 14};

@@ -114,13 +114,6 @@ static void add_timed(chk_suite *suite, osm_dtype dtype, int64_t rows) {
     add_call(suite, dtype, CHK_SHAPE(rows << 16), 0.5, dtype, CHK_SHAPE(rows * 34000));
 }
 
-const chk_op chk_op_masked_scatter = {"masked_scatter",
-                                      .moves_data = true,
-                                      describe,
-                                      expect,
-                                      add_frozen_cases,
-                                      add_timed,
-                                      .aclnn = {"MaskedScatter", .only_in_place = true},
-                                      .survey = survey,
-                                      .fit_data = fit_data,
-                                      .block = 11};
+const chk_op chk_op_masked_scatter = {"masked_scatter", .moves_data = true,   describe,
+                                      expect,           add_frozen_cases,     add_timed,
+                                      .survey = survey, .fit_data = fit_data, .block = 11};

@@ -97,6 +97,5 @@ static void add_timed(chk_suite *suite, osm_dtype dtype, int64_t rows) {
     add_pair(suite, "half true", dtype, CHK_SHAPE(rows << 16), CHK_SHAPE(rows << 16), 0.5);
 }
 
-const chk_op chk_op_masked_select = {
-    "masked_select", .moves_data = true,        describe,  expect, add_frozen_cases,
-    add_timed,       .aclnn = {"MaskedSelect"}, .block = 3};
+const chk_op chk_op_masked_select = {"masked_select",  .moves_data = true, describe,  expect,
+                                     add_frozen_cases, add_timed,          .block = 3};

@@ -77,6 +77,5 @@ static void add_timed(chk_suite *suite, osm_dtype dtype, int64_t rows) {
     add_sample(suite, "half zero", dtype, CHK_SHAPE(rows << 16), 0.5);
 }
 
-const chk_op chk_op_nonzero = {
-    "nonzero", .moves_data = false,  describe,         expect,     add_frozen_cases,
-    add_timed, .aclnn = {"Nonzero"}, .survey = survey, .block = 10};
+const chk_op chk_op_nonzero = {"nonzero",        .moves_data = false, describe,         expect,
+                               add_frozen_cases, add_timed,           .survey = survey, .block = 10};

@@ -66,5 +66,5 @@ static void add_frozen_cases(chk_suite *suite, osm_dtype dtype) {
     chk_ints(suite, 2, (int64_t[]){1, 0});
 }
 
-const chk_op chk_op_permute = {"permute",        .moves_data = true,   describe,   expect,
-                               add_frozen_cases, .aclnn = {"Permute"}, .block = 25};
+const chk_op chk_op_permute = {"permute", .moves_data = true, describe,
+                               expect,    add_frozen_cases,   .block = 25};

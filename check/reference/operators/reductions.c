@@ -137,7 +137,6 @@ const chk_op chk_reduction_ops[] = {
     {"amax", .block = 48,
      CHK_REDUCTION(own_dtype, take_greatest, best, best_gradient, .needs_elements = true)},
     {"amin", .block = 49, CHK_REDUCTION(own_dtype, take_least, best, best_gradient, .needs_elements = true)},
-    {"argmax", .block = 50, CHK_REDUCTION(index_dtype, take_greatest, place_of_best, .needs_elements = true),
-     .aclnn = {"ArgMax"}},
+    {"argmax", .block = 50, CHK_REDUCTION(index_dtype, take_greatest, place_of_best, .needs_elements = true)},
     {"cumsum", .block = 51, CHK_REDUCTION(sum_dtype, take_term, sum, .bound = sum_bound, .scans = true)},
     {0}};

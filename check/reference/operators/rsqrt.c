@@ -39,7 +39,6 @@ const chk_op chk_op_rsqrt = {"rsqrt",
                              expect,
                              chk_add_root_cases,
                              chk_add_timed_roots,
-                             .aclnn = {"Rsqrt"},
                              .allowance = chk_one_step_of_root,
                              .derivative = {-0.5, 3},
                              .block = 17};

@@ -45,5 +45,5 @@ static void add_timed(chk_suite *suite, osm_dtype dtype, int64_t rows) {
     add_sample(suite, "random bits", dtype, CHK_SHAPE(rows << 16));
 }
 
-const chk_op chk_op_signbit = {"signbit", .moves_data = false,  describe,   expect, add_frozen_cases,
-                               add_timed, .aclnn = {"Signbit"}, .block = 18};
+const chk_op chk_op_signbit = {"signbit",        .moves_data = false, describe,   expect,
+                               add_frozen_cases, add_timed,           .block = 18};

@@ -50,7 +50,6 @@ const chk_op chk_op_sqrt = {"sqrt",
                             expect,
                             chk_add_root_cases,
                             chk_add_timed_roots,
-                            .aclnn = {"Sqrt"},
                             .allowance = allowance,
                             .derivative = {0.5, -1},
                             .block = 7};

@@ -102,6 +102,5 @@ static void add_timed(chk_suite *suite, osm_dtype dtype, int64_t rows) {
     add_call(suite, dtype, shape, shape, shape);
 }
 
-const chk_op chk_op_where = {
-    "where",     .moves_data = true,    describe, expect, add_frozen_cases, add_timed, .aclnn = {"SWhere"},
-    .block = 13, .add_cases = add_cases};
+const chk_op chk_op_where = {"where",          .moves_data = true, describe,    expect,
+                             add_frozen_cases, add_timed,          .block = 13, .add_cases = add_cases};

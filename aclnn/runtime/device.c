@@ -16,6 +16,8 @@ enum {
 
 static atomic_int phase;
 static atomic_bool device_is_set;
+/* llama.cpp resets its device and then goes on using it, which a device evidently allows. */
+static atomic_bool device_lingers;
 static atomic_int contexts;
 static char default_context;
 static _Thread_local aclrtContext current;
@@ -28,10 +30,11 @@ bool osm_acl_is_strict(void) {
 aclError aclInit(const char *configPath) {
     if (configPath && *configPath && access(configPath, R_OK) != 0)
         return OSM_ACL_FAIL(ACL_ERROR_INVALID_FILE, __func__, "%s: %s", configPath, strerror(errno));
-    return atomic_exchange(&phase, STARTED) != STARTED
-               ? ACL_SUCCESS
-               : OSM_ACL_FAIL(ACL_ERROR_REPEAT_INITIALIZE, __func__,
-                              "it was already called, which does no harm");
+    if (atomic_exchange(&phase, STARTED) == STARTED)
+        return OSM_ACL_FAIL(ACL_ERROR_REPEAT_INITIALIZE, __func__,
+                            "it was already called, which does no harm");
+    device_lingers = false;
+    return ACL_SUCCESS;
 }
 
 aclError aclFinalize(void) {
@@ -62,7 +65,7 @@ const char *aclrtGetSocName(void) {
     return "Opsmith-CPU";
 }
 
-static aclError check_device(const char *call, int32_t device) {
+aclError osm_acl_check_device(const char *call, int32_t device) {
     return device == 0
                ? ACL_SUCCESS
                : OSM_ACL_FAIL(ACL_ERROR_RT_INVALID_DEVICEID, call, "device is %d; the only one is 0", device);
@@ -75,19 +78,20 @@ static aclError require_open_device(const char *call) {
 }
 
 aclError osm_acl_require_device(const char *call) {
-    return osm_acl_is_strict() ? require_open_device(call) : ACL_SUCCESS;
+    return osm_acl_is_strict() && !device_lingers ? require_open_device(call) : ACL_SUCCESS;
 }
 
 aclError aclrtSetDevice(int32_t device) {
-    OSM_ACL_TRY(check_device(__func__, device));
+    OSM_ACL_TRY(osm_acl_check_device(__func__, device));
     device_is_set = true;
     current = NULL;
     return ACL_SUCCESS;
 }
 
 aclError aclrtResetDevice(int32_t device) {
-    OSM_ACL_TRY(check_device(__func__, device));
-    device_is_set = false;
+    OSM_ACL_TRY(osm_acl_check_device(__func__, device));
+    if (atomic_exchange(&device_is_set, false))
+        device_lingers = true;
     return ACL_SUCCESS;
 }
 
@@ -114,9 +118,24 @@ aclError aclrtGetRunMode(aclrtRunMode *mode) {
     return ACL_SUCCESS;
 }
 
+aclError aclrtDeviceCanAccessPeer(int32_t *canAccess, int32_t device, int32_t peer) {
+    OSM_ACL_TRY(osm_acl_require(__func__, "canAccess", canAccess));
+    OSM_ACL_TRY(osm_acl_check_device(__func__, device));
+    OSM_ACL_TRY(osm_acl_check_device(__func__, peer));
+    *canAccess = 0;
+    return ACL_SUCCESS;
+}
+
+aclError aclrtDeviceEnablePeerAccess(int32_t peer, uint32_t flags) {
+    (void)flags;
+    OSM_ACL_TRY(osm_acl_check_device(__func__, peer));
+    return OSM_ACL_FAIL(ACL_ERROR_RT_FEATURE_NOT_SUPPORT, __func__,
+                        "no device has access to a peer, as aclrtDeviceCanAccessPeer says");
+}
+
 aclError aclrtCreateContext(aclrtContext *context, int32_t device) {
     OSM_ACL_TRY(osm_acl_require(__func__, "context", context));
-    OSM_ACL_TRY(check_device(__func__, device));
+    OSM_ACL_TRY(osm_acl_check_device(__func__, device));
     *context = osm_acl_create(__func__, OSM_ACL_CONTEXT, 1);
     if (!*context)
         return ACL_ERROR_BAD_ALLOC;

@@ -8,14 +8,12 @@
 
 #include "runtime/support.h"
 
-typedef struct record {
-    uintptr_t start;
-    size_t bytes;
-    osm_acl_kind kind;
-} record;
+typedef osm_acl_record record;
 
 static const char *const kind_names[OSM_ACL_KINDS + 1] = {"aclrtMalloc block",
                                                           "aclrtMallocHost block",
+                                                          "aclrtReserveMemAddress range",
+                                                          "aclrtMallocPhysical handle",
                                                           "context",
                                                           "stream",
                                                           "event",
@@ -55,7 +53,11 @@ static bool holds_data(osm_acl_kind kind) {
     return kind == OSM_ACL_DEVICE_MEMORY || kind == OSM_ACL_HOST_MEMORY;
 }
 
-static bool enter(record *made) {
+bool osm_acl_enter(record entered) {
+    record *made = malloc(sizeof *made);
+    if (!made)
+        return false;
+    *made = entered;
     pthread_mutex_lock(&lock);
     /* Something is in the way only if the client gave it to free() and not to the runtime. */
     record **place = NULL;
@@ -67,18 +69,15 @@ static bool enter(record *made) {
     }
     live[made->kind] += place != NULL;
     pthread_mutex_unlock(&lock);
+    if (!place)
+        free(made);
     return place != NULL;
 }
 
 void *osm_acl_create(const char *call, osm_acl_kind kind, size_t bytes) {
     void *object = bytes >> 47 != 0 ? NULL : holds_data(kind) ? allocate_data(bytes) : calloc(bytes + 1, 1);
-    record *made = object ? malloc(sizeof *made) : NULL;
-    if (made) {
-        *made = (record){(uintptr_t)object, bytes, kind};
-        if (enter(made))
-            return object;
-    }
-    free(made);
+    if (object && osm_acl_enter((record){(uintptr_t)object, bytes, kind}))
+        return object;
     free(object);
     return OSM_ACL_FAIL(NULL, call, "no memory for %zu bytes", bytes);
 }
@@ -100,6 +99,10 @@ static record look_up(const void *address, osm_acl_kind removed) {
     }
     pthread_mutex_unlock(&lock);
     return found;
+}
+
+record osm_acl_find(const void *address) {
+    return look_up(address, OSM_ACL_KINDS);
 }
 
 static bool is_exactly(const char *call, const char *name, osm_acl_kind kind, const void *object,
@@ -129,8 +132,11 @@ bool osm_acl_strike_out(const char *call, const char *name, osm_acl_kind kind, c
 
 bool osm_acl_is_usable(const char *call, const char *name, osm_acl_side side, const void *base, int64_t low,
                        int64_t high) {
-    const record block = look_up(base, OSM_ACL_KINDS);
-    const bool on_device = block.kind == OSM_ACL_DEVICE_MEMORY;
+    record block = look_up(base, OSM_ACL_KINDS);
+    const bool is_mapped = block.kind == OSM_ACL_ADDRESSES;
+    if (is_mapped && !osm_acl_narrow_to_mapped(&block, (uintptr_t)base))
+        return OSM_ACL_FAIL(false, call, "%s (%p) is a reserved address where nothing is mapped", name, base);
+    const bool on_device = is_mapped || block.kind == OSM_ACL_DEVICE_MEMORY;
     const bool misplaced = side == OSM_ACL_IN_ANY_BLOCK
                                ? block.start == 0
                                : side != OSM_ACL_ON_EITHER && on_device != (side == OSM_ACL_ON_DEVICE);
@@ -140,14 +146,15 @@ bool osm_acl_is_usable(const char *call, const char *name, osm_acl_side side, co
                                       : "host memory, or was freed; expected device memory from aclrtMalloc");
     if (block.start == 0)
         return true;
-    if (!holds_data(block.kind))
+    if (!is_mapped && !holds_data(block.kind))
         return OSM_ACL_FAIL(false, call, "%s (%p) is of the kind \"%s\"; expected memory for data", name,
                             base, kind_names[block.kind]);
     const int64_t first = (int64_t)((uintptr_t)base - block.start);
     return (first + low >= 0 && first + high <= (int64_t)block.bytes) ||
            OSM_ACL_FAIL(false, call,
                         "%s covers bytes %" PRId64 " to %" PRId64 " of its %s, which has only %zu bytes",
-                        name, first + low, first + high, kind_names[block.kind], block.bytes);
+                        name, first + low, first + high,
+                        is_mapped ? "aclrtMapMem block" : kind_names[block.kind], block.bytes);
 }
 
 bool osm_acl_list_leaks(char *text, size_t size) {

@@ -1,5 +1,7 @@
 /* Allocation. Device memory is host memory that the ledger knows. */
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "runtime/support.h"
@@ -48,12 +50,26 @@ aclError aclrtFreeHost(void *memory) {
     return release(__func__, OSM_ACL_HOST_MEMORY, memory);
 }
 
+/* Unlike the unused pages, this includes the page cache that the kernel would give up. */
+static size_t available_bytes(size_t page) {
+    static const char label[] = "MemAvailable:";
+    size_t bytes = (size_t)sysconf(_SC_AVPHYS_PAGES) * page;
+    FILE *file = fopen("/proc/meminfo", "re");
+    if (!file)
+        return bytes;
+    for (char line[128]; fgets(line, sizeof line, file);)
+        if (strncmp(line, label, strlen(label)) == 0)
+            bytes = strtoull(line + strlen(label), NULL, 10) * 1024;
+    fclose(file);
+    return bytes;
+}
+
 aclError aclrtGetMemInfo(aclrtMemAttr attr, size_t *freeBytes, size_t *totalBytes) {
     (void)attr;
     OSM_ACL_TRY(osm_acl_require(__func__, "free", freeBytes));
     OSM_ACL_TRY(osm_acl_require(__func__, "total", totalBytes));
     const size_t page = (size_t)sysconf(_SC_PAGESIZE);
-    *freeBytes = (size_t)sysconf(_SC_AVPHYS_PAGES) * page;
+    *freeBytes = available_bytes(page);
     *totalBytes = (size_t)sysconf(_SC_PHYS_PAGES) * page;
     return ACL_SUCCESS;
 }

@@ -31,6 +31,8 @@ bool osm_acl_is_strict(void);
 typedef enum osm_acl_kind {
     OSM_ACL_DEVICE_MEMORY,
     OSM_ACL_HOST_MEMORY,
+    OSM_ACL_ADDRESSES,
+    OSM_ACL_PHYSICAL_MEMORY,
     OSM_ACL_CONTEXT,
     OSM_ACL_STREAM,
     OSM_ACL_EVENT,
@@ -67,6 +69,24 @@ bool osm_acl_is_usable(const char *call, const char *name, osm_acl_side side, co
                        int64_t high);
 
 #pragma GCC visibility pop
+
+/* An object as the ledger has it. */
+typedef struct osm_acl_record {
+    uintptr_t start;
+    size_t bytes;
+    osm_acl_kind kind;
+} osm_acl_record;
+
+/* Enters an object that the caller has allocated. The address just past its end must be its own too. */
+bool osm_acl_enter(osm_acl_record record);
+
+/* The record that holds an address, or one that starts at 0. */
+osm_acl_record osm_acl_find(const void *address);
+
+/* Narrows reserved addresses to the adjacent mappings around `address`. False if it has none. */
+bool osm_acl_narrow_to_mapped(osm_acl_record *range, uintptr_t address);
+
+aclError osm_acl_check_device(const char *call, int32_t device);
 
 /* False if the ledger is empty. Otherwise lists what it holds. */
 bool osm_acl_list_leaks(char *text, size_t size);

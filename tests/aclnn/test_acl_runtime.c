@@ -121,6 +121,43 @@ TEST(strict_mode_tells_the_sides_apart_and_finds_leaks) {
                  "no device is set");
 }
 
+TEST(adjacent_mappings_are_one_block) {
+    aclrtPhysicalMemProp prop = {.memAttr = ACL_HBM_MEM_HUGE, .location = {0, ACL_MEM_LOCATION_TYPE_DEVICE}};
+    aclrtDrvMemHandle first = NULL, second = NULL;
+    size_t size = 0;
+    char *at = NULL, back[4] = {0};
+    be_strict();
+    assert_acl(aclrtMemGetAllocationGranularity(&prop, ACL_RT_MEM_ALLOC_GRANULARITY_RECOMMENDED, &size));
+    assert_acl(aclrtReserveMemAddress((void **)&at, 3 * size + 5, 0, NULL, 1));
+    assert_fails(aclrtMallocPhysical(&first, 100, &prop, 0), ACL_ERROR_RT_PARAM_INVALID, "granularity");
+    assert_acl(aclrtMallocPhysical(&first, size, &prop, 0) | aclrtMallocPhysical(&second, size, &prop, 0));
+    assert_fails(aclrtMemset(at, 4, 0, 4), ACL_ERROR_RT_PARAM_INVALID, "nothing is mapped");
+    assert_acl(aclrtMapMem(at, size, 0, first, 0));
+    assert_fails(aclrtMemcpy(at + size - 2, 4, "abc", 4, ACL_MEMCPY_HOST_TO_DEVICE),
+                 ACL_ERROR_RT_PARAM_INVALID, "of its aclrtMapMem block");
+    assert_fails(aclrtMapMem(at, size, 0, second, 0), ACL_ERROR_RT_PARAM_INVALID, "already mapped");
+    assert_fails(aclrtMapMem(at + 3 * size, size, 0, second, 0), ACL_ERROR_RT_PARAM_INVALID, "not within");
+    assert_fails(aclrtMapMem(at + size, 2 * size, 0, second, 0), ACL_ERROR_RT_PARAM_INVALID, "has only");
+    assert_acl(aclrtMapMem(at + size, size, 0, second, 0));
+    assert_acl(aclrtMemcpy(at + size - 2, 4, "abc", 4, ACL_MEMCPY_HOST_TO_DEVICE));
+    assert_acl(aclrtUnmapMem(at + size));
+    assert_acl(aclrtMapMem(at + 2 * size, size, 0, second, 0));
+    assert_fails(aclrtMemset(at, 3 * size, 0, 3 * size), ACL_ERROR_RT_PARAM_INVALID, "covers");
+    assert_acl(aclrtFreePhysical(second));
+    assert_acl(aclrtMemcpy(back, 4, at + 2 * size, 2, ACL_MEMCPY_DEVICE_TO_HOST));
+    assert_string_equal(back, "c");
+    assert_fails(aclrtReleaseMemAddress(at), ACL_ERROR_RT_PARAM_INVALID, "still mapped");
+    assert_fails(aclrtUnmapMem(at + size), ACL_ERROR_RT_PARAM_INVALID, "no mapping");
+    assert_acl(aclrtUnmapMem(at) | aclrtUnmapMem(at + 2 * size) | aclrtFreePhysical(first));
+    assert_acl(aclrtReleaseMemAddress(at));
+}
+
+TEST(a_device_can_be_used_after_its_reset) {
+    be_strict();
+    assert_acl(aclrtResetDevice(0));
+    assert_acl(aclrtFree(on_device("a", 2)));
+}
+
 static void *read_message(void *was_empty) {
     *(bool *)was_empty = *aclGetRecentErrMsg() == '\0';
     aclrtSetDevice(7);
@@ -158,6 +195,8 @@ int main(void) {
         ACL_TEST(copies_stay_within_their_limits),
         ACL_TEST(a_wrong_free_is_refused),
         ACL_TEST(strict_mode_tells_the_sides_apart_and_finds_leaks),
+        ACL_TEST(adjacent_mappings_are_one_block),
+        ACL_TEST(a_device_can_be_used_after_its_reset),
         ACL_TEST(messages_are_per_thread),
         ACL_TEST(fp16_converts_as_in_the_library),
     };

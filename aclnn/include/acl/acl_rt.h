@@ -47,8 +47,42 @@ typedef enum aclrtMemMallocPolicy {
 
 typedef enum aclrtMemAttr {
     ACL_DDR_MEM = 0,
-    ACL_HBM_MEM = 1
+    ACL_HBM_MEM = 1,
+    ACL_HBM_MEM_HUGE = 4
 } aclrtMemAttr;
+
+typedef void *aclrtDrvMemHandle;
+
+typedef enum aclrtMemHandleType {
+    ACL_MEM_HANDLE_TYPE_NONE = 0
+} aclrtMemHandleType;
+
+typedef enum aclrtMemAllocationType {
+    ACL_MEM_ALLOCATION_TYPE_PINNED = 0
+} aclrtMemAllocationType;
+
+typedef enum aclrtMemLocationType {
+    ACL_MEM_LOCATION_TYPE_HOST = 0,
+    ACL_MEM_LOCATION_TYPE_DEVICE = 1
+} aclrtMemLocationType;
+
+typedef struct aclrtMemLocation {
+    uint32_t id;
+    aclrtMemLocationType type;
+} aclrtMemLocation;
+
+typedef struct aclrtPhysicalMemProp {
+    aclrtMemHandleType handleType;
+    aclrtMemAllocationType allocationType;
+    aclrtMemAttr memAttr;
+    aclrtMemLocation location;
+    uint64_t reserve;
+} aclrtPhysicalMemProp;
+
+typedef enum aclrtMemGranularityOptions {
+    ACL_RT_MEM_ALLOC_GRANULARITY_MINIMUM = 0,
+    ACL_RT_MEM_ALLOC_GRANULARITY_RECOMMENDED = 1
+} aclrtMemGranularityOptions;
 
 typedef enum aclrtEventStatus {
     ACL_EVENT_STATUS_COMPLETE = 0,
@@ -74,6 +108,10 @@ aclError aclrtGetDevice(int32_t *device);
 aclError aclrtGetDeviceCount(uint32_t *count);
 aclError aclrtSynchronizeDevice(void);
 aclError aclrtGetRunMode(aclrtRunMode *mode);
+
+/* No device can reach another's memory, except by a copy. */
+aclError aclrtDeviceCanAccessPeer(int32_t *canAccess, int32_t device, int32_t peer);
+aclError aclrtDeviceEnablePeerAccess(int32_t peer, uint32_t flags);
 
 aclError aclrtCreateContext(aclrtContext *context, int32_t device);
 aclError aclrtDestroyContext(aclrtContext context);
@@ -108,6 +146,18 @@ aclError aclrtFree(void *memory);
 aclError aclrtMallocHost(void **memory, size_t size);
 aclError aclrtFreeHost(void *memory);
 aclError aclrtGetMemInfo(aclrtMemAttr attr, size_t *freeBytes, size_t *totalBytes);
+
+/* Device memory in two parts: addresses, and what is mapped at them. Mappings start and end on multiples of
+ * the granularity, and a tensor may span adjacent ones. `wanted` must be NULL. */
+aclError aclrtMemGetAllocationGranularity(aclrtPhysicalMemProp *prop, aclrtMemGranularityOptions option,
+                                          size_t *granularity);
+aclError aclrtReserveMemAddress(void **address, size_t size, size_t alignment, void *wanted, uint64_t flags);
+aclError aclrtReleaseMemAddress(void *address);
+aclError aclrtMallocPhysical(aclrtDrvMemHandle *handle, size_t size, const aclrtPhysicalMemProp *prop,
+                             uint64_t flags);
+aclError aclrtFreePhysical(aclrtDrvMemHandle handle);
+aclError aclrtMapMem(void *address, size_t size, size_t offset, aclrtDrvMemHandle handle, uint64_t flags);
+aclError aclrtUnmapMem(void *address);
 
 aclError aclrtMemcpy(void *dst, size_t destMax, const void *src, size_t count, aclrtMemcpyKind kind);
 aclError aclrtMemcpyAsync(void *dst, size_t destMax, const void *src, size_t count, aclrtMemcpyKind kind,

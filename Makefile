@@ -94,8 +94,7 @@ test-torch-%: setup-test
 	$(PYTHON) -m venv $(BUILD)/torch-$*
 	$(BUILD)/torch-$*/bin/pip install -q torch==$* -r requirements-dev.txt .
 	TORCHDYNAMO_CAPTURE_DYNAMIC_OUTPUT_SHAPE_OPS=1 TORCHDYNAMO_CAPTURE_SCALAR_OUTPUTS=1 \
-		$(BUILD)/torch-$*/bin/python -m pytest -q $(shell grep -l '^import torch' tests/python/test_*.py) \
-		tests/python/test_accelerate_processes.py
+		$(BUILD)/torch-$*/bin/python -m pytest -q $(shell grep -l '^import torch' tests/python/test_*.py)
 
 test-full: setup-lint
 	@$(MAKE) test FULL=1

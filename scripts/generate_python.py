@@ -243,9 +243,8 @@ def body(op: Operator) -> str:
             is_plain = f'({is_plain}) and {parameter.name} != "bfloat16"'  # which only Python can give NumPy
     outs = ["out"] if op.takes_out else ["None"] * len(op.outputs) * (not op.gives_view)
     arguments = ", ".join([parameter.name for parameter in op.parameters] + outs)
-    lines.append(
-        f"return (_{op.name}.plain if {is_plain} else _{op.name} if is_compiling() else _{op.name}.on_tensors)({arguments})"
-    )
+    on_tensors = f"_{op.name} if is_compiling() else _{op.name}.on_tensors"
+    lines.append(f"return (_{op.name}.plain if {is_plain} else {on_tensors})({arguments})")
     return textwrap.indent("\n".join(lines), " " * 4)
 
 

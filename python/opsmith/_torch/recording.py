@@ -1,7 +1,7 @@
 """Autograd for the calls that take native/torch_direct.h's short way.
 
-The dispatcher would reach the same formulas, at several times the cost of a small call. Nothing is watching such
-a call, so a plain Function can record it.
+The dispatcher would reach the same formulas, at several times the cost of a small call. Nothing is watching
+such a call, so a plain Function can record it.
 """
 
 from collections.abc import Callable

@@ -26,6 +26,8 @@ static bool parse_option(chk_parser *parser, const char *key, json_object *value
     long double number = 0;
     if (value && !(chk_as_number(value, &number) && number >= 0))
         return chk_complain(parser, key, value, "expected a number from 0");
+    if (number > 1 && strcasestr(key, chk_limit_name(CHK_MATCHED_RATIO)))
+        return chk_complain(parser, key, value, "expected a share from 0 to 1");
     *option = (chk_option){value != NULL, (double)number};
     return true;
 }
@@ -38,7 +40,7 @@ static chk_option *ratio_named(chk_options *options, const char *key) {
 }
 
 static bool parse_overrides(chk_parser *parser, const char *field, json_object *overrides) {
-    static const char expected[] = "expected outputs' numbers and floating dtypes, as in {\"0\": \"bf16\"}";
+    static const char expected[] = "expected outputs' numbers and dtypes, as in {\"0\": \"bf16\"}";
     if (!json_object_is_type(overrides, json_type_object))
         return !overrides || chk_complain(parser, field, overrides, expected);
     json_object_iter each;
@@ -46,8 +48,10 @@ static bool parse_overrides(chk_parser *parser, const char *field, json_object *
         char *end = NULL;
         const unsigned long output = strtoul(each.key, &end, 10);
         const chk_row row = each.val ? chk_row_named(chk_json_text(each.val)) : CHK_NO_ROW;
-        if (end == each.key || *end || output >= CHK_MAX_RESULTS || (each.val && !row))
+        if (end == each.key || *end || output >= CHK_MAX_RESULTS)
             return chk_complain(parser, field, overrides, expected);
+        if (each.val && !row)
+            chk_warn_of_field(parser, field, "names a dtype that has no limits; that output keeps its own");
         parser->c->options.rows[output] = (uint8_t)row;
     }
     return true;

@@ -40,6 +40,10 @@ def frugal(build, tmp_path):
         (one_case(TENSOR + ', "opsmith": {"densty": 0}'), 'inputs[0].opsmith has the unknown key "densty"'),
         (one_case(rest='"opsmith": {"sead": 1},'), 'case 0: opsmith has the unknown key "sead"'),
         (one_case(rest='"standard": {"acc": {"default": {"fp32_rtl": 0}}},'), "fp32_rtl is no known option"),
+        (
+            one_case(rest='"standard": {"acc": {"default": {"output_dtype_overrides": {"0": "hf32"}}}},'),
+            "output_dtype_overrides names a dtype that has no limits",
+        ),
         (one_case('"shape": [9], ' + TENSOR), 'column 63: the key "shape" is given twice'),
         (one_case(TENSOR + r', "shape\u0000": [9]'), r'the key "shape\u0000" holds a NUL'),
         (one_case(r'"dtype": "fp32\u0000x", "shape": [2]'), "a string holds a NUL"),

@@ -52,7 +52,7 @@ static bool parse_overrides(chk_parser *parser, const char *field, json_object *
             return chk_complain(parser, field, overrides, expected);
         if (each.val && !row)
             chk_warn_of_field(parser, field, "names a dtype that has no limits; that output keeps its own");
-        parser->c->options.rows[output] = (uint8_t)row;
+        parser->c->options->rows[output] = (uint8_t)row;
     }
     return true;
 }
@@ -73,9 +73,10 @@ static chk_option *limit_named(chk_options *options, const char *key) {
 static bool parse_options(chk_parser *parser, json_object *options) {
     static const char overrides[] = "output_dtype_overrides";
     const bool has_ratios = chk_has_two_benchmarks(parser->c);
+    parser->c->options = chk_allocate(1, sizeof *parser->c->options);
     json_object_iter each;
     json_object_object_foreachC(options, each) {
-        chk_option *option = (has_ratios ? ratio_named : limit_named)(&parser->c->options, each.key);
+        chk_option *option = (has_ratios ? ratio_named : limit_named)(parser->c->options, each.key);
         if (option && !parse_option(parser, each.key, chk_field(parser, options, each.key), option))
             return false;
         if (!option && each.val && (has_ratios || strcasecmp(each.key, overrides) != 0))

@@ -186,7 +186,8 @@ static void write_options(const chk_options *options, FILE *file) {
 static void write_standard(const chk_case *c, FILE *file) {
     chk_new_text text;
     chk_begin_text(&text);
-    write_options(&c->options, text.file);
+    if (c->options)
+        write_options(c->options, text.file);
     CHK_SCOPED_TEXT char *options = chk_end_text(&text);
     fprintf(file, "\"standard\": {\"acc\": %s", *options ? "{" : "");
     write_string(c->unknown_standard ? c->unknown_standard : chk_standard_text(c->standard, c->ulps).text,

@@ -55,6 +55,7 @@ chk_case chk_copy_case(const chk_case *c) {
     copy.unknown_standard = copy_string(c->unknown_standard);
     copy.expected_message = copy_string(c->expected_message);
     copy.labels = copy_string(c->labels);
+    copy.options = copy_of(c->options, sizeof *c->options);
     copy.args = chk_allocate((size_t)c->arg_count, sizeof *c->args);
     for (int a = 0; a < c->arg_count; a++) {
         chk_arg *arg = &copy.args[a];
@@ -79,6 +80,7 @@ void chk_free_case(chk_case *c) {
     free(c->unknown_standard);
     free(c->expected_message);
     free(c->labels);
+    free(c->options);
     *c = (chk_case){0};
 }
 
@@ -128,7 +130,8 @@ void chk_set_standard(chk_case *c, chk_standard standard, uint64_t ulps) {
     c->unknown_standard = NULL;
     c->standard = standard;
     c->ulps = ulps;
-    c->options = (chk_options){0};
+    free(c->options);
+    c->options = NULL;
 }
 
 bool chk_has_two_benchmarks(const chk_case *c) {

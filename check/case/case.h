@@ -88,7 +88,7 @@ typedef struct chk_case {
     char *unknown_standard; /* its name, if the formula is not known */
     chk_standard standard;
     uint64_t ulps;
-    chk_options options; /* of the standard */
+    chk_options *options; /* of the standard, or NULL */
     chk_arg *args;
     int arg_count;
     int changed_arg; /* the argument that receives the result, or -1 */

@@ -41,9 +41,13 @@ const char *chk_ratio_name(chk_ratio ratio) {
     return names[ratio];
 }
 
+chk_row chk_override_for(const chk_options *options, int output) {
+    return options && output < CHK_MAX_RESULTS ? options->rows[output] : CHK_NO_ROW;
+}
+
 chk_tolerance chk_tolerance_for(const chk_options *options, int output, osm_dtype dtype) {
-    const chk_row own = chk_row_of(dtype),
-                  row = own && options && options->rows[output] ? options->rows[output] : own;
+    const chk_row own = chk_row_of(dtype), named = chk_override_for(options, output),
+                  row = own && named ? named : own;
     chk_tolerance tolerance = table[row].usual;
     for (chk_limit limit = 0; options && limit < CHK_LIMITS; limit++)
         if (options->limits[row][limit].is_given)
@@ -54,5 +58,5 @@ chk_tolerance chk_tolerance_for(const chk_options *options, int output, osm_dtyp
 
 double chk_ratio_for(const chk_options *options, chk_ratio ratio) {
     static const double loosest_in_use[CHK_RATIOS] = {10, 3, 3};
-    return options->ratios[ratio].is_given ? options->ratios[ratio].value : loosest_in_use[ratio];
+    return options && options->ratios[ratio].is_given ? options->ratios[ratio].value : loosest_in_use[ratio];
 }

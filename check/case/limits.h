@@ -65,7 +65,10 @@ const char *chk_row_name(chk_row row);
 const char *chk_limit_name(chk_limit limit);
 const char *chk_ratio_name(chk_ratio ratio);
 
-/* `options` may be NULL. Zeroed for a dtype that is not floating. */
+/* For the rest, `options` may be NULL. */
+chk_row chk_override_for(const chk_options *options, int output);
+
+/* Zeroed for a dtype that is not floating. */
 chk_tolerance chk_tolerance_for(const chk_options *options, int output, osm_dtype dtype);
 
 double chk_ratio_for(const chk_options *options, chk_ratio ratio);

@@ -121,7 +121,7 @@ static bool judge_elements(const chk_workspace *workspace, const chk_call *made,
             (chk_rule){made->outputs[i].dtype, binding->c->standard,
                        chk_moves_bits(made),   exact,
                        binding->c->ulps,       reference->allowance ? reference->allowance(made) : 0,
-                       &binding->c->options,   i};
+                       binding->c->options,    i};
     }
     chk_for_each_slab(chk_shape_count(&binding->call.domain), compare_slab, &job);
     for (int i = 0; i < made->output_count; i++) {

@@ -13,7 +13,7 @@ static bool is_named_by(const chk_case *c, int output, osm_dtype dtype) {
             return true;
         has_floats |= chk_is_floating(c->args[a].layout.dtype);
     }
-    return c->options.rows[output] == chk_row_of(dtype) || (!has_floats && dtype == OSM_FP32);
+    return chk_override_for(c->options, output) == chk_row_of(dtype) || (!has_floats && dtype == OSM_FP32);
 }
 
 bool chk_judge_layout(const chk_comparison *each, chk_result *result) {
@@ -93,11 +93,11 @@ static bool judge_by_ratios(const chk_comparison *each, chk_result *result) {
     for (chk_ratio ratio = 0; ratio < CHK_RATIOS && measured > 0; ratio++) {
         const double error = measure(&ours, ratio, measured),
                      usual = fmax(measure(&theirs, ratio, measured), 0x1p-14);
-        if (error > usual * chk_ratio_for(&each->c->options, ratio))
+        if (error > usual * chk_ratio_for(each->c->options, ratio))
             return chk_say(&result->message,
                            "%s: the %s error is %.3g, or %.3g times the second implementation's; %s is %g",
                            each->name, words[ratio], error, error / usual, chk_ratio_name(ratio),
-                           chk_ratio_for(&each->c->options, ratio));
+                           chk_ratio_for(each->c->options, ratio));
     }
     return true;
 }
@@ -117,12 +117,9 @@ uint64_t chk_digest_result(const osm_tensor *got, int output) {
 bool chk_judge_values(const chk_comparison *each, chk_result *result) {
     const osm_tensor *got = each->got;
     const chk_case *c = each->c;
-    const chk_rule rule = {got->dtype,
-                           c->standard,
-                           each->by_bits && got->dtype == each->expected->dtype,
-                           .ulps = c->ulps,
-                           .options = &c->options,
-                           .output = each->output};
+    const chk_rule rule = {
+        got->dtype,      c->standard,           each->by_bits && got->dtype == each->expected->dtype,
+        .ulps = c->ulps, .options = c->options, .output = each->output};
     const int64_t count = chk_count(got);
     chk_tally tally = {0};
     for (int64_t begin = 0; begin < count; begin += CHK_BLOCK) {

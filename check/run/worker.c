@@ -58,6 +58,7 @@ static void carry_request(message *m, bool takes, request *r) {
                               &r->c.labels};
     for (size_t i = 0; i < CHK_LENGTH(strings); i++)
         carry_string(m, takes, strings[i]);
+    carry(m, takes, &r->c.options, sizeof *r->c.options);
     carry(m, takes, &r->c.args, (size_t)r->c.arg_count * sizeof *r->c.args);
     for (int a = 0; a < r->c.arg_count; a++) {
         chk_arg *arg = &r->c.args[a];

@@ -76,8 +76,8 @@ bool compare_results(const nb::tuple &results, const nb::tuple &expected, const 
             throw nb::type_error(
                 "the reference's results differ in number, shape or kind between its two precisions");
         if (!describe(results[i], name.text, result, problem) ||
-            !compare_one({&c, int(i % CHK_MAX_RESULTS), name.text, &result, &wanted,
-                          has_truth ? &truth : nullptr, op && op->moves_data, 0xff},
+            !compare_one({&c, int(i), name.text, &result, &wanted, has_truth ? &truth : nullptr,
+                          op && op->moves_data, 0xff},
                          problem))
             return false;
     }

@@ -75,7 +75,7 @@ TEST(no_standard_excuses_these) {
 
 /* The truth is 1 throughout. The second implementation is `usual` above it, and the result `error` above it
  * in its first `changed` elements. Returns what is wrong, or "". */
-static chk_text judged_by_ratios(const chk_options *options, float usual, float error, int changed) {
+static chk_text judged_by_ratios(chk_options *options, float usual, float error, int changed) {
     float got[N], second[N];
     double truth[N];
     for (int i = 0; i < N; i++) {
@@ -89,7 +89,7 @@ static chk_text judged_by_ratios(const chk_options *options, float usual, float 
     tensors[0].data = got;
     tensors[1].data = second;
     tensors[2].data = truth;
-    const chk_case c = {.options = *options};
+    const chk_case c = {.options = options};
     chk_result result = {0};
     const bool passed =
         chk_judge_values(&(chk_comparison){&c, 0, "y", &tensors[0], &tensors[1], &tensors[2]}, &result);
@@ -98,7 +98,7 @@ static chk_text judged_by_ratios(const chk_options *options, float usual, float 
 }
 
 TEST(two_benchmarks_limit_three_ratios) {
-    const chk_options usual = {0}, strict = {.ratios = {{true, 2}, {true, 1.25}, {true, 1.5}}};
+    chk_options usual = {0}, strict = {.ratios = {{true, 2}, {true, 1.25}, {true, 1.5}}};
     const float step = 0x1p-10F;
     assert_string_equal(judged_by_ratios(&strict, step, 2 * step, 1).text, "");
     assert_contains(judged_by_ratios(&strict, step, 2.125F * step, 1).text, "max_re_ratio is 2");
@@ -111,11 +111,10 @@ TEST(two_benchmarks_limit_three_ratios) {
 }
 
 TEST(two_benchmarks_have_a_floor_and_excuse_no_nan) {
-    const chk_options usual = {0};
-    assert_string_equal(judged_by_ratios(&usual, 0, 0x1p-13F, N).text, "");
-    assert_contains(judged_by_ratios(&usual, 0, 0x1p-12F, N).text, "avg_re_ratio is 3");
-    assert_contains(judged_by_ratios(&usual, 0, NAN, 1).text, "element 0 is nan");
-    assert_string_equal(judged_by_ratios(&usual, INFINITY, INFINITY, 1).text, "");
+    assert_string_equal(judged_by_ratios(NULL, 0, 0x1p-13F, N).text, "");
+    assert_contains(judged_by_ratios(NULL, 0, 0x1p-12F, N).text, "avg_re_ratio is 3");
+    assert_contains(judged_by_ratios(NULL, 0, NAN, 1).text, "element 0 is nan");
+    assert_string_equal(judged_by_ratios(NULL, INFINITY, INFINITY, 1).text, "");
 }
 
 int main(void) {

@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <string_view>
+#include <strings.h>
 #include <unistd.h>
 
 extern "C" {
@@ -67,10 +68,28 @@ bool depends_on_out(const chk_binding &binding) {
     return false;
 }
 
+// Whether a declaration would take an argument for another, as it does the max of clamp(input, max).
+bool has_misplaced_names(const chk_case &c) {
+    bool in_place = false;
+    const chk_op *known = chk_op_matching(c.op_name, &in_place);
+    const osm_op *op = known ? osm_op_find(known->name) : nullptr;
+    int args[CHK_MAX_PARAMS];
+    chk_text reason;
+    if (!op || !chk_assign_args(&c, op, args, &reason))
+        return false;
+    for (size_t p = 0; const osm_param *param = osm_op_param(op, p); p++)
+        for (int a = 0; a < c.arg_count && osm_param_role(param) != OSM_ROLE_OUTPUT; a++)
+            if (a != args[p] && chk_is_passed(&c.args[a]) && c.args[a].name &&
+                strcasecmp(c.args[a].name, osm_param_name(param)) == 0)
+                return true;
+    return false;
+}
+
 // A function gets only the case's `inputs`.
 bool needs_outside_reading(const chk_case &c) {
     const chk_arg *begin = c.args, *end = c.args + c.arg_count;
-    return std::any_of(begin, end, [](const chk_arg &arg) { return arg.result > 0 || arg.fp8; }) &&
+    return (std::any_of(begin, end, [](const chk_arg &arg) { return arg.result > 0 || arg.fp8; }) ||
+            has_misplaced_names(c)) &&
            std::all_of(begin, end, [](const chk_arg &arg) { return arg.group == CHK_INPUTS; });
 }
 
@@ -99,6 +118,7 @@ nb::list read_cases(const nb::bytes &path, nb::list &warnings) {
     if (!read)
         throw nb::value_error(problem.text);
     const nb::list taken = cases.take(nullptr);
+    chk_free_cases(&cases);
     outside.are_outside = true;
     chk_read_case_text(text.get(), length, &outside, &problem); // which leaves none if it fails
     for (size_t i = 0; i < outside.count; i++)

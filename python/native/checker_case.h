@@ -19,7 +19,8 @@ constexpr uint64_t seed = 0;
 
 struct Case {
     chk_case c;
-    // As it is read for an outside reference, if that finds arguments that receive results, or fp8 ones.
+    // As it is read for an outside reference, if arguments receive results, are fp8, or have names that a
+    // declaration would misplace.
     std::unique_ptr<Case> outside;
 
     explicit Case(const chk_case &owned) : c(owned) {}

@@ -366,22 +366,24 @@ def plain_convolution(x, weights):
     return result
 
 
-def check_convolution(case):
+def check_convolution(case, standard="ulp:1", words="elements are wrong"):
     options = {"reference": plain_convolution, "prepare": convolution_inputs, "device": "cpu"}
-    with pytest.raises(CannotRunError, match="pass standard="):
-        check(case, causal_convolution, **options)
-    check(case, causal_convolution, standard="ulp:1", **options)
-    with pytest.raises(AssertionError, match="elements are wrong"):
-        check(case, lambda x, weights: causal_convolution(x, weights.flip(0)), standard="ulp:1", **options)
+    check(case, causal_convolution, standard=standard, **options)
+    with pytest.raises(AssertionError, match=words):
+        check(case, lambda x, weights: causal_convolution(x, weights.flip(0)), standard=standard, **options)
 
 
 def test_a_file_for_an_operator_that_opsmith_lacks(written):
     spec = attr("case_spec", "non_param", json.dumps({"B": 2, "T": 9, "D": 5, "W": 3}))
-    check_convolution(written("delay_line", tensor("marker", "fp16", [1], (0, 0)), spec, acc="in_house"))
+    case = written("delay_line", tensor("marker", "fp16", [1], (0, 0)), spec, acc="in_house")
+    check_convolution(case)
+    with pytest.raises(CannotRunError, match="pass standard="):
+        check_convolution(case, None)
 
 
 @pytest.mark.skipif(not OUTSIDE.is_dir(), reason="the outside case files are not here")
 def test_a_real_file_for_an_operator_that_opsmith_lacks():
     first, second = cases(OUTSIDE / "fla_atk_causal_conv1d.json")
-    check_convolution(first)
-    check_convolution(second)
+    for case in (first, second):
+        check_convolution(case)
+        check_convolution(case, None, "max_re_ratio")

@@ -136,6 +136,7 @@ def test_a_whole_float_promotes(written):
     [
         (torch.sum, [attr("dim", "int", 1), attr("keepdim", "bool", True)], lambda x, *_: x.sum(1)[:, None]),
         (torch.add, [{**X, "name": "other"}, attr("alpha", "float", 2)], lambda x, y, alpha: x + alpha * y),
+        (torch.sum, [attr("keepdim", "bool", True), attr("dim", "int", 0)], lambda x, *_: x.sum(0)[None]),
         (torch.clamp, [attr("max", "float", 1.5)], lambda x, *rest: x.clamp(max=1.5)),
         (np.sum, [attr("keepdims", "bool", True)], lambda x, _: x.sum().reshape(1, 1)),
     ],
@@ -172,7 +173,7 @@ def test_code_that_needs_ints_gets_them(written):
     check(case, np.sqrt, reference=np.sqrt, prepare=lambda _, inputs: inputs[0][: inputs[1]])
     with pytest.raises(AssertionError, match="elements are wrong"):
         check(case, lambda x, n, keep: rows(x, n + 1, keep), reference=strict, device="cpu")
-    refused = written("other", X, attr("n", "float", 2), attr("keep", "bool", True), expected_error_msg="no")
+    refused = written("other", X, attr("n", "float", 2), attr("keep", "bool", True), expected_error_msg="odd")
     with pytest.raises(AssertionError, match="the call succeeded"):
         check(refused, rows, reference=strict, device="cpu")
 

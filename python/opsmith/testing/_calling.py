@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from opsmith._host.calling import Arguments, Form, Function, call_in_first_form, forms_of
+from opsmith._host.calling import Arguments, Form, Function, MisfitError, call_in_first_form, forms_of
 from opsmith.testing._kinds import is_torch_operator, on_host
 
 Results = tuple[NDArray[Any], ...]
@@ -21,7 +21,8 @@ class Callee:
         if hasattr(fn, "__wrapped__") and not goes_by_names(fn):
             # A decorator may take other arguments than the signature that it shows.
             self._fn = lambda *positional, **named: fn(*positional, **named)
-        parameters = inspect.signature(model).parameters.values() if model else ()
+        self._model = inspect.signature(model) if model else None
+        parameters = self._model.parameters.values() if self._model else ()
         self._keywords = {p.name for p in parameters if p.kind is p.KEYWORD_ONLY and _takes(fn, p.name)}
 
     def _forms(self, arguments: Arguments) -> Sequence[Form]:
@@ -32,8 +33,17 @@ class Callee:
 
     def call(self, arguments: Arguments, *, prefers_names: bool = False) -> object:
         forms = list(forms_of(arguments)) if prefers_names else self._forms(arguments)
-        with np.errstate(all="ignore"):  # cases hold NaNs and extremes on purpose
-            return call_in_first_form(self._fn, forms)
+        try:
+            with np.errstate(all="ignore"):  # cases hold NaNs and extremes on purpose
+                return call_in_first_form(self._fn, forms)
+        except MisfitError as misfit:
+            if self._lacks_an_argument(arguments):  # then the case is at fault, and this is the refusal
+                raise TypeError(*misfit.args) from None
+            raise
+
+    def _lacks_an_argument(self, arguments: Arguments) -> bool:
+        parameters = self._model.parameters.values() if self._model else ()
+        return sum(p.default is p.empty for p in parameters) > len(arguments)
 
     def answer(self, arguments: Arguments) -> Results | Exception | str:
         """The results, or the exception that the call raised, or what is wrong with the value returned."""

@@ -72,11 +72,13 @@ def check(
 
 
 def _reading_for_reference(native: _checker.Case, kind: Kind) -> _checker.Case:
-    """An operator of Opsmith's keeps its declaration, unless that cannot express a call in place."""
+    """An operator of Opsmith's keeps its declaration, unless that misplaces names or cannot work in place."""
     outside = native.outside
     if outside is None or not native.is_known:
         return outside or native
-    return outside if outside.receivers and native.with_standard("equal").obstacle(kind) else native
+    if native.with_standard("equal").obstacle(kind):
+        return outside if outside.receivers else native
+    return native if outside.receivers else outside
 
 
 def _own_function(native: _checker.Case) -> Function | None:

@@ -192,6 +192,22 @@ nb::list generate_arguments(const Case &original, nb::handle kind) {
     return arguments;
 }
 
+nb::dict typed_numbers(const Case &original) {
+    const chk_case &c = original.c;
+    nb::dict numbers;
+    chk_binding binding;
+    if (!bind_declared(c, &binding))
+        return numbers;
+    const bool has_floats = chk_is_floating(binding.call.inputs[binding.call.main_input].dtype);
+    for (size_t p = 0; const osm_param *param = osm_op_param(binding.call.op, p); p++) {
+        const int a = binding.param_args[p];
+        if (osm_param_kind(param) == OSM_VALUE_NUMBER && a >= 0 && c.args[a].kind == CHK_NUMBER &&
+            (has_floats || c.args[a].written_as == OSM_BOOL))
+            numbers[osm_param_name(param)] = written_value(c, a, nullptr, true);
+    }
+    return numbers;
+}
+
 nb::list describe_arguments(const Case &original, const nb::callable &describe) {
     const chk_case &c = original.c;
     const Case named(chk_pin_case(&c, seed));

@@ -32,6 +32,10 @@ nb::list declared_arguments(const chk_binding &binding, nb::handle kind,
 // The same with new data, and in the file's order and types if the case matches no declaration.
 nb::list generate_arguments(const Case &original, nb::handle kind);
 
+// By name, in the file's types, the attributes that a declaration takes as any number, such as alpha. Where
+// the data are integers, 2.0 stays the 2 that the declaration reads.
+nb::dict typed_numbers(const Case &original);
+
 // Every argument of the file as (name, value), with describe(dtype, shape, strides, offset) for a tensor.
 nb::list describe_arguments(const Case &original, const nb::callable &describe);
 

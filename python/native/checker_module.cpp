@@ -79,6 +79,7 @@ void define_case(nb::module_ &module) {
                      [](const Case &self) { return text_or_none(self.c.expected_message); })
         .def_prop_ro("is_declared", is_declared)
         .def_prop_ro("outside", [](const Case &self) { return self.outside.get(); })
+        .def_prop_ro("typed_numbers", checker::typed_numbers)
         .def_prop_ro("receivers", checker::receivers)
         .def_prop_ro("has_two_benchmarks", [](const Case &self) { return chk_has_two_benchmarks(&self.c); })
         .def_prop_ro("unknown_standard",

@@ -24,6 +24,7 @@ class Case:
     expected_message: str | None
     is_declared: bool
     outside: Case | None
+    typed_numbers: dict[str | None, Any]
     receivers: list[int]
     has_two_benchmarks: bool
     unknown_standard: str | None

@@ -124,6 +124,30 @@ def test_attributes_keep_their_types(written):
     assert repr(list(case.arguments.values())[1:]) == "[1, 2, 2, [1, 2]]"
 
 
+def test_an_operator_of_opsmiths_keeps_them_too(written):
+    def case(dtype):
+        return written(
+            "torch.add", *(tensor(n, dtype, [9]) for n in ("input", "other")), attr("alpha", "float", 2)
+        )
+
+    def repeating(x, y, count):
+        seen.append(count)
+        return x + sum(y for _ in range(count))
+
+    seen = []
+    check(case("fp32"), repeating, reference=torch.add)
+    check(case("int32"), repeating, reference=torch.add)
+    assert repr(seen) == "[2.0, 2, 2]"
+
+
+def test_a_case_may_skip_an_optional_parameter(written):
+    def top(x, k, dim=-1, largest=True):
+        return torch.topk(x, k, dim, largest).values
+
+    case = written("other", X, attr("k", "int", 2), attr("largest", "bool", False))
+    check(case, top, reference=lambda x, *_: x.sort().values[:, :2], device="cpu")
+
+
 def test_a_whole_float_promotes(written):
     case = written("other", tensor("x", "int32", [9]), attr("p", "float", 2))
     with pytest.raises(AssertionError, match="has dtype int32; expected float64"):

@@ -62,6 +62,18 @@ def goes_by_names(fn: Function) -> bool:
     return inspect.isroutine(inspect.unwrap(fn)) and origin.partition(".")[0] in ("torch", "numpy")
 
 
+def skips_defaults(fn: Function, arguments: Arguments) -> bool:
+    """Whether, by position, an argument that names one of its parameters would fill another, optional one."""
+    try:
+        parameters = inspect.signature(getattr(fn, "forward", fn)).parameters
+    except (TypeError, ValueError):
+        return False
+    return any(
+        name in parameters and name != taker.name and taker.default is not taker.empty
+        for (name, _), taker in zip(arguments, parameters.values(), strict=False)
+    )
+
+
 def results_of(returned: object) -> Results:
     return tuple(map(on_host, returned if isinstance(returned, tuple | list) else [returned]))
 

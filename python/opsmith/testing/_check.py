@@ -50,11 +50,10 @@ def check(
     if not native.is_known and reference is None:
         cannot_run(case, f"Opsmith has no operator {case.op!r}; pass reference=")
     if native.unknown_standard is not None and (is_plain or not native.has_two_benchmarks):
-        ways = "standard=" + " or reference=" * native.has_two_benchmarks
-        cannot_run(
-            case,
-            f"the formula of the standard {native.unknown_standard!r} is not known; pass {ways}",
-        )
+        formula = f"the formula of the standard {native.unknown_standard!r}"
+        if native.has_two_benchmarks:
+            cannot_run(case, f"{formula} needs a reference in two precisions; pass standard= or reference=")
+        cannot_run(case, f"{formula} is not known; pass standard=")
     if is_plain:
         _check_with_checker(case, native, fn, kind, harden or case.label is not None)
         return

@@ -8,7 +8,14 @@ from typing import Any
 
 from opsmith import _checker
 from opsmith._host.calling import Arguments, Function, is_fault
-from opsmith.testing._calling import Callee, Results, goes_by_names, results_of, results_or_problem
+from opsmith.testing._calling import (
+    Callee,
+    Results,
+    goes_by_names,
+    results_of,
+    results_or_problem,
+    skips_defaults,
+)
 from opsmith.testing._cases import Case
 from opsmith.testing._kinds import Kind, TorchKind, dtype_of, is_array, is_torch_operator, on_host, widened
 from opsmith.testing._verdicts import cannot_run, compare_messages, fail, warn
@@ -28,8 +35,8 @@ class _Call:
 class Comparison:
     """One case's check.
 
-    Arguments that no declaration describes have the file's types. A function that raises on them is given
-    *plain* ones: ints for bools and whole floats, lists for tuples, and all by position.
+    Arguments have the file's types, unless a declaration gives them one. A function that raises on them
+    is given *plain* ones: ints for bools and whole floats, lists for tuples, and all by position.
     """
 
     case: Case
@@ -128,6 +135,8 @@ class Comparison:
             arguments = self.native.generate_arguments(self.kind)
         except MemoryError as shortage:
             cannot_run(self.case, str(shortage))
+        typed = self.native.typed_numbers
+        arguments = [(name, typed.get(name, value)) for name, value in arguments]
         if self.keeps_bools:
             return arguments
         return _each(arguments, lambda leaf: int(leaf) if type(leaf) is bool else leaf)
@@ -141,10 +150,10 @@ class Comparison:
         try:
             prepared = self.prepare(self.case, [value for _, value in arguments])
         except Exception:
-            if self.native.is_declared or not _differ(arguments, _plain(arguments, tuples)):
+            if not _differ(arguments, self._plain(arguments, tuples)):
                 raise
             fresh = self._generated()  # the first may have been changed
-            plain = _plain(fresh, [value for _, value in fresh if type(value) is tuple])
+            plain = self._plain(fresh, [value for _, value in fresh if type(value) is tuple])
             prepared = self.prepare(self.case, [value for _, value in plain])
         if is_array(prepared):
             prepared = [prepared]
@@ -167,15 +176,22 @@ class Comparison:
                 call.error = error
             return call
 
-        prefers_names = not self.native.is_declared and goes_by_names(fn)
+        prefers_names = not self.native.is_declared and (goes_by_names(fn) or skips_defaults(fn, arguments))
         first = attempt(arguments, prefers_names)
-        if first.error is None or self.native.is_declared or self._is_refusal_sought(first.error):
+        if first.error is None or self._is_refusal_sought(first.error):
             return first
-        plain = _plain(arguments, tuples)
+        plain = self._plain(arguments, tuples)
         if not (_differ(arguments, plain) or (prefers_names and not self.case.expects_error)):
             return first
         second = attempt(plain, prefers_names=False)
         return first if isinstance(second.error, TypeError) else second
+
+    def _plain(self, arguments: Arguments, tuples: list[object]) -> Arguments:
+        if self.native.is_declared:
+            typed = self.native.typed_numbers
+            return [(name, _plain_number(v) if name in typed else v) for name, v in arguments]
+        listed = [(name, list(v) if any(v is each for each in tuples) else v) for name, v in arguments]
+        return _each(listed, _plain_number)
 
     def _is_refusal_sought(self, error: Exception) -> bool:
         """And not what a float does to range() or to an index."""
@@ -209,11 +225,6 @@ def _plain_number(value: Any) -> Any:
     is_whole = type(value) is float and value.is_integer() and -(2**63) <= value < 2**64
     is_minus_zero = is_whole and value == 0 and math.copysign(1, value) < 0
     return int(value) if type(value) is bool or (is_whole and not is_minus_zero) else value
-
-
-def _plain(arguments: Arguments, tuples: list[object]) -> Arguments:
-    listed = [(name, list(v) if any(v is each for each in tuples) else v) for name, v in arguments]
-    return _each(listed, _plain_number)
 
 
 def _differ(arguments: Arguments, others: Arguments) -> bool:

@@ -20,9 +20,13 @@ static void free_sighting(void *each) {
     free(each);
 }
 
-/* The text of a case that has only the call, and borrows its strings. */
+/* The text of a case that has only the call and the standard, and borrows its strings. */
 static char *key_of(const chk_case *c, const chk_result *result) {
     const chk_case call = {.op_name = c->op_name,
+                           .unknown_standard = c->unknown_standard,
+                           .standard = c->standard,
+                           .ulps = c->ulps,
+                           .options = c->options,
                            .args = chk_allocate((size_t)c->arg_count, sizeof *c->args),
                            .arg_count = c->arg_count,
                            .changed_arg = c->changed_arg,

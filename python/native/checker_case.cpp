@@ -117,7 +117,7 @@ nb::list read_cases(const nb::bytes &path, nb::list &warnings) {
         warnings.append(warning);
     if (!read)
         throw nb::value_error(problem.text);
-    const nb::list taken = cases.take(nullptr);
+    nb::list taken = cases.take(nullptr);
     chk_free_cases(&cases);
     outside.are_outside = true;
     chk_read_case_text(text.get(), length, &outside, &problem); // which leaves none if it fails

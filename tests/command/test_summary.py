@@ -60,15 +60,16 @@ def test_what_the_summary_leaves_out_is_counted(command, write):
 
 
 def test_failures_that_shrink_alike_are_shown_once(command, write, plugin, tmp_path):
-    write("c.json", [sqrt(1), sqrt(2, size=99), sqrt(3, "fp64"), sqrt(4, size=16), sqrt(5, "fp64", 7)])
+    cases = [sqrt(1), sqrt(2, size=99), sqrt(3, "fp64"), sqrt(4, size=16), sqrt(5, "fp64", 7)]
+    write("c.json", [*cases, sqrt(6, standard={"acc": "md5"})])
     shown = command("run", "c.json", *plugin("drops_tail"), "--json", "r.json", status=1).stdout
-    assert re.findall(r"smallest: (.*)", shown) == ["sqrt(fp32[])", "sqrt(fp64[])"]
+    assert re.findall(r"smallest: (.*)", shown) == ["sqrt(fp32[])", "sqrt(fp64[])", "sqrt(fp32[])"]
     assert re.findall(r"#(\d) .*\n +shrinks to the same case as c.json #(\d)", shown) == [
         ("2", "1"),
         ("5", "3"),
     ]
-    assert ids_in(shown) == ["Failing ids in c.json: 1-3,5"]
+    assert ids_in(shown) == ["Failing ids in c.json: 1-3,5-6"]
     entries = json.loads((tmp_path / "r.json").read_text())["cases"]
     assert [(tmp_path / each["smallest"]["file"]).stem for each in entries if "smallest" in each] == list(
-        "1235"
+        "12356"
     )

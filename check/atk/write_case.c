@@ -102,8 +102,8 @@ static const char *type_of(const chk_case *c, const chk_arg *arg) {
     const chk_arg *whole = arg->owner >= 0 ? &c->args[arg->owner] : arg;
     const bool is_item = arg->owner >= 0 || arg->kind == CHK_LIST,
                has_items = strchr(whole->type, '_') || strstr(whole->type, "rs");
-    if (c->is_outside && *whole->type && is_item == has_items &&
-        (arg->kind == CHK_TENSOR) == (*whole->type == 't'))
+    const bool fits = is_item == has_items && (arg->kind == CHK_TENSOR) == (*whole->type == 't');
+    if (c->is_outside && *whole->type && (fits || arg->kind == CHK_ABSENT))
         return whole->type;
     return arg->kind == CHK_TENSOR ? "tensor" : is_item ? "attrs" : arg->is_operand ? "scalar" : "attr";
 }

@@ -31,6 +31,14 @@ static chk_verdict judge_refused(const chk_target *target, const chk_workspace *
                 osm_status_name(c->expected_status), refusal->text);
         return CHK_FAILED;
     }
+    /* An outside case's outputs are among its inputs. PyTorch's own operators may stop half-way. */
+    for (int i = 0; c->is_outside && target->call_as_written && i < workspace->binding->call.input_count; i++)
+        if (!chk_input_is_intact(workspace, i)) {
+            result->fault = CHK_STRAY_WRITE;
+            chk_say(&result->message, "%s was written, in a call that was refused",
+                    chk_input_name(workspace->binding, i).text);
+            return CHK_FAILED;
+        }
     if (!target->is_recorded)
         chk_compare_messages(c, result);
     return chk_judge_refusal(workspace, target->is_opsmith ? status : OSM_ERR_ARGUMENT, result) ? CHK_PASSED

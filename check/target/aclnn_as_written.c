@@ -60,15 +60,15 @@ static void add_number(chk_visit *v, const chk_binding *binding, int position) {
         refuse(v, position, "is an attribute of that dtype");
 }
 
-static void add_string(chk_visit *v, char *string) {
-    static const char prefix[] = "torch.";
-    const osm_dtype dtype = strncmp(string, prefix, strlen(prefix)) == 0
-                                ? chk_dtype_named(string + strlen(prefix))
-                                : OSM_NO_DTYPE;
+/* A dtype has PyTorch's prefix, or an argument whose name says so. _host/sides.py has the same rule. */
+static void add_string(chk_visit *v, const chk_arg *arg) {
+    const char *bare = chk_target_path(arg->string, "torch.");
+    const bool may_be_dtype = bare || (arg->name && strcasestr(arg->name, "dtype"));
+    const osm_dtype dtype = may_be_dtype ? chk_dtype_named(bare ? bare : arg->string) : OSM_NO_DTYPE;
     if (dtype)
         chk_add_value(v, &ffi_type_sint32, (chk_c_value){.enumerator = osm_to_acl_dtype(dtype)});
     else
-        chk_add_value(v, &ffi_type_pointer, (chk_c_value){string});
+        chk_add_value(v, &ffi_type_pointer, (chk_c_value){arg->string});
 }
 
 static aclTensor *send(chk_visit *v, const chk_binding *binding, const chk_arg *arg) {
@@ -131,7 +131,7 @@ static void add_argument(chk_visit *v, const chk_binding *binding, int position)
     else if (arg->kind == CHK_NUMBER)
         add_number(v, binding, position);
     else if (arg->kind == CHK_STRING)
-        add_string(v, arg->string);
+        add_string(v, arg);
     else if (arg->kind == CHK_LIST)
         add_list(v, binding, position);
     else if (arg->kind == CHK_ABSENT && is_plain_number)

@@ -94,5 +94,5 @@ def logs_resources(x, fault):
     return torch.empty_like(x).copy_(x.softmax(-1))
 
 
-def first_input(x, *others):
+def first_input(x, *others, **named):
     return x

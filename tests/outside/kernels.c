@@ -2,6 +2,7 @@
 #include <math.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -92,7 +93,7 @@ OPERATOR(RowSoftmax, const aclTensor *self, const char *fault, const aclTensor *
         return ACLNN_ERR_PARAM_INVALID;
     for (int64_t row = 0; row < x.rows && x.count > 0; row++)
         softmax_row(row_of(&x, row), x.step, row_of(&y, row), y.step, x.count, fault);
-    return 0;
+    return is(fault, "refuses late") ? ACLNN_ERR_PARAM_INVALID : 0;
 }
 
 OPERATOR(InplaceRowSoftmax, const aclTensor *self, const char *fault) {
@@ -126,4 +127,45 @@ OPERATOR(Widen, const aclTensor *self, const aclTensor *out) {
     for (int64_t i = 0; i < x.count; i++)
         ((uint16_t *)y.first)[i] = (uint16_t)(((const uint8_t *)x.first)[i] << 8);
     return x.dtype == ACL_FLOAT8_E5M2 && y.dtype == ACL_FLOAT16 ? 0 : ACLNN_ERR_PARAM_INVALID;
+}
+
+/* The runtime has no lists. One ends with NULL here. */
+void *aclCreateTensorList(const aclTensor *const *tensors, uint64_t count) {
+    void *list = calloc(count + 1, sizeof *tensors);
+    return list ? memcpy(list, (const void *)tensors, count * sizeof *tensors) : NULL;
+}
+
+aclnnStatus aclDestroyTensorList(const aclTensor **list) {
+    for (const aclTensor **each = list; *each; each++)
+        aclDestroyTensor(*each);
+    free((void *)list);
+    return 0;
+}
+
+/* Of vectors. It takes the size of the first for that of all. */
+OPERATOR(Cat, const aclTensor *const *tensors, int64_t dim, const aclTensor *out) {
+    const view y = view_of(out);
+    const int64_t size = view_of(tensors[0]).count;
+    for (int64_t done = 0; *tensors; tensors++) {
+        const view x = view_of(*tensors);
+        for (int64_t i = 0; i < x.count && i < size; i++)
+            row_of(&y, 0)[(done + i) * y.step] = row_of(&x, 0)[i * x.step];
+        done += x.count;
+    }
+    return dim == 0 ? 0 : ACLNN_ERR_PARAM_INVALID;
+}
+
+/* For one row. An index is an int32, or not wanted, and `mode` is nothing to PyTorch. */
+OPERATOR(MaxDim, const aclTensor *self, int64_t dim, bool keepdim, const aclTensor *value,
+         const aclTensor *index, int8_t mode) {
+    const view x = view_of(self);
+    const float *row = x.first;
+    int32_t best = 0;
+    (void)dim, (void)keepdim;
+    for (int32_t i = 0; i < x.count; i++)
+        best = row[i * x.step] > row[best * x.step] ? i : best;
+    *(float *)view_of(value).first = row[best * x.step];
+    if (index)
+        *(int32_t *)view_of(index).first = best + mode;
+    return 0;
 }

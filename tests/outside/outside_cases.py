@@ -4,6 +4,7 @@ from pathlib import Path
 
 HERE = Path(__file__).parent
 REFERENCE = ["--reference", f"{HERE}/functions.py:reference"]
+TORCH = ["--reference", "torch"]
 PLUGIN = ["-p", f"{HERE}/executors.py"]
 
 
@@ -17,6 +18,10 @@ def tensor(*shape, name=None, dtype="fp32", values=(-5, 5)):
 
 def attr(dtype, value, name=None, type="attr"):
     return {"name": name, "type": type, "dtype": dtype, "range_values": value}
+
+
+def items(dtype, *values):
+    return [attr(dtype, value, type="attrs") for value in values]
 
 
 def softmax(fault, shape=(3, 13), values=(-5, 5), **fields):

@@ -4,11 +4,7 @@ import json
 import subprocess
 
 import pytest
-from outside_cases import HERE, PLUGIN, attr, tensor
-
-
-def items(dtype, *values):
-    return [attr(dtype, value, type="attrs") for value in values]
+from outside_cases import HERE, PLUGIN, attr, items, tensor
 
 
 def plain(integer, single, real, truth, string):
@@ -19,6 +15,7 @@ def plain(integer, single, real, truth, string):
 CALLS = [
     ("Plain", plain(2**62 + 1, 0.1, 0.1, True, "mean"), f"{2**62 + 1}; 0.100000001; {0.1:.17g}; 1; mean; 27"),
     ("Plain", plain(-3, 2, "-inf", False, "default"), "-3; 2; -inf; 0; NULL; 27"),
+    ("Plain", [*plain(0, 0, 0, 0, "fp16")[:5], attr("string", "fp16", "dtype")], "0; 0; 0; 0; fp16; 1"),
     ("Described", [attr("fp32", 2, type="scalar")], "single 2"),
     ("Described", [attr("fp64", 0.5, type="scalar")], "real 0.5"),
     ("Described", [attr("int64", -7, type="scalar")], "integer -7"),
@@ -29,6 +26,7 @@ CALLS = [
     ("Described", [items("float", 1, 2.5)], "singles to 2.5"),
     ("Described", [items("bool", False, True)], "truths to 1"),
     ("Described", [items("int", "default")], "NULL"),
+    ("Described", [attr("int", "default", type="attrs")], "NULL"),
     ("Described", [[tensor(1), tensor(2)]], "2 tensors, tensor of 1, tensor of 2"),
     ("Described", [attr("fp32", "default", type="tensor")], "NULL"),
     ("Described", [attr("non_param", "x"), tensor(5)], "tensor of 5"),

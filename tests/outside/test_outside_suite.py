@@ -4,10 +4,9 @@ import json
 
 import numpy as np
 import pytest
-from outside_cases import HERE, PLUGIN, REFERENCE, attr, check, function, softmax, tensor
+from outside_cases import HERE, PLUGIN, REFERENCE, TORCH, attr, check, function, softmax, tensor
 
 TWO_BENCHMARKS = {"acc": {"cv_fused_double_benchmark": {"max_re_ratio": 2, "avg_re_ratio": 1.2}}}
-TORCH = ["--reference", "torch"]
 
 
 def drawn(fault, **fields):
@@ -54,6 +53,7 @@ def test_a_suite_judges_an_aclnn_library(report, kernels):
         (softmax("overrun", aclnn_name="InplaceRowSoftmax"), "stray_write"),
         (widen | {"inputs": [tensor(50, dtype="fp8e5m2")]}, "passed"),
         (softmax("refuses", expected_error_msg="any"), "passed"),
+        (softmax("refuses late", expected_error_msg="any"), "stray_write", "refused"),
         (softmax("none", expected_error_msg="any"), "accepted"),
         (softmax("refuses"), "refused", "161002"),
         (softmax("none", backward=True), "unsupported", "no gradients"),

@@ -4,6 +4,7 @@ import contextlib
 import importlib.util
 import os
 import random
+import re
 import socket
 import time
 from collections.abc import Iterator, Sequence
@@ -20,6 +21,7 @@ from .replies import Reply, send
 from .wire import Argument
 
 _NUMPY = importlib.import_module("numpy") if importlib.util.find_spec("numpy") else None
+_OUT_NAME = re.compile(r"out(put)?|\w+(Out|_out)")
 
 
 class _VerdictError(Exception):
@@ -65,6 +67,22 @@ def _in_place_results(outputs: list[Tensor], returned: list[Tensor]) -> list[Ten
     """What is returned beside all the outputs is a further result. Anything else may be a copy or a status."""
     others = [each for each in returned if all(each is not output for output in outputs)]
     return outputs + others if len(returned) - len(others) == len(outputs) else outputs
+
+
+def _first_out(request: wire.Request) -> int | None:
+    """From there on, a case that spells out a C function's outputs has nothing for PyTorch's operator."""
+    outs = [each for each in request.changed if _OUT_NAME.fullmatch(each.name or "")]
+    return min(map(request.arguments.index, outs), default=None)
+
+
+def _store(results: Sequence[Tensor], outs: Sequence[Tensor]) -> None:
+    """An out may have another dtype, and other axes of size 1. A result that has none is not wanted."""
+    if len(results) < len(outs):
+        raise ValueError(f"the case has {len(outs)} outs, and there are {len(results)} results")
+    for result, out in zip(results, outs, strict=False):
+        if result.squeeze().shape != out.squeeze().shape:
+            raise ValueError(f"an out has shape {list(out.shape)}, and its result {list(result.shape)}")
+        out.copy_(result.reshape(out.shape))
 
 
 def _judgeable(result: Tensor) -> Tensor:
@@ -152,19 +170,25 @@ class _Server:
             for each in request.arguments
         ]
         leaves = _require_gradients(request, arguments) if request.case.backward else {}
-        outputs = list(wire.tensors_in([arguments[request.arguments.index(a)].value for a in request.changed]))
+        is_torch = self._side.is_torch(request.case)
+        first_out = _first_out(request) if is_torch and not self._is_target else None
+        passed = arguments[:first_out]
+        changed = [arguments[request.arguments.index(each)] for each in request.changed]
+        outputs = list(wire.tensors_in([each.value for each in changed]))
         versions = [each._version for each in outputs]
-        is_guarded = self._is_target and task != "time" and not self._side.is_torch(request.case)
-        guards = Guarding(poison) if is_guarded else None
+        guards = Guarding(poison) if self._is_target and task != "time" and not is_torch else None
         try:
             with guards or contextlib.nullcontext():
-                compute = self._side.prepare(request.case, arguments, task == "benchmark")
+                compute = self._side.prepare(request.case, passed, task == "benchmark")
                 start = time.perf_counter()
                 returned = compute()
                 if device.type != "cpu":
                     getattr(torch, device.type).synchronize(device)
                 self.seconds = time.perf_counter() - start
                 results = list(_results_in(returned))
+                if first_out is not None:
+                    _store(results, list(wire.tensors_in([a.value for a in changed if a not in passed])))
+                    results = []
                 # A reference may return what the target is to write in place.
                 is_written = [each._version for each in outputs] != versions or not results
                 if outputs and (is_written or (self._is_target and task == "call")):

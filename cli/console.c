@@ -99,20 +99,23 @@ static void show_cause(const char *indent, const chk_result *result) {
 }
 
 /* The values of an input that is short enough to read. */
-static void show_values(const chk_arg *arg) {
+static void show_values(const chk_arg *arg, int index) {
     enum {
         MOST_SHOWN = 12
     };
-    if (arg->kind != CHK_TENSOR || arg->data.kind != CHK_LISTED || chk_count(&arg->layout) > MOST_SHOWN)
+    if (arg->data.kind != CHK_LISTED || chk_count(&arg->layout) > MOST_SHOWN)
         return;
     chk_text line;
-    chk_say(&line, "%s =", arg->name);
+    chk_say(&line, "input %d =", index);
+    if (arg->name)
+        chk_say(&line, "%s =", arg->name);
     for (int64_t i = 0; i < chk_count(&arg->layout); i++) {
         const int64_t stored = (arg->offset + chk_offset(&arg->layout, i)) % arg->data.listed_count;
-        chk_append(&line, "%s %s", i > 0 ? "," : "",
-                   chk_element_text(arg->layout.dtype,
-                                    arg->data.listed + stored * chk_dtype(arg->layout.dtype)->width)
-                       .text);
+        const char *element = arg->data.listed + stored * chk_dtype(arg->layout.dtype)->width;
+        chk_text shown = chk_element_text(arg->layout.dtype, element);
+        if (arg->fp8)
+            chk_say(&shown, "0x%02x", (uint8_t)*element);
+        chk_append(&line, "%s %s", i > 0 ? "," : "", shown.text);
     }
     printf("        %s\n", line.text);
 }
@@ -129,8 +132,9 @@ static void show_details(const cli_outcome *outcome) {
     if (!outcome->smallest_file)
         return;
     printf("    smallest: %s\n", cli_call_text(&outcome->smallest).text);
-    for (int a = 0; a < outcome->smallest.arg_count; a++)
-        show_values(&outcome->smallest.args[a]);
+    const chk_case *smallest = &outcome->smallest;
+    for (int a = chk_next_tensor(smallest, -1), i = 0; a >= 0; a = chk_next_tensor(smallest, a), i++)
+        show_values(&smallest->args[a], i);
     show_cause("        ", &outcome->smallest_result);
     printf("        replay: %s\n", outcome->smallest_replay);
 }

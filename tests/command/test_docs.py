@@ -1,5 +1,6 @@
 import re
 import subprocess
+import sys
 
 import pytest
 from conftest import run
@@ -56,13 +57,14 @@ def test_the_guide_quotes_the_files_that_it_links_to(root):
     assert [block for block in quoted if "".join(block.split()) not in source] == []
 
 
-def test_the_tutorial_shows_what_happens(root, build, tmp_path):
+def test_the_tutorial_shows_what_happens(root, build, tmp_path, monkeypatch):
+    monkeypatch.setenv("OPSMITH_PYTHON", sys.executable)
     (tmp_path / "build").symlink_to(build)
     (tmp_path / "examples").symlink_to(root / "examples")
     steps = re.findall(
         r"```sh\n(.*?)```\n\n((?:    .*?\n)+)", (root / "docs" / "tutorial.md").read_text(), re.S
     )
-    assert len(steps) == 4
+    assert len(steps) == 8
     for script, promised in steps:
         shown = subprocess.run(script, shell=True, cwd=tmp_path, capture_output=True, text=True).stdout
         assert [line for line in promised.splitlines() if line.strip() not in shown] == []

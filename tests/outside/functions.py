@@ -61,6 +61,17 @@ def in_torch(x, fault=""):
     return wrong.get(fault, y)
 
 
+def weighted(x, weight=None, *, fault):
+    return [each.float() * (2 if weight is None else weight) for each in (x if isinstance(x, list) else [x])]
+
+
+def faulty_weighted(x, weight=None, *, fault):
+    results = weighted(x, weight, fault=fault)
+    if fault == "last":
+        results[-1].view(-1)[-1] += 1
+    return results
+
+
 def last_axis(x, dim):
     return x.softmax(-1)
 

@@ -4,7 +4,7 @@ import json
 import subprocess
 
 import pytest
-from outside_cases import HERE, PLUGIN, attr, items, tensor
+from outside_cases import HERE, PLUGIN, attr, full_only, items, tensor
 
 
 def plain(integer, single, real, truth, string):
@@ -34,6 +34,7 @@ CALLS = [
 
 
 @pytest.mark.parametrize("reference", [["--reference", f"{HERE}/functions.py:first_input"], PLUGIN])
+@full_only
 def test_arguments_arrive_and_are_destroyed(command, root, tmp_path, reference):
     source = root / "tests/faults/echo.c"
     compile_ = ["cc", "-shared", "-fPIC", f"-I{root}/aclnn/include", source, "-o", tmp_path / "libecho.so"]

@@ -5,10 +5,10 @@ import shlex
 from xml.etree import ElementTree
 
 import pytest
-from outside_cases import REFERENCE, check, function, outcome, softmax
+from outside_cases import REFERENCE, check, full_only, function, outcome, softmax
 
 
-@pytest.fixture(params=["aclnn", "ctypes"])
+@pytest.fixture(params=["aclnn", pytest.param("ctypes", marks=full_only)])
 def target(request, kernels, monkeypatch):
     monkeypatch.setenv("KERNELS", str(kernels))
     return ["--target", f"aclnn:{kernels}"] if request.param == "aclnn" else function("through_ctypes")
@@ -26,6 +26,7 @@ def test_each_fault_gets_its_verdict_in_every_report(report, target, tmp_path):
         (softmax("no max", values=(80, 100)), "wrong_value"),
         (softmax("changes input"), "changed_input"),
         (softmax("unwritten", shape=(1, 1000)), "wrong_value", "1 of 1000"),
+        (softmax("reference hangs"), "skipped", "from the reference"),
         (softmax("none", shape=(0, 4)), "passed"),
         (softmax("none", shape=()), "passed"),
     ]
@@ -33,10 +34,11 @@ def test_each_fault_gets_its_verdict_in_every_report(report, target, tmp_path):
     entries = check(report, rows, *REFERENCE, *target, *options)
     assert "the poison" in entries[9]["first_wrong"]["got"]
     junit = ElementTree.parse(tmp_path / "r.xml")
-    assert len(junit.findall(".//failure") + junit.findall(".//error")) == 7
+    assert len(junit.findall(".//failure") + junit.findall(".//error")) == 8
     assert "functions.py:reference" in (tmp_path / "r.html").read_text()
 
 
+@full_only
 def test_failures_shrink_and_replay_and_hardening_finds_more(command, report, target, tmp_path):
     rows = [
         (softmax("tail", shape=(5, 7, 100)), "wrong_value"),

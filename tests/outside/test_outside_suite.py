@@ -4,7 +4,7 @@ import json
 
 import numpy as np
 import pytest
-from outside_cases import HERE, PLUGIN, REFERENCE, TORCH, attr, check, function, softmax, tensor
+from outside_cases import HERE, PLUGIN, REFERENCE, TORCH, attr, check, full_only, function, softmax, tensor
 
 TWO_BENCHMARKS = {"acc": {"cv_fused_double_benchmark": {"max_re_ratio": 2, "avg_re_ratio": 1.2}}}
 
@@ -67,6 +67,7 @@ def test_a_suite_judges_an_aclnn_library(report, kernels):
     check(report, rows, *PLUGIN, "--target", f"aclnn:{kernels}", "--no-shrink")
 
 
+@full_only
 def test_layouts_reach_the_library_through_an_executor(report, kernels):
     rows = [
         (softmax("none"), "passed"),
@@ -77,6 +78,23 @@ def test_layouts_reach_the_library_through_an_executor(report, kernels):
     entries = check(report, rows, *PLUGIN, "--target", f"aclnn:{kernels}", "--harden")
     assert entries[3]["variant"] == "x transposed"
     assert entries[3]["smallest"]["elements"] <= 4
+
+
+@full_only
+def test_fp8_lists_and_absent_arguments_are_hardened_and_shrunk(report):
+    calls = [
+        ([tensor(4, 5, dtype="fp8e4m3")], False),
+        ([tensor(4, 5, dtype="fp8e5m2"), None], False),
+        ([tensor(4, 5), tensor(5, name="weight")], True),
+        ([[tensor(3), tensor(2, 2, dtype="fp16")]], True),
+    ]
+    rows = [
+        ({"name": "f", "inputs": [*inputs, attr("string", fault, "fault")], "backward": backward}, end)
+        for fault, end in [("none", "passed"), ("last", "wrong_value")]
+        for inputs, backward in calls
+    ]
+    sides = ["--reference", f"{HERE}/functions.py:weighted", *function("faulty_weighted")]
+    assert [each["smallest"]["elements"] for each in check(report, rows, *sides, "--harden")[4:]] == [1] * 4
 
 
 def test_a_function_as_the_target(report):
@@ -101,11 +119,10 @@ def test_a_function_as_the_target(report):
         (softmax("reference raises"), "unsupported", "the reference", "KeyError", "functions.py:"),
         (softmax("reference crashes"), "unsupported", "the reference", "signal 11"),
         (softmax("reference crashes", expected_error_msg="any"), "unsupported", "the reference"),
-        (softmax("reference hangs"), "skipped", "from the reference"),
         (softmax("reference returns nothing"), "unsupported", "no result"),
         (softmax("none"), "passed"),
     ]
-    check(report, rows, *REFERENCE, *function("in_torch"), "--no-shrink", "--timeout", "2")
+    check(report, rows, *REFERENCE, *function("in_torch"), "--no-shrink")
 
 
 RIGHT_AND_TAIL = [(softmax("none"), "passed"), (softmax("tail"), "wrong_value")]
@@ -115,7 +132,10 @@ SELECTION = {"name": "torch.masked_select", "inputs": [tensor(40), tensor(40, dt
 PAIRS = {
     "executor-other": (RIGHT_AND_TAIL, *PLUGIN, *OTHER),
     "executor-itself": (
-        [(drawn("none", standard={"acc": "md5"}), "passed"), (peak("none", tensor(1, name="calls")), "passed")],
+        [
+            (drawn("none", standard={"acc": "md5"}), "passed"),
+            (peak("none", tensor(1, name="calls")), "passed"),
+        ],
         *PLUGIN,
         *["--target", "executor:cpu", "--harden"],
     ),
@@ -157,20 +177,21 @@ PAIRS = {
 }
 
 
-@pytest.mark.sampled
+@full_only
 @pytest.mark.parametrize("pair", PAIRS)
 def test_a_reference_against_a_target(report, kernels, pair):
     rows, *options = PAIRS[pair]
     check(report, rows, *[each.replace("{kernels}", str(kernels)) for each in options], "--no-shrink")
 
 
+@full_only
 def test_the_built_in_suite_judges_a_function(report):
     options = ["--op", "neg", "--dtype", "fp32", "--max-elements", "64", "--no-shrink"]
     entries = report(None, *options, *function("root"), status=1)
     assert "wrong_value" in [entry.get("fault") for entry in entries]
 
 
-@pytest.mark.sampled
+@full_only
 @pytest.mark.parametrize(
     ("case", "reference"), [(softmax("none"), PLUGIN), (softmax("none"), REFERENCE), (named(-1), TORCH)]
 )
@@ -183,7 +204,7 @@ def test_results_come_back_as_files(report, tmp_path, case, reference):
     check(report, rows, *reference, "--target", "files:saved")
 
 
-@pytest.mark.sampled
+@full_only
 @pytest.mark.parametrize("target", ["aclnn", "ctypes"])
 def test_repeats_and_timing(report, kernels, tmp_path, monkeypatch, target):
     monkeypatch.setenv("KERNELS", str(kernels))
@@ -197,6 +218,7 @@ def test_repeats_and_timing(report, kernels, tmp_path, monkeypatch, target):
     assert len((tmp_path / "calls").read_text()) > 3
 
 
+@full_only
 def test_shards_merge(command, kernels, tmp_path):
     cases = [drawn(fault, id=number) for number, fault in enumerate(["none", "tail"] * 3)]
     (tmp_path / "cases.json").write_text(json.dumps(cases))

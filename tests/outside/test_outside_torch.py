@@ -1,6 +1,6 @@
 """PyTorch as the reference of aclnn entry points, with every kind of argument and of result."""
 
-from outside_cases import TORCH, attr, check, items, tensor
+from outside_cases import TORCH, attr, check, full_only, items, tensor
 
 
 def case(name, entry_point, *inputs, **fields):
@@ -37,6 +37,7 @@ def test_pytorch_judges_the_projects_own_library(report, build):
     check(report, rows, *TORCH, "--target", f"aclnn:{build}/cann/lib64/libopapi.so", "--harden")
 
 
+@full_only
 def test_lists_and_outs_that_the_case_spells_out(report, kernels):
     def cat(*sizes):
         return case("cat", "Cat", [tensor(size) for size in sizes], attr("int", 0))

@@ -2,8 +2,14 @@
 
 from pathlib import Path
 
+import pytest
+from conftest import STEP
+
+# Every run of the command imports PyTorch, which takes seconds.
+full_only = pytest.mark.skipif(STEP > 1, reason="make test-full runs it")
 HERE = Path(__file__).parent
 REFERENCE = ["--reference", f"{HERE}/functions.py:reference"]
+TORCH = ["--reference", "torch"]
 PLUGIN = ["-p", f"{HERE}/executors.py"]
 
 
@@ -17,6 +23,10 @@ def tensor(*shape, name=None, dtype="fp32", values=(-5, 5)):
 
 def attr(dtype, value, name=None, type="attr"):
     return {"name": name, "type": type, "dtype": dtype, "range_values": value}
+
+
+def items(dtype, *values):
+    return [attr(dtype, value, type="attrs") for value in values]
 
 
 def softmax(fault, shape=(3, 13), values=(-5, 5), **fields):

@@ -35,7 +35,7 @@ compile = scripts/build.sh $(1) $(JOBS) "$(3)" -DOPSMITH_WERROR=$(WERROR) $(2)
 one_in = OPSMITH_TEST_STEP=$(if $(FULL),1,$(1))
 
 .PHONY: all run test test-build test-c test-sanitizers test-aarch64 test-cuda test-python test-full test-oldest-torch
-.PHONY: fuzz wheel bench lint format generate clean gpu-deps gpu-check
+.PHONY: test-opinfo fuzz wheel bench lint format generate clean gpu-deps gpu-check
 .PHONY: setup-build setup-generate setup-test setup-lint setup-bench
 # Most targets configure one folder, each in its own way. Only the parts of `test` are made to run at once.
 ifndef SIDE_BY_SIDE
@@ -85,6 +85,9 @@ wheel: setup-test $(TOOLS)
 test-python: test-build test-cuda $(TOOLS)
 	@$(MAKE) wheel
 	OPSMITH_BUILD=$(BUILD) $(call one_in,5) $(VENV)/bin/python -m pytest -q -n $(JOBS) --dist loadfile
+
+test-opinfo: all $(TOOLS)
+	$(VENV)/bin/python tests/command/opinfo_sweep.py $(BUILD)/opsmith $(BUILD)/opinfo $(OPINFO_ARGS)
 
 # Each in an environment of its own, and so a further download of PyTorch. torch_ops.py refuses anything older than
 # the first, and acceleration.py than the second.

@@ -1,6 +1,7 @@
-"""Writes a file for each of OpInfo's operators in one process, and runs them with PyTorch on both sides.
+"""Generates the cases of OpInfo's operators, and runs them with PyTorch on both sides.
 
-Usage: opinfo_sweep.py COMMAND FOLDER [--dtype NAME]... [OPERATOR...]. It fails if any case does not pass.
+Usage: opinfo_sweep.py COMMAND FOLDER [--dtype NAME]... [OPERATOR...]. It fails if any case does not pass, and
+leaves those operators' files in FOLDER. All are generated in this process, to import PyTorch's database once.
 """
 
 import argparse
@@ -8,10 +9,12 @@ import contextlib
 import importlib
 import io
 import json
+import os
 import re
 import subprocess
 import sys
-from collections import defaultdict
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
 from pathlib import Path
 from types import ModuleType
 
@@ -23,6 +26,24 @@ opinfo, operators, generating = (
 )
 CannotError = generating.CannotError
 BOTH_SIDES = ["--reference", "torch", "--target", "executor:cpu", "--no-shrink", "--quiet"]
+BYTES_PER_RUN = 2**26  # of case files. A run holds all of its cases in memory
+FEWEST_PASSING = 300
+
+
+@dataclass
+class Operator:
+    name: str
+    kinds: Counter = field(default_factory=Counter)  # of its cases
+    left_out: Counter = field(default_factory=Counter)  # by cause
+    statuses: Counter = field(default_factory=Counter)
+
+    @property
+    def outcome(self):
+        if self.statuses != Counter(passed=self.kinds.total()):
+            return "failed"
+        if not self.kinds["samples"]:
+            return "has no sample that a case can hold"
+        return "passed, with some left out" if self.left_out else "passed, with nothing left out"
 
 
 def generate(name, dtypes=(), **options):
@@ -35,36 +56,64 @@ def generate(name, dtypes=(), **options):
         return list(opinfo.cases_from(wishes)), said.getvalue()
 
 
-def sweep(command, folder, names, dtypes):
-    """The operators under each outcome, and under each cause of leaving something out."""
-    outcomes, causes, files = defaultdict(list), defaultdict(list), {}
-    for name in names:
-        try:
-            cases, said = generate(name, dtypes)
-        except CannotError as error:
-            cases, said = [], str(error)
-        if cases:
-            (folder / f"{name}.json").write_text(json.dumps(cases))
-        if all("expected_error_msg" in case for case in cases):
-            outcome = "only error inputs" if cases else "no case"
-        else:
-            outcome = "passed, with some left out" if said else "passed, with nothing left out"
-        files[f"{name}.json"] = name, outcome, bool(cases)
-        for cause in set(re.findall(r"\d+ of its [a-z ]+: (.*)", said)) or ["no samples in these dtypes"] * (
-            not cases
-        ):
-            causes[f"{outcome}: {cause}"].append(name)
-    written = [file for file, (_, _, has_cases) in files.items() if has_cases]
+def kind_of(case):
+    return "error inputs" if "expected_error_msg" in case else "gradients" if "backward" in case else "samples"
+
+
+def write(operator, folder, dtypes):
+    """Returns the size of its file, or 0 if it has none."""
+    try:
+        cases, said = generate(operator.name, dtypes)
+    except CannotError as error:
+        cases, said = [], str(error)
+    operator.kinds.update(map(kind_of, cases))
+    for count, cause in re.findall(r"(\d+) of its [a-z ]+: (.*)", said):
+        operator.left_out[cause] += int(count)
+    if not cases and not operator.left_out:
+        operator.left_out["OpInfo lists no such dtype for the CPU"] = 0
+    return (folder / f"{operator.name}.json").write_text(json.dumps(cases)) if cases else 0
+
+
+def run(command, folder, batch):
+    files = {f"{each.name}.json": each for each in batch}
     status = subprocess.run(
-        [command, "run", *written, *BOTH_SIDES, "--json", "report"], cwd=folder
+        [command, "run", *files, *BOTH_SIDES, "--json", "report"],
+        cwd=folder,
+        env={"OPSMITH_PYTHON": sys.executable, "PYTHONWARNINGS": "ignore"} | os.environ,
     ).returncode
     assert status in (0, 1)
-    entries = json.loads((folder / "report").read_text())["cases"]
-    assert {entry["file"] for entry in entries} == set(written)
-    failed = {entry["file"] for entry in entries if entry["status"] != "passed"}
-    for file, (name, outcome, _) in files.items():
-        outcomes["failed" if file in failed else outcome].append(name)
-    return dict(outcomes), dict(causes)
+    for entry in json.loads((folder / "report").read_text())["cases"]:
+        files[entry["file"]].statuses[entry["status"]] += 1
+    for file, each in files.items():
+        if each.outcome != "failed":
+            (folder / file).unlink()
+
+
+def sweep(command, folder, names, dtypes=()):
+    swept, batch, size = [Operator(name) for name in names], [], 0
+    for each in swept:
+        if written := write(each, folder, dtypes):
+            batch.append(each)
+            size += written
+        if batch and (size > BYTES_PER_RUN or each is swept[-1]):
+            run(command, folder, batch)
+            batch, size = [], 0
+    return swept
+
+
+def show(swept):
+    for outcome in sorted({each.outcome for each in swept}):
+        group = [each for each in swept if each.outcome == outcome]
+        print(f"\n{len(group)} {outcome}: {', '.join(each.name for each in group)}")
+        causes = defaultdict(list)
+        for each in group:
+            for cause, count in each.left_out.items():
+                causes[cause].append(f"{each.name} ({count})")
+        for cause, names in sorted(causes.items()):
+            print(f"    {len(names)}, where {cause}: {', '.join(names)}")
+    print("\nCases:", dict(sum((each.kinds for each in swept), Counter())))
+    print("Verdicts:", dict(sum((each.statuses for each in swept), Counter())))
+    print("Left out:", sum(each.left_out.total() for each in swept))
 
 
 def main():
@@ -76,12 +125,11 @@ def main():
     options = parser.parse_intermixed_args()
     options.folder.mkdir(parents=True, exist_ok=True)
     names = options.names or sorted({info.name for info in opinfo.database()})
-    outcomes, causes = sweep(options.command.resolve(), options.folder, names, options.dtype)
-    for title, group in [*sorted(causes.items()), *sorted(outcomes.items())]:
-        print(f"{len(group):4} {title}: {', '.join(group[:8])}{', ...' * (len(group) > 8)}")
-    passed = sum(len(group) for title, group in outcomes.items() if title.startswith("passed"))
+    swept = sweep(options.command.resolve(), options.folder, names, options.dtype)
+    show(swept)
+    passed = sum(each.outcome.startswith("passed") for each in swept)
     print(f"{passed} of {len(names)} operators passed")
-    sys.exit("failed" in outcomes or (not options.names and passed < 300))
+    sys.exit(any(each.outcome == "failed" for each in swept) or (not options.names and passed < FEWEST_PASSING))
 
 
 if __name__ == "__main__":

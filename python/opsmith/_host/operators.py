@@ -35,7 +35,7 @@ _BARRED = re.compile(
 # The private operators that OpInfo covers. Others trust their arguments, or are no operators.
 _PRIVATE = re.compile(
     r"""_(batch_norm_with_update | native_batch_norm_legit | chunk_cat | safe_softmax | softmax_backward_data
-    | scaled_mm(_v2)? | segment_reduce | unsafe_masked_index(_put_accumulate)? | upsample_bilinear2d_aa
+    | scaled_mm(_v2)? | unsafe_masked_index(_put_accumulate)? | upsample_bilinear2d_aa
     | (efficient|flash)_attention_forward | scaled_dot_product_flash_attention_for_cpu)""",
     re.VERBOSE,
 )
@@ -44,7 +44,8 @@ _COMPOSED = re.compile(
     r"""Tensor\.__[ri]?(add|sub|mul|div|truediv|floordiv|mod|pow|matmul|and|or|xor|lshift|rshift)__
     | Tensor\.__(abs|neg|pos|invert|eq|ne|lt|le|gt|ge|getitem|setitem)__
     | Tensor\.(bool|byte|char|short|int|long|half|bfloat16|float|double|cfloat|cdouble|m?[TH])
-    | \.broadcast_shapes | nn\.functional\.upsample(_bilinear|_nearest)? | sparse\.(mm|sampled_addmm)""",
+    | \.(broadcast_shapes|_segment_reduce) | nn\.functional\.upsample(_bilinear|_nearest)?
+    | sparse\.(mm|sampled_addmm)""",
     re.VERBOSE,
 )
 _HOMES = {"masked": "torch.masked._ops", "signal.windows": "torch.signal.windows"}

@@ -55,7 +55,7 @@ def _infos_named(name: str) -> list[Any]:
 @functools.cache
 def _name_of(function: Function, title: str) -> str | None:
     """The name that a case calls it by, if it is the operator of that title, or a form of it."""
-    title = title.removeprefix("torch.")
+    title = title.removeprefix("torch.").removesuffix(".default")
     function = getattr(function, "overloadpacket", function)
     known = (torch.overrides.resolve_name(function) or "").removesuffix(".__get__")
     names = [f"torch.{space}{title}" for space in ("", "Tensor.", "ops.aten.")] + [f"torch.Tensor.{title}_"]

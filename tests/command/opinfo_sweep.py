@@ -57,7 +57,9 @@ def generate(name, dtypes=(), **options):
 
 
 def kind_of(case):
-    return "error inputs" if "expected_error_msg" in case else "gradients" if "backward" in case else "samples"
+    return (
+        "error inputs" if "expected_error_msg" in case else "gradients" if "backward" in case else "samples"
+    )
 
 
 def write(operator, folder, dtypes):
@@ -129,7 +131,9 @@ def main():
     show(swept)
     passed = sum(each.outcome.startswith("passed") for each in swept)
     print(f"{passed} of {len(names)} operators passed")
-    sys.exit(any(each.outcome == "failed" for each in swept) or (not options.names and passed < FEWEST_PASSING))
+    sys.exit(
+        any(each.outcome == "failed" for each in swept) or (not options.names and passed < FEWEST_PASSING)
+    )
 
 
 if __name__ == "__main__":

@@ -15,11 +15,12 @@ NO_OPERATORS = """
     torch._print torch.ops.aten._print torch.ops.prim.Print torch.ops.debugprims.load_tensor
     torch.Tensor torch.Tensor.set_ torch.Tensor.data torch.Tensor.data_ptr torch.Tensor.share_memory_
     torch.Tensor.apply_ torch.Tensor.register_hook torch.Tensor.backward torch.Tensor.__reduce_ex__
-    torch.Tensor.__setstate__ torch.Tensor.__class__ torch.Tensor.__getattribute__ torch.Tensor.__add__.__call__
+    torch.Tensor.__setstate__ torch.Tensor.__class__ torch.Tensor.__getattribute__
     os.system torch.os.system torch.os torch.nn.functional.torch.load torch.nn.functional.warnings
     torch.nn.functional.handle_torch_function torch.nn.functional.relu.__globals__ torch.add.__self__
-    torch.torch.add torch..load torch._C._VariableFunctions.from_file torch.__getattr__ torch.masked.MaskedTensor
+    torch.torch.add torch..load torch._C._VariableFunctions.from_file torch.__getattr__
     torch.ops.aten.add.op torch.ops.aten.add.__class__ torch.ops.aten.add.Tensor.op torch.ops.aten.__class__
+    torch.Tensor.__add__.__call__ torch.masked.MaskedTensor
     torch.nn.Softmax torch.add(1,2) __import__ eval torch . torch.ops.aten.
 """.split()  # noqa: SIM905
 

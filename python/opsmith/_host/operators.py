@@ -59,7 +59,7 @@ def _dispatched() -> set[str]:
 
 @functools.cache
 def _overridable() -> set[Any]:
-    """The functions that compute on tensors. A tensor's other methods also manage its memory and its hooks."""
+    """The functions that compute on tensors. A tensor's other methods also manage its memory and hooks."""
     listed = torch.overrides.get_overridable_functions()
     return {each for space in (torch, torch.functional, torch.nn.functional) for each in listed[space]}
 

@@ -35,7 +35,7 @@ def database() -> list[Any]:
 
 
 def _infos_named(name: str) -> list[Any]:
-    """An operator's name gives all of its variants. Failing that, an alias or an unambiguous ending will do."""
+    """An operator's name gives all its variants. Failing that, an alias or an unambiguous ending will do."""
     wanted = name.removeprefix("torch.").removeprefix("Tensor.")
     for fits in (
         lambda info: wanted in (info.name.removeprefix("torch."), info.full_name),

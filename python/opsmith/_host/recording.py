@@ -113,7 +113,7 @@ def _item(value: Any, most_elements: int) -> tuple[Entry, Any]:
 
 
 def record(call: Call, most_elements: int) -> tuple[list[Any], list[wire.Argument]]:
-    """The case's inputs, and the arguments that a side will make of them, which share nothing with the call's."""
+    """The case's inputs, and the arguments that a side will make of them, as copies of the call's."""
     inputs: list[Any] = []
     arguments, total = [], 0
     places: list[tuple[int | str, Any]] = [*enumerate(call.args), *call.kwargs.items()]

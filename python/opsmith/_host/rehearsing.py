@@ -1,4 +1,4 @@
-"""Makes a recorded call as `opsmith run` will, to show that its case means the same and that it can be passed."""
+"""Makes a recorded call as `opsmith run` will, to show that its case means the same and can be passed."""
 
 import contextlib
 import re

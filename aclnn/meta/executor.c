@@ -3,19 +3,19 @@
 
 #include <stdlib.h>
 
-aclnnStatus osm_acl_locate(const char *call, const osm_acl_slot *slot, char **base) {
+aclnnStatus osm_acl_locate(const char *call, const osm_acl_slot *slot, int device, char **base) {
     const char *name = slot->parameter->name;
     const bool own = slot->has_own_address && slot->moves_seen == slot->descriptor->moves;
+    const void *address = own ? slot->own_address : slot->descriptor->data;
     *base = NULL;
     if (slot->low == slot->high)
         return ACLNN_SUCCESS;
-    *base = own ? slot->own_address : slot->descriptor->data;
-    if (!*base)
+    if (!address)
         return OSM_ACL_FAIL(ACLNN_ERR_PARAM_NULLPTR, call,
                             "%s has a NULL address; give it one with aclSetTensorAddr", name);
-    return osm_acl_is_usable(call, name, OSM_ACL_ON_DEVICE, *base, slot->low, slot->high)
-               ? ACLNN_SUCCESS
-               : ACLNN_ERR_PARAM_INVALID;
+    *base = osm_acl_reach(call, (osm_acl_extent){name, address, slot->low, slot->high}, OSM_ACL_ON_DEVICE,
+                          device);
+    return *base ? ACLNN_SUCCESS : ACLNN_ERR_PARAM_INVALID;
 }
 
 void osm_acl_release_executor(aclOpExecutor *executor) {

@@ -31,7 +31,8 @@ struct aclOpExecutor {
 
 void osm_acl_release_executor(aclOpExecutor *executor);
 
-/* Gives the base of a slot's storage, having checked that the tensor lies in there. NULL if it is empty. */
-aclnnStatus osm_acl_locate(const char *call, const osm_acl_slot *slot, char **base);
+/* Gives where the base of a slot's storage really is, having checked that the tensor lies in there, and on
+ * that device unless it is OSM_ACL_NO_DEVICE. NULL if it is empty. */
+aclnnStatus osm_acl_locate(const char *call, const osm_acl_slot *slot, int device, char **base);
 
 #endif

@@ -186,7 +186,7 @@ static aclnnStatus fill_in(const char *call, aclOpExecutor *executor, const osm_
     OSM_ACL_TRY(executor->entry->take(executor->entry->steps, &pass));
     for (size_t i = 0; i < executor->slot_count; i++)
         if (executor->slots[i].has_own_address) /* or else it comes through aclSetTensorAddr */
-            OSM_ACL_TRY(osm_acl_locate(call, &executor->slots[i], &(char *){NULL}));
+            OSM_ACL_TRY(osm_acl_locate(call, &executor->slots[i], OSM_ACL_NO_DEVICE, &(char *){NULL}));
     return ACLNN_SUCCESS;
 }
 

@@ -4,7 +4,7 @@
 #include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/mman.h>
+#include <time.h>
 
 #include "runtime/support.h"
 
@@ -35,24 +35,6 @@ static int compare(const void *a_pointer, const void *b_pointer) {
     return (a->start > b->start + b->bytes) - (b->start > a->start + a->bytes);
 }
 
-static void *allocate_data(size_t bytes) {
-    enum {
-        ALIGNMENT = 512,
-        HUGE_PAGE = 2 << 20
-    };
-    const bool large = bytes >= 2 * HUGE_PAGE;
-    void *memory = NULL;
-    if (posix_memalign(&memory, large ? HUGE_PAGE : ALIGNMENT, bytes + 1) != 0)
-        return NULL;
-    if (large)
-        madvise(memory, bytes, MADV_HUGEPAGE);
-    return memory;
-}
-
-static bool holds_data(osm_acl_kind kind) {
-    return kind == OSM_ACL_DEVICE_MEMORY || kind == OSM_ACL_HOST_MEMORY;
-}
-
 bool osm_acl_enter(record entered) {
     record *made = malloc(sizeof *made);
     if (!made)
@@ -75,7 +57,7 @@ bool osm_acl_enter(record entered) {
 }
 
 void *osm_acl_create(const char *call, osm_acl_kind kind, size_t bytes) {
-    void *object = bytes >> 47 != 0 ? NULL : holds_data(kind) ? allocate_data(bytes) : calloc(bytes + 1, 1);
+    void *object = bytes >> 47 != 0 ? NULL : calloc(bytes + 1, 1);
     if (object && osm_acl_enter((record){(uintptr_t)object, bytes, kind}))
         return object;
     free(object);
@@ -105,6 +87,18 @@ record osm_acl_find(const void *address) {
     return look_up(address, OSM_ACL_KINDS);
 }
 
+record osm_acl_find_in_handler(const void *address) {
+    record found = {0, 0, OSM_ACL_KINDS};
+    for (int tries = 1; pthread_mutex_trylock(&lock) != 0; tries++)
+        if (tries == 100 || nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL) != 0)
+            return found;
+    record **place = tfind(&(record){(uintptr_t)address}, &tree, compare);
+    if (place)
+        found = **place;
+    pthread_mutex_unlock(&lock);
+    return found;
+}
+
 static bool is_exactly(const char *call, const char *name, osm_acl_kind kind, const void *object,
                        record found) {
     if (!object)
@@ -130,31 +124,36 @@ bool osm_acl_strike_out(const char *call, const char *name, osm_acl_kind kind, c
     return is_exactly(call, name, kind, object, look_up(object, kind));
 }
 
-bool osm_acl_is_usable(const char *call, const char *name, osm_acl_side side, const void *base, int64_t low,
-                       int64_t high) {
-    record block = look_up(base, OSM_ACL_KINDS);
+char *osm_acl_reach(const char *call, osm_acl_extent extent, osm_acl_side side, int device) {
+    const char *name = extent.name;
+    const void *base = extent.base;
+    record block = osm_acl_find(base);
     const bool is_mapped = block.kind == OSM_ACL_ADDRESSES;
     if (is_mapped && !osm_acl_narrow_to_mapped(&block, (uintptr_t)base))
-        return OSM_ACL_FAIL(false, call, "%s (%p) is a reserved address where nothing is mapped", name, base);
+        return OSM_ACL_FAIL(NULL, call, "%s (%p) is a reserved address where nothing is mapped", name, base);
     const bool on_device = is_mapped || block.kind == OSM_ACL_DEVICE_MEMORY;
     const bool misplaced = side == OSM_ACL_IN_ANY_BLOCK
                                ? block.start == 0
                                : side != OSM_ACL_ON_EITHER && on_device != (side == OSM_ACL_ON_DEVICE);
     if (misplaced && osm_acl_is_strict())
-        return OSM_ACL_FAIL(false, call, "%s (%p) is %s", name, base,
+        return OSM_ACL_FAIL(NULL, call, "%s (%p) is %s", name, base,
                             on_device ? "device memory; expected host memory"
                                       : "host memory, or was freed; expected device memory from aclrtMalloc");
     if (block.start == 0)
-        return true;
-    if (!is_mapped && !holds_data(block.kind))
-        return OSM_ACL_FAIL(false, call, "%s (%p) is of the kind \"%s\"; expected memory for data", name,
-                            base, kind_names[block.kind]);
+        return (char *)base;
+    if (!block.data)
+        return OSM_ACL_FAIL(NULL, call, "%s (%p) is of the kind \"%s\"; expected memory for data", name, base,
+                            kind_names[block.kind]);
+    if (on_device && device != OSM_ACL_NO_DEVICE && block.device != device)
+        return OSM_ACL_FAIL(NULL, call, "%s (%p) is memory of device %d, and this call is on device %d", name,
+                            base, block.device, device);
     const int64_t first = (int64_t)((uintptr_t)base - block.start);
-    return (first + low >= 0 && first + high <= (int64_t)block.bytes) ||
-           OSM_ACL_FAIL(false, call,
-                        "%s covers bytes %" PRId64 " to %" PRId64 " of its %s, which has only %zu bytes",
-                        name, first + low, first + high,
-                        is_mapped ? "aclrtMapMem block" : kind_names[block.kind], block.bytes);
+    if (first + extent.low < 0 || first + extent.high > (int64_t)block.bytes)
+        return OSM_ACL_FAIL(NULL, call,
+                            "%s covers bytes %" PRId64 " to %" PRId64 " of its %s, which has only %zu bytes",
+                            name, first + extent.low, first + extent.high,
+                            is_mapped ? "aclrtMapMem block" : kind_names[block.kind], block.bytes);
+    return block.data + first;
 }
 
 bool osm_acl_list_leaks(char *text, size_t size) {

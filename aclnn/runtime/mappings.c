@@ -7,7 +7,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "runtime/support.h"
+#include "runtime/queue.h"
 
 enum {
     GRANULE = 2 << 20
@@ -16,11 +16,13 @@ enum {
 typedef struct physical {
     off_t offset;
     size_t bytes;
+    int device;
     int references; /* the client's, and one for each mapping */
 } physical;
 
 typedef struct mapping {
     uintptr_t start, end;
+    char *data;
     physical *memory;
     struct mapping *next;
 } mapping;
@@ -67,15 +69,19 @@ static mapping **link_after(uintptr_t address) {
 }
 
 bool osm_acl_narrow_to_mapped(osm_acl_record *range, uintptr_t address) {
-    uintptr_t start = 0, end = 0;
+    uintptr_t end = 0;
     pthread_mutex_lock(&lock);
-    for (const mapping *m = mappings; m && (m->start <= address || m->start == end); m = m->next) {
-        start = m->start == end ? start : m->start;
-        end = m->end;
+    for (const mapping *m = mappings; m; end = m->end, m = m->next) {
+        if (m->start == end && m->memory->device == range->device)
+            continue;
+        if (m->start > address)
+            break;
+        range->start = m->start;
+        range->data = m->data;
+        range->device = m->memory->device;
     }
     pthread_mutex_unlock(&lock);
-    range->start = start;
-    range->bytes = end - start;
+    range->bytes = end - range->start;
     return address <= end;
 }
 
@@ -88,15 +94,18 @@ aclError aclrtMemGetAllocationGranularity(aclrtPhysicalMemProp *prop, aclrtMemGr
     return ACL_SUCCESS;
 }
 
-static char *reserve(void *at, size_t bytes) {
-    char *start =
-        mmap(at, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | (at ? MAP_FIXED : 0), -1, 0);
-    return start == MAP_FAILED ? NULL : start;
+/* With a granule to spare, so that no two ranges are adjacent. */
+static size_t padded(size_t size) {
+    return (size + GRANULE - 1) / GRANULE * GRANULE + GRANULE;
 }
 
-/* With a granule to spare, so that no two ranges are adjacent. */
+/* How far a range's data is from its addresses, which the device model leaves to fault. */
+static size_t shift_for(size_t size) {
+    return osm_acl_models_device() ? padded(size) : 0;
+}
+
 static size_t room_for(size_t size) {
-    return (size + GRANULE - 1) / GRANULE * GRANULE + GRANULE;
+    return shift_for(size) + padded(size);
 }
 
 aclError aclrtReserveMemAddress(void **address, size_t size, size_t alignment, void *wanted, uint64_t flags) {
@@ -108,7 +117,7 @@ aclError aclrtReserveMemAddress(void **address, size_t size, size_t alignment, v
         return OSM_ACL_FAIL(ACL_ERROR_RT_FEATURE_NOT_SUPPORT, __func__,
                             "expected no wanted address, and an alignment that is 0 or divides %d", GRANULE);
     const size_t room = room_for(size);
-    char *loose = reserve(NULL, room + GRANULE);
+    char *loose = osm_acl_reserve(NULL, room + GRANULE);
     if (!loose)
         return out_of_memory(__func__, size);
     const size_t skipped = -(uintptr_t)loose % GRANULE;
@@ -116,10 +125,13 @@ aclError aclrtReserveMemAddress(void **address, size_t size, size_t alignment, v
     if (skipped > 0)
         munmap(loose, skipped);
     munmap(start + room, GRANULE - skipped);
-    if (!osm_acl_enter((osm_acl_record){(uintptr_t)start, size, OSM_ACL_ADDRESSES})) {
+    if (!osm_acl_enter((osm_acl_record){(uintptr_t)start, size, OSM_ACL_ADDRESSES,
+                                        .data = start + shift_for(size), .maker = __func__})) {
         munmap(start, room);
         return out_of_memory(__func__, size);
     }
+    if (osm_acl_models_device())
+        osm_acl_watch_faults();
     *address = start;
     return ACL_SUCCESS;
 }
@@ -141,6 +153,11 @@ aclError aclrtReleaseMemAddress(void *address) {
     return ACL_SUCCESS;
 }
 
+static bool poison(const physical *memory) {
+    void *data = mmap(NULL, memory->bytes, PROT_WRITE, MAP_SHARED, file, memory->offset);
+    return data != MAP_FAILED && munmap(memset(data, OSM_ACL_POISON, memory->bytes), memory->bytes) == 0;
+}
+
 aclError aclrtMallocPhysical(aclrtDrvMemHandle *handle, size_t size, const aclrtPhysicalMemProp *prop,
                              uint64_t flags) {
     (void)flags;
@@ -152,8 +169,9 @@ aclError aclrtMallocPhysical(aclrtDrvMemHandle *handle, size_t size, const aclrt
     pthread_mutex_lock(&lock);
     if (file < 0)
         file = memfd_create("aclrtMallocPhysical", MFD_CLOEXEC);
-    const physical made = {file_bytes, size, 1};
-    const bool has_room = file >= 0 && ftruncate(file, file_bytes + (off_t)size) == 0;
+    const physical made = {file_bytes, size, (int)prop->location.id, 1};
+    const bool has_room = file >= 0 && ftruncate(file, file_bytes + (off_t)size) == 0 &&
+                          (!osm_acl_models_device() || poison(&made));
     file_bytes += has_room ? (off_t)size : 0;
     pthread_mutex_unlock(&lock);
     physical *memory = has_room ? osm_acl_create(__func__, OSM_ACL_PHYSICAL_MEMORY, sizeof made) : NULL;
@@ -181,18 +199,19 @@ aclError aclrtFreePhysical(aclrtDrvMemHandle handle) {
     return ACL_SUCCESS;
 }
 
-static aclError map(const char *call, char *address, size_t size, size_t offset, physical *memory) {
+static aclError map(const char *call, void *address, char *data, size_t size, size_t offset,
+                    physical *memory) {
     const uintptr_t start = (uintptr_t)address;
     mapping **link = link_after(start);
     if (*link && (*link)->start < start + size)
-        return REFUSE(call, "memory is already mapped in the %zu bytes at %p", size, (void *)address);
+        return REFUSE(call, "memory is already mapped in the %zu bytes at %p", size, address);
     mapping *made = malloc(sizeof *made);
-    if (!made || mmap(address, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file,
+    if (!made || mmap(data, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file,
                       memory->offset + (off_t)offset) == MAP_FAILED) {
         free(made);
         return out_of_memory(call, size);
     }
-    *made = (mapping){start, start + size, memory, *link};
+    *made = (mapping){start, start + size, data, memory, *link};
     *link = made;
     memory->references++;
     return ACL_SUCCESS;
@@ -216,21 +235,27 @@ aclError aclrtMapMem(void *address, size_t size, size_t offset, aclrtDrvMemHandl
     OSM_ACL_TRY(check_granules(__func__, "offset", offset));
     OSM_ACL_TRY(check_granules(__func__, "the address's place in its range", first));
     pthread_mutex_lock(&lock);
-    const aclError status = map(__func__, address, size, offset, memory);
+    const aclError status = map(__func__, address, range.data + first, size, offset, memory);
     pthread_mutex_unlock(&lock);
     return status;
 }
 
+static aclError unmap(const char *call, const void *address) {
+    mapping **link = link_after((uintptr_t)address), *found = *link;
+    if (!found || found->start != (uintptr_t)address)
+        return REFUSE(call, "no mapping starts at %p", address);
+    if (!osm_acl_may_free(call, found->data, found->end - found->start))
+        return ACL_ERROR_RT_MEMORY_FREE;
+    *link = found->next;
+    osm_acl_reserve(found->data, found->end - found->start);
+    release(found->memory);
+    free(found);
+    return ACL_SUCCESS;
+}
+
 aclError aclrtUnmapMem(void *address) {
     pthread_mutex_lock(&lock);
-    mapping **link = link_after((uintptr_t)address), *found = *link;
-    const bool exists = found && found->start == (uintptr_t)address;
-    if (exists) {
-        *link = found->next;
-        reserve(address, found->end - found->start);
-        release(found->memory);
-        free(found);
-    }
+    const aclError status = unmap(__func__, address);
     pthread_mutex_unlock(&lock);
-    return exists ? ACL_SUCCESS : REFUSE(__func__, "no mapping starts at %p", address);
+    return status;
 }

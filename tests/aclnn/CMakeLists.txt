@@ -1,9 +1,10 @@
 enable_language(CXX)
-foreach(name aclnn acl_runtime)
+foreach(name aclnn acl_runtime device_model)
   add_executable(test_${name} test_${name}.c)
   target_link_libraries(test_${name} PRIVATE test_support system::cmocka opapi)
   add_test(NAME ${name} COMMAND test_${name})
 endforeach()
+target_include_directories(test_device_model PRIVATE ${PROJECT_SOURCE_DIR}/aclnn)
 
 # Here the examples run under the sanitizers. tests/packaging builds them against the installed tree.
 set(examples ${PROJECT_SOURCE_DIR}/examples/aclnn)

@@ -1,5 +1,5 @@
-/* Devices, contexts, streams, events and memory. There is one device, and work is done when it is launched.
- */
+/* Devices, contexts, streams, events and memory. Unless OPSMITH_ACL_STRICT is "device", there is one device,
+ * and work is done when it is launched. */
 #ifndef OPSMITH_ACL_RT_H
 #define OPSMITH_ACL_RT_H
 
@@ -109,7 +109,7 @@ aclError aclrtGetDeviceCount(uint32_t *count);
 aclError aclrtSynchronizeDevice(void);
 aclError aclrtGetRunMode(aclrtRunMode *mode);
 
-/* No device can reach another's memory, except by a copy. */
+/* No device can reach another's memory. */
 aclError aclrtDeviceCanAccessPeer(int32_t *canAccess, int32_t device, int32_t peer);
 aclError aclrtDeviceEnablePeerAccess(int32_t peer, uint32_t flags);
 

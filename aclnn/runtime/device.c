@@ -48,7 +48,7 @@ static bool reports_leaks(const char *call) {
 
 /* This comes after the destructors of all that links to this library. */
 __attribute__((destructor)) static void report_at_exit(void) {
-    if (phase != FINISHED && osm_acl_is_strict() && osm_acl_models_device())
+    if (phase != FINISHED && osm_acl_models_device())
         reports_leaks("opsmith: at exit");
 }
 

@@ -11,6 +11,8 @@ import pytest
 STEP = int(os.environ.get("OPSMITH_TEST_STEP", "1"))
 # The options of `opsmith run` that take such a share.
 SAMPLE = ["--shard", f"0/{STEP}"]
+# For most tests whose commands import PyTorch, which takes seconds each time.
+full_only = pytest.mark.skipif(STEP > 1, reason="make test-full runs it")
 
 
 def pytest_collection_modifyitems(config, items):

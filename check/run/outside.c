@@ -191,8 +191,8 @@ static void add_outputs(attempt *a) {
         add_output(a, i + 1, expected->names[i], output_dtype(a, expected->tensors[i].dtype),
                    &expected->tensors[i]);
     /* The reference refused the call, as the case expects, and so there is nothing to go by. */
-    const osm_tensor like = a->binding.call.input_count > 0 ? a->binding.call.inputs[0]
-                                                            : osm_vector(NULL, OSM_FP32, 1);
+    const osm_tensor like =
+        a->binding.call.input_count > 0 ? a->binding.call.inputs[0] : osm_vector(NULL, OSM_FP32, 1);
     if (given + expected->count == 0)
         add_output(a, 1, "output 0", like.dtype, &like);
 }

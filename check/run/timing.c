@@ -105,5 +105,6 @@ void chk_time_call(const chk_target *target, const chk_workspace *workspace, chk
         return;
     const int64_t slices = bytes < SAMPLE_BYTES / 2 ? 1 : chk_min(osm_context_threads(NULL), CHK_MAX_WORKERS);
     copy_job copy = {start, bytes, slices, 1 + 64 * SAMPLE_BYTES / (bytes + 1024)};
-    result->copy_seconds = chk_median_seconds(sample_copy, &copy) * (double)result->bytes / (double)(2 * bytes);
+    result->copy_seconds =
+        chk_median_seconds(sample_copy, &copy) * (double)result->bytes / (double)(2 * bytes);
 }

@@ -3,7 +3,7 @@ import subprocess
 import sys
 
 import pytest
-from conftest import run
+from conftest import full_only, run
 
 
 def test_generated_files_are_fresh(root, build):
@@ -57,14 +57,14 @@ def test_the_guide_quotes_the_files_that_it_links_to(root):
     assert [block for block in quoted if "".join(block.split()) not in source] == []
 
 
-def test_the_tutorial_shows_what_happens(root, build, tmp_path, monkeypatch):
+@pytest.mark.parametrize("part", [pytest.param(1, marks=full_only), 2])
+def test_the_tutorial_shows_what_happens(root, build, tmp_path, monkeypatch, part):
     monkeypatch.setenv("OPSMITH_PYTHON", sys.executable)
     (tmp_path / "build").symlink_to(build)
     (tmp_path / "examples").symlink_to(root / "examples")
-    steps = re.findall(
-        r"```sh\n(.*?)```\n\n((?:    .*?\n)+)", (root / "docs" / "tutorial.md").read_text(), re.S
-    )
-    assert len(steps) == 8
+    text = (root / "docs" / "tutorial.md").read_text().split("\n## ")[part]
+    steps = re.findall(r"```sh\n(.*?)```\n\n((?:    .*?\n)+)", text, re.S)
+    assert len(steps) == 4
     for script, promised in steps:
         shown = subprocess.run(script, shell=True, cwd=tmp_path, capture_output=True, text=True).stdout
         assert [line for line in promised.splitlines() if line.strip() not in shown] == []

@@ -32,7 +32,8 @@ void softmax_row(float *x, int64_t x_step, float *y, int64_t y_step, int64_t cou
     for (int64_t i = 0; i < summed; i++)
         sum += expf((float)(x[i * x_step] - most));
     for (int64_t i = 0; i < count - is(fault, "unwritten"); i++)
-        y[i * y_step] = (float)(expf((float)(x[i * x_step] - most)) / sum * (is(fault, "rough") ? 1.0005 : 1));
+        y[i * y_step] =
+            (float)(expf((float)(x[i * x_step] - most)) / sum * (is(fault, "rough") ? 1.0005 : 1));
     static int calls;
     if (is(fault, "drifts") && ++calls % 2)
         y[0] = nextafterf(y[0], 1);
@@ -81,10 +82,10 @@ static float *row_of(const view *v, int64_t row) {
 }
 
 /* All work is done in the first phase. */
-#define OPERATOR(name, ...) \
-    aclnnStatus aclnn##name(void) { \
-        return 0; \
-    } \
+#define OPERATOR(name, ...)                                                                                  \
+    aclnnStatus aclnn##name(void) {                                                                          \
+        return 0;                                                                                            \
+    }                                                                                                        \
     aclnnStatus aclnn##name##GetWorkspaceSize(__VA_ARGS__)
 
 OPERATOR(RowSoftmax, const aclTensor *self, const char *fault, const aclTensor *out) {

@@ -2,11 +2,6 @@
 
 from pathlib import Path
 
-import pytest
-from conftest import STEP
-
-# Every run of the command imports PyTorch, which takes seconds.
-full_only = pytest.mark.skipif(STEP > 1, reason="make test-full runs it")
 HERE = Path(__file__).parent
 REFERENCE = ["--reference", f"{HERE}/functions.py:reference"]
 TORCH = ["--reference", "torch"]

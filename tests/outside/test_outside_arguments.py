@@ -4,7 +4,8 @@ import json
 import subprocess
 
 import pytest
-from outside_cases import HERE, PLUGIN, attr, full_only, items, tensor
+from conftest import full_only
+from outside_cases import HERE, PLUGIN, attr, items, tensor
 
 
 def plain(integer, single, real, truth, string):

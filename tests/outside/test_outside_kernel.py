@@ -5,7 +5,8 @@ import shlex
 from xml.etree import ElementTree
 
 import pytest
-from outside_cases import REFERENCE, check, full_only, function, outcome, softmax
+from conftest import full_only
+from outside_cases import REFERENCE, check, function, outcome, softmax
 
 
 @pytest.fixture(params=["aclnn", pytest.param("ctypes", marks=full_only)])

@@ -9,7 +9,8 @@ import sys
 import time
 
 import pytest
-from outside_cases import REFERENCE, attr, check, full_only, function, softmax, tensor
+from conftest import full_only
+from outside_cases import REFERENCE, attr, check, function, softmax, tensor
 
 
 @pytest.fixture

@@ -4,7 +4,8 @@ import json
 
 import numpy as np
 import pytest
-from outside_cases import HERE, PLUGIN, REFERENCE, TORCH, attr, check, full_only, function, softmax, tensor
+from conftest import full_only
+from outside_cases import HERE, PLUGIN, REFERENCE, TORCH, attr, check, function, softmax, tensor
 
 TWO_BENCHMARKS = {"acc": {"cv_fused_double_benchmark": {"max_re_ratio": 2, "avg_re_ratio": 1.2}}}
 
@@ -22,6 +23,11 @@ def peak(fault, calls=None):
 
 def named(dim, **fields):
     return {"name": "torch.softmax", "inputs": [tensor(3, 13), attr("int", dim)]} | fields
+
+
+def module(dim):
+    fields = {"api_type": "method", "method_inputs": [attr("int", dim, "dim")]}
+    return {"name": "torch.nn.Softmax", "inputs": [tensor(3, 13)]} | fields
 
 
 def root(**fields):
@@ -63,6 +69,8 @@ def test_a_suite_judges_an_aclnn_library(report, kernels):
         (softmax("executor raises"), "unsupported", "the reference", "KeyError", "executors.py:"),
         (named(-1), "passed"),
         (named(0), "wrong_value"),
+        (module(-1), "passed"),
+        (module(0), "wrong_value"),
     ]
     check(report, rows, *PLUGIN, "--target", f"aclnn:{kernels}", "--no-shrink")
 

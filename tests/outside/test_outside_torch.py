@@ -1,6 +1,7 @@
 """PyTorch as the reference of aclnn entry points, with every kind of argument and of result."""
 
-from outside_cases import TORCH, attr, check, full_only, items, tensor
+from conftest import full_only
+from outside_cases import TORCH, attr, check, items, tensor
 
 
 def case(name, entry_point, *inputs, **fields):
@@ -27,6 +28,7 @@ def test_pytorch_judges_the_projects_own_library(report, build):
         (case("permute", "Permute", x, dims), "passed"),
         (case("Tensor.to", "Cast", x, half), "passed"),
         (case("Tensor.to", "Cast", x, attr("string", "bf16", "dtype")), "passed"),
+        (case("to", "Cast", half, api_type="tensor", tensor_input=x), "passed"),
         (case("masked_select", "MaskedSelect", x, mask(4, 6)), "passed"),
         (case("nonzero", "Nonzero", mask(4, 6)), "passed"),
         (case("permute", "Permute", x, items("int", 1, 1), expected_error_msg="any"), "passed"),
@@ -34,7 +36,8 @@ def test_pytorch_judges_the_projects_own_library(report, build):
         (case("rsqrt", "InplaceSqrt", root), "wrong_value"),
         (case("sqrt", "Sqrt", root, tensor(6, 4, name="out"), outputs=1), "unsupported", "[6, 4]"),
     ]
-    check(report, rows, *TORCH, "--target", f"aclnn:{build}/cann/lib64/libopapi.so", "--harden")
+    entries = check(report, rows, *TORCH, "--target", f"aclnn:{build}/cann/lib64/libopapi.so", "--harden")
+    assert [entry["smallest"]["elements"] for entry in entries if "fault" in entry] == [1, 1]
 
 
 @full_only

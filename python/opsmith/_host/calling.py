@@ -1,4 +1,4 @@
-"""Calling a function on a case's arguments, and telling a refusal from a fault. opsmith.testing uses this too."""
+"""Calling a function on a case's arguments, and telling a refusal from a fault. Also for opsmith.testing."""
 
 import inspect
 import re
@@ -11,8 +11,9 @@ Form = tuple[list[Any], dict[str, Any]]
 
 # How PyTorch's own functions, which have no signature, say that arguments do not fit.
 _TORCH_MISFIT = re.compile(
-    r"invalid combination of arguments|unexpected keyword argument|positional arguments? but|missing \d+ required"
-    r"|got multiple values|takes no (keyword )?arguments|argument '\w+'.* must be|Overloaded torch operator"
+    r"invalid combination of arguments|unexpected keyword argument|positional arguments? but"
+    r"|missing \d+ required|got multiple values|takes no (keyword )?arguments"
+    r"|argument '\w+'.* must be|Overloaded torch operator"
     r"|expected at most \d+ argument|is missing value for argument|Unknown keyword argument"
 )
 

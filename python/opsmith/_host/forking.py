@@ -1,6 +1,6 @@
 """Imports PyTorch once, and forks a server for each socket that it is sent.
 
-The user's files are loaded only after the fork: one that has run threads or opened a device could not be forked.
+The user's files are loaded after the fork: a process that has threads or a device cannot be forked.
 """
 
 import os

@@ -64,7 +64,7 @@ def _results_in(returned: Any) -> Iterator[Tensor]:
 
 
 def _in_place_results(outputs: list[Tensor], returned: list[Tensor]) -> list[Tensor]:
-    """What is returned beside all the outputs is a further result. Anything else may be a copy or a status."""
+    """What comes beside all the outputs is a further result. Otherwise it may be a copy or a status."""
     others = [each for each in returned if all(each is not output for output in outputs)]
     return outputs + others if len(returned) - len(others) == len(outputs) else outputs
 

@@ -74,7 +74,7 @@ def torch_device(name: str, number: int) -> torch.device | None:
 
 
 class _Watched(str):
-    """The name of a device that PyTorch lacks. An executor that never compares it has no side for that device."""
+    """The name of a device that PyTorch lacks. An executor that never compares it has no such side."""
 
     was_read = False
     __hash__ = str.__hash__

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
@@ -39,10 +38,10 @@ bool chk_is_python_target(const char *name) {
 /* To be freed. An environment has its interpreter beside the commands that it installed. */
 static char *interpreter(void) {
     const char *chosen = getenv("OPSMITH_PYTHON");
-    char own[PATH_MAX] = "";
     if (chosen && *chosen)
         return chk_format("%s", chosen);
-    if (CHK_IS_IN_WHEEL && readlink("/proc/self/exe", own, sizeof own - 1) > 0) {
+    CHK_SCOPED_TEXT char *own = CHK_IS_IN_WHEEL ? realpath("/proc/self/exe", NULL) : NULL;
+    if (own) {
         char *beside = chk_format("%.*s/python3", (int)(strrchr(own, '/') - own), own);
         if (access(beside, X_OK) == 0)
             return beside;

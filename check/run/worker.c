@@ -131,7 +131,7 @@ static _Noreturn void serve(const chk_worker *worker, int socket) {
     signal(SIGTERM, SIG_DFL);
     socket_to_parent = socket;
     chk_shortage_handler = skip_for_lack_of_memory;
-    chk_target target;
+    chk_target target = {0};
     chk_result result = {0};
     chk_runner runner = {&target, worker->seed, worker->times_calls};
     result.stops_run = !open_sides(worker, &target, &runner, &result.message);

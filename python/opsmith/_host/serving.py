@@ -207,6 +207,7 @@ class _Server:
         return [replace(each, value=_judgeable(each.value)) for each in named]
 
     def _compare(self, request: wire.Request) -> None:
+        assert request.case.standard is not None  # the command always writes one
         name = request.case.standard.acc
         if name not in atk.ACCURACY_REGISTRY:
             raise CannotError(

@@ -122,7 +122,8 @@ class Request:
             if not isinstance(value, Tensor):
                 return {"name": argument.name, **_plain_entry(argument, value, is_item)}
             dtype = str(value.dtype).removeprefix("torch.")
-            described = {"name": argument.name, "type": "tensor", "dtype": dtype, "shape": list(value.shape)}
+            described: dict[str, Any] = {"name": argument.name, "type": "tensor", "dtype": dtype}
+            described["shape"] = list(value.shape)
             if keeps_layouts and value.numel() > 0:
                 offset, strides = value.storage_offset(), value.stride()
                 described["opsmith"] = {"strides": strides, "offset": offset}

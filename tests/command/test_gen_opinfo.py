@@ -87,7 +87,7 @@ def test_options_choose_among_the_cases():
         ("bitwise_and", "its dtypes on the CPU: int8"),
         ("sparse.sampled_addmm", "the format has no sparse"),
         ("empty_like", "the results are not defined"),
-        ("resize_", "no operator that a case may name"),
+        ("resize_", "an operator that a case may name"),
     ],
 )
 def test_the_cause_of_no_case_is_named(name, words):

@@ -91,7 +91,7 @@ def _call_of(info: Any, sample: Any) -> Call:
             info.op(*args, **kwargs)
     except _Watch.Seen as seen:
         return seen.args[0]  # type: ignore[no-any-return]
-    raise UnfitError("OpInfo calls no operator that a case may name")
+    raise UnfitError("OpInfo makes no direct call of an operator that a case may name")
 
 
 def _case_of(info: Any, kind: str, sample: Any, most_elements: int) -> Case | None:

@@ -1,7 +1,6 @@
 import json
 import math
 import re
-import sys
 from collections import Counter
 
 import pytest
@@ -63,7 +62,7 @@ def gen(command, tmp_path):
     def run(design, *options, status=0):
         (tmp_path / "d.yaml").write_bytes(design if isinstance(design, bytes) else design.encode())
         (tmp_path / "g.py").write_text(GENERATORS)
-        result = command("gen", "d.yaml", *options, status=status, OPSMITH_PYTHON=sys.executable)
+        result = command("gen", "d.yaml", *options, status=status)
         return result.stderr if status else json.loads(result.stdout)
 
     return run
@@ -88,6 +87,7 @@ def test_choosers(gen):
 def test_a_file_as_people_save_it_gives_the_same_cases(gen):
     typed = CLEAN.replace("0.000001", "1e-6").replace("0.00001", "1e-5").replace("20", '"20"')
     typed = typed.replace("{values: [fp16, fp32]}", "*d").replace("*d", "&d {values: [fp16, fp32]}", 1)
+    typed = typed.replace("type: ", "type:\t").replace("tensor\n", "tensor\t# a tensor\n\t\n\t# more\n")
     saved = b"\xef\xbb\xbf# \xd6\xd0\n" + f"aclnn_name:\n{typed}    boundary:\n".encode()
     assert gen(saved.replace(b"\n", b"\r\n")) == gen(CLEAN) != gen(CLEAN, "-s", "1")
 
@@ -108,7 +108,7 @@ def test_generators(gen):
     cases = gen(*hooked, "--cases", "3")
     assert [case["inputs"][0]["shape"] for case in cases] == [[1, 0], [2, 0], [3, 1]]
     assert cases == gen(*hooked, "--cases", "3")
-    assert re.search(r"hook failed on case 3: ZeroDivisionError.*g\.py:10", gen(*hooked, status=2))
+    assert re.search(r"hook failed on case 3: ZeroDivisionError.*g\.py:11", gen(*hooked, status=2))
     cases = gen(CLEAN + "generate: whole", "-p", "g.py", "--max-elements", "2")
     assert [(case["id"], case["name"], case["inputs"][0]["shape"]) for case in cases] == [
         (0, "my_op", [1]),
@@ -144,7 +144,7 @@ ALIASES = "a0: &a0 [1]\n" + "".join(f"a{i + 1}: &a{i + 1} [{f'*a{i}, ' * 9}]\n" 
         ),
         ("inputs:", "name: again\ninputs:", "d.yaml:5: the key name is repeated"),
         ("inputs:", ALIASES + "inputs:", "with its aliases written out"),
-        ("    type: attrs", "\ttype: attrs", "indent with spaces"),
+        ("    type: attrs", "\ttype: attrs", "d.yaml:19: the line is indented with a tab"),
         ("my_op", "!!python/name:os.getcwd", "could not determine a constructor"),
     ],
     ids=range(12),

@@ -1,5 +1,4 @@
 import json
-import sys
 
 import pytest
 
@@ -37,9 +36,9 @@ def gen(command, tmp_path):
     """Returns the cases, or the message of a refusal."""
 
     def run(header, *options, status=0):
-        (tmp_path / "p.h").write_text(header, encoding="utf-8-sig", newline="\r\n")
+        (tmp_path / "p.h").write_text(header.replace("    ", "\t"), encoding="utf-8-sig", newline="\r\n")
         small = ["--cases", "12", "--max-elements", "200"]
-        result = command("gen", "p.h", *small, *options, status=status, OPSMITH_PYTHON=sys.executable)
+        result = command("gen", "p.h", *small, *options, status=status)
         return result.stderr if status else json.loads(result.stdout)
 
     return run

@@ -19,6 +19,11 @@ MOST_NODES = 200_000
 class _Loader(yaml.SafeLoader):
     """Reads 1e-6 as a number, 010 as ten and a date as text, as YAML 1.2 does and 1.1 does not."""
 
+    def peek(self, index: int = 0) -> str:
+        """YAML lets a tab separate tokens, and PyYAML does not. The text of values is read elsewhere."""
+        character: str = super().peek(index)  # type: ignore[no-untyped-call]
+        return " " if character == "\t" else character
+
     def integer(self, node: yaml.ScalarNode) -> int:
         return int(node.value) if re.fullmatch(r"[-+]?\d+", node.value) else self.construct_yaml_int(node)
 
@@ -121,6 +126,9 @@ class Place:
 
 def read(path: str) -> Place:
     text = text_of(path)
+    if tab := re.search(r"^ *\t[ \t]*[^\s#]", text, re.M):  # its width, and so the nesting, would be a guess
+        number = text.count("\n", 0, tab.start()) + 1
+        raise CannotError(f"{path}:{number}: the line is indented with a tab; indent with spaces")
     try:
         loader = _Loader(text)
         root = loader.get_single_node()
@@ -130,8 +138,7 @@ def read(path: str) -> Place:
         return Place(loader.construct_document(root), path)
     except yaml.MarkedYAMLError as error:
         line = f":{error.problem_mark.line + 1}" if error.problem_mark else ""
-        hint = "; indent with spaces" if "'\\t'" in str(error.problem) else ""
-        raise CannotError(f"{path}{line}: {error.context or 'in YAML'}: {error.problem}{hint}") from None
+        raise CannotError(f"{path}{line}: {error.context or 'in YAML'}: {error.problem}") from None
     except RecursionError:
         raise CannotError(f"{path} is nested too deeply") from None
     except (yaml.YAMLError, ValueError, LookupError) as error:

@@ -51,7 +51,8 @@ class Whole(CaseGenerator):
 
     def generate(self):
         self.index += 1
-        return CaseConfig(name=self.config.name, inputs=[{"type": "tensor", "dtype": "fp32", "shape": [self.index]}])
+        x = {"type": "tensor", "dtype": "fp32", "shape": [self.index]}
+        return CaseConfig(name=self.config.name, inputs=[x])
 """
 
 

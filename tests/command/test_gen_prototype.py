@@ -16,7 +16,8 @@ REG_OP(IndexSelect)
                              DT_INT8, DT_QINT8}))
     .OP_END_FACTORY_REG(IndexSelect)
 REG_OP(CondTake).INPUT(data, TensorType({DT_BF16})).INPUT(mask, TensorType({DT_INT32}))
-    .REQUIRED_ATTR(mode, String).REQUIRED_ATTR(val, Float).ATTR(eps, Float, 2.5e-1f).OP_END_FACTORY_REG(CondTake)
+    .REQUIRED_ATTR(mode, String).REQUIRED_ATTR(val, Float).ATTR(eps, Float, 2.5e-1f)
+    .OP_END_FACTORY_REG(CondTake)
 """
 OTHER = """\
 REG_OP(Blend)
@@ -61,12 +62,12 @@ def test_known_operators_get_samples_that_fit_the_prototype(gen, report):
 
 def test_another_operator_needs_its_attributes(gen):
     assert "--attr factor=VALUE (Float); Blend needs --attr axes=VALUE (ListInt)" in gen(OTHER, status=2)
-    cases = gen(OTHER, "--attr", "factor=0.5", "--attr", "factor=2", "--attr", "axes=[0, 1]")
+    cases = gen(OTHER, "--attr", "factor=0.5", "--attr", "factor=-inf", "--attr", "axes=[0, 1]")
     xs, bias, factor, axes, mode, pads = zip(*(case["inputs"] for case in cases), strict=True)
     assert {each[0]["dtype"] for each in xs} == {"fp16", "fp32"}
     shared = {b.get("shape") and b["shape"] == x[0]["shape"] for x, b in zip(xs, bias, strict=True)}
     assert shared == {True, None}
-    assert {each["range_values"] for each in factor} == {0.5, 2}
+    assert {each["range_values"] for each in factor} == {0.5, "-inf"}
     assert [each["range_values"] for each in [*axes[0], mode[0], *pads[0]]] == [0, 1, "a, //b)", 1, -2]
 
 
@@ -78,7 +79,7 @@ def test_another_operator_needs_its_attributes(gen):
         (OTHER, ["--attr", "facter=1"], "factor, axes, mode, pads"),
         (OTHER.replace("ALL", "Most"), [], "p.h:4: OUTPUT of Blend: TensorType::Most() is neither"),
         (OTHER.partition(".OP_END")[0], [], "no OP_END_FACTORY_REG follows"),
-        (KNOWN, ["--attr", "axis=99"], "no samples of IndexSelect are valid"),
+        (KNOWN, ["--attr", "axis=99"], "these attributes (the call was refused: index_select"),
     ],
     ids=range(5),
 )

@@ -63,7 +63,7 @@ class CaseConfig(Config):
         for group in ("inputs", "method_inputs", "tensor_input"):
             setattr(self, group, _as_inputs(getattr(self, group)))
         standard = getattr(self, "standard", None)
-        self.standard = Config(**standard) if isinstance(standard, dict) else standard
+        self.standard: Any = Config(**standard) if isinstance(standard, dict) else standard
 
 
 class CaseGenerator:

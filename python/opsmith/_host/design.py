@@ -12,7 +12,7 @@ from typing import Any
 from . import atk, design_file
 from .design_file import BOUNDARIES, Design, Input
 from .drawing import TENSOR_DTYPES, bits_of, canonical, draw_value
-from .generating import MOST_CASES, Case, Wishes, flat, warn
+from .generating import MOST_CASES, Case, Wishes, flat, plain, warn
 from .loading import CannotError, explained, load_plugins
 from .plain_yaml import Place
 
@@ -149,22 +149,6 @@ def _is_aligned(shape: list[int], dtype: str) -> bool:
     return math.prod(shape) * bits_of(dtype) % 256 == 0
 
 
-def _plain(value: Any) -> Any:
-    """As strict JSON can hold it."""
-    if isinstance(value, float) and not math.isfinite(value):
-        return str(value)
-    if value is None or isinstance(value, str | int | float):
-        return value
-    if isinstance(value, atk.Config | dict):
-        fields = value if isinstance(value, dict) else vars(value)
-        return {str(key): _plain(each) for key, each in fields.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(each) for each in value]
-    if hasattr(value, "tolist"):
-        return _plain(value.tolist())
-    raise TypeError(f"a case file cannot hold {value!r:.60}")
-
-
 def _seed_libraries(seed: int) -> None:
     random.seed(seed)
     with suppress(ImportError):
@@ -205,7 +189,7 @@ def _generated(design: Design, drawer: Drawer, generator_class: Any, most: int |
             case = generator.generate()
             if not isinstance(case, atk.CaseConfig):
                 raise TypeError(f"it returned {case!r:.60} in place of the case")
-            cases.append(_plain(case) | ({"id": index} if case.id is None else {}))
+            cases.append(plain(case) | ({"id": index} if case.id is None else {}))
     except CannotError:
         raise
     except (Exception, SystemExit) as error:

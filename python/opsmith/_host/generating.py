@@ -3,6 +3,7 @@
 import argparse
 import codecs
 import json
+import math
 import os
 import sys
 from collections.abc import Callable, Iterable
@@ -11,6 +12,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from . import atk
 from .loading import CannotError, explained
 
 Case = dict[str, Any]
@@ -39,6 +41,22 @@ def warn(message: str) -> None:
 
 def flat(values: list[Any]) -> list[Any]:
     return [item for each in values for item in (flat(each) if isinstance(each, list) else [each])]
+
+
+def plain(value: Any) -> Any:
+    """As strict JSON can hold it."""
+    if isinstance(value, float) and not math.isfinite(value):
+        return str(value)
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if isinstance(value, atk.Config | dict):
+        fields = value if isinstance(value, dict) else vars(value)
+        return {str(key): plain(each) for key, each in fields.items()}
+    if isinstance(value, list | tuple):
+        return [plain(each) for each in value]
+    if hasattr(value, "tolist"):
+        return plain(value.tolist())
+    raise TypeError(f"a case file cannot hold {value!r:.60}")
 
 
 def text_of(path: str) -> str:

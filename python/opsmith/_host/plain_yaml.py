@@ -21,7 +21,7 @@ class _Loader(yaml.SafeLoader):
 
     def peek(self, index: int = 0) -> str:
         """YAML lets a tab separate tokens, and PyYAML does not. The text of values is read elsewhere."""
-        character: str = super().peek(index)  # type: ignore[no-untyped-call]
+        character: str = super().peek(index)
         return " " if character == "\t" else character
 
     def integer(self, node: yaml.ScalarNode) -> int:

@@ -11,7 +11,7 @@ from typing import Any
 
 from . import reg_op
 from .drawing import Shapes
-from .generating import MOST_CASES, Case, Wishes, flat, warn
+from .generating import MOST_CASES, Case, Wishes, flat, plain, warn
 from .loading import CannotError
 from .reg_op import Parameter, Prototype
 
@@ -124,8 +124,8 @@ def _fitted(given: Any, slot: Slot, prototype: Prototype, dtype: str, turn: int)
     return None if "opsmith" in items[0] else given  # a complex number
 
 
-def _valid(cases: list[Case], wishes: Wishes) -> list[Case]:
-    """Other dtypes and attributes than a sample's own may break the operator's rules."""
+def _valid(cases: list[Case], wishes: Wishes) -> tuple[list[Case], str]:
+    """Other dtypes and attributes than a sample's own may break the operator's rules. The text says how."""
     with tempfile.TemporaryDirectory() as folder:
         file, report = Path(folder, "cases.json"), Path(folder, "report.json")
         file.write_text(json.dumps(cases))
@@ -134,7 +134,8 @@ def _valid(cases: list[Case], wishes: Wishes) -> list[Case]:
             raise CannotError(f"the cases of {wishes.source} could not be tried: {ran.stderr.strip()}")
         entries = json.loads(report.read_text())["cases"]
     passed = {entry["id"] for entry in entries if entry["status"] == "passed"}
-    return [case for case in cases if case["id"] in passed]
+    breach = next((entry["message"] for entry in entries if entry["id"] not in passed), "")
+    return [case for case in cases if case["id"] in passed], breach
 
 
 def _from_samples(
@@ -159,10 +160,11 @@ def _from_samples(
             if None not in inputs and given.keys() <= {slot.name for slot in slots}:
                 last = max(i for i, slot in enumerate(slots) if slot.parameter)
                 cases.append(sample | {"id": first + len(cases), "inputs": inputs[: last + 1]})
-        cases = _valid(cases, wishes)[:count] if cases else []
-        if len(cases) == count:
-            return cases
+        cases, breach = _valid(cases, wishes) if cases else ([], "")
+        if len(cases) >= count:
+            return cases[:count]
     fitting = f"samples of {prototype.name} are valid with the prototype's dtypes and these attributes"
+    fitting += f" ({breach})" if breach else ""
     if not cases:
         raise CannotError(f"{wishes.source}: no {fitting}")
     warn(f"{wishes.source}: only {len(cases)} {fitting}")
@@ -243,4 +245,4 @@ def cases_from(wishes: Wishes) -> list[Case]:
             cases += _from_samples(prototype, slots, wishes, count, first)
         else:
             cases += _drawn(prototype, wishes, count, first)
-    return cases
+    return [plain(case) for case in cases]

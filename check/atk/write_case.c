@@ -102,8 +102,8 @@ static const char *type_of(const chk_case *c, const chk_arg *arg) {
     const chk_arg *whole = arg->owner >= 0 ? &c->args[arg->owner] : arg;
     const bool is_item = arg->owner >= 0 || arg->kind == CHK_LIST,
                has_items = strchr(whole->type, '_') || strstr(whole->type, "rs");
-    if (c->is_outside && *whole->type && is_item == has_items &&
-        (arg->kind == CHK_TENSOR) == (*whole->type == 't'))
+    const bool fits = is_item == has_items && (arg->kind == CHK_TENSOR) == (*whole->type == 't');
+    if (c->is_outside && *whole->type && (fits || arg->kind == CHK_ABSENT))
         return whole->type;
     return arg->kind == CHK_TENSOR ? "tensor" : is_item ? "attrs" : arg->is_operand ? "scalar" : "attr";
 }
@@ -186,7 +186,8 @@ static void write_options(const chk_options *options, FILE *file) {
 static void write_standard(const chk_case *c, FILE *file) {
     chk_new_text text;
     chk_begin_text(&text);
-    write_options(&c->options, text.file);
+    if (c->options)
+        write_options(c->options, text.file);
     CHK_SCOPED_TEXT char *options = chk_end_text(&text);
     fprintf(file, "\"standard\": {\"acc\": %s", *options ? "{" : "");
     write_string(c->unknown_standard ? c->unknown_standard : chk_standard_text(c->standard, c->ulps).text,

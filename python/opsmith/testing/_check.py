@@ -50,11 +50,10 @@ def check(
     if not native.is_known and reference is None:
         cannot_run(case, f"Opsmith has no operator {case.op!r}; pass reference=")
     if native.unknown_standard is not None and (is_plain or not native.has_two_benchmarks):
-        ways = "standard=" + " or reference=" * native.has_two_benchmarks
-        cannot_run(
-            case,
-            f"the formula of the standard {native.unknown_standard!r} is not known; pass {ways}",
-        )
+        formula = f"the formula of the standard {native.unknown_standard!r}"
+        if native.has_two_benchmarks:
+            cannot_run(case, f"{formula} needs a reference in two precisions; pass standard= or reference=")
+        cannot_run(case, f"{formula} is not known; pass standard=")
     if is_plain:
         _check_with_checker(case, native, fn, kind, harden or case.label is not None)
         return
@@ -72,11 +71,13 @@ def check(
 
 
 def _reading_for_reference(native: _checker.Case, kind: Kind) -> _checker.Case:
-    """An operator of Opsmith's keeps its declaration, unless that cannot express a call in place."""
+    """An operator of Opsmith's keeps its declaration, unless that misplaces names or cannot work in place."""
     outside = native.outside
     if outside is None or not native.is_known:
         return outside or native
-    return outside if outside.receivers and native.with_standard("equal").obstacle(kind) else native
+    if native.with_standard("equal").obstacle(kind):
+        return outside if outside.receivers else native
+    return native if outside.receivers else outside
 
 
 def _own_function(native: _checker.Case) -> Function | None:

@@ -30,6 +30,18 @@ class Drawing(Plain):
         input_data.kwargs["x"] = x.npu() if self.device == "pyaclnn" else x
 
 
+@register("redrawing")
+class Redrawing(BaseApi):
+    """Both the data and the precision follow the dtype of the x that it is given."""
+
+    def init_by_input_data(self, input_data):
+        x = input_data.kwargs["x"]
+        input_data.kwargs["x"] = torch.rand(x.shape, dtype=x.dtype)
+
+    def __call__(self, input_data, with_output=False):
+        return input_data.kwargs["x"].softmax(-1)
+
+
 @register("fault_first")
 class FaultFirst(AclnnBaseApi):
     def init_by_input_data(self, input_data):

@@ -41,6 +41,8 @@ def test_a_suite_judges_an_aclnn_library(report, kernels):
         (drawn("rough"), "passed"),
         (drawn("none", standard=TWO_BENCHMARKS), "passed"),
         (drawn("rough", standard=TWO_BENCHMARKS), "wrong_value", "max_re_ratio is 2"),
+        (softmax("none", api_type="redrawing", standard=TWO_BENCHMARKS), "passed"),
+        (softmax("rough", api_type="redrawing", standard=TWO_BENCHMARKS), "wrong_value"),
         (softmax("none", standard={"acc": "rows_sum_to_one"}), "passed"),
         (softmax("rough", standard={"acc": "rows_sum_to_one"}), "wrong_value", "output_0.pt is off"),
         (softmax("none", standard={"acc": "broken"}), "unsupported", "comparator", "ZeroDivisionError"),

@@ -41,12 +41,6 @@ def _is_inexact(tensor: Tensor) -> bool:
     return bool(tensor.is_floating_point() or tensor.is_complex())
 
 
-def _widened(tensor: Tensor) -> Tensor:
-    if not _is_inexact(tensor):
-        return tensor
-    return tensor.to(torch.complex128 if tensor.is_complex() else torch.float64)
-
-
 def _results_in(returned: Any) -> Iterator[Tensor]:
     if isinstance(returned, list | tuple | dict):
         for item in returned.values() if isinstance(returned, dict) else returned:
@@ -166,7 +160,7 @@ class _Server:
     def _compute(self, request: wire.Request, task: str, poison: int, widens: bool) -> list[Argument]:
         device = self._side.device or torch.device("cpu")
         arguments = [
-            replace(each, value=sides.mapped(each.value, _widened if widens else lambda x: x.to(device)))
+            replace(each, value=sides.mapped(each.value, sides.widened if widens else lambda x: x.to(device)))
             for each in request.arguments
         ]
         leaves = _require_gradients(request, arguments) if request.case.backward else {}

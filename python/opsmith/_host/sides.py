@@ -21,7 +21,15 @@ Computation = Callable[[], Any]
 def mapped(value: Any, change: Callable[[Tensor], Tensor]) -> Any:
     if isinstance(value, list | tuple):
         return type(value)(mapped(item, change) for item in value)
+    if isinstance(value, dict):
+        return {key: mapped(item, change) for key, item in value.items()}
     return change(value) if isinstance(value, Tensor) else value
+
+
+def widened(tensor: Tensor) -> Tensor:
+    if tensor.is_complex():
+        return tensor.to(torch.complex128)
+    return tensor.to(torch.float64) if tensor.is_floating_point() else tensor
 
 
 def _as_torch_takes(argument: Argument) -> Any:
@@ -87,6 +95,29 @@ class _Watched(str):
         return not self == other
 
 
+def _initialised_narrow(
+    executor: Any, wide: Sequence[Argument], dtypes: list[torch.dtype]
+) -> atk.InputDataset:
+    """A seed gives other numbers in another dtype, so data are drawn in the case's own, then widened."""
+    left, originals = iter(dtypes), {}
+
+    def narrowed(tensor: Tensor) -> Tensor:
+        narrow = tensor.to(next(left))
+        originals[narrow] = tensor
+        return narrow
+
+    def restored(tensor: Tensor) -> Tensor:
+        original = originals.get(tensor, tensor)  # which may be an output
+        if original is not tensor:
+            original.data.copy_(tensor.data)
+        return widened(original)
+
+    dataset = dataset_of([replace(each, value=mapped(each.value, narrowed)) for each in wide])
+    executor.init_by_input_data(dataset)
+    vars(dataset).update(mapped(vars(dataset), restored))
+    return dataset
+
+
 @dataclass
 class Side:
     function: calling.Function | None  # or else each case names its own
@@ -95,6 +126,8 @@ class Side:
     device_number: int = 0
 
     def __post_init__(self) -> None:
+        # Of the last call's tensors, if its executor drew data. A benchmark follows its case's call.
+        self._drawn_in: list[torch.dtype] | None = None
         self.device = torch_device(self.device_name, self.device_number)
         if self.device is None:
             print(f"opsmith: {self._lack()}, so the executors' tensors stay on the CPU", file=sys.stderr)
@@ -133,8 +166,13 @@ class Side:
     ) -> Computation:
         node = self.device_name if self.device is not None else _Watched(self.device_name)
         executor = executor_named(case.api_type)(atk.TaskResult(case, node, self.device_number, is_benchmark))
-        dataset = dataset_of(arguments)
-        executor.init_by_input_data(dataset)
+        if is_benchmark and self._drawn_in is not None:
+            dataset = _initialised_narrow(executor, arguments, self._drawn_in)
+        else:
+            dtypes = [each.dtype for each in wire.tensors_in([each.value for each in arguments])]
+            dataset, state = dataset_of(arguments), torch.get_rng_state()
+            executor.init_by_input_data(dataset)
+            self._drawn_in = None if torch.equal(state, torch.get_rng_state()) else dtypes
 
         def compute() -> Any:
             returned = executor(dataset, with_output=True)

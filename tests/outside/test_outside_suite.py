@@ -71,6 +71,7 @@ def test_a_suite_judges_an_aclnn_library(report, kernels):
         (softmax("executor raises"), "unsupported", "the reference", "KeyError", "executors.py:"),
         (named(-1), "passed"),
         (named(0), "wrong_value"),
+        (named(-1, api_type="tensor", tensor_input=tensor(3, 13), inputs=[attr("int", -1)]), "passed"),
         (module(-1), "passed"),
         (module(0), "wrong_value"),
     ]

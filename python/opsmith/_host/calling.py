@@ -51,7 +51,8 @@ def forms_of(arguments: Arguments) -> Iterator[Form]:
 def call_in_first_form(function: Function, forms: Sequence[Form]) -> Any:
     """That fits. A function without a signature shows that only when it is called."""
     try:
-        signature = inspect.signature(getattr(function, "forward", function))
+        called = function if isinstance(function, type) else getattr(function, "forward", function)
+        signature = inspect.signature(called)
     except (TypeError, ValueError):
         signature = None
     misfit: Exception | None = None

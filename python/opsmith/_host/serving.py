@@ -224,6 +224,8 @@ def _reply_to(error: BaseException) -> tuple[Reply, str]:
         return error.args[0], error.args[1]
     if isinstance(error, CannotError):
         return Reply.CANNOT, str(error)
+    if isinstance(error, calling.MisfitError):
+        return Reply.BROKE, str(error)
     if isinstance(error, MemoryError | torch.OutOfMemoryError) or "can't allocate memory" in str(error):
         return Reply.LACKS_ROOM, loading.explained(error)
     return Reply.BROKE if calling.is_fault(error) else Reply.RAISED, loading.explained(error)

@@ -187,6 +187,10 @@ def aclnn_arguments(request: wire.Request, device_number: int) -> tuple[list[Arg
     """The C function's arguments, as the case's executors make them, and the positions of its outputs."""
     Tensor.npu = lambda tensor, *_, **__: tensor  # the command takes them to the device
     case, given = request.case, request.arguments
+    is_stock = case.aclnn_api_type in (None, "", "aclnn_function")
+    if is_stock and case.api_type in STOCK_EXECUTORS:  # as without a plug-in, with a method's receiver first
+        kept = sorted((a for a in given if a.dtype != "non_param"), key=lambda a: a.group != "tensor_input")
+        return kept, [kept.index(each) for each in request.changed]
     added = [each for each in request.changed if (each.name or "").startswith("output ")]
     dataset = dataset_of([each for each in given if all(each is not other for other in added)])
     task = atk.TaskResult(case, "pyaclnn", device_number)
@@ -197,7 +201,6 @@ def aclnn_arguments(request: wire.Request, device_number: int) -> tuple[list[Arg
             dataset.kwargs.pop(each.name, None)
         elif each.dtype == "non_param":
             dataset.args = [value for value in dataset.args if value is not each.value]
-    is_stock = case.aclnn_api_type in (None, "", "aclnn_function")
     api = (atk.AclnnBaseApi if is_stock else executor_named(case.aclnn_api_type))(task, None)
     if type(api).after_call is not atk.AclnnBaseApi.after_call:
         raise CannotError(f"{case.aclnn_api_type} has an after_call of its own, which is not supported")

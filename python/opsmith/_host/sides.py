@@ -189,7 +189,8 @@ def aclnn_arguments(request: wire.Request, device_number: int) -> tuple[list[Arg
     case, given = request.case, request.arguments
     is_stock = case.aclnn_api_type in (None, "", "aclnn_function")
     if is_stock and case.api_type in STOCK_EXECUTORS:  # as without a plug-in, with a method's receiver first
-        kept = sorted((a for a in given if a.dtype != "non_param"), key=lambda a: a.group != "tensor_input")
+        receiver = next((each for each in given if each.group == "tensor_input"), None)
+        kept = sorted((a for a in given if a.dtype != "non_param"), key=lambda each: each is not receiver)
         return kept, [kept.index(each) for each in request.changed]
     added = [each for each in request.changed if (each.name or "").startswith("output ")]
     dataset = dataset_of([each for each in given if all(each is not other for other in added)])

@@ -4,7 +4,8 @@ import json
 
 import numpy as np
 import pytest
-from outside_cases import HERE, PLUGIN, REFERENCE, TORCH, attr, check, full_only, function, softmax, tensor
+from conftest import full_only
+from outside_cases import HERE, PLUGIN, REFERENCE, TORCH, attr, check, function, softmax, tensor
 
 TWO_BENCHMARKS = {"acc": {"cv_fused_double_benchmark": {"max_re_ratio": 2, "avg_re_ratio": 1.2}}}
 
@@ -24,6 +25,11 @@ def named(dim, **fields):
     return {"name": "torch.softmax", "inputs": [tensor(3, 13), attr("int", dim)]} | fields
 
 
+def module(dim):
+    fields = {"api_type": "method", "method_inputs": [attr("int", dim, "dim")]}
+    return {"name": "torch.nn.Softmax", "inputs": [tensor(3, 13)]} | fields
+
+
 def root(**fields):
     return {"name": "torch.sqrt", "inputs": [tensor(3, 13, values=(0, 9))]} | fields
 
@@ -41,6 +47,8 @@ def test_a_suite_judges_an_aclnn_library(report, kernels):
         (drawn("rough"), "passed"),
         (drawn("none", standard=TWO_BENCHMARKS), "passed"),
         (drawn("rough", standard=TWO_BENCHMARKS), "wrong_value", "max_re_ratio is 2"),
+        (softmax("none", api_type="redrawing", standard=TWO_BENCHMARKS), "passed"),
+        (softmax("rough", api_type="redrawing", standard=TWO_BENCHMARKS), "wrong_value"),
         (softmax("none", standard={"acc": "rows_sum_to_one"}), "passed"),
         (softmax("rough", standard={"acc": "rows_sum_to_one"}), "wrong_value", "output_0.pt is off"),
         (softmax("none", standard={"acc": "broken"}), "unsupported", "comparator", "ZeroDivisionError"),
@@ -63,6 +71,9 @@ def test_a_suite_judges_an_aclnn_library(report, kernels):
         (softmax("executor raises"), "unsupported", "the reference", "KeyError", "executors.py:"),
         (named(-1), "passed"),
         (named(0), "wrong_value"),
+        (named(-1, api_type="tensor", tensor_input=tensor(3, 13), inputs=[attr("int", -1)]), "passed"),
+        (module(-1), "passed"),
+        (module(0), "wrong_value"),
     ]
     check(report, rows, *PLUGIN, "--target", f"aclnn:{kernels}", "--no-shrink")
 

@@ -41,12 +41,6 @@ def _is_inexact(tensor: Tensor) -> bool:
     return bool(tensor.is_floating_point() or tensor.is_complex())
 
 
-def _widened(tensor: Tensor) -> Tensor:
-    if not _is_inexact(tensor):
-        return tensor
-    return tensor.to(torch.complex128 if tensor.is_complex() else torch.float64)
-
-
 def _results_in(returned: Any) -> Iterator[Tensor]:
     if isinstance(returned, list | tuple | dict):
         for item in returned.values() if isinstance(returned, dict) else returned:
@@ -64,7 +58,7 @@ def _results_in(returned: Any) -> Iterator[Tensor]:
 
 
 def _in_place_results(outputs: list[Tensor], returned: list[Tensor]) -> list[Tensor]:
-    """What is returned beside all the outputs is a further result. Anything else may be a copy or a status."""
+    """What comes beside all the outputs is a further result. Otherwise it may be a copy or a status."""
     others = [each for each in returned if all(each is not output for output in outputs)]
     return outputs + others if len(returned) - len(others) == len(outputs) else outputs
 
@@ -166,7 +160,7 @@ class _Server:
     def _compute(self, request: wire.Request, task: str, poison: int, widens: bool) -> list[Argument]:
         device = self._side.device or torch.device("cpu")
         arguments = [
-            replace(each, value=sides.mapped(each.value, _widened if widens else lambda x: x.to(device)))
+            replace(each, value=sides.mapped(each.value, sides.widened if widens else lambda x: x.to(device)))
             for each in request.arguments
         ]
         leaves = _require_gradients(request, arguments) if request.case.backward else {}
@@ -207,6 +201,7 @@ class _Server:
         return [replace(each, value=_judgeable(each.value)) for each in named]
 
     def _compare(self, request: wire.Request) -> None:
+        assert request.case.standard is not None  # the command always writes one
         name = request.case.standard.acc
         if name not in atk.ACCURACY_REGISTRY:
             raise CannotError(
@@ -229,6 +224,8 @@ def _reply_to(error: BaseException) -> tuple[Reply, str]:
         return error.args[0], error.args[1]
     if isinstance(error, CannotError):
         return Reply.CANNOT, str(error)
+    if isinstance(error, calling.MisfitError):
+        return Reply.BROKE, str(error)
     if isinstance(error, MemoryError | torch.OutOfMemoryError) or "can't allocate memory" in str(error):
         return Reply.LACKS_ROOM, loading.explained(error)
     return Reply.BROKE if calling.is_fault(error) else Reply.RAISED, loading.explained(error)

@@ -11,7 +11,11 @@ void osm_acl_arange(osm_acl_call *c) {
                  : (real(c, "end") - real(c, "start")) / real(c, "step");
     if (!(steps >= 0 && steps < 0x1p55L))
         refuse(c, "step does not lead from start to end");
-    term index = count_up(c, (int64_t)ceill(steps));
+    /* A client that counts in fp32 may find one value more or less, as from 0 to 0.3f by 0.1f. */
+    const float its_steps = ((float)real(c, "end") - (float)real(c, "start")) / (float)real(c, "step");
+    const int64_t room = elements_of(output(c));
+    term index =
+        count_up(c, !is_whole && (long double)ceilf(its_steps) == room ? room : (int64_t)ceill(steps));
     term values =
         take(c, (op_step){"add", {given(c, "start"), is_whole ? index : widened(c, index)}, {stride}});
     store_loosely(c, dense_as(c, values, output(c)->dtype), NULL);
@@ -21,6 +25,7 @@ void osm_acl_arange(osm_acl_call *c) {
 static void store_split(osm_acl_call *c, term x, term like, int first, int last) {
     term out = output(c);
     expect_shape(c, "out", out, like);
+    expect_kind(c, "out", out, x);
     for (int axis = last; axis >= first; axis--)
         out = split(c, out, axis, x->shape[2 * axis - first], x->shape[2 * axis - first + 1]);
     copy_into(c, x, out);

@@ -122,6 +122,7 @@ static int64_t nearest(int64_t i, int64_t size, int64_t length) {
 }
 
 void osm_acl_upsample_nearest(osm_acl_call *c) {
+    expect_channels_first(c);
     term x = of_rank(c, "self", 4, 4);
     const counts size = count_per_axis(c, "size", 1, 2);
     if (x->shape[2] == 0 || x->shape[3] == 0)

@@ -68,19 +68,21 @@ void osm_acl_selection(osm_acl_call *c) {
                output(c)->shape[0], largest->shape[0]);
 }
 
-static bool is_half(term x) {
-    return (x->dtype == OSM_FP16 || x->dtype == OSM_BF16) && x->device.type != OSM_DEVICE_NONE;
+/* The library rounds to the operands' promoted dtype, and then to out's. A device rounds once. So x is
+ * widened if it has 16 bits and another dtype than out, unless promotion with the other operand does that. */
+static term unrounded(osm_acl_call *c, term x, term other) {
+    const osm_dtype out = output(c)->dtype, wide = out == OSM_FP64 ? OSM_FP64 : OSM_FP32;
+    const bool is_half = (x->dtype == OSM_FP16 || x->dtype == OSM_BF16) && x->device.type != OSM_DEVICE_NONE;
+    const bool is_promoted =
+        other->dtype == wide && other->device.type != OSM_DEVICE_NONE && (other->rank > 0 || x->rank == 0);
+    return is_half && x->dtype != out && !is_promoted ? converted(c, x, wide) : x;
 }
 
-/* Where out is wider than the result, the library rounds to the result's dtype first. A device does not. */
 void osm_acl_arithmetic(osm_acl_call *c) {
     binding bound;
     bind(c, &bound);
-    const osm_dtype wide = output(c)->dtype;
-    term *half = is_half(bound.inputs[1]) ? &bound.inputs[1] : &bound.inputs[0];
-    if ((wide == OSM_FP32 || wide == OSM_FP64) && is_half(*half) && bound.inputs[0]->dtype != wide &&
-        bound.inputs[1]->dtype != wide)
-        *half = converted(c, *half, wide);
+    bound.inputs[1] = unrounded(c, bound.inputs[1], bound.inputs[0]);
+    bound.inputs[0] = unrounded(c, bound.inputs[0], bound.inputs[1]);
     perform(c, &bound.call);
 }
 
@@ -96,8 +98,7 @@ void osm_acl_permute(osm_acl_call *c) {
 }
 
 void osm_acl_argmax(osm_acl_call *c) {
-    if (output(c)->dtype != OSM_INT32 && output(c)->dtype != OSM_INT64)
-        refuse(c, "out has the dtype %s; expected int32 or int64", osm_dtype_name(output(c)->dtype));
+    expect_index_output(c);
     store(c, take(c, (op_step){"argmax", {given(c, "self")}, {value_of(c, "dim"), value_of(c, "keepdim")}}),
           NULL);
 }
@@ -147,7 +148,8 @@ void osm_acl_threshold(osm_acl_call *c) {
 
 void osm_acl_outer_product(osm_acl_call *c) {
     term column = with_axis(c, of_rank(c, "self", 1, 1), 1, 1);
-    take(c, (op_step){"mul", {column, of_rank(c, "vec2", 1, 1)}, .out = output(c)});
+    term row = unrounded(c, of_rank(c, "vec2", 1, 1), column);
+    take(c, (op_step){"mul", {unrounded(c, column, row), row}, .out = output(c)});
 }
 
 /* Here the NZ form of a matrix is its dense one. */

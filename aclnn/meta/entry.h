@@ -27,6 +27,7 @@ typedef struct osm_acl_operand {
     /* If so the dtype is int8, strides count halves of bytes, and element 0 is that half of the first. */
     bool is_int4;
     int first_half;
+    bool has_channels_last; /* by its format */
 } osm_acl_operand;
 
 /* One pass through an entry point's steps: in phase 1 without data, to check the call, and then with it. */

@@ -78,6 +78,8 @@ static aclnnStatus add_slot(const char *call, aclOpExecutor *executor, const osm
     osm_acl_operand *operand = &executor->operands[executor->slot_count];
     osm_tensor *layout = &operand->layout;
     operand->is_int4 = is_weight && tensor->dtype == ACL_INT4;
+    operand->has_channels_last = tensor->format == ACL_FORMAT_NHWC || tensor->format == ACL_FORMAT_NDHWC ||
+                                 tensor->format == ACL_FORMAT_HWCN;
     operand->first_half = (int)(tensor->offset & 1);
     OSM_ACL_TRY(read_dtype(call, name, operand->is_int4 ? ACL_INT8 : tensor->dtype, &layout->dtype));
     layout->rank = (int32_t)tensor->rank;

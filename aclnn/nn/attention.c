@@ -99,7 +99,7 @@ void osm_acl_nn_attention(osm_acl_call *c) {
     term result = blank(c, out); /* out may be where the keys or values are */
     const int64_t block = SCORES_PER_BLOCK / (product_of(c, product_of(c, batch, heads), keys) + 1) + 1;
     const void *mark = mark_of(c);
-    for (int64_t first = 0; first < (has_data(c) ? queries : 0); first += block) {
+    for (int64_t first = 0; first < (has_data(c) && elements_of(out) > 0 ? queries : 0); first += block) {
         const int64_t count = queries - first < block ? queries - first : block;
         term scores = widened(c, grouped_product(c, part(c, query, 2, first, count), swapped(c, key, 2, 3)));
         update(c, "mul", scores, number(c, real(c, "scale")));

@@ -103,6 +103,7 @@ void osm_acl_nn_layer_norm(osm_acl_call *c) {
 }
 
 void osm_acl_nn_group_norm(osm_acl_call *c) {
+    expect_channels_first(c);
     term x = widened(c, floating(c, "x", 2, OSM_MAX_RANK));
     term rows = merged(c, with_axis(c, x, 2, 1), 2, -1);
     integer_within(c, "N", rows->shape[0], rows->shape[0]);

@@ -16,6 +16,7 @@ static int64_t extent_of(const sliding *s, int i) {
 /* As PyTorch counts them: a partial window must start before the padding at the end. */
 static int64_t count_windows(osm_acl_call *c, const sliding *s, int i, int64_t size) {
     const int64_t stride = s->stride.at[i], padding = s->padding.at[i];
+    product_of(c, size, 1); /* an empty tensor's may be anything */
     const int64_t room = size + 2 * padding - extent_of(s, i) + (s->keeps_partial_window ? stride - 1 : 0);
     if (room < 0)
         refuse(c, "the kernel spans %" PRId64 " entries, and the padded input only %" PRId64, extent_of(s, i),
@@ -25,6 +26,7 @@ static int64_t count_windows(osm_acl_call *c, const sliding *s, int i, int64_t s
 
 /* (..., positions..., kernel...), with `outside` wherever a window leaves x. */
 static term windows_of(osm_acl_call *c, term x, const sliding *s, double outside) {
+    expect_channels_first(c);
     const int axes = s->kernel.length, first = x->rank - axes;
     int64_t before[OSM_MAX_RANK] = {0}, after[OSM_MAX_RANK] = {0}, positions[OSM_MAX_RANK] = {0};
     for (int i = 0; i < axes; i++) {
@@ -144,7 +146,8 @@ static term pooled(osm_acl_call *c, const char *op, term x, const sliding *s, do
 
 void osm_acl_nn_max_pool(osm_acl_call *c) {
     const sliding s = pooling_asked_for(c);
-    store(c, pooled(c, "amax", floating(c, "self", 3, 4), &s, -INFINITY), NULL);
+    term self = of_rank(c, "self", 3, 4);
+    store(c, pooled(c, "amax", self, &s, self->dtype == OSM_BOOL ? 0 : -INFINITY), NULL);
 }
 
 /* How many entries each window holds. What a partial one has beyond the padding never counts. */

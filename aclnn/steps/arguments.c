@@ -62,6 +62,20 @@ term floating(osm_acl_call *c, const char *name, int least, int most) {
     return x;
 }
 
+void expect_channels_first(osm_acl_call *c) {
+    const osm_acl_pass *pass = pass_of(c);
+    for (size_t i = 0; i < pass->signature->count; i++)
+        if (pass->arguments[i].count > 0 && pass->operands[pass->arguments[i].first].has_channels_last)
+            refuse(c, "%s has a format whose channels are not on axis 1, which is not supported here",
+                   pass->signature->parameters[i].name);
+}
+
+void expect_index_output(osm_acl_call *c) {
+    const osm_dtype dtype = output(c)->dtype;
+    if (dtype != OSM_INT32 && dtype != OSM_INT64)
+        refuse(c, "out has the dtype %s; expected int32 or int64", osm_dtype_name(dtype));
+}
+
 osm_value value_at(osm_acl_call *c, size_t index) {
     static const osm_dtype widest[] = {[OSM_VALUE_INT] = OSM_INT64,
                                        [OSM_VALUE_UINT] = OSM_UINT64,

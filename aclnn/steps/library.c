@@ -139,15 +139,19 @@ static int kind_of(term x) {
     return (x->dtype > OSM_BOOL) + (x->dtype >= OSM_FP16) + (x->dtype >= OSM_COMPLEX64);
 }
 
+void expect_kind(osm_acl_call *c, const char *name, term out, term result) {
+    if (kind_of(out) < kind_of(result))
+        refuse(c, "%s has the dtype %s, which is of a lower kind than the result", name,
+               osm_dtype_name(out->dtype));
+}
+
 void store_loosely(osm_acl_call *c, term result, const char *name) {
     term out = name ? given(c, name) : output(c);
     if (!out)
         return;
     name = name ? name : "out";
     expect_sizes(c, name, out, result);
-    if (kind_of(out) < kind_of(result))
-        refuse(c, "%s has the dtype %s, which is of a lower kind than the result", name,
-               osm_dtype_name(out->dtype));
+    expect_kind(c, name, out, result);
     const osm_tensor from = squeezed(result), to = squeezed(out);
     copy_into(c, &from, &to);
 }

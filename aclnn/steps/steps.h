@@ -50,6 +50,11 @@ term output(osm_acl_call *c);
 term of_rank(osm_acl_call *c, const char *name, int least, int most);
 term floating(osm_acl_call *c, const char *name, int least, int most);
 
+/* The first refuses any tensor that is tagged NHWC or the like, for steps that tell channels from positions.
+ */
+void expect_channels_first(osm_acl_call *c);
+void expect_index_output(osm_acl_call *c);
+
 /* A scalar is widened, exactly, to the value of its kind. */
 osm_value value_at(osm_acl_call *c, size_t index);
 osm_value value_of(osm_acl_call *c, const char *name);
@@ -137,8 +142,11 @@ term dense_as(osm_acl_call *c, term x, osm_dtype dtype);
 void expect_shape(osm_acl_call *c, const char *name, term x, term like);
 void expect_sizes(osm_acl_call *c, const char *name, term x, term like);
 
-/* Converts a result into the output of that name, or with NULL the first. An absent output is passed over,
- * and one of a lower kind than the result is refused. The second is as expect_sizes. */
+/* Refuses an output of a lower kind than the result, such as an integer for a real. */
+void expect_kind(osm_acl_call *c, const char *name, term out, term result);
+
+/* Converts a result into the output of that name, or with NULL the first. An absent output is passed over.
+ * The second is as expect_sizes. */
 void store(osm_acl_call *c, term result, const char *name);
 void store_loosely(osm_acl_call *c, term result, const char *name);
 

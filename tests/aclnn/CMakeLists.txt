@@ -1,5 +1,5 @@
 enable_language(CXX)
-foreach(name aclnn acl_runtime device_model)
+foreach(name aclnn aclnn_nn acl_runtime device_model)
   add_executable(test_${name} test_${name}.c)
   target_link_libraries(test_${name} PRIVATE test_support system::cmocka opapi)
   add_test(NAME ${name} COMMAND test_${name})

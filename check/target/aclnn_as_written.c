@@ -1,11 +1,13 @@
 #include "check/target/aclnn_as_written.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <string.h>
 
 #include "aclnn/dtypes.h"
 #include "check/case/generate.h"
 #include "check/reference/bind.h"
+#include "check/reference/entry_points.h"
 #include "check/target/aclnn_visit.h"
 
 /* "aclnnLogSoftmax", from that, "LogSoftmax" or "torch.log_softmax". A final underscore means Inplace. */
@@ -37,7 +39,22 @@ static osm_dtype dtype_of_number(const chk_arg *arg) {
     return arg->written_as ? arg->written_as : arg->layout.dtype;
 }
 
-static void add_number(chk_visit *v, const chk_binding *binding, int position) {
+/* Passes a number as the parameter's type, which is none of a tensor, a list or a string. */
+static void add_number_as(chk_visit *v, long double value, osm_acl_type type, int position) {
+    if (type == OSM_ACL_TAKES_REAL)
+        chk_add_value(v, &ffi_type_double, (chk_c_value){.real = (double)value});
+    else if (type == OSM_ACL_TAKES_BOOL)
+        chk_add_value(v, &ffi_type_uint8, (chk_c_value){.truth = value != 0});
+    else if (value != truncl(value) || value < INT64_MIN || value > INT64_MAX)
+        refuse(v, position, "is no int64_t, in the place of one");
+    else if (type == OSM_ACL_TAKES_ARRAY)
+        chk_add_array(v, "IntArray", &(int64_t){(int64_t)value}, 1);
+    else
+        chk_add_value(v, &ffi_type_sint64, (chk_c_value){.integer = (int64_t)value});
+}
+
+static void add_number(chk_visit *v, const chk_binding *binding, int position,
+                       const osm_acl_parameter *known) {
     const chk_arg *arg = &binding->c->args[position];
     const long double value = chk_generate_number(binding->c, position, binding->seed);
     const osm_dtype dtype = dtype_of_number(arg), part = chk_dtype(dtype)->part;
@@ -45,8 +62,10 @@ static void add_number(chk_visit *v, const chk_binding *binding, int position) {
     chk_store_one(part, value, element);
     if (dtype != part)
         chk_store_one(part, arg->imaginary, element + chk_dtype(part)->width);
-    if (*arg->type == 's')
+    if (known ? known->type == OSM_ACL_TAKES_SCALAR : *arg->type == 's')
         chk_add_scalar(v, element, dtype);
+    else if (known)
+        add_number_as(v, value, known->type, position);
     else if (dtype == OSM_BOOL)
         chk_add_value(v, &ffi_type_uint8, (chk_c_value){.truth = value != 0});
     else if (dtype == OSM_FP32)
@@ -61,10 +80,14 @@ static void add_number(chk_visit *v, const chk_binding *binding, int position) {
 }
 
 /* A dtype has PyTorch's prefix, or an argument whose name says so. _host/sides.py has the same rule. */
-static void add_string(chk_visit *v, const chk_arg *arg) {
+static osm_dtype dtype_in_string(const chk_arg *arg, bool is_expected) {
     const char *bare = chk_target_path(arg->string, "torch.");
-    const bool may_be_dtype = bare || (arg->name && strcasestr(arg->name, "dtype"));
-    const osm_dtype dtype = may_be_dtype ? chk_dtype_named(bare ? bare : arg->string) : OSM_NO_DTYPE;
+    const bool may_be_dtype = is_expected || bare || (arg->name && strcasestr(arg->name, "dtype"));
+    return may_be_dtype ? chk_dtype_named(bare ? bare : arg->string) : OSM_NO_DTYPE;
+}
+
+static void add_string(chk_visit *v, const chk_arg *arg, const osm_acl_parameter *known) {
+    const osm_dtype dtype = dtype_in_string(arg, known && known->type == OSM_ACL_TAKES_DTYPE);
     if (dtype)
         chk_add_value(v, &ffi_type_sint32, (chk_c_value){.enumerator = osm_to_acl_dtype(dtype)});
     else
@@ -123,38 +146,90 @@ static void add_list(chk_visit *v, const chk_binding *binding, int position) {
         refuse(v, position, "is a list of something else than tensors or plain numbers");
 }
 
-static void add_argument(chk_visit *v, const chk_binding *binding, int position) {
+static bool can_stand_for(const chk_case *c, int position, osm_acl_type type) {
+    const chk_arg *arg = &c->args[position];
+    bool are_tensors = false, are_integers = true, are_absent = true;
+    for (const chk_arg *item = c->args; item < c->args + c->arg_count; item++)
+        if (item->owner == position) {
+            are_tensors |= item->kind == CHK_TENSOR;
+            are_absent &= item->kind == CHK_ABSENT;
+            are_integers &=
+                item->kind == CHK_NUMBER && chk_kind_of(dtype_of_number(item)) == CHK_INTEGER_KIND;
+        }
+    switch (arg->kind) {
+    case CHK_TENSOR: return type == OSM_ACL_TAKES_TENSOR;
+    case CHK_NUMBER:
+        return type != OSM_ACL_TAKES_TENSOR && type != OSM_ACL_TAKES_LIST && type != OSM_ACL_TAKES_STRING;
+    case CHK_STRING:
+        return type == (dtype_in_string(arg, type == OSM_ACL_TAKES_DTYPE) ? OSM_ACL_TAKES_DTYPE
+                                                                          : OSM_ACL_TAKES_STRING);
+    case CHK_LIST:
+        return are_integers ? type == OSM_ACL_TAKES_ARRAY
+               : are_absent ? osm_acl_is_pointer(type)
+                            : are_tensors && type == OSM_ACL_TAKES_LIST;
+    default: return osm_acl_is_pointer(type);
+    }
+}
+
+/* `entry` is NULL if the signature is not known. */
+static void add_argument(chk_visit *v, const chk_binding *binding, int position,
+                         const osm_acl_signature *entry) {
     const chk_arg *arg = &binding->c->args[position];
+    if (arg->kind == CHK_DROPPED)
+        return;
+    const osm_acl_parameter *known = entry ? &entry->parameters[v->argument_count] : NULL;
+    if (known && !can_stand_for(binding->c, position, known->type)) {
+        v->status = OSM_ERR_UNSUPPORTED;
+        chk_say(v->refusal, "inputs[%d] is of the wrong kind for %s of %s", position, known->name,
+                entry->name);
+        return;
+    }
     const bool is_plain_number = strcmp(arg->type, "attr") == 0 && *arg->dtype && !strstr(arg->dtype, "str");
     if (arg->kind == CHK_TENSOR)
         chk_add_value(v, &ffi_type_pointer, (chk_c_value){send(v, binding, arg)});
     else if (arg->kind == CHK_NUMBER)
-        add_number(v, binding, position);
+        add_number(v, binding, position, known);
     else if (arg->kind == CHK_STRING)
-        add_string(v, arg);
+        add_string(v, arg, known);
     else if (arg->kind == CHK_LIST)
         add_list(v, binding, position);
-    else if (arg->kind == CHK_ABSENT && is_plain_number)
+    else if (arg->kind == CHK_ABSENT && is_plain_number && !known)
         refuse(v, position, "is a number that is left to its default");
     else if (arg->kind == CHK_ABSENT)
         chk_add_value(v, &ffi_type_pointer, (chk_c_value){NULL});
+}
+
+static bool has_count_of(const chk_case *c, const osm_acl_signature *entry, chk_text *refusal) {
+    size_t count = 0;
+    for (int a = 0; a < c->arg_count; a++)
+        count += chk_is_passed(&c->args[a]);
+    if (count == entry->count)
+        return true;
+    chk_say(refusal, "the case makes %zu arguments, with its outputs, and %s takes %zu:", count, entry->name,
+            entry->count);
+    for (size_t i = 0; i < entry->count; i++)
+        chk_append(refusal, " %s", entry->parameters[i].name);
+    return false;
 }
 
 osm_status chk_call_aclnn_as_written(const chk_target *target, chk_binding *binding, chk_text *refusal) {
     const chk_aclnn_library *library = target->state;
     const chk_case *c = binding->c;
     const chk_text name = entry_name(c->op_name);
-    if (!chk_has_entry_point(library, name.text, refusal))
+    /* Another library's function of the same name may have other parameters. */
+    const osm_acl_signature *entry =
+        chk_is_opsmiths(library, name.text) ? chk_entry_point_named(name.text) : NULL;
+    if (!chk_has_entry_point(library, name.text, refusal) || (entry && !has_count_of(c, entry, refusal)))
         return OSM_ERR_UNSUPPORTED;
     chk_visit v = {library, refusal};
     int receiver = 0; /* a method's comes first */
     while (receiver < c->arg_count && c->args[receiver].group != CHK_TENSOR_INPUT)
         receiver++;
     if (receiver < c->arg_count)
-        add_argument(&v, binding, receiver);
+        add_argument(&v, binding, receiver, entry);
     for (int a = 0; a < c->arg_count && c->args[a].owner < 0 && v.status == OSM_OK; a++)
         if (a != receiver)
-            add_argument(&v, binding, a);
+            add_argument(&v, binding, a, entry);
     chk_run_phases(&v, name.text, binding->call.poison ^ 8, &binding->call);
     return chk_end_visit(&v);
 }

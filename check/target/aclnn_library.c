@@ -17,6 +17,12 @@ chk_any_fn *chk_aclnn_symbol(const chk_aclnn_library *library, const char *name)
     return symbol_in(library->handle, name);
 }
 
+bool chk_is_opsmiths(const chk_aclnn_library *library, const char *name) {
+    Dl_info place;
+    return chk_aclnn_symbol(library, "osm_acl_prepare") && dladdr(dlsym(library->handle, name), &place) &&
+           strcmp(basename(place.dli_fname), "libopapi.so") == 0;
+}
+
 bool chk_aclnn_succeeded(const chk_aclnn_library *library, const char *call, int code, chk_text *problem) {
     if (code == 0)
         return true;

@@ -1,4 +1,4 @@
-/* A library with the aclnn interface, loaded by its path. Only public calls are looked up. */
+/* A library with the aclnn interface, loaded by its path. Only public calls are made. */
 #ifndef CHK_ACLNN_LIBRARY_H
 #define CHK_ACLNN_LIBRARY_H
 
@@ -35,6 +35,9 @@ void chk_close_aclnn_library(chk_aclnn_library *library);
 
 /* In the library or its dependencies. NULL if there is none. */
 chk_any_fn *chk_aclnn_symbol(const chk_aclnn_library *library, const char *name);
+
+/* Whether that function is the one in Opsmith's libopapi. */
+bool chk_is_opsmiths(const chk_aclnn_library *library, const char *name);
 
 /* True if `code` is 0. Otherwise says which call returned it, with the library's own message. */
 bool chk_aclnn_succeeded(const chk_aclnn_library *library, const char *call, int code, chk_text *problem);

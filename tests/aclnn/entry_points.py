@@ -218,12 +218,14 @@ ROUNDED_TWICE = {
     "Cumsum": reduction(torch.cumsum),
     "AddRmsNorm": add_rms_norm,
 }
-SUMMED_IN_FP32 = {
+ADDED_IN_FP32 = {
     "Add InplaceAdd InplaceAdds": lambda x, other, alpha: torch.add(x, other, alpha=alpha),
     "Sub InplaceSub InplaceSubs": lambda x, other, alpha: torch.sub(x, other, alpha=alpha),
+}
+ATTENTION = {"FusedInferAttentionScoreV2": attention}
+PRODUCTS = {
     "Mm BatchMatMul Matmul Mv": lambda a, b, _: a @ b,
     "WeightQuantBatchMatmulV2": quantised_matmul,
-    "FusedInferAttentionScoreV2": attention,
     "Convolution": lambda *arguments: torch.convolution(*arguments[:7], arguments[7] or [0], arguments[8]),
 }
 REFERENCES, STANDARDS = {}, {}
@@ -232,7 +234,9 @@ for table, widens, standard in [
     (SAME_VALUES, False, "equal"),
     (ROUNDED_ONCE, True, tolerance(2**-43, 2**-43)),
     (ROUNDED_TWICE, False, tolerance(2**-43, 2**-43)),
-    (SUMMED_IN_FP32, True, tolerance(2**-13, 2**-40)),  # 2 ULP of a partial sum of 512; OpInfo's data reach 9
+    (ADDED_IN_FP32, True, tolerance(2**-18, 2**-43)),  # an ULP of the larger term
+    (ATTENTION, True, tolerance(2**-13, 2**-40)),  # scores in fp32, of about 100
+    (PRODUCTS, True, None),
 ]:
     for name, function in by_name(table).items():
         REFERENCES[name], STANDARDS[name] = in_fp64(function) if widens else function, standard
@@ -248,6 +252,16 @@ def results_of(name, arguments):
         torch.set_default_dtype(default)
     written = [each.name for each in parameters if each.is_written]
     return dict(zip(written, results if isinstance(results, tuple) else [results], strict=False))
+
+
+def standard_of(name, arguments):
+    """A product may be off by 2 ULP of the largest sum of its terms' magnitudes."""
+    if STANDARDS[name]:
+        return STANDARDS[name]
+    magnitudes = {key: x.double().abs() if torch.is_tensor(x) else x for key, x in arguments.items()}
+    [sums] = results_of(name, magnitudes).values()
+    largest = max(sums.flatten().tolist(), default=0)
+    return tolerance(2**-22 * largest, 2**-51 * largest)
 
 
 def reference(**named):

@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 import os
+import re
 import warnings
 from collections import Counter, defaultdict
 from pathlib import Path
@@ -12,7 +13,7 @@ import pytest
 import torch
 from conftest import STEP
 from entry_point_calls import DTYPE, FLOATS, OPINFO, Call, calls_with_set_dtypes, further_calls
-from entry_points import SIGNATURES, STANDARDS, results_of
+from entry_points import SIGNATURES, STANDARDS, results_of, standard_of
 from opsmith._host import opinfo, recording, sides
 
 NOTHING = {"b": False, "d": 0.0, "i": 0, "n": 0, "c": 0}
@@ -91,7 +92,7 @@ def case_of(name, arguments, is_strided):
     values = [sides.mapped(arguments[each.name], strided if is_strided else lambda x: x) if each.kind != "s" else arguments[each.name] for each in parameters]
     return {
         "aclnn_name": name,
-        "standard": {"acc": STANDARDS[name]},
+        "standard": {"acc": standard_of(name, arguments)},
         "inputs": [input_of(name, *pair) for pair in zip(parameters, values, strict=True)],
         "outputs": [i for i, each in enumerate(parameters) if each.is_written and values[i] is not None],
     }
@@ -103,7 +104,8 @@ def all_cases():
     own = defaultdict(list)
     for names, calls in further_calls().items():
         for name in names.split():
-            own[name] += [(dtype, converted(call, dtype)) for call in calls for dtype in FLOATS]
+            dtypes = FLOATS[:3] if name == "WeightQuantBatchMatmulV2" else FLOATS  # it refuses fp64
+            own[name] += [(dtype, converted(call, dtype)) for call in calls for dtype in dtypes]
     for names, calls in calls_with_set_dtypes().items():
         for name in names.split():
             own[name] += [(torch.float32, call) for call in calls]
@@ -147,11 +149,22 @@ def verdicts(cases, build, tmp_path_factory):
 
 
 def assert_all_passed(entries):
-    wrong = [f"{e['id']} {e['status']}: {e.get('message')}" for e in entries if e["status"] != "passed"]
-    assert not wrong, "\n".join([f"{len(wrong)} of {len(entries)}", *wrong[:9]])
+    wrong = [f"{e['id']} {e['op']} {e['status']}: {e.get('message')}" for e in entries if e["status"] != "passed"]
+    assert not wrong, "\n".join([f"{len(wrong)} of {len(entries)}", *wrong[:99]])
 
 
 @pytest.mark.parametrize("name", SIGNATURES)
 def test_it_agrees_with_pytorch(name, verdicts):
     assert_all_passed(verdicts[name])
     assert any(entry["checked"] for entry in verdicts[name])
+
+
+@pytest.mark.skipif(STEP > 1, reason="make test-full runs it")
+def test_special_values_and_every_layout(cases, build, tmp_path):
+    """Hardens each entry point's longest fp32 and fp16 case from each source, among the small ones."""
+    chosen = {}
+    for size, source, case in sorted(((len(str(case)), source, case) for source, case in cases), key=lambda each: each[0]):
+        dtypes = re.findall(r"'dtype': '((?:fp|bf)\d+)'", str(case))
+        if size < 6000 and set(dtypes) in ({"fp32"}, {"fp16"}):
+            chosen[case["aclnn_name"], source, dtypes[0]] = case
+    assert_all_passed(judged(build, tmp_path, list(chosen.values()), "--harden"))

@@ -105,6 +105,17 @@ test-full: setup-lint
 	$(BUILD)/tests/test_large full
 	@$(call compile,$(BUILD)/clang,$(WITH_CLANG))
 
+# llama.cpp's CANN back end, unchanged, on the installed aclnn tree. It downloads the client and a model.
+LLAMA = $(abspath $(BUILD))/llama
+LLAMA_TREE = $(LLAMA)/prefix/lib/opsmith/cann
+IN_LLAMA = cd $(LLAMA) && LD_LIBRARY_PATH=$(LLAMA_TREE)/lib64:$(LLAMA)/build/bin venv/bin/python $(CURDIR)/tests/llama
+test-llama: all setup-llama
+	cmake --install $(BUILD) --prefix $(LLAMA)/prefix >/dev/null
+	tests/llama/install.sh $(LLAMA) $(LLAMA_TREE) $(PYTHON)
+	[ -e $(LLAMA)/q4_0.gguf ] || { $(IN_LLAMA)/convert.py >convert.log 2>&1 || { tail convert.log; false; }; }
+	$(IN_LLAMA)/model.py
+	$(IN_LLAMA)/backend_ops.py $(LLAMA_ARGS)
+
 # Compiles and links the back end, for one architecture and as PTX for later ones.
 test-cuda: setup-build
 ifneq ($(shell command -v nvcc),)

@@ -35,8 +35,8 @@ compile = scripts/build.sh $(1) $(JOBS) "$(3)" -DOPSMITH_WERROR=$(WERROR) $(2)
 one_in = OPSMITH_TEST_STEP=$(if $(FULL),1,$(1))
 
 .PHONY: all run test test-build test-c test-sanitizers test-aarch64 test-cuda test-python test-full test-oldest-torch
-.PHONY: test-opinfo fuzz wheel bench lint format generate clean gpu-deps gpu-check
-.PHONY: setup-build setup-generate setup-test setup-lint setup-bench
+.PHONY: test-opinfo test-llama fuzz wheel bench lint format generate clean gpu-deps gpu-check
+.PHONY: setup-build setup-generate setup-test setup-lint setup-bench setup-llama
 # Most targets configure one folder, each in its own way. Only the parts of `test` are made to run at once.
 ifndef SIDE_BY_SIDE
 .NOTPARALLEL:
@@ -170,7 +170,7 @@ generate: setup-generate
 clean:
 	rm -rf $(BUILD)
 
-setup-build setup-generate setup-test setup-lint setup-bench:
+setup-build setup-generate setup-test setup-lint setup-bench setup-llama:
 	@scripts/setup.sh $(@:setup-%=%)
 
 # Under a lock, since two runs of make may both want them.

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs the system packages that a make target needs: setup.sh build|generate|test|lint|bench
+# Installs the system packages that a make target needs: setup.sh build|generate|test|lint|bench|llama
 set -eu
 
 packages="gcc g++ libc6-dev make cmake libjson-c-dev libffi-dev libopenblas-openmp-dev libsleef-dev"
@@ -14,7 +14,8 @@ generate) packages="$packages clang-format python3" ;;
 test) packages="$packages $for_tests $browser" ;;
 lint) packages="$packages $for_tests clang libclang-rt-dev clang-format clang-tidy git libhwy-dev" ;;
 bench) packages="$packages libhwy-dev" ;;
-*) echo "usage: $0 build|generate|test|lint|bench" >&2 && exit 2 ;;
+llama) packages="$packages python3-dev python3-venv" ;;
+*) echo "usage: $0 build|generate|test|lint|bench|llama" >&2 && exit 2 ;;
 esac
 
 if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then

@@ -175,9 +175,12 @@ bool chk_run_phases(chk_visit *v, const char *name, uint8_t poison, chk_call *ca
     if (chk_visit_succeeded(v, name,
                             launch(v->workspace ? v->workspace + WORKSPACE_GUARD : NULL, v->workspace_bytes,
                                    executor, library->stream),
-                            OSM_ERR_ARGUMENT))
-        chk_visit_succeeded(v, "aclrtSynchronizeStream", library->synchronize(library->stream),
-                            OSM_ERR_DEVICE);
+                            OSM_ERR_ARGUMENT)) {
+        /* Queued work can refuse its data only at the wait. */
+        const int code = library->synchronize(library->stream);
+        chk_visit_succeeded(v, "aclrtSynchronizeStream", code,
+                            code == ACLNN_ERR_PARAM_INVALID ? OSM_ERR_ARGUMENT : OSM_ERR_DEVICE);
+    }
     call->seconds = chk_seconds() - start;
     call->overran_scratch = v->workspace && overran_workspace(v, poison);
     if (call->overran_scratch)

@@ -35,8 +35,8 @@ compile = scripts/build.sh $(1) $(JOBS) "$(3)" -DOPSMITH_WERROR=$(WERROR) $(2)
 one_in = OPSMITH_TEST_STEP=$(if $(FULL),1,$(1))
 
 .PHONY: all run test test-build test-c test-sanitizers test-aarch64 test-cuda test-python test-full test-oldest-torch
-.PHONY: test-opinfo fuzz wheel bench lint format generate clean gpu-deps gpu-check
-.PHONY: setup-build setup-generate setup-test setup-lint setup-bench
+.PHONY: test-opinfo test-llama fuzz wheel bench lint format generate clean gpu-deps gpu-check
+.PHONY: setup-build setup-generate setup-test setup-lint setup-bench setup-llama
 # Most targets configure one folder, each in its own way. Only the parts of `test` are made to run at once.
 ifndef SIDE_BY_SIDE
 .NOTPARALLEL:
@@ -105,6 +105,17 @@ test-full: setup-lint
 	$(BUILD)/tests/test_large full
 	@$(call compile,$(BUILD)/clang,$(WITH_CLANG))
 
+# llama.cpp's CANN back end, unchanged, on the installed aclnn tree. It downloads the client and a model.
+LLAMA = $(abspath $(BUILD))/llama
+LLAMA_TREE = $(LLAMA)/prefix/lib/opsmith/cann
+IN_LLAMA = cd $(LLAMA) && LD_LIBRARY_PATH=$(LLAMA_TREE)/lib64:$(LLAMA)/build/bin venv/bin/python $(CURDIR)/tests/llama
+test-llama: all setup-llama
+	cmake --install $(BUILD) --prefix $(LLAMA)/prefix >/dev/null
+	tests/llama/install.sh $(LLAMA) $(LLAMA_TREE) $(PYTHON)
+	[ -e $(LLAMA)/q4_0.gguf ] || { $(IN_LLAMA)/convert.py >convert.log 2>&1 || { tail convert.log; false; }; }
+	$(IN_LLAMA)/model.py
+	$(IN_LLAMA)/backend_ops.py $(LLAMA_ARGS)
+
 # Compiles and links the back end, for one architecture and as PTX for later ones.
 test-cuda: setup-build
 ifneq ($(shell command -v nvcc),)
@@ -159,7 +170,7 @@ generate: setup-generate
 clean:
 	rm -rf $(BUILD)
 
-setup-build setup-generate setup-test setup-lint setup-bench:
+setup-build setup-generate setup-test setup-lint setup-bench setup-llama:
 	@scripts/setup.sh $(@:setup-%=%)
 
 # Under a lock, since two runs of make may both want them.

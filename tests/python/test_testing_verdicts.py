@@ -124,6 +124,30 @@ def test_attributes_keep_their_types(written):
     assert repr(list(case.arguments.values())[1:]) == "[1, 2, 2, [1, 2]]"
 
 
+def test_an_operator_of_opsmiths_keeps_them_too(written):
+    def case(dtype):
+        return written(
+            "torch.add", *(tensor(n, dtype, [9]) for n in ("input", "other")), attr("alpha", "float", 2)
+        )
+
+    def repeating(x, y, count):
+        seen.append(count)
+        return x + sum(y for _ in range(count))
+
+    seen = []
+    check(case("fp32"), repeating, reference=torch.add)
+    check(case("int32"), repeating, reference=torch.add)
+    assert repr(seen) == "[2.0, 2, 2]"
+
+
+def test_a_case_may_skip_an_optional_parameter(written):
+    def top(x, k, dim=-1, largest=True):
+        return torch.topk(x, k, dim, largest).values
+
+    case = written("other", X, attr("k", "int", 2), attr("largest", "bool", False))
+    check(case, top, reference=lambda x, *_: x.sort().values[:, :2], device="cpu")
+
+
 def test_a_whole_float_promotes(written):
     case = written("other", tensor("x", "int32", [9]), attr("p", "float", 2))
     with pytest.raises(AssertionError, match="has dtype int32; expected float64"):
@@ -136,6 +160,7 @@ def test_a_whole_float_promotes(written):
     [
         (torch.sum, [attr("dim", "int", 1), attr("keepdim", "bool", True)], lambda x, *_: x.sum(1)[:, None]),
         (torch.add, [{**X, "name": "other"}, attr("alpha", "float", 2)], lambda x, y, alpha: x + alpha * y),
+        (torch.sum, [attr("keepdim", "bool", True), attr("dim", "int", 0)], lambda x, *_: x.sum(0)[None]),
         (torch.clamp, [attr("max", "float", 1.5)], lambda x, *rest: x.clamp(max=1.5)),
         (np.sum, [attr("keepdims", "bool", True)], lambda x, _: x.sum().reshape(1, 1)),
     ],
@@ -172,7 +197,7 @@ def test_code_that_needs_ints_gets_them(written):
     check(case, np.sqrt, reference=np.sqrt, prepare=lambda _, inputs: inputs[0][: inputs[1]])
     with pytest.raises(AssertionError, match="elements are wrong"):
         check(case, lambda x, n, keep: rows(x, n + 1, keep), reference=strict, device="cpu")
-    refused = written("other", X, attr("n", "float", 2), attr("keep", "bool", True), expected_error_msg="no")
+    refused = written("other", X, attr("n", "float", 2), attr("keep", "bool", True), expected_error_msg="odd")
     with pytest.raises(AssertionError, match="the call succeeded"):
         check(refused, rows, reference=strict, device="cpu")
 

@@ -4,6 +4,7 @@ import contextlib
 import importlib.util
 import os
 import random
+import re
 import socket
 import time
 from collections.abc import Iterator, Sequence
@@ -20,6 +21,7 @@ from .replies import Reply, send
 from .wire import Argument
 
 _NUMPY = importlib.import_module("numpy") if importlib.util.find_spec("numpy") else None
+_OUT_NAME = re.compile(r"out(put)?|\w+(Out|_out)")
 
 
 class _VerdictError(Exception):
@@ -39,12 +41,6 @@ def _is_inexact(tensor: Tensor) -> bool:
     return bool(tensor.is_floating_point() or tensor.is_complex())
 
 
-def _widened(tensor: Tensor) -> Tensor:
-    if not _is_inexact(tensor):
-        return tensor
-    return tensor.to(torch.complex128 if tensor.is_complex() else torch.float64)
-
-
 def _results_in(returned: Any) -> Iterator[Tensor]:
     if isinstance(returned, list | tuple | dict):
         for item in returned.values() if isinstance(returned, dict) else returned:
@@ -62,9 +58,25 @@ def _results_in(returned: Any) -> Iterator[Tensor]:
 
 
 def _in_place_results(outputs: list[Tensor], returned: list[Tensor]) -> list[Tensor]:
-    """What is returned beside all the outputs is a further result. Anything else may be a copy or a status."""
+    """What comes beside all the outputs is a further result. Otherwise it may be a copy or a status."""
     others = [each for each in returned if all(each is not output for output in outputs)]
     return outputs + others if len(returned) - len(others) == len(outputs) else outputs
+
+
+def _first_out(request: wire.Request) -> int | None:
+    """From there on, a case that spells out a C function's outputs has nothing for PyTorch's operator."""
+    outs = [each for each in request.changed if _OUT_NAME.fullmatch(each.name or "")]
+    return min(map(request.arguments.index, outs), default=None)
+
+
+def _store(results: Sequence[Tensor], outs: Sequence[Tensor]) -> None:
+    """An out may have another dtype, and other axes of size 1. A result that has none is not wanted."""
+    if len(results) < len(outs):
+        raise ValueError(f"the case has {len(outs)} outs, and there are {len(results)} results")
+    for result, out in zip(results, outs, strict=False):
+        if result.squeeze().shape != out.squeeze().shape:
+            raise ValueError(f"an out has shape {list(out.shape)}, and its result {list(result.shape)}")
+        out.copy_(result.reshape(out.shape))
 
 
 def _judgeable(result: Tensor) -> Tensor:
@@ -148,23 +160,29 @@ class _Server:
     def _compute(self, request: wire.Request, task: str, poison: int, widens: bool) -> list[Argument]:
         device = self._side.device or torch.device("cpu")
         arguments = [
-            replace(each, value=sides.mapped(each.value, _widened if widens else lambda x: x.to(device)))
+            replace(each, value=sides.mapped(each.value, sides.widened if widens else lambda x: x.to(device)))
             for each in request.arguments
         ]
         leaves = _require_gradients(request, arguments) if request.case.backward else {}
-        outputs = list(wire.tensors_in([arguments[request.arguments.index(a)].value for a in request.changed]))
+        is_torch = self._side.is_torch(request.case)
+        first_out = _first_out(request) if is_torch and not self._is_target else None
+        passed = arguments[:first_out]
+        changed = [arguments[request.arguments.index(each)] for each in request.changed]
+        outputs = list(wire.tensors_in([each.value for each in changed]))
         versions = [each._version for each in outputs]
-        is_guarded = self._is_target and task != "time" and not self._side.is_torch(request.case)
-        guards = Guarding(poison) if is_guarded else None
+        guards = Guarding(poison) if self._is_target and task != "time" and not is_torch else None
         try:
             with guards or contextlib.nullcontext():
-                compute = self._side.prepare(request.case, arguments, task == "benchmark")
+                compute = self._side.prepare(request.case, passed, task == "benchmark")
                 start = time.perf_counter()
                 returned = compute()
                 if device.type != "cpu":
                     getattr(torch, device.type).synchronize(device)
                 self.seconds = time.perf_counter() - start
                 results = list(_results_in(returned))
+                if first_out is not None:
+                    _store(results, list(wire.tensors_in([a.value for a in changed if a not in passed])))
+                    results = []
                 # A reference may return what the target is to write in place.
                 is_written = [each._version for each in outputs] != versions or not results
                 if outputs and (is_written or (self._is_target and task == "call")):
@@ -183,6 +201,7 @@ class _Server:
         return [replace(each, value=_judgeable(each.value)) for each in named]
 
     def _compare(self, request: wire.Request) -> None:
+        assert request.case.standard is not None  # the command always writes one
         name = request.case.standard.acc
         if name not in atk.ACCURACY_REGISTRY:
             raise CannotError(
@@ -205,6 +224,8 @@ def _reply_to(error: BaseException) -> tuple[Reply, str]:
         return error.args[0], error.args[1]
     if isinstance(error, CannotError):
         return Reply.CANNOT, str(error)
+    if isinstance(error, calling.MisfitError):
+        return Reply.BROKE, str(error)
     if isinstance(error, MemoryError | torch.OutOfMemoryError) or "can't allocate memory" in str(error):
         return Reply.LACKS_ROOM, loading.explained(error)
     return Reply.BROKE if calling.is_fault(error) else Reply.RAISED, loading.explained(error)

@@ -177,9 +177,9 @@ bool chk_run_phases(chk_visit *v, const char *name, uint8_t poison, chk_call *ca
                                    executor, library->stream),
                             OSM_ERR_ARGUMENT)) {
         /* Queued work can refuse its data only at the wait. */
-        const int code = library->synchronize(library->stream);
-        chk_visit_succeeded(v, "aclrtSynchronizeStream", code,
-                            code == ACLNN_ERR_PARAM_INVALID ? OSM_ERR_ARGUMENT : OSM_ERR_DEVICE);
+        const int waited = library->synchronize(library->stream);
+        chk_visit_succeeded(v, "aclrtSynchronizeStream", waited,
+                            waited == ACLNN_ERR_PARAM_INVALID ? OSM_ERR_ARGUMENT : OSM_ERR_DEVICE);
     }
     call->seconds = chk_seconds() - start;
     call->overran_scratch = v->workspace && overran_workspace(v, poison);

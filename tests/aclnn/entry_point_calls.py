@@ -17,8 +17,8 @@ DTYPE = object()  # stands for the dtype in which a call is made
 class Call:
     """The parameters that are no outs, in order, and then any by name. The rest are NULL or 0.
 
-    A tensor stands for its first element as a scalar, and for all as an array. An out is the dtype, or a tensor
-    of the dtype and shape, that it has in place of its result's; or None."""
+    A tensor stands for its first element as a scalar, and for all as an array. An out is like its
+    result, unless it is given as a dtype, a tensor or None."""
 
     def __init__(self, *values, **named):
         self.values, self.named = values, named
@@ -32,13 +32,11 @@ def flags(*shape):
     return torch.rand(shape) < 0.4
 
 
-def same(*values):
-    return Call(*values)
-
-
 def defaults(**named):
     """For a sample that has a tensor, and then these."""
-    return lambda x, *values, **given: Call(x, *(named | dict(zip(named, values, strict=False)) | given).values())
+    return lambda x, *values, **given: Call(
+        x, *(named | dict(zip(named, values, strict=False)) | given).values()
+    )
 
 
 def reducing(x, dim=None, keepdim=False):
@@ -47,7 +45,9 @@ def reducing(x, dim=None, keepdim=False):
 
 def arange(start, end=None, step=1, dtype=float32, device=None):
     values = (0, start, step) if end is None else (start, end, step)
-    return (dtype.is_floating_point or all(isinstance(each, int) for each in values)) and Call(*values, out=dtype)
+    return (dtype.is_floating_point or all(isinstance(each, int) for each in values)) and Call(
+        *values, out=dtype
+    )
 
 
 def attention(query, key, value, shift=None, mask=None, layout="BNSD", **named):
@@ -91,45 +91,43 @@ def upsample(x, size=None, scale_factor=None, **_):
     return x.dim() == 4 and Call(x, size or [int(each * scale_factor) for each in x.shape[2:]])
 
 
-def unary(names, dtypes):
-    return {
-        name: (name.removeprefix("Inplace").lower(), dtypes, same) for name in names.split()
-    }
+def namesakes(names, dtypes):
+    return {name: (name.removeprefix("Inplace").lower(), dtypes, Call) for name in names.split()}
 
 
-# The OpInfos, the dtypes, and a function from a sample's arguments to a call, or to False if no call says that.
+# The OpInfos, the dtypes, and a function from a sample's arguments to a call, or False if there is none.
 _OPINFO = by_name(
-    unary("Abs Neg Sign Signbit Relu Mul InplaceMul Exp InplaceExp Log Tanh Sigmoid", NUMBERS)
-    | unary("Sqrt InplaceSqrt Rsqrt InplaceRsqrt Sin InplaceSin Cos InplaceCos", NUMBERS)
-    | unary("Silu Hardsigmoid Hardswish Mm Matmul Mv", FLOATS)
-    | unary("Permute Repeat", ALL)
+    namesakes("Abs Neg Sign Signbit Relu Mul InplaceMul Exp InplaceExp Log Tanh Sigmoid", NUMBERS)
+    | namesakes("Sqrt InplaceSqrt Rsqrt InplaceRsqrt Sin InplaceSin Cos InplaceCos", NUMBERS)
+    | namesakes("Silu Hardsigmoid Hardswish Mm Matmul Mv", FLOATS)
+    | namesakes("Permute Repeat", ALL)
     | {
         "Add InplaceAdd InplaceAdds": ("add", NUMBERS, lambda x, y, alpha=1: Call(x, y, alpha)),
         "Sub InplaceSub InplaceSubs": ("sub", NUMBERS, lambda x, y, alpha=1: Call(x, y, alpha)),
-        "Muls InplaceMuls": ("mul", NUMBERS, same),
-        "Div InplaceDiv InplaceDivs": ("div.no_rounding_mode", NUMBERS, same),
-        "Clamp": ("clamp", SIGNED, same),
-        "ClampMin": ("clamp_min", SIGNED, same),
-        "InplaceClampMax": ("clamp_max", SIGNED, same),
-        "GtScalar": ("gt", ALL, same),
-        "EqTensor InplaceEqTensor": ("eq", ALL, same),
-        "InplaceThreshold": ("threshold", NUMBERS, same),
-        "Ger": ("outer", NUMBERS, same),
-        "MaskedSelect": ("masked_select", ALL, same),
+        "Muls InplaceMuls": ("mul", NUMBERS, Call),
+        "Div InplaceDiv InplaceDivs": ("div.no_rounding_mode", NUMBERS, Call),
+        "Clamp": ("clamp", SIGNED, Call),
+        "ClampMin": ("clamp_min", SIGNED, Call),
+        "InplaceClampMax": ("clamp_max", SIGNED, Call),
+        "GtScalar": ("gt", ALL, Call),
+        "EqTensor InplaceEqTensor": ("eq", ALL, Call),
+        "InplaceThreshold": ("threshold", NUMBERS, Call),
+        "Ger": ("outer", NUMBERS, Call),
+        "MaskedSelect": ("masked_select", ALL, Call),
         "Nonzero": ("nonzero", ALL, lambda x, as_tuple: not as_tuple and Call(x)),
         "SWhere": ("where", ALL, lambda x, condition, y: Call(condition, x, y)),
-        "InplaceMaskedFillScalar": ("masked_fill", ALL, same),
-        "InplaceMaskedScatter": ("masked_scatter", ALL, same),
-        "IndexSelect GatherV2": ("index_select", ALL, same),
-        "InplaceIndexCopy": ("index_copy", ALL, same),
-        "InplaceIndexFillTensor": ("index_fill", ALL, same),
-        "Tril": ("tril", ALL, same),
-        "Triu InplaceTriu": ("triu", ALL, same),
+        "InplaceMaskedFillScalar": ("masked_fill", ALL, Call),
+        "InplaceMaskedScatter": ("masked_scatter", ALL, Call),
+        "IndexSelect GatherV2": ("index_select", ALL, Call),
+        "InplaceIndexCopy": ("index_copy", ALL, Call),
+        "InplaceIndexFillTensor": ("index_fill", ALL, Call),
+        "Tril": ("tril", ALL, Call),
+        "Triu InplaceTriu": ("triu", ALL, Call),
         "Argsort": ("argsort", ALL, lambda x, dim=-1, descending=False, stable=1: Call(x, dim, descending)),
         "Cast": ("to", ALL, lambda x, *to, **_: isinstance(to[0], torch.dtype) and Call(x, to[0])),
-        "ChannelShuffle": ("channel_shuffle", ALL, same),
+        "ChannelShuffle": ("channel_shuffle", ALL, Call),
         "InplaceFillScalar": ("fill", ALL, lambda x, value: Call(x, value)),
-        "InplaceZero": ("zero_", ALL, same),
+        "InplaceZero": ("zero_", ALL, Call),
         "Arange": ("arange", [*FLOATS, int32, int64], arange),
         "Cat": ("cat", ALL, defaults(dim=0)),
         "Slice": ("slice", [*FLOATS, int8], defaults(dim=0, start=0, end=2**63 - 1, step=1)),
@@ -149,16 +147,16 @@ _OPINFO = by_name(
         "Cumsum": ("cumsum", NUMBERS, lambda x, dim, dtype=DTYPE: Call(x, dim, dtype)),
         "ArgMax": ("argmax", NUMBERS, defaults(dim=0, keepdim=False)),
         "Norm": ("linalg.vector_norm", FLOATS, defaults(ord=2, dim=None, keepdim=False)),
-        "PowScalarTensor InplacePowTensorTensor": ("pow", FLOATS, same),
+        "PowScalarTensor InplacePowTensorTensor": ("pow", FLOATS, Call),
         "Gelu": ("gelu", FLOATS, lambda x, approximate: approximate == "none" and Call(x)),
         "GeluV2": ("gelu", FLOATS, lambda x, approximate: Call(x, int(approximate == "tanh"))),
         "Elu": ("elu", FLOATS, defaults(alpha=1, scale=1, input_scale=1)),
         "LeakyRelu": ("leaky_relu", FLOATS, defaults(negative_slope=0.01)),
         "Softplus": ("softplus", FLOATS, defaults(beta=1, threshold=20)),
-        "SwiGlu": ("glu", FLOATS, same),
+        "SwiGlu": ("glu", FLOATS, Call),
         "GeGluV3": ("glu", FLOATS, lambda x, dim: Call(x, dim, dim % 2, x.dim() % 2 == 0)),
-        "Softmax": ("softmax", FLOATS, same),
-        "LogSoftmax": ("log_softmax", FLOATS, same),
+        "Softmax": ("softmax", FLOATS, Call),
+        "LogSoftmax": ("log_softmax", FLOATS, Call),
         "SoftmaxCrossEntropyWithLogits": (
             "cross_entropy",
             FLOATS,
@@ -168,11 +166,13 @@ _OPINFO = by_name(
         "AddRmsNorm": (
             "rms_norm",
             FLOATS,
-            lambda x, *rest, **named: Call(x, r(*x.shape, dtype=x.dtype), *rms_norm(x, *rest, **named).values[1:]),
+            lambda x, *rest, **named: Call(
+                x, r(*x.shape, dtype=x.dtype), *rms_norm(x, *rest, **named).values[1:]
+            ),
         ),
-        "LayerNorm": ("native_layer_norm", FLOATS, same),
-        "GroupNorm": ("native_group_norm", FLOATS, same),
-        "BatchMatMul": ("bmm", FLOATS, same),
+        "LayerNorm": ("native_layer_norm", FLOATS, Call),
+        "GroupNorm": ("native_group_norm", FLOATS, Call),
+        "BatchMatMul": ("bmm", FLOATS, Call),
         "TriangularSolve": (
             "triangular_solve",
             FLOATS,
@@ -180,7 +180,7 @@ _OPINFO = by_name(
         ),
         "FusedInferAttentionScoreV2": ("scaled_dot_product_attention", FLOATS, from_sdpa),
         "Convolution": ("conv1d conv2d conv3d", FLOATS, convolving(False)),
-        "Im2col": ("nn.functional.unfold", FLOATS, defaults(kernel=None, dilation=1, padding=0, stride=1)),
+        "Im2col": ("unfold", FLOATS, defaults(kernel=None, dilation=1, padding=0, stride=1)),
         "AvgPool2d": ("avg_pool2d", FLOATS, average_pool),
         "MaxPool": ("max_pool2d", SIGNED, max_pool),
     }
@@ -212,31 +212,48 @@ def further_calls():
         "InplaceCopy": [Call(r(3, 5), each) for each in (r(3, 5), r(5), r(3, 1, dtype=int32), r())],
         "Cast": [Call(line, dtype) for dtype in FLOATS] + [Call(r(4, 9), int32), Call(r(3, 0, 2), float16)],
         "Cat": [Call([r(2, 0), r(2, 3)], 1), Call([r(0, 3), r(0, 3)], 0)],
-        "GatherV2": [Call(r(3, 7, 2), dim, torch.randint(3, shape)) for dim in (0, -2) for shape in [(), (2, 4), (2, 0)]],
+        "GatherV2": [
+            Call(r(3, 7, 2), dim, torch.randint(3, shape))
+            for dim in (0, -2)
+            for shape in [(), (2, 4), (2, 0)]
+        ],
         "InplaceIndexCopy": [
             Call(r(9, 1), 0, tensor([7, 0, 3], dtype=int32), r(3, 1)),
             Call(r(9, 4), 0, r(0, dtype=int64), r(0, 4)),
         ],
         "InplaceIndexFillTensor": [Call(r(3, 5, 2), 1, at, 2.5) for at in ([-1, 1, 1], [])],
-        "Argsort": [Call(tensor([0.0, nan, -0.0, 1, -inf, -nan, 0.0, inf, -0.0, 1]), -1, down) for down in both],
+        "Argsort": [
+            Call(tensor([0.0, nan, -0.0, 1, -inf, -nan, 0.0, inf, -0.0, 1]), -1, down) for down in both
+        ],
         "ArgMax": [Call(r(2, 3, 4, 5), 3, False, out=int32), Call(tensor([1, inf, nan, nan]), 0, True)],
         "Tril Triu": [Call(r(2, 3, 4), diagonal) for diagonal in (2**40, -(2**40))],
         "Slice": [Call(r(3, 9), -1, *bounds) for bounds in [(-99, 99, 4), (5, 2, 1), (-1, 9, 2**40)]],
         "Repeat": [Call(r(2, 1, 2, 1, 2, 1, 2, 1), [1, 2, 2, 1, 1, 3, 2, 1])],
-        "RepeatInterleaveIntWithDim": [Call(r(2, 3, 4), n, dim, n * (2, 3, 4)[dim]) for n in (0, 3) for dim in (0, -1)],
+        "RepeatInterleaveIntWithDim": [
+            Call(r(2, 3, 4), n, dim, n * (2, 3, 4)[dim]) for n in (0, 3) for dim in (0, -1)
+        ],
         "ConstantPadNd": [Call(r(2, 3, 4, 5), [1, 2, 0, 3, -1, 1, 2, 0], -inf)],
         "ReflectionPad1d": [Call(r(2, 3, 7), pad) for pad in ([6, 6], [-2, 4], [3, -4])],
         "UpsampleNearest2d": [Call(r(1, 2, 7, 23), size) for size in ([21, 69], [3, 41], [7, 1])],
         "Arange": [Call(0.5, 5, 0.75, out=r(1, 1, 1, 6)), Call(9, -4, -3, out=DTYPE)],
-        "ReduceSum Mean": [Call(r(2, 3, 4, 5), [0, 1, 2, 3], False, DTYPE, out=r(1)), Call(r(3, 0), 1, True, DTYPE)],
+        "ReduceSum Mean": [
+            Call(r(2, 3, 4, 5), [0, 1, 2, 3], False, DTYPE, out=r(1)),
+            Call(r(3, 0), 1, True, DTYPE),
+        ],
         "Norm": [Call(r(2, 3, 40) * 999, 2, -1, True, out=float32)],
         "Softmax LogSoftmax": [
-            Call(tensor([[1, -inf, 3, -inf], [-inf] * 4, [6e4, -6e4, 0, 6e4], [0, nan, 1, 2], [0, inf, 1, 2]]), dim)
+            Call(
+                tensor([[1, -inf, 3, -inf], [-inf] * 4, [6e4, -6e4, 0, 6e4], [0, nan, 1, 2], [0, inf, 1, 2]]),
+                dim,
+            )
             for dim in (0, 1)
         ],
         "SoftmaxCrossEntropyWithLogits": [Call(r(5, 33) * 99, r(5, 33).softmax(1))],
         # Squares overflow fp16 from 256.
-        "RmsNorm": [Call(r(2, 3, 2, 33) * 1e4, r(33), 1e-6, rstd=r(2, 3, 2)), Call(torch.zeros(2, 4), r(4), 1e-6)],
+        "RmsNorm": [
+            Call(r(2, 3, 2, 33) * 1e4, r(33), 1e-6, rstd=r(2, 3, 2)),
+            Call(torch.zeros(2, 4), r(4), 1e-6),
+        ],
         "AddRmsNorm": [Call(r(2, 3, 33) * 5e3, r(2, 3, 33) * 5e3, r(33), 1e-6, rstd=float32)],
         "LayerNorm": [Call(r(3, 4, 33), [33], None, None, 1e-5, mean=None, rstd=None)],
         "Mm": [Call(r(rows, 67), r(300, 67).T) for rows in (1, 5)],
@@ -251,7 +268,9 @@ def further_calls():
             Call(r(2, 70), weight, r(1) / 99),
         ],
         "RotaryPositionEmbedding": [
-            Call(r(2, 3, 4, size), r(1, 3, 1, size), r(1, 3, 1, size), mode) for mode in (0, 1) for size in (2, 10)
+            Call(r(2, 3, 4, size), r(1, 3, 1, size), r(1, 3, 1, size), mode)
+            for mode in (0, 1)
+            for size in (2, 10)
         ],
         "FusedInferAttentionScoreV2": [
             attention(q, k, v, layout="BSND"),
@@ -296,5 +315,7 @@ def calls_with_set_dtypes():
         "LayerNorm": [Call(large, [2], None, None, 1e-5)],
         "GroupNorm": [Call(large, None, None, 1, 2, 1, 1, 1e-5)],
         # The queries take several blocks.
-        "FusedInferAttentionScoreV2": [attention(long, long, long, r(1100), flags(1100), preTokens=300, nextTokens=0)],
+        "FusedInferAttentionScoreV2": [
+            attention(long, long, long, r(1100), flags(1100), preTokens=300, nextTokens=0)
+        ],
     }

@@ -43,7 +43,9 @@ def gather(x, dim, index):
 
 
 def max_pool(x, kernel, stride, _, padding, dilation, ceil):
-    return f.max_pool2d(x, kernel, stride, padding[::2] if len(padding) == 4 else padding, dilation, bool(ceil))
+    return f.max_pool2d(
+        x, kernel, stride, padding[::2] if len(padding) == 4 else padding, dilation, bool(ceil)
+    )
 
 
 def gelu(x, approximate=0):
@@ -118,7 +120,7 @@ def reduction(function):
 
 
 def tolerance(fp32_atol, fp64_atol):
-    """Every element within 2 ULP, or the room left for terms that cancel, or one step among the subnormals."""
+    """Every element within 2 ULP, the room left for terms that cancel, or one subnormal step."""
     limits = {
         "fp16": (2**-9, max(fp32_atol, 2**-24)),
         "bf16": (2**-6, fp32_atol),

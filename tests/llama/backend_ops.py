@@ -29,9 +29,8 @@ def count_passed(output):
 
 
 def outcome_of(fault, operation, case):
-    status, output = run("test", "-o", operation, "-p", f"^{re.escape(case)}$")
-    if "not supported" in output:
-        return "declined by the test itself"
+    chosen = "|".join(filter(None, [fault.after, f"{re.escape(case)}$"]))
+    status, output = run("test", "-o", operation, "-p", f"^(?:{chosen})")
     if status == 0 and fault.is_occasional:
         return "passed"
     if status != 0 and re.search(fault.symptom, output):
@@ -44,14 +43,17 @@ def main(options):
     listed = run("support", "--output", "csv", *options)[1].splitlines()
     rows = csv.reader(line for line in listed if line.startswith('"CANN0"'))
     claimed = [(operation, case) for _, operation, case, _, supported, *_ in rows if supported == "1"]
-    print(f"The back end claims {len(claimed)} cases, and some small graphs. Progress is in {LOG}.", flush=True)
+    print(
+        f"The back end claims {len(claimed)} cases, and some small graphs. Progress is in {LOG}.", flush=True
+    )
     status, output = run("test", *options, "-p", "^" + "".join(f"(?!{f.cases})" for f in FAULTS), log=LOG)
     counts = Counter(passed=count_passed(output))
     if status != 0 or not counts["passed"]:
         counts["FAILED"] += 1
         print(*re.findall(r"^.*FAIL$", output, re.M), output[-1500:], sep="\n")
     for fault in FAULTS:
-        counts.update(outcome_of(fault, *each) for each in claimed if re.match(fault.cases, each[1]))
+        cases = [each for each in claimed if re.match(fault.cases, each[1])]
+        counts.update(outcome_of(fault, *each) for each in [*cases, *(() if options else fault.graphs)])
     for outcome, count in counts.most_common():
         print(f"{count:6} {outcome}")
     return "FAILED" in counts

@@ -4,19 +4,33 @@ from typing import NamedTuple
 
 
 class Fault(NamedTuple):
-    name: str
-    operation: str
-    cases: str  # a regular expression, found in the case's parameters
-    symptom: str  # one that is found in what the run prints
+    deed: str
+    cases: str  # a regular expression for the start of their parameters, which no other operation's match
+    symptom: str  # one for what the run prints
     is_occasional: bool = False  # inputs are random
-    graphs: tuple = ()  # those cases, where the back end's claims do not list them
+    after: str = ""  # like `cases`, for those that must have run first
+    graphs: tuple = ()  # the operation and parameters of any that the back end's claims do not list
 
 
+ROPE = r"type=f32,ne_a=\[{},512,1\],n_dims={},mode={},"
+FUSION = "type_a=f16,type_b=f32,n_mats=16,n_used=16,b=0,m=32,n=32,k=32,o=3,mul=0,skip=1"
 FAULTS = [
-    Fault("joins quantised blocks", "CONCAT", r"type=q\d_\d", "aclDataType -1|covers bytes|ERR ="),
-    Fault("labels fp16 as fp32", "SET_ROWS", r"type_src=f16,type_dst=f32", "covers bytes|ERR =|NaN"),
-    Fault("misplaces a view's scales", "GET_ROWS", r"type=q8_0.*vs0=1", "ERR =|NaN|inf"),
-    Fault("has no dtype for fp8", "ADD", r"type=f8_e4m3", "aclDataType -1"),
-    Fault("passes the index -1", "MUL_MAT_ID", r"skip=1", "index"),
-    Fault("rounds bf16 between steps", "SWIGLU_CLAMP", r"type=bf16", "ERR = 0.000000", is_occasional=True),
+    Fault(
+        "passes the index -1", r"type_a=.*,n_used=.*,skip=1", "is -1;", graphs=[("MUL_MAT_ID_FUSION", FUSION)]
+    ),
+    Fault("joins quantised blocks", r"type=q\d_\d,ne_a=\S*,ne_b_d=", "aclDataType|overlaps itself"),
+    Fault("labels fp16 as fp32", r"type_src=f16,type_dst=f32,type_idx=", "misaligned|covers bytes|ERR =|NaN"),
+    Fault("has no dtype for fp8", r"type=f8_e4m3,ne=\S*,nr=\S*,nf=1,", "aclDataType -1"),
+    Fault("misplaces a view's scales", r"type=q8_0,n=\S*,vs0=1,", "ERR =|NaN|inf"),
+    Fault(
+        "rounds bf16 between steps", r"type=bf16,ne_a=\S*,v=\d,limit=", r"ERR = 0\.000000", is_occasional=True
+    ),
+    Fault(
+        "overruns its rope cache",
+        ROPE.format("(256|512),8", r"\d+", 2),
+        "out covers bytes",
+        after=ROPE.format("256,16", 64, 40),
+    ),
+    Fault("leaves out an odd last column", r"type=f32,ne_a=\S*,dim=\d*[13579],max_period=", "out has shape"),
+    Fault("sizes statistics in elements", r"type=f32,ne=\[3,1,1,65537\],num_groups=1,", "misaligned"),
 ]

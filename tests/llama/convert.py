@@ -7,7 +7,9 @@ import sys
 import llama_cpp
 from huggingface_hub import snapshot_download
 
-folder = snapshot_download("HuggingFaceTB/SmolLM2-135M-Instruct", allow_patterns=["*.json", "*.txt", "model.*"])
+folder = snapshot_download(
+    "HuggingFaceTB/SmolLM2-135M-Instruct", allow_patterns=["*.json", "*.txt", "model.*"]
+)
 for kind in ["f32", "f16", "q8_0"]:
     command = ["source/convert_hf_to_gguf.py", folder, "--outtype", kind, "--outfile", f"{kind}.gguf"]
     subprocess.run([sys.executable, *command], check=True)

@@ -30,7 +30,9 @@ model.eval(model.tokenize(PROMPT.encode(), special=True))
 tokens, logits, seconds = [], [], []
 for position in range(TOKENS):
     start = time.perf_counter()
-    logits.append(np.ctypeslib.as_array(llama_cpp.llama_get_logits_ith(model.ctx, -1), [model.n_vocab()]).copy())
+    logits.append(
+        np.ctypeslib.as_array(llama_cpp.llama_get_logits_ith(model.ctx, -1), [model.n_vocab()]).copy()
+    )
     tokens.append(int(logits[-1].argmax()))
     model.eval([tokens[-1] if given is None else int(given[position])])
     llama_cpp.llama_synchronize(model.ctx)

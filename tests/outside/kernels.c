@@ -130,14 +130,14 @@ OPERATOR(Widen, const aclTensor *self, const aclTensor *out) {
     return x.dtype == ACL_FLOAT8_E5M2 && y.dtype == ACL_FLOAT16 ? 0 : ACLNN_ERR_PARAM_INVALID;
 }
 
-/* The runtime has no lists. One ends with NULL here. */
-void *aclCreateTensorList(const aclTensor *const *tensors, uint64_t count) {
+/* The runtime's lists cannot be read from outside. One ends with NULL here. */
+aclTensorList *aclCreateTensorList(const aclTensor *const *tensors, uint64_t count) {
     void *list = calloc(count + 1, sizeof *tensors);
     return list ? memcpy(list, (const void *)tensors, count * sizeof *tensors) : NULL;
 }
 
-aclnnStatus aclDestroyTensorList(const aclTensor **list) {
-    for (const aclTensor **each = list; *each; each++)
+aclnnStatus aclDestroyTensorList(const aclTensorList *list) {
+    for (const aclTensor *const *each = (const void *)list; *each; each++)
         aclDestroyTensor(*each);
     free((void *)list);
     return 0;

@@ -60,7 +60,7 @@ void osm_acl_selection(osm_acl_call *c) {
     perform(c, &bound.call);
     if (has_data(c))
         return;
-    osm_tensor *largest = bound.call.outputs[0];
+    osm_tensor *largest = bound.call.outputs[0] = view_of(c, output(c));
     largest->dtype = OSM_NO_DTYPE;
     perform(c, &bound.call);
     if (output(c)->shape[0] < largest->shape[0])

@@ -20,6 +20,8 @@ typedef struct product {
     term a, b, out; /* of one batch shape */
     const weights *source;
     int64_t rows, depth, columns, width, panels_per_matrix, panels, tasks, scratch_bytes;
+    bool has_few_rows; /* and those of fp32 */
+    bool reads_in_place;
     char *scratch;
     _Atomic osm_status status;
 } product;
@@ -63,6 +65,15 @@ static void call_blas(term a, term panel, term tile) {
                     tile->data, n);
 }
 
+static bool needs_no_loading(const product *p) {
+    term b = p->b;
+    if (p->source->load)
+        return false;
+    const osm_tensor matrix = matrix_of(b, 0);
+    return (p->has_few_rows && can_take_dots(b)) ||
+           (b->dtype == p->a->dtype && (leading_size(&matrix, 0) > 0 || leading_size(&matrix, 1) > 0));
+}
+
 static osm_status multiply_panel(const product *p, int64_t index, char *scratch) {
     const int64_t batch = index / p->panels_per_matrix, first = index % p->panels_per_matrix * p->width;
     const int64_t count = p->columns - first < p->width ? p->columns - first : p->width;
@@ -74,18 +85,19 @@ static osm_status multiply_panel(const product *p, int64_t index, char *scratch)
     if (p->source->load || llabs(b.strides[0]) <= llabs(b.strides[1]))
         panel.strides[0] = 1, panel.strides[1] = p->depth;
     osm_status status = OSM_OK;
-    if (p->source->load) {
-        status = p->source->load(p->source, &b, first, &panel, (char *)panel.data + p->depth * count * width);
-    } else {
-        const osm_tensor given = columns_of(&b, first, count);
-        if (given.dtype == a.dtype && (leading_size(&given, 0) > 0 || leading_size(&given, 1) > 0))
-            panel = given;
-        else
-            status = osm_copy(serial_context(), &given, &panel);
-    }
+    const osm_tensor given = columns_of(&b, first, count);
+    if (p->reads_in_place)
+        panel = given;
+    else if (p->source->load)
+        status = p->source->load(p->source, first, &panel, (char *)panel.data + p->depth * count * width);
+    else
+        status = osm_copy(serial_context(), &given, &panel);
     if (status != OSM_OK)
         return status;
-    call_blas(&a, &panel, &tile);
+    if (p->has_few_rows && can_take_dots(&panel))
+        take_dots(&a, &panel, tile.data);
+    else
+        call_blas(&a, &panel, &tile);
     return osm_copy(serial_context(), &tile, &place);
 }
 
@@ -104,14 +116,18 @@ static void multiply_all(osm_acl_call *c, product *p) {
     const int64_t batches = elements_of(p->out) / p->rows / p->columns;
     const bool is_worth_threads = (double)elements_of(p->out) * (double)p->depth >= 2 * LEAST_WORK_PER_TASK;
     const int64_t shares = is_worth_threads ? (threads + batches - 1) / batches : 1;
-    const int64_t widest = p->rows <= FEW_ROWS ? NARROW_PANEL_ELEMENTS / p->depth + 1 : WIDE_PANEL_COLUMNS;
+    p->has_few_rows = p->rows <= FEW_ROWS && p->a->dtype == OSM_FP32;
+    p->reads_in_place = needs_no_loading(p);
+    const int64_t loaded = p->reads_in_place ? 0 : p->depth;
+    const int64_t widest =
+        p->has_few_rows && loaded > 0 ? NARROW_PANEL_ELEMENTS / loaded + 1 : WIDE_PANEL_COLUMNS;
     p->panels_per_matrix = ((p->columns - 1) / (widest * shares) + 1) * shares;
     p->width = (p->columns - 1) / p->panels_per_matrix + 1;
     p->panels_per_matrix = (p->columns - 1) / p->width + 1;
     p->panels = batches * p->panels_per_matrix;
     p->tasks = !is_worth_threads ? 1 : threads < p->panels ? threads : p->panels;
     const int64_t per_column =
-        (p->rows + p->depth) * (int64_t)osm_dtype_size(p->a->dtype) + p->source->spare_bytes;
+        (p->rows + loaded) * (int64_t)osm_dtype_size(p->a->dtype) + p->source->spare_bytes;
     p->scratch_bytes = (product_of(c, p->width, per_column) | 63) + 1;
     p->scratch = allocate(c, (size_t)product_of(c, p->tasks, p->scratch_bytes));
     in_parallel((size_t)p->tasks, multiply_share, p);

@@ -13,9 +13,9 @@ term raise_to(osm_acl_call *c, term x, term exponent);
 /* The right operand of a product, (..., K, N), which is converted a few columns at a time. */
 typedef struct weights weights;
 
-/* Puts columns from `first` of `matrix`, one of the batch, in `panel`, which is (K, columns) and dense along
- * one of its axes. It runs in a task, and has `spare_bytes` for each column. */
-typedef osm_status load_columns(const weights *w, term matrix, int64_t first, term panel, void *spare);
+/* Puts the columns from `first` of a single matrix in `panel`, which is (K, columns) and dense along K. It
+ * runs in a task, and has `spare_bytes` for each column. */
+typedef osm_status load_columns(const weights *w, int64_t first, term panel, void *spare);
 
 struct weights {
     term values;
@@ -24,6 +24,10 @@ struct weights {
 };
 
 osm_tensor columns_of(term matrix, int64_t first, int64_t count);
+
+/* The second sets a row-major tile to rows @ columns, if the first allows it. rows is row-major fp32. */
+bool can_take_dots(term columns);
+void take_dots(term rows, term columns, float *tile);
 
 /* a @ b, whose batches broadcast. Without `out`, the result is new, and of the dtype in which it is summed.
  */

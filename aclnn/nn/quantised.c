@@ -8,23 +8,40 @@ typedef struct quantised {
     int64_t group_size;
 } quantised;
 
-static float from_half_byte(int bits) {
-    return (float)(((bits & 15) ^ 8) - 8);
+#ifdef __x86_64__
+#define ALSO_FOR_AVX2 __attribute__((target_clones("avx2", "default")))
+#else
+#define ALSO_FOR_AVX2
+#endif
+
+static int8_t from_half_byte(int bits) {
+    return (int8_t)(((bits & 15) ^ 8) - 8);
 }
 
-static void unpack_column(const osm_acl_operand *weight, int64_t column, float *restrict to) {
+/* Gives a column as dense int8: itself, or else a copy in `room`. */
+static inline const int8_t *dense_column(const osm_acl_operand *weight, int64_t column,
+                                         int8_t *restrict room) {
     const int64_t depth = weight->layout.shape[0], stride = weight->layout.strides[0];
-    const int64_t start = weight->first_half + column * weight->layout.strides[1];
-    const uint8_t *bytes = weight->layout.data;
+    const int64_t start = (weight->is_int4 ? weight->first_half : 0) + column * weight->layout.strides[1];
+    const uint8_t *restrict bytes = weight->layout.data;
     int64_t k = 0;
+    if (stride == 1 && !weight->is_int4)
+        return (const int8_t *)bytes + start;
     if (stride == 1 && start % 2 == 0) {
         const uint8_t *restrict pairs = bytes + start / 2;
         for (int64_t i = 0; i < depth / 2; i++)
-            to[2 * i] = from_half_byte(pairs[i]), to[2 * i + 1] = from_half_byte(pairs[i] >> 4);
+            room[2 * i] = from_half_byte(pairs[i]), room[2 * i + 1] = from_half_byte(pairs[i] >> 4);
         k = depth & ~1;
     }
     for (int64_t at = start + k * stride; k < depth; k++, at += stride)
-        to[k] = from_half_byte(bytes[at >> 1] >> (at & 1) * 4);
+        room[k] = (int8_t)(weight->is_int4 ? from_half_byte(bytes[at >> 1] >> (at & 1) * 4) : bytes[at]);
+    return room;
+}
+
+static inline void scale_run(const int8_t *restrict from, int64_t count, float offset, float scale,
+                             float *restrict to) {
+    for (int64_t k = 0; k < count; k++)
+        to[k] = ((float)from[k] + offset) * scale;
 }
 
 /* Converts columns from `first` to fp32, one after another. */
@@ -35,25 +52,27 @@ static osm_status read_columns(term matrix, int64_t first, int64_t count, void *
     return osm_copy(serial_context(), &from, &dense);
 }
 
-static osm_status load_scaled(const weights *w, term matrix, int64_t first, term panel, void *spare) {
+ALSO_FOR_AVX2 static osm_status load_scaled(const weights *w, int64_t first, term panel, void *spare) {
+    enum {
+        USUAL_GROUP = 32 /* a constant count needs no loop for its remainder */
+    };
     const quantised *q = (const quantised *)w;
     const int64_t depth = panel->shape[0], count = panel->shape[1], groups = q->scale->shape[0];
     float *scales = spare, *offsets = scales + groups * count;
     osm_status status = read_columns(q->scale, first, count, scales);
     if (status == OSM_OK && q->offset)
         status = read_columns(q->offset, first, count, offsets);
-    if (status == OSM_OK && !q->operand->is_int4)
-        status = read_columns(matrix, first, count, panel->data);
     for (int64_t n = 0; n < count && status == OSM_OK; n++) {
-        float *column = (float *)panel->data + n * depth;
-        if (q->operand->is_int4)
-            unpack_column(q->operand, first + n, column);
-        for (int64_t group = 0; group < groups; group++) {
+        const int8_t *from = dense_column(q->operand, first + n, (int8_t *)(offsets + groups * count));
+        float *to = (float *)panel->data + n * depth;
+        for (int64_t group = 0, k = 0; group < groups; group++, k += q->group_size) {
             const float scale = scales[n * groups + group],
                         offset = q->offset ? offsets[n * groups + group] : 0;
-            const int64_t end = group + 1 < groups ? (group + 1) * q->group_size : depth;
-            for (int64_t k = group * q->group_size; k < end; k++)
-                column[k] = (column[k] + offset) * scale;
+            const int64_t length = group + 1 < groups ? q->group_size : depth - k;
+            if (length == USUAL_GROUP)
+                scale_run(from + k, USUAL_GROUP, offset, scale, to + k);
+            else
+                scale_run(from + k, length, offset, scale, to + k);
         }
     }
     return status;
@@ -77,7 +96,7 @@ void osm_acl_nn_quantised_matmul(osm_acl_call *c) {
     const int64_t size = integer_within(c, "groupSize", 0, MOST_COUNT);
     const int64_t groups = size > 0 ? (weight->shape[0] + size - 1) / size : 1;
     const osm_tensor like = {.rank = 2, .shape = {groups, weight->shape[1]}};
-    const quantised q = {{weight, load_scaled, 2 * groups * (int64_t)sizeof(float)},
+    const quantised q = {{weight, load_scaled, 2 * groups * (int64_t)sizeof(float) + weight->shape[0]},
                          &pass_of(c)->operands[argument_named(c, "weight")->first],
                          per_group(c, "scale", &like, size > 0),
                          per_group(c, "offset", &like, size > 0),

@@ -19,7 +19,11 @@ FAULTS = [
         "passes the index -1", r"type_a=.*,n_used=.*,skip=1", "is -1;", graphs=[("MUL_MAT_ID_FUSION", FUSION)]
     ),
     Fault("joins quantised blocks", r"type=q\d_\d,ne_a=\S*,ne_b_d=", "aclDataType|overlaps itself"),
-    Fault("labels fp16 as fp32", r"type_src=f16,type_dst=f32,type_idx=", "misaligned|covers bytes|ERR =|NaN"),
+    Fault(
+        "labels fp16 as fp32",
+        r"type_src=f16,type_dst=f32,type_idx=(?!.*,r=1,v=1)",
+        "misaligned|covers bytes|ERR =|NaN",
+    ),
     Fault("has no dtype for fp8", r"type=f8_e4m3,ne=\S*,nr=\S*,nf=1,", "aclDataType -1"),
     Fault("misplaces a view's scales", r"type=q8_0,n=\S*,vs0=1,", "ERR =|NaN|inf"),
     Fault(

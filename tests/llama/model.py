@@ -1,4 +1,4 @@
-"""Compares the model on the CANN back end with llama.cpp's CPU back end, in its folder, and then times both."""
+"""Compares the model on the CANN back end with the CPU back end, in its folder, and then times both."""
 
 import os
 import subprocess

@@ -9,15 +9,11 @@ class Fault(NamedTuple):
     symptom: str  # one for what the run prints
     is_occasional: bool = False  # inputs are random
     after: str = ""  # like `cases`, for those that must have run first
-    graphs: tuple = ()  # the operation and parameters of any that the back end's claims do not list
 
 
 ROPE = r"type=f32,ne_a=\[{},512,1\],n_dims={},mode={},"
-FUSION = "type_a=f16,type_b=f32,n_mats=16,n_used=16,b=0,m=32,n=32,k=32,o=3,mul=0,skip=1"
 FAULTS = [
-    Fault(
-        "passes the index -1", r"type_a=.*,n_used=.*,skip=1", "is -1;", graphs=[("MUL_MAT_ID_FUSION", FUSION)]
-    ),
+    Fault("passes the index -1", r"\S*,n_used=\S*,skip=1", "is -1;"),
     Fault("joins quantised blocks", r"type=q\d_\d,ne_a=\S*,ne_b_d=", "aclDataType|overlaps itself"),
     Fault(
         "labels fp16 as fp32",
@@ -37,4 +33,5 @@ FAULTS = [
     ),
     Fault("leaves out an odd last column", r"type=f32,ne_a=\S*,dim=\d*[13579],max_period=", "out has shape"),
     Fault("sizes statistics in elements", r"type=f32,ne=\[3,1,1,65537\],num_groups=1,", "misaligned"),
+    Fault("gives 2 masks for 4 batches", r"hsk=\S*,nr23=\[8,4\],\S*,mask_ne23=\[2,2\]", "pseShift has shape"),
 ]

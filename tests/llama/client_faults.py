@@ -9,17 +9,17 @@ class Fault(NamedTuple):
     symptom: str  # one for what the run prints
     is_occasional: bool = False  # inputs are random
     after: str = ""  # like `cases`, for those that must have run first
-    graphs: tuple = ()  # the operation and parameters of any that the back end's claims do not list
 
 
 ROPE = r"type=f32,ne_a=\[{},512,1\],n_dims={},mode={},"
-FUSION = "type_a=f16,type_b=f32,n_mats=16,n_used=16,b=0,m=32,n=32,k=32,o=3,mul=0,skip=1"
 FAULTS = [
-    Fault(
-        "passes the index -1", r"type_a=.*,n_used=.*,skip=1", "is -1;", graphs=[("MUL_MAT_ID_FUSION", FUSION)]
-    ),
+    Fault("passes the index -1", r"\S*,n_used=\S*,skip=1", "is -1;"),
     Fault("joins quantised blocks", r"type=q\d_\d,ne_a=\S*,ne_b_d=", "aclDataType|overlaps itself"),
-    Fault("labels fp16 as fp32", r"type_src=f16,type_dst=f32,type_idx=", "misaligned|covers bytes|ERR =|NaN"),
+    Fault(
+        "labels fp16 as fp32",
+        r"type_src=f16,type_dst=f32,type_idx=(?!.*,r=1,v=1)",
+        "misaligned|covers bytes|ERR =|NaN",
+    ),
     Fault("has no dtype for fp8", r"type=f8_e4m3,ne=\S*,nr=\S*,nf=1,", "aclDataType -1"),
     Fault("misplaces a view's scales", r"type=q8_0,n=\S*,vs0=1,", "ERR =|NaN|inf"),
     Fault(
@@ -33,4 +33,5 @@ FAULTS = [
     ),
     Fault("leaves out an odd last column", r"type=f32,ne_a=\S*,dim=\d*[13579],max_period=", "out has shape"),
     Fault("sizes statistics in elements", r"type=f32,ne=\[3,1,1,65537\],num_groups=1,", "misaligned"),
+    Fault("gives 2 masks for 4 batches", r"hsk=\S*,nr23=\[8,4\],\S*,mask_ne23=\[2,2\]", "pseShift has shape"),
 ]

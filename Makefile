@@ -108,7 +108,7 @@ test-full: setup-lint
 # llama.cpp's CANN back end, unchanged, on the installed aclnn tree. It downloads the client and a model.
 LLAMA = $(abspath $(BUILD))/llama
 LLAMA_TREE = $(LLAMA)/prefix/lib/opsmith/cann
-IN_LLAMA = cd $(LLAMA) && LD_LIBRARY_PATH=$(LLAMA_TREE)/lib64:$(LLAMA)/build/bin venv/bin/python $(CURDIR)/tests/llama
+IN_LLAMA = cd $(LLAMA) && LD_LIBRARY_PATH=$(LLAMA_TREE)/lib64:$(LLAMA)/lib venv/bin/python $(CURDIR)/tests/llama
 test-llama: all setup-llama
 	cmake --install $(BUILD) --prefix $(LLAMA)/prefix >/dev/null
 	tests/llama/install.sh $(LLAMA) $(LLAMA_TREE) $(PYTHON)

@@ -15,9 +15,9 @@ if [ ! -e installed ]; then
     CMAKE_ARGS="-DGGML_CANN=ON -DCANN_INSTALL_DIR=$2 -DSOC_TYPE=Ascend910B1 -DLLAVA_BUILD=OFF" \
         venv/bin/pip install -q ./llama_cpp_python-$version -C build-dir="$PWD/build" \
         -C cmake.define.CMAKE_PROJECT_llama_cpp_INCLUDE="$here/unused_parts.cmake"
-    # The converter's needs, and a model's.
+    ln -sfn venv/lib/python*/site-packages/lib lib
     venv/bin/pip install -q --no-compile -r "$here/requirements.txt"
-    c++ -std=c++17 -O1 -w source/tests/test-backend-ops.cpp -Isource/ggml/include -Isource/ggml/src -Lbuild/bin \
-        -lggml -lggml-base -pthread -Wl,-rpath,"$PWD/build/bin" -Wl,-rpath-link,"$2/lib64" -o test-backend-ops
+    c++ -std=c++17 -O1 -w source/tests/test-backend-ops.cpp -Isource/ggml/include -Isource/ggml/src -Llib \
+        -lggml -lggml-base -pthread -Wl,-rpath,"$PWD/lib" -Wl,-rpath-link,"$2/lib64" -o test-backend-ops
     touch installed
 fi

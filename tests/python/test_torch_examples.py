@@ -5,6 +5,7 @@ import sys
 
 import torch
 from conftest import run
+from stock import needs_accelerate
 
 # One process for all four, since importing torch takes longer than they do.
 DRIVER = """
@@ -19,6 +20,7 @@ for path in sys.argv[2:]:
 """
 
 
+@needs_accelerate
 def test_results_are_identical_under_the_launcher(root, tmp_path, capsys):
     programs = sorted((root / "examples" / "torch").glob("*.py"))
     with torch.random.fork_rng(devices=[]):

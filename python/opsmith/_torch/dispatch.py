@@ -168,7 +168,10 @@ def _number(parameter: Parameter, argument: Any) -> Any:
     if isinstance(argument, (torch.SymInt, torch.SymFloat)):
         return argument
     if isinstance(argument, Fraction):  # torch.compile can trace this much
-        argument = argument.numerator if argument.denominator == 1 else float(argument)
+        # As float() does, which Dynamo cannot trace on a Fraction in PyTorch 2.10.
+        argument = (
+            argument.numerator / argument.denominator if argument.denominator > 1 else argument.numerator
+        )
     if not isinstance(argument, (int, float, complex) if parameter.kind == "number" else (int, float)):
         argument = _native.number(parameter.name, argument, parameter.kind == "number")
     if type(argument) is not int or -(2**63) <= argument < 2**63:

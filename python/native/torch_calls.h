@@ -32,7 +32,7 @@ class Call {
   public:
     Call(const osm_op *op, StrideRule *rule) : op_(op), rule_(rule) {}
 
-    bool take(std::initializer_list<Tensor *> inputs);
+    bool take(std::initializer_list<Tensor *> given);
 
     // A further input, of the first one's dtype. False if PyTorch might convert the number otherwise.
     bool take_number(const Scalar &number);

@@ -54,8 +54,8 @@ aclnnStatus aclGetIntArraySize(const aclIntArray *array, uint64_t *count);
 aclnnStatus aclSetAclOpExecutorRepeatable(aclOpExecutor *executor);
 aclnnStatus aclDestroyAclOpExecutor(aclOpExecutor *executor);
 
-/* Gives a tensor another storage base. `index` counts the operator's tensors, with outputs and lists' entries.
- * With a NULL executor, only the descriptor changes. */
+/* Gives a tensor another storage base. `index` counts the operator's tensors, with outputs and lists'
+ * entries. With a NULL executor, only the descriptor changes. */
 aclnnStatus aclSetTensorAddr(aclOpExecutor *executor, size_t index, aclTensor *tensor, void *data);
 aclnnStatus AclSetTensorAddr(aclOpExecutor *executor, size_t index, aclTensor *tensor, void *data);
 

@@ -67,7 +67,7 @@ test-sanitizers: setup-test
 	@nice $(call compile,$(BUILD)/asan,-DOPSMITH_TESTS=ON $(TRACEABLE) -DOPSMITH_SANITIZE=address$(COMMA)undefined)
 	cd $(BUILD)/asan && $(call one_in,10) nice $(FIXED_ADDRESSES) $(CTEST) -E 'large$(if $(FULL),,|same_bits|suite_ids)'
 	@nice $(call compile,$(BUILD)/tsan,-DOPSMITH_TESTS=ON $(TRACEABLE) -DOPSMITH_SANITIZE=thread,test_threads)
-	cd $(BUILD)/tsan && nice $(FIXED_ADDRESSES) $(CTEST) -R threads
+	cd $(BUILD)/tsan && nice $(FIXED_ADDRESSES) $(CTEST) -R '^threads'
 
 test-aarch64: setup-test
 ifneq ($(IS_X86),)
@@ -155,7 +155,7 @@ lint: setup-lint $(TOOLS)
 	run-clang-tidy -quiet -j $(JOBS) -p $(BUILD)/clang '^(?!.*/site-packages/)' >$(BUILD)/tidy.log 2>&1 \
 		|| { cat $(BUILD)/tidy.log; false; }
 ifneq ($(IS_X86),)
-	clang-tidy --quiet src/kernels/neon/*.c tests/emulated/suite.c -- --target=aarch64-linux-gnu -std=c11 -I. -Isrc -Iinclude
+	clang-tidy --quiet src/kernels/neon/*.c tests/emulated/suite.c tests/emulated/no_outside.c -- --target=aarch64-linux-gnu -std=c11 -I. -Isrc -Iinclude
 endif
 
 format: setup-lint $(TOOLS)

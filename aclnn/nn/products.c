@@ -36,6 +36,23 @@ void osm_acl_nn_mv(osm_acl_call *c) {
     multiply_into_out(c, floating(c, "vec", 1, 1), matrix);
 }
 
+typedef struct systems {
+    const double *a;
+    double *x;
+    int rows, columns;
+    CBLAS_UPLO half;
+    CBLAS_TRANSPOSE turn;
+    CBLAS_DIAG diagonal;
+} systems;
+
+static void solve_one(void *job, size_t batch) {
+    const systems *s = job;
+    const size_t first_row = batch * (size_t)s->rows;
+    cblas_dtrsm(CblasRowMajor, CblasLeft, s->half, s->turn, s->diagonal, s->rows, s->columns, 1,
+                s->a + first_row * (size_t)s->rows, s->rows, s->x + first_row * (size_t)s->columns,
+                s->columns);
+}
+
 void osm_acl_nn_triangular_solve(osm_acl_call *c) {
     term x = floating(c, "self", 2, OSM_MAX_RANK), a = floating(c, "A", 2, OSM_MAX_RANK);
     const int64_t rows = size_of(x, -2), columns = size_of(x, -1);
@@ -45,12 +62,15 @@ void osm_acl_nn_triangular_solve(osm_acl_call *c) {
         refuse(c, "self has more than %d columns", INT_MAX);
     match_batches(c, &x, &a);
     x = widened(c, x), a = widened(c, a);
-    for (int64_t batch = 0; has_data(c) && batch * rows * columns < elements_of(x); batch++)
-        cblas_dtrsm(CblasRowMajor, CblasLeft, integer(c, "upper") ? CblasUpper : CblasLower,
-                    integer(c, "transpose") ? CblasTrans : CblasNoTrans,
-                    integer(c, "unitriangular") ? CblasUnit : CblasNonUnit, (int)rows, (int)columns, 1,
-                    (const double *)a->data + batch * rows * rows, (int)rows,
-                    (double *)x->data + batch * rows * columns, (int)columns);
+    systems all = {a->data,
+                   x->data,
+                   (int)rows,
+                   (int)columns,
+                   integer(c, "upper") ? CblasUpper : CblasLower,
+                   integer(c, "transpose") ? CblasTrans : CblasNoTrans,
+                   integer(c, "unitriangular") ? CblasUnit : CblasNonUnit};
+    if (has_data(c) && elements_of(x) > 0)
+        in_parallel((size_t)(elements_of(x) / rows / columns), solve_one, &all);
     store(c, a, "copyOfA");
     store(c, x, "x");
 }

@@ -189,7 +189,7 @@ term padded(osm_acl_call *c, term x, const int64_t *before, const int64_t *after
 
 /* threads.c */
 
-/* Tasks must not refuse, and may call the library only with serial_context(). */
+/* Tasks must not refuse, and may call the library only with serial_context(). Only they may call BLAS. */
 void in_parallel(size_t count, osm_task_fn *task, void *job);
 const osm_context *shared_context(void);
 const osm_context *serial_context(void);

@@ -1,5 +1,7 @@
 /* What the case files of test_entry_points.py cannot express. */
 #include <math.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "acl_unit.h"
 #include "aclnnop/aclnn_add.h"
@@ -24,6 +26,7 @@
 #include "aclnnop/aclnn_slice.h"
 #include "aclnnop/aclnn_softmax.h"
 #include "aclnnop/aclnn_trans_matmul_weight.h"
+#include "aclnnop/aclnn_triangular_solve.h"
 #include "aclnnop/aclnn_triu.h"
 #include "aclnnop/aclnn_upsample_nearest_2d.h"
 #include "aclnnop/aclnn_weight_quant_batch_matmul_v2.h"
@@ -298,6 +301,31 @@ TEST(absurd_attributes_are_refused_or_obeyed) {
     HOLDS(x, 0, 0, 0, 0);
 }
 
+/* Large enough for threads: those of the steps, the library and OpenBLAS. */
+static bool works_on_large_matrices(void) {
+    enum {
+        N = 256
+    };
+    static float ones[N * N], out[N * N], copy[N * N];
+    for (size_t i = 0; i < LENGTH(ones); i++)
+        ones[i] = 1;
+    return RUN(Mm, FP32(ones, N, N), FP32(ones, N, N), FP32(out, N, N), 0) == 0 && out[N * N - 1] == N &&
+           RUN(TriangularSolve, FP32(ones, N, N), FP32(ones, N, N), false, false, false, FP32(out, N, N),
+               FP32(copy, N, N)) == 0 &&
+           out[0] == 1 && out[N * N - 1] == 0;
+}
+
+TEST(a_forked_child_goes_on_working) {
+    assert_true(works_on_large_matrices());
+    const pid_t child = fork();
+    if (child == 0) {
+        alarm(60);
+        _exit(!works_on_large_matrices());
+    }
+    int status = -1;
+    assert_true(waitpid(child, &status, 0) == child && status == 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         ACL_TEST(int4_counts_halves_of_bytes),
@@ -307,6 +335,7 @@ int main(void) {
         ACL_TEST(arange_may_be_counted_in_fp32),
         ACL_TEST(a_list_owns_its_tensors_and_an_executor_outlives_both),
         ACL_TEST(what_is_not_supported_is_refused_by_name),
+        ACL_TEST(a_forked_child_goes_on_working),
         ACL_TEST(absurd_attributes_are_refused_or_obeyed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -65,7 +65,7 @@ endif
 
 test-sanitizers: setup-test
 	@nice $(call compile,$(BUILD)/asan,-DOPSMITH_TESTS=ON $(TRACEABLE) -DOPSMITH_SANITIZE=address$(COMMA)undefined)
-	cd $(BUILD)/asan && $(call one_in,10) nice $(FIXED_ADDRESSES) $(CTEST) -E 'large$(if $(FULL),,|same_bits|suite_ids)'
+	cd $(BUILD)/asan && $(call one_in,20) nice $(FIXED_ADDRESSES) $(CTEST) -E 'large$(if $(FULL),,|same_bits|suite_ids)'
 	@nice $(call compile,$(BUILD)/tsan,-DOPSMITH_TESTS=ON $(TRACEABLE) -DOPSMITH_SANITIZE=thread,test_threads)
 	cd $(BUILD)/tsan && nice $(FIXED_ADDRESSES) $(CTEST) -R '^threads'
 
@@ -100,7 +100,7 @@ test-torch-%: setup-test
 		$(BUILD)/torch-$*/bin/python -m pytest -q $(shell grep -l '^import torch' tests/python/test_*.py)
 
 test-full: setup-lint
-	@$(MAKE) test FULL=1
+	@$(MAKE) test lint FULL=1
 	$(BUILD)/tests/test_sqrt full
 	$(BUILD)/tests/test_large full
 	@$(call compile,$(BUILD)/clang,$(WITH_CLANG))
@@ -145,17 +145,18 @@ bench: setup-bench wheel
 	@$(call compile,$(BUILD),-DOPSMITH_BENCH=ON,bench_native)
 	OPSMITH_BUILD=$(BUILD) $(VENV)/bin/python -m bench $(BENCH_ARGS)
 
-# clang-tidy also gives clang's own warnings, so nothing is built.
+# clang-tidy also gives clang's own warnings, so nothing is built. Its path analyser takes minutes, and needs FULL.
+TIDY_CHECKS = $(if $(FULL),,-checks='-clang-analyzer-*')
 lint: setup-lint $(TOOLS)
 	@clang-format --dry-run --Werror $(C_FILES)
 	$(VENV)/bin/ruff check .
 	$(VENV)/bin/ruff format --check .
 	$(VENV)/bin/mypy
 	@cmake -S . -B $(BUILD)/clang --log-level=WARNING $(WITH_CLANG) >/dev/null
-	run-clang-tidy -quiet -j $(JOBS) -p $(BUILD)/clang '^(?!.*/site-packages/)' >$(BUILD)/tidy.log 2>&1 \
+	run-clang-tidy -quiet $(TIDY_CHECKS) -j $(JOBS) -p $(BUILD)/clang '^(?!.*/site-packages/)' >$(BUILD)/tidy.log 2>&1 \
 		|| { cat $(BUILD)/tidy.log; false; }
 ifneq ($(IS_X86),)
-	clang-tidy --quiet src/kernels/neon/*.c tests/emulated/suite.c tests/emulated/no_outside.c -- --target=aarch64-linux-gnu -std=c11 -I. -Isrc -Iinclude
+	clang-tidy --quiet $(TIDY_CHECKS) src/kernels/neon/*.c tests/emulated/suite.c tests/emulated/no_outside.c -- --target=aarch64-linux-gnu -std=c11 -I. -Isrc -Iinclude
 endif
 
 format: setup-lint $(TOOLS)

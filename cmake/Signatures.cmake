@@ -89,6 +89,7 @@ endfunction()
 function(write_entry_points include_folder with_nn)
   read_signatures()
   set(index -1)
+  set(headers "")
   # What no row can express.
   set(text_of_trans_matmul_weight "/* The bytes that a weight of that shape needs in NZ form. Here they are those of the dense one. */
 aclnnStatus aclnnCalculateMatmulWeightSizeV2(const aclIntArray *shape, aclDataType dtype, uint64_t *bytes);\n\n")

@@ -164,7 +164,14 @@ def test_cupy_arrays_stay_cupy_arrays(monkeypatch):
         opsmith.index_select(x, 0, FakeArray.of(np.array([1])))
 
 
-def test_tensors_and_their_gradients_take_the_device_path(monkeypatch):
+@pytest.fixture
+def general_way():
+    """Small CPU tensors take a short way, unless a mode such as this one is watching."""
+    with torch.device("cpu"):
+        yield
+
+
+def test_tensors_and_their_gradients_take_the_device_path(monkeypatch, general_way):
     streams = []
 
     class OnHost(cuda.Torch):

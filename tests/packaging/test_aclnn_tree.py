@@ -55,10 +55,10 @@ def test_the_runner_drives_libopapi(command, root, cann, tmp_path):
     assert "aclnnCondTakeGetWorkspaceSize" in cases[3]["message"]
 
 
-def test_the_built_in_suite_passes_through_every_entry_point(command, cann, tmp_path):
+def test_the_built_in_suite_passes_for_the_operators_that_have_entry_points(command, cann, tmp_path):
     cases = statuses(command, tmp_path, cann / "lib64/libopapi.so", *SAMPLE, status=0)
     assert {c["status"] for c in cases} == {"passed"}
-    assert len({c["op"] for c in cases if c["checked"]}) == 14
+    assert len({c["op"] for c in cases if c["checked"]}) == 25
 
 
 def test_the_runner_drives_the_plug_in_and_names_what_it_lacks(command, root, built, tmp_path):

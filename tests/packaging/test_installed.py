@@ -99,7 +99,7 @@ def test_the_wheel_works_in_a_new_environment(root, build, tmp_path):
     installed = {
         line.split("==")[0].split(" @")[0] for line in run("env/bin/pip", "freeze", cwd=tmp_path).splitlines()
     }
-    assert installed == {"numpy", "opsmith"}
+    assert installed == {"numpy", "opsmith", "PyYAML"}
     assert list(tmp_path.glob("env/lib/*/site-packages/opsmith/py.typed"))
 
     example = re.search(r"```python\n(.*?)```", (root / "README.md").read_text(), re.S)[1]

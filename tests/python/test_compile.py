@@ -7,6 +7,7 @@ import sys
 import opsmith
 import pytest
 import torch
+from conftest import full_only
 from opsmith import _native
 from opsmith._arrays.declarations import Declaration
 from opsmith._torch import fakes, schemas
@@ -232,6 +233,7 @@ def test_other_tracers_record_the_operator():
     assert graph(torch.tensor([4.0, 9.0])).tolist() == [2, 3]
 
 
+@full_only
 def test_the_first_call_may_be_compiled_when_torch_is_imported_last():
     program = """
 import opsmith

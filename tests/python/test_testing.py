@@ -61,6 +61,7 @@ def test_a_right_torch_operator_passes(case):
     check(case, torch.ops.opsmith_tests.shuffle)
 
 
+@pytest.mark.sampled
 @pytest.mark.parametrize("device", [None, "cpu"])
 @pytest.mark.parametrize("op", [name for name in opsmith.__all__ if not re.search("__|threads", name)])
 def test_opsmiths_own_functions_pass(op, device, monkeypatch):

@@ -1,5 +1,7 @@
 enable_language(CXX)
-foreach(name aclnn aclnn_nn acl_runtime device_model)
+get_directory_property(nn DIRECTORY ${PROJECT_SOURCE_DIR}/aclnn DEFINITION nn)
+list(TRANSFORM nn PREPEND aclnn_)
+foreach(name aclnn ${nn} acl_runtime device_model)
   add_executable(test_${name} test_${name}.c)
   target_link_libraries(test_${name} PRIVATE test_support system::cmocka opapi)
   add_test(NAME ${name} COMMAND test_${name})

@@ -58,7 +58,13 @@ def test_the_runner_drives_libopapi(command, root, cann, tmp_path):
 def test_the_built_in_suite_passes_for_the_operators_that_have_entry_points(command, cann, tmp_path):
     cases = statuses(command, tmp_path, cann / "lib64/libopapi.so", *SAMPLE, status=0)
     assert {c["status"] for c in cases} == {"passed"}
-    assert len({c["op"] for c in cases if c["checked"]}) == 25
+
+
+def test_the_built_in_suite_reaches_the_operators_of_the_table(command, root, cann, tmp_path):
+    cases = statuses(command, tmp_path, cann / "lib64/libopapi.so", "--max-elements", "256", status=0)
+    operators = set(re.findall(r"\) = (\w+)", (root / "aclnn/signatures.txt").read_text()))
+    # The suite gives gt two tensors and GtScalar takes a number, so tests/aclnn proves that one.
+    assert {c["op"] for c in cases if c["checked"]} == operators - {"gt"}
 
 
 def test_the_runner_drives_the_plug_in_and_names_what_it_lacks(command, root, built, tmp_path):

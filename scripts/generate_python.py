@@ -21,7 +21,7 @@ from typing import Any
 ROOT = Path(__file__).resolve().parent.parent
 PACKAGE = ROOT / "python/opsmith"
 # Modules of _operators/, whose public functions are exported
-BY_HAND = ("acceleration", "by_hand", "filtering", "threads")
+BY_HAND = ("acceleration", "by_hand", "filtering", "memory", "threads")
 COLUMNS = 110
 CONSTANTS = {
     name: int(value)

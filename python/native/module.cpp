@@ -6,6 +6,7 @@
 #include "library.h"
 #include "on_device.h"
 #include "operator.h"
+#include "recycling.h"
 #include "subset.h"
 #include "torch_direct.h"
 #include "torch_served.h"
@@ -53,6 +54,7 @@ nb::object bind(nb::pointer_and_handle<Operator> op, nb::handle record, const nb
 
 NB_MODULE(_native, module) { // NOLINT(performance-unnecessary-value-param): nanobind's signature
     binding::import_numpy();
+    binding::start_recycling();
     // Operators are module-level objects that other libraries may keep until after shutdown.
     nb::set_leak_warnings(false);
     module.attr("version") = osm_version();
@@ -63,6 +65,7 @@ NB_MODULE(_native, module) { // NOLINT(performance-unnecessary-value-param): nan
     module.def("number", binding::python_number, nb::arg(), nb::arg().none(), nb::arg());
     module.def("compress_many", binding::compress_many, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(),
                nb::arg());
+    module.def("empty_cache", binding::empty_cache);
     module.def("get_threads", binding::get_threads);
     module.def("set_threads", binding::set_threads);
 

@@ -1,5 +1,6 @@
 // Memory for large results. The system zeroes each fresh page, which takes longer than filling it, so the
-// blocks of the last results that were freed are kept for the next ones.
+// blocks of results that have just been freed are kept for the next ones. A thread gives back whatever is not
+// reused soon, and nothing is kept while the address space is limited.
 #ifndef OSM_PYTHON_RECYCLING_H
 #define OSM_PYTHON_RECYCLING_H
 
@@ -9,6 +10,12 @@ namespace binding {
 
 // Below this, malloc recycles by itself.
 constexpr size_t min_recycled_bytes = size_t{64} << 10;
+
+// Until this is called, no block is kept.
+void start_recycling();
+
+// Gives back every kept block.
+void empty_cache();
 
 // On any thread. Blocks are malloc's, so realloc works on them.
 void *take_block(size_t bytes);

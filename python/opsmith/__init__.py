@@ -21,6 +21,7 @@ from opsmith._operators.by_hand import nonzero as nonzero
 from opsmith._operators.by_hand import where as where
 from opsmith._operators.filtering import col as col
 from opsmith._operators.filtering import filter as filter
+from opsmith._operators.memory import empty_cache as empty_cache
 from opsmith._operators.threads import get_num_threads as get_num_threads
 from opsmith._operators.threads import set_num_threads as set_num_threads
 from opsmith._operators.derived import abs as abs
@@ -85,6 +86,7 @@ __all__ = [
     "copy",
     "cumsum",
     "div",
+    "empty_cache",
     "eq",
     "fill_",
     "ge",

@@ -94,7 +94,7 @@ typedef struct osm_term {
 } osm_term;
 
 /* In one predicate, AND, OR and NOT included. They may nest to any depth. */
-#define OSM_MAX_TERMS 16384
+#define OSM_MAX_TERMS 131072
 
 typedef struct osm_subset osm_subset;
 
@@ -129,10 +129,17 @@ typedef struct osm_memory {
 } osm_memory;
 
 /* Replaces each chunk of the column by its rows in the subset, and releases it; its buffers are not written.
- * Dictionaries, and the bytes and items that views point to, are shared with it instead of copied. Nothing
+ * Dictionaries, and the items that list views point to, are shared with it instead of copied. Nothing
  * exported from the column may be alive. After OSM_ERR_NO_MEMORY it is empty. `memory` may be NULL. */
 OSM_API OSM_NODISCARD osm_status osm_subset_filter(const osm_context *context, const osm_subset *subset,
                                                    osm_column *column, const osm_memory *memory);
+
+/* The same, but string views and binary views keep pointing into the input's buffers. That is quicker, and
+ * leaves the dropped rows' bytes in the result, so it suits a consumer that compacts views before it stores
+ * or sends them. */
+OSM_API OSM_NODISCARD osm_status osm_subset_filter_sharing(const osm_context *context,
+                                                           const osm_subset *subset, osm_column *column,
+                                                           const osm_memory *memory);
 
 #ifdef __cplusplus
 }

@@ -79,11 +79,11 @@ class Subset {
         return {{column, osm_column_release}};
     }
 
-    void filter(ArrowChunks &data) const {
+    void filter(ArrowChunks &data, bool shares_views) const {
         static const osm_memory recycled = {[](void *, size_t bytes) { return take_block(bytes); },
                                             [](void *, void *block, size_t) { give_block_back(block); }};
-        run(double(size_),
-            [&] { return osm_subset_filter(context(), rows_.get(), data.column.get(), &recycled); });
+        const auto apply = shares_views ? osm_subset_filter_sharing : osm_subset_filter;
+        run(double(size_), [&] { return apply(context(), rows_.get(), data.column.get(), &recycled); });
     }
 
   private:
@@ -154,7 +154,7 @@ void define_subset(nb::module_ &module) {
         .def("nonzero", &Subset::nonzero)
         .def("mask", &Subset::mask)
         .def("packed", &Subset::packed)
-        .def("filter", &Subset::filter);
+        .def("filter", &Subset::filter, nb::arg(), nb::arg("shares_views") = false);
     module.def("find_subset", find_subset);
     module.def("compress_plain", compress_plain);
     module.def("filter_plain", filter_plain);

@@ -97,9 +97,12 @@ bool Terms::read(nb::handle terms, bool settled) {
         if (!read_operand(item(given, 1), settled, term.operand) ||
             (other_operand && !read_operand(other, settled, *other_operand)))
             return false;
-        for (size_t k = 0; k < term.literal_count; k++)
+        for (size_t k = 0; k < term.literal_count; k++) {
             if (!read_literal(item(values, Py_ssize_t(k)), settled, literals[k]))
                 return false;
+            if (!settled && term.test == OSM_TEST_IN) // numpy.isin rounds no member to the array's dtype
+                literals[k].unit.meaning = OSM_EXACT;
+        }
     }
     return true;
 }

@@ -121,9 +121,10 @@ static osm_status filter_parts(const osm_packing *packing, const struct ArrowSch
         const osm_part *part = &packing->parts[i];
         const int64_t count =
             (i + 1 < packing->part_count ? part[1].before : packing->selection->count) - part->before;
-        const int64_t buffers = type.layout == OSM_LAYOUT_NULL                  ? 0
-                                : type.layout == OSM_LAYOUT_VIEWS && count == 0 ? 3
-                                                                                : part->from->n_buffers;
+        const bool has_own_views = type.layout == OSM_LAYOUT_VIEWS && (count == 0 || !packing->shares_views);
+        const int64_t buffers = type.layout == OSM_LAYOUT_NULL ? 0
+                                : has_own_views                ? 3
+                                                               : part->from->n_buffers;
         OSM_TRY(osm_open_result(part->to, count, buffers, schema->n_children, packing->memory));
         part->to->null_count = type.layout == OSM_LAYOUT_NULL ? count : 0;
         keep_shared(part, &type, schema);
@@ -133,8 +134,9 @@ static osm_status filter_parts(const osm_packing *packing, const struct ArrowSch
     OSM_TRY(osm_pack_validity(packing));
     switch (type.layout) {
     case OSM_LAYOUT_BITS: return osm_pack_values(packing, 1, -1);
-    case OSM_LAYOUT_FIXED:
-    case OSM_LAYOUT_VIEWS: return osm_pack_values(packing, 1, type.width);
+    case OSM_LAYOUT_FIXED: return osm_pack_values(packing, 1, type.width);
+    case OSM_LAYOUT_VIEWS:
+        return packing->shares_views ? osm_pack_values(packing, 1, type.width) : osm_pack_views(packing);
     case OSM_LAYOUT_BYTES: return osm_pack_offsets(packing, type.width, true);
     case OSM_LAYOUT_LIST_VIEWS:
         OSM_TRY(osm_pack_values(packing, 1, type.width));
@@ -155,8 +157,8 @@ static osm_status check_arguments(const osm_subset *subset, osm_column *column, 
     return OSM_OK;
 }
 
-osm_status osm_subset_filter(const osm_context *context, const osm_subset *subset, osm_column *column,
-                             const osm_memory *memory) {
+static osm_status filter_column(const osm_context *context, const osm_subset *subset, osm_column *column,
+                                const osm_memory *memory, bool shares_views) {
     OSM_TRY(check_arguments(subset, column, memory));
     const size_t count = column->piece_count;
     if (count == 0)
@@ -170,8 +172,8 @@ osm_status osm_subset_filter(const osm_context *context, const osm_subset *subse
             parts[i] = (osm_part){column->pieces[i].start, array->length, array->offset, 0, array,
                                   &results[i].array};
         }
-        const osm_packing packing = {context, osm_context_kernels(context), memory, &subset->selection, parts,
-                                     count};
+        const osm_packing packing = {
+            context, osm_context_kernels(context), memory, &subset->selection, parts, count, shares_views};
         count_ahead(&packing);
         status = osm_pack_all(packing, filter_parts, &column->schema);
     }
@@ -187,4 +189,14 @@ osm_status osm_subset_filter(const osm_context *context, const osm_subset *subse
     free(results);
     free(parts);
     return status;
+}
+
+osm_status osm_subset_filter(const osm_context *context, const osm_subset *subset, osm_column *column,
+                             const osm_memory *memory) {
+    return filter_column(context, subset, column, memory, false);
+}
+
+osm_status osm_subset_filter_sharing(const osm_context *context, const osm_subset *subset, osm_column *column,
+                                     const osm_memory *memory) {
+    return filter_column(context, subset, column, memory, true);
 }

@@ -20,6 +20,7 @@ typedef struct segment {
 
 typedef struct extent {
     int64_t next, end;
+    int64_t longest; /* of the strings behind views */
 } extent;
 
 typedef struct job job;
@@ -277,6 +278,44 @@ static void pack_behind_offsets(const job *j, const segment *s) {
     j->extents[s->slot] = at;
 }
 
+enum {
+    VIEW_BYTES = 16,
+    INLINE_BYTES = 12 /* a longer string lies in a buffer, whose index and offset end its view */
+};
+
+static void measure_view_bytes(const job *j, const segment *s) {
+    pack_elements(j, s);
+    extent *own = &j->extents[s->slot];
+    char *view = output(s, 1, VIEW_BYTES);
+    const void *valid = s->part->to->buffers[0];
+    int64_t total = 0, longest = own->longest;
+    for (int64_t i = 0; i < s->count; i++, view += VIEW_BYTES) {
+        if (valid && !osm_bit(valid, s->entry + i)) /* a null's view may point anywhere */
+            memset(view, 0, VIEW_BYTES);
+        const int64_t length = (int64_t)osm_load_bits(view, 4);
+        total += length > INLINE_BYTES ? length : 0;
+        longest = osm_max(longest, length);
+    }
+    own->end += total;
+    own->longest = longest;
+}
+
+static void copy_view_bytes(const job *j, const segment *s) {
+    const char *const *from = (const char *const *)s->part->from->buffers + 2;
+    char *view = output(s, 1, VIEW_BYTES), *to = (char *)s->part->to->buffers[2];
+    extent at = j->extents[s->slot];
+    for (int64_t i = 0; i < s->count && at.next < at.end; i++, view += VIEW_BYTES) {
+        const size_t length = osm_load_bits(view, 4);
+        if (length <= INLINE_BYTES)
+            continue;
+        memcpy(to + at.next, from[osm_load_bits(view + 8, 4)] + osm_load_bits(view + 12, 4), length);
+        osm_store_bits(view + 8, (uint64_t)(at.next / OSM_VIEW_WINDOW), 4);
+        osm_store_bits(view + 12, (uint64_t)(at.next % OSM_VIEW_WINDOW), 4);
+        at.next += (int64_t)length;
+    }
+    j->extents[s->slot] = at;
+}
+
 /* Turns the slots' sizes into their places, and adds the buffers. */
 static osm_status make_room(const job *j, int64_t *total) {
     const osm_packing *p = &j->packing;
@@ -285,37 +324,55 @@ static osm_status make_room(const job *j, int64_t *total) {
         const osm_part *part = &p->parts[index];
         if (part->to->length == 0)
             continue;
-        int64_t size = 0;
+        int64_t size = 0, longest = 0;
         for (int64_t chunk = part->start / chunk_size; chunk * chunk_size < part->start + part->length;
              chunk++) {
             extent *own = &j->extents[index + (size_t)chunk];
             own->next = size;
             size = own->end += size;
+            longest = osm_max(longest, own->longest);
+        }
+        *total += size;
+        if (j->width == VIEW_BYTES) {
+            OSM_TRY(osm_add_view_buffers(part->to, size, longest));
+            continue;
         }
         OSM_TRY(osm_add_buffer(part->to, 1, (part->to->length + 1) * j->width));
         memset((void *)part->to->buffers[1], 0, (size_t)j->width);
         if (j->with_bytes)
             OSM_TRY(osm_add_buffer(part->to, 2, size));
-        *total += size;
     }
     return OSM_OK;
 }
 
-osm_status osm_pack_offsets(const osm_packing *packing, int64_t width, bool with_bytes) {
+/* For rows of varying size: the job measures each slot, and once there is room `fill` writes it. */
+static osm_status pack_in_two_passes(job j, segment_fn *fill) {
+    const osm_packing *packing = &j.packing;
     const osm_split *split = &packing->selection->split;
     if (packing->selection->count == 0)
         return OSM_OK;
     osm_scratch scratch;
     OSM_TRY(osm_scratch_acquire(packing->context,
                                 (packing->part_count + (size_t)split->chunks) * sizeof(extent), &scratch));
-    job j = {*packing, add_up_sizes, .width = width, .with_bytes = with_bytes,
-             .extents = memset(scratch.memory, 0, scratch.bytes)};
-    run_on_threads(packing, run_chunk, &j, (double)width);
+    j.extents = memset(scratch.memory, 0, scratch.bytes);
+    run_on_threads(packing, run_chunk, &j, (double)j.width);
     int64_t total = 0;
     const osm_status status = make_room(&j, &total);
-    j.run = pack_behind_offsets;
+    j.run = fill;
     if (status == OSM_OK)
-        run_on_threads(packing, run_chunk, &j, 4.0 * (double)width + (double)total / (double)split->total);
+        run_on_threads(packing, run_chunk, &j, 4.0 * (double)j.width + (double)total / (double)split->total);
     osm_scratch_release(packing->context, &scratch);
     return status;
+}
+
+osm_status osm_pack_offsets(const osm_packing *packing, int64_t width, bool with_bytes) {
+    return pack_in_two_passes((job){*packing, add_up_sizes, .width = width, .with_bytes = with_bytes},
+                              pack_behind_offsets);
+}
+
+osm_status osm_pack_views(const osm_packing *packing) {
+    flush(packing); /* the result's validity is read */
+    for (const osm_part *part = packing->parts; part < packing->parts + packing->part_count; part++)
+        OSM_TRY(osm_add_buffer(part->to, 1, part->to->length * VIEW_BYTES));
+    return pack_in_two_passes((job){*packing, measure_view_bytes, 1, VIEW_BYTES}, copy_view_bytes);
 }

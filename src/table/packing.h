@@ -22,6 +22,7 @@ typedef struct osm_packing {
     const osm_selection *selection;
     osm_part *parts;
     size_t part_count; /* at least 1 */
+    bool shares_views; /* whether string views keep the input's buffers */
     osm_queue *queue;  /* of buffers to fill, so that the threads are called once for several */
 } osm_packing;
 
@@ -40,5 +41,8 @@ osm_status osm_pack_values(const osm_packing *packing, int buffer, int64_t width
 
 /* Buffer 1, and `with_bytes` buffer 2. */
 osm_status osm_pack_offsets(const osm_packing *packing, int64_t width, bool with_bytes);
+
+/* String views, and new buffers with only the bytes that they point to. */
+osm_status osm_pack_views(const osm_packing *packing);
 
 #endif

@@ -12,6 +12,7 @@ typedef struct holdings {
     osm_memory memory;
     void *blocks[OWN_BUFFERS];
     size_t sizes[OWN_BUFFERS];
+    int64_t *view_sizes; /* of the buffers behind string views. The pointers to all buffers follow them */
     struct ArrowArray kept, children[];
 } holdings;
 
@@ -34,6 +35,7 @@ static void release_result(struct ArrowArray *result) {
         if (own->blocks[i])
             own->memory.release(own->memory.user, own->blocks[i], own->sizes[i]);
     result->release = NULL;
+    free(own->view_sizes);
     free(own);
 }
 
@@ -65,6 +67,28 @@ osm_status osm_add_buffer(struct ArrowArray *result, int index, int64_t bytes) {
     return own->blocks[index]
                ? OSM_OK
                : OSM_FAIL(OSM_ERR_NO_MEMORY, "no memory for a result of %zu bytes", own->sizes[index]);
+}
+
+osm_status osm_add_view_buffers(struct ArrowArray *result, int64_t bytes, int64_t longest) {
+    holdings *own = result->private_data;
+    const int64_t windows = osm_ceil_div(bytes, OSM_VIEW_WINDOW);
+    if (windows == 0)
+        return OSM_OK;
+    OSM_TRY(osm_add_buffer(result, 2, bytes));
+    own->view_sizes = malloc((size_t)windows * sizeof(int64_t) + (size_t)(windows + 3) * sizeof(void *));
+    if (!own->view_sizes)
+        return OSM_FAIL_FOR_MEMORY();
+    const void **buffers = (const void **)(own->view_sizes + windows);
+    buffers[0] = result->buffers[0];
+    buffers[1] = result->buffers[1];
+    for (int64_t i = 0; i < windows; i++) {
+        buffers[2 + i] = (const char *)own->blocks[2] + i * OSM_VIEW_WINDOW;
+        own->view_sizes[i] = osm_min(bytes - i * OSM_VIEW_WINDOW, OSM_VIEW_WINDOW + longest);
+    }
+    buffers[2 + windows] = own->view_sizes;
+    result->buffers = buffers;
+    result->n_buffers = windows + 3;
+    return OSM_OK;
 }
 
 struct ArrowArray *osm_keep_in_result(struct ArrowArray *result, struct ArrowArray *array) {

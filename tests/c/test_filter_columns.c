@@ -101,7 +101,8 @@ static void *run_trial(void *trial_pointer) {
     if (status == OSM_OK)
         status = subset_of(t->context, t->truths, t->rows, &subset);
     if (status == OSM_OK)
-        status = osm_subset_filter(t->context, subset, column, t->rows % 4 == 3 ? NULL : &guarded_memory);
+        status = (t->rows % 3 == 1 ? osm_subset_filter_sharing : osm_subset_filter)(
+            t->context, subset, column, t->rows % 4 == 3 ? NULL : &guarded_memory);
     if (status == OSM_OK)
         status = osm_column_to_stream(column, &output);
     osm_subset_release(subset);

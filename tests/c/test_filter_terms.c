@@ -259,7 +259,7 @@ TEST(the_most_terms_need_only_a_small_stack) {
     run_on_small_stack(create_subset, &c);
     assert_int_equal(osm_subset_count(c.subset), 1);
     osm_subset_release(c.subset);
-    assert_refused(osm_subset_create(NULL, terms, LENGTH(terms), &c.subset), OSM_ERR_ARGUMENT, "16385 terms");
+    assert_refused(osm_subset_create(NULL, terms, LENGTH(terms), &c.subset), OSM_ERR_ARGUMENT, "131073 terms");
 }
 
 static void assert_terms_refused(const osm_term *terms, size_t count, osm_status status, const char *words) {

@@ -1,4 +1,4 @@
-"""Random columns and predicates, and an oracle for them in plain Python."""
+"""Random columns and predicates, and an exact oracle for them in plain Python, under SQL's rules."""
 
 import datetime
 import math
@@ -202,8 +202,11 @@ def random_samples(rng, n, kinds=None, has_nulls=True):
     return samples
 
 
-def random_literal(rng, kind):
+def random_literal(rng, kind, is_common):
     """What is given, and what it means beside that kind of column."""
+    if is_common and pa.types.is_floating(kind.array.type):
+        given = pick(rng, [each for each in pick(rng, [kind.values, WHOLES]) if each == each and each != 0])
+        return given, given
     if kind.family == "text":
         text = pick(rng, TEXTS)
         return text, text
@@ -211,6 +214,7 @@ def random_literal(rng, kind):
         given = pick(
             rng, pick(rng, [kind.values, WHOLES, REALS, DECIMALS, [10**38, -(10**38) - 1, 2**200, 10**400]])
         )
+        given = 0.5 if is_common and given != given else given
         if type(given) is float and rng.random() < 0.3:
             return np.float64(given), given
         if type(given) is Decimal and given == int(given):
@@ -233,29 +237,29 @@ def related(relation, a, b):
     return TRUE if relation(a, b) else FALSE
 
 
-def _random_test(rng, samples, find):
+def _random_test(rng, samples, is_common):
     """A predicate of one term, and its truth for each row."""
     sample = pick(rng, samples)
-    kind, column = sample.kind, col(find(sample))
+    kind, column = sample.kind, col(sample.name)
     relation = pick(rng, RELATIONS[:2] if kind.family == "text" else RELATIONS)
     form = pick(rng, ["literal", "literal", "pair", "pair", "between", "in", "in", "null", "itself"])
-    if form == "null":
+    if form == "null" and not (is_common and pa.types.is_floating(kind.array.type)):
         return column.is_null(), np.where(sample.nulls, TRUE, FALSE)
     if form == "pair":
         other = pick(rng, [each for each in samples if each.kind.family == kind.family])
         table = np.array([[related(relation, a, b) for b in other.kind.values] for a in kind.values])
         truths = np.where(sample.nulls | other.nulls, NULL, table[sample.rows, other.rows])
-        return relation(column, col(find(other))), truths
+        return relation(column, col(other.name)), truths
     if form == "in":
-        pairs = [random_literal(rng, kind) for _ in range(pick(rng, [0, 1, 3, 8, 9, 20]))]
+        pairs = [random_literal(rng, kind, is_common) for _ in range(pick(rng, [0, 1, 3, 8, 9, 20]))]
         if len(pairs) >= 8 and pa.types.is_decimal(kind.array.type):  # see docs/filter.md
             pairs = [each for each in pairs if not isinstance(each[0], float)]
-        has_null = rng.random() < 0.2
+        has_null = not is_common and rng.random() < 0.2
         made = column.is_in([given for given, _ in pairs] + [None] * has_null)
         otherwise = NULL if has_null else FALSE
         table = [max([otherwise, *(related(operator.eq, a, b) for _, b in pairs)]) for a in kind.values]
     elif form == "between" and kind.family != "text":
-        (lo, low), (hi, high) = random_literal(rng, kind), random_literal(rng, kind)
+        (lo, low), (hi, high) = random_literal(rng, kind, is_common), random_literal(rng, kind, is_common)
         made = column.is_between(lo, hi)
         table = [min(related(operator.ge, a, low), related(operator.le, a, high)) for a in kind.values]
     elif form == "itself" and kind.array.type == pa.bool_():
@@ -263,20 +267,41 @@ def _random_test(rng, samples, find):
     elif form == "itself" and kind.family == "number":
         made, table = column.is_nan(), [related(operator.ne, a, a) for a in kind.values]
     else:
-        given, meant = random_literal(rng, kind)
+        given, meant = random_literal(rng, kind, is_common)
         made, table = relation(column, given), [related(relation, a, meant) for a in kind.values]
     return made, np.where(sample.nulls, NULL, np.array(table)[sample.rows])
 
 
-def random_predicate(rng, samples, terms, find=operator.attrgetter("name")):
+def _for_ordinary_rows(made, truths, samples):
+    """False wherever a column that it tests is missing or NaN."""
+    names = [name for term in made.terms for name in term[1:3]]
+    for sample in (each for each in samples if each.name in names):
+        made &= ~col(sample.name).is_null()
+        is_nan = np.array([each != each for each in sample.kind.values])
+        made = made & ~col(sample.name).is_nan() if is_nan.any() else made
+        truths = np.where(sample.nulls | is_nan[sample.rows], FALSE, truths)
+    return made, truths
+
+
+def random_predicate(rng, samples, terms, is_common=False):
+    """With `is_common`, one on which SQL and every library agree. test_filter_libraries.py has the others."""
     if terms == 1:
-        made, truths = _random_test(rng, samples, find)
+        made, truths = _random_test(rng, samples, is_common)
+        if is_common:
+            made, truths = _for_ordinary_rows(made, truths, samples)
     else:
         split = int(rng.integers(1, terms))
         (a, left), (b, right) = (
-            random_predicate(rng, samples, each, find) for each in (split, terms - split)
+            random_predicate(rng, samples, each, is_common) for each in (split, terms - split)
         )
         made, truths = (
             (a & b, np.minimum(left, right)) if rng.random() < 0.5 else (a | b, np.maximum(left, right))
         )
     return (~made, TRUE - truths) if rng.random() < 0.3 else (made, truths)
+
+
+class Stream:
+    """A producer that no library knows, and which so has SQL's rules."""
+
+    def __init__(self, data):
+        self.__arrow_c_stream__ = data.__arrow_c_stream__

@@ -4,8 +4,10 @@ import contextlib
 import gc
 import mmap
 
+import nanoarrow
 import numpy as np
 import opsmith
+import pandas as pd
 import polars as pl
 import polars.testing
 import pyarrow as pa
@@ -14,6 +16,7 @@ import pytest
 from conftest import STEP
 from filter_cases import (
     KINDS,
+    Stream,
     bitmap,
     packed_mask,
     pick,
@@ -202,13 +205,6 @@ def test_a_polars_series_is_found_by_its_name():
         opsmith.filter(pl.Series("a", [1, 2]), col("b") > 1)
 
 
-class Stream:
-    """A producer that no library knows."""
-
-    def __init__(self, data):
-        self.__arrow_c_stream__ = data.__arrow_c_stream__
-
-
 class Single:
     def __init__(self, data):
         self.__arrow_c_array__ = data.__arrow_c_array__
@@ -235,6 +231,69 @@ def test_extension_types_are_kept():
     table = pa.table({"t": tensors, "id": pa.array([bytes([i]) * 16 for i in range(3)], pa.uuid())})
     assert opsmith.filter(table, np.array([F, T, T])).equals(table[1:])
     assert opsmith.filter(tensors, np.array([F, T, T])).equals(tensors[1:])
+
+
+class Unregistered(pa.ExtensionType):
+    def __init__(self, storage):
+        super().__init__(storage, "tests.unregistered")
+
+    def __arrow_ext_serialize__(self):
+        return b"its parameters"
+
+    @classmethod
+    def __arrow_ext_deserialize__(cls, storage, serialized):
+        return cls(storage)
+
+
+@pytest.mark.parametrize(
+    "storage", [pa.array([1, 2, 3]), pa.array(list("abc"), pa.string_view())], ids=["int", "view"]
+)
+def test_so_are_those_that_are_not_registered(storage):
+    column, mask = Unregistered(storage.type).wrap_array(storage), np.array([F, T, T])
+    lists, structs = pa.ListArray.from_arrays([0, 1, 2, 3], column), pa.StructArray.from_arrays([column], "x")
+    batch = pa.record_batch({"a": column, "lists": lists, "structs": structs}, metadata={"k": "v"})
+    for data in (column, lists, structs, pa.chunked_array([column]), batch, pa.table(batch)):
+        assert opsmith.filter(data, mask).equals(data[1:])
+    assert opsmith.filter(pa.table(batch).to_reader(), mask).read_all().equals(pa.table(batch)[1:], True)
+    series = pd.Series(pd.arrays.ArrowExtensionArray(column))
+    assert opsmith.filter(series, mask).dtype == series.dtype
+
+
+def stored(table):
+    sink = pa.BufferOutputStream()
+    with pa.ipc.new_stream(sink, table.schema) as writer:
+        writer.write(table)
+    return sink.getvalue().to_pybytes()
+
+
+@pytest.mark.parametrize("type_", [pa.string_view(), pa.binary_view()], ids=str)
+def test_a_stored_result_holds_nothing_of_the_dropped_rows(type_):
+    views, mask = pa.array(["the first, kept", "a secret, dropped", None], type_), np.array([T, F, T])
+    lists, structs = pa.ListArray.from_arrays([0, 1, 2, 3], views), pa.StructArray.from_arrays([views], "x")
+    table = pa.table({"views": views, "lists": lists, "structs": structs})
+    in_pandas = opsmith.filter(pd.Series(pd.arrays.ArrowExtensionArray(views)), mask)
+    for got in (opsmith.filter(table, mask), opsmith.filter(Stream(table), mask), {"a": pa.array(in_pandas)}):
+        assert b"kept" in stored(pa.table(got))
+        assert b"secret" not in stored(pa.table(got))
+    assert b"secret" not in opsmith.filter(pl.from_arrow(table), mask).write_ipc(None).getvalue()
+
+
+@pytest.mark.parametrize(
+    "mistake",
+    [col("typo") > 1, col("a") == "x", col("typo") > np.arange(3), col("a") > col("typo")],
+    ids=repr,
+)
+def test_a_mistake_leaves_a_reader_unread(mistake):
+    reader = pa.table({"a": [1, 2, 3]}).to_reader()
+    with pytest.raises((KeyError, TypeError)):
+        opsmith.filter(reader, (col("a") > 0) & mistake)
+    assert opsmith.filter(reader, col("a") > 1).read_all()["a"].to_pylist() == [2, 3]
+
+
+def test_nanoarrows_arrays_may_have_chunks():
+    data, mask = (nanoarrow.Array(pa.chunked_array(each)) for each in ([[1], [2, 3]], [[F, T], [T]]))
+    assert pa.chunked_array(opsmith.filter(data, col(data) > 1)).to_pylist() == [2, 3]
+    assert opsmith.masked_select(np.arange(3), mask).tolist() == [1, 2]
 
 
 def filtered(data, where):
@@ -284,6 +343,16 @@ def test_offsets_do_not_overflow():
     assert got.equals(pa.chunked_array([chunk[:1], chunk[2:]] * 2))
 
 
+@pytest.mark.skipif(STEP > 1, reason="the result has 2 GiB")
+def test_views_of_more_bytes_than_an_offset_reaches():
+    size = 3 << 28
+    memory = mmap.mmap(-1, size, mmap.MAP_PRIVATE)
+    memory[-3:] = b"abc"
+    views = np.array([[size - i, 0, 0, i] for i in range(5)], "i4")
+    data = pa.Array.from_buffers(pa.binary_view(), 5, [None, pa.py_buffer(views), pa.py_buffer(memory)])
+    assert filtered(data, np.arange(5) > 0).equals(data[1:])
+
+
 def test_views_of_12_and_13_bytes():
     views = pa.array(["a" * 12, "b" * 13, "c" * 12, "d" * 13], pa.string_view())
     assert filtered(views, col(views).is_in(["b" * 13, "c" * 12])).to_pylist() == ["b" * 13, "c" * 12]
@@ -312,7 +381,7 @@ def test_a_result_keeps_alive_only_what_it_shares(arrow_bytes):
     del views, codes
     got = opsmith.filter(table, np.arange(n) < 2)
     del table
-    assert 20 * n <= arrow_bytes() - before < 48 * n
+    assert 0 < arrow_bytes() - before < n  # the dictionary
     assert got.to_pylist()[1] == {
         "views": "a string of 20 bytes",
         "codes": "b",
@@ -381,7 +450,7 @@ def test_a_failure_is_named_and_releases_the_input(name, arrow_bytes):
 
 def test_capsules_may_be_dropped_unused(arrow_bytes):
     before = arrow_bytes()
-    result = opsmith.filter(Single(pa.array(["x" * 99] * 2, pa.string_view())), np.array([T, F]))
+    result = opsmith.filter(Single(pa.array(["x" * 99] * 2).dictionary_encode()), np.array([T, F]))
     capsules = result.__arrow_c_stream__(), result.__arrow_c_array__()
     del result
     assert arrow_bytes() > before

@@ -8,7 +8,7 @@ import opsmith
 import pyarrow as pa
 import pytest
 from conftest import STEP, run
-from filter_cases import (
+from filter_cases import Stream, (
     TEXTS,
     TRUE,
     packed_mask,
@@ -29,9 +29,10 @@ def check_predicates(rng):
     n = int(rng.integers(150_000, 300_000))
     samples = random_samples(rng, n)
     data = {each.name: each.dictionary(rng) if rng.random() < 0.2 else each.arrow(rng) for each in samples}
+    data = {"row": np.arange(n)} | {name: Stream(each) for name, each in data.items()}
     for terms in (1, 2, 3, 5, 12):
-        predicate, truths = random_predicate(rng, samples, terms, lambda sample: data[sample.name])
-        assert np.array_equal(opsmith.nonzero(predicate)[:, 0], np.flatnonzero(truths == TRUE)), predicate
+        predicate, truths = random_predicate(rng, samples, terms)
+        assert np.array_equal(opsmith.filter(data, predicate)["row"], np.flatnonzero(truths == TRUE)), predicate
 
 
 def check_tables(rng):

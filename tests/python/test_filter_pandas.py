@@ -194,10 +194,10 @@ def test_a_frame_from_a_file(options):
     frame["cents"] = [Decimal("0.05"), None, Decimal(1), Decimal("0.10")]
     for where, ids in [
         ((col("city") == "Oslo") & (col("price") > 10), [4]),
-        (col("city").is_in(frame.city.unique()), [1, 3, 4]),
+        (col("city").is_in(frame.city.unique()), [1, 2, 3, 4]),
         (col("city").is_null() | col("placed").is_null(), [2, 3]),
         (col("placed").is_between(datetime.date(2024, 2, 1), frame.placed.max()), [2, 4]),
-        (col("placed").is_in(frame.placed[1:]), [2, 4]),
+        (col("placed").is_in(frame.placed[1:]), [2, 3, 4]),
         (col("day") < datetime.date(2024, 2, 1), [1]),
         (col("cents") <= 0.05, [1]),
         (~col("paid"), [3]),

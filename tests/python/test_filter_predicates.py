@@ -23,6 +23,7 @@ from filter_cases import (
     KINDS,
     RELATIONS,
     TRUE,
+    Stream,
     pick,
     random_predicate,
     random_samples,
@@ -49,8 +50,8 @@ def truths(predicate, n):
     return "".join("T" * (i in true) + "F" * (i in false) or "N" for i in range(n))
 
 
-def assert_agrees(columns, rng, samples, terms):
-    predicate, expected = random_predicate(rng, samples, terms)
+def assert_agrees(columns, rng, samples, terms, is_common):
+    predicate, expected = random_predicate(rng, samples, terms, is_common)
     data = {"row": np.arange(len(expected)), **columns}
     for where, truth in ((predicate, TRUE), (~predicate, FALSE)):
         assert np.array_equal(opsmith.filter(data, where)["row"], np.flatnonzero(expected == truth)), where
@@ -64,7 +65,8 @@ def test_arrow_columns_agree_with_the_oracle(seed, n, terms):
     columns = {
         each.name: each.dictionary(rng) if rng.random() < 0.25 else each.arrow(rng) for each in samples
     }
-    assert_agrees(columns, rng, samples, terms)
+    assert_agrees({name: Stream(each) for name, each in columns.items()}, rng, samples, terms, False)
+    assert_agrees(columns, rng, samples, terms, True)
 
 
 def is_in_numpy(kind):
@@ -100,7 +102,7 @@ def test_numpy_columns_agree_with_the_oracle(seed, n, terms, has_nulls):
         each.name: each.arrow(rng) if may_mix and rng.random() < 0.2 else as_numpy(each, rng)
         for each in samples
     }
-    assert_agrees(columns, rng, samples, terms)
+    assert_agrees(columns, rng, samples, terms, True)
 
 
 def as_pandas(sample, rng):
@@ -137,7 +139,7 @@ def test_frames_agree_with_the_oracle(seed, n, terms, library):
     rng = np.random.default_rng(seed)
     kinds = [kind for kind in KINDS if library == "pandas" or is_in_polars(kind)]
     samples = random_samples(rng, n, kinds)
-    predicate, expected = random_predicate(rng, samples, terms)
+    predicate, expected = random_predicate(rng, samples, terms, is_common=True)
     if library == "pandas":
         frame = pd.DataFrame({"row": np.arange(n)} | {each.name: as_pandas(each, rng) for each in samples})
     else:
@@ -198,6 +200,10 @@ def arrow(values, type_=None):
     return col(pa.array(values, type_))
 
 
+def sql(values):
+    return col(Stream(pa.chunked_array([values])))
+
+
 A, B = arrow([True] * 3 + [False] * 3 + [None] * 3), arrow([True, False, None] * 3)
 TIMES = of(["1970-01-01T00:00:01", "NaT", "1970-01-02"], "M8[s]")
 BFLOATS = np.array([0.1, 2, 3], ml_dtypes.bfloat16)
@@ -207,7 +213,8 @@ RULES = {
     "NaN is not above all": (lambda: of([NAN, 2]) > 1, "FT"),
     "NaN differs from all": (lambda: of([NAN, 2]) != NAN, "TT"),
     "NaN is in no set": (lambda: of([NAN, 2]).is_in([NAN, 2]), "FT"),
-    "NaN is not null": (lambda: col(pd.Series([NAN, 2])).is_null(), "FF"),
+    "NaN is not null": (lambda: of([NAN, 2]).is_null(), "FF"),
+    "except in pandas": (lambda: col(pd.Series([NAN, 2])).is_null(), "TF"),
     "zeros are equal": (lambda: of([-0.0, 0.0]) == 0, "TT"),
     "zeros are equal in a hashed set": (lambda: of([-0.0, 0.0]).is_in([-0.0, *range(1, 20)]), "TT"),
     "a Python float is rounded": (lambda: of([0.1], "f4") == 0.1, "T"),
@@ -251,25 +258,25 @@ RULES = {
     "and": (lambda: A & B, "TFNFFFNFN"),
     "or": (lambda: A | B, "TTTTFNTNN"),
     "not": (lambda: ~B, "FTN" * 3),
-    "null in a set": (lambda: arrow([1, 2, None]).is_in([1]), "TFN"),
-    "a set with a null": (lambda: arrow([1, 2, None]).is_in([1, None]), "TNN"),
-    "a set with a masked value": (lambda: of([1.0, 2.0]).is_in(np.ma.array([1.0, 2.0], mask=[0, 1])), "TN"),
+    "null in a set": (lambda: sql([1, 2, None]).is_in([1]), "TFN"),
+    "a set with a null": (lambda: sql([1, 2, None]).is_in([1, None]), "TNN"),
+    "a set with a masked value": (lambda: of([1.0, 2.0]).is_in(np.ma.array([1.0, 2.0], mask=[0, 1])), "TF"),
     "a column of the null type": (lambda: arrow([None]) > 1, "N"),
     "a list is tested for null": (lambda: arrow([[1], None]).is_null(), "FT"),
-    "strings in pandas' own set": (lambda: arrow(WORDS).is_in(pd.Series(["a", NAN]).unique()), "TNF"),
-    "objects in pandas' own set": (lambda: of(WORDS, object).is_in(["a", NAN]), "TNF"),
+    "strings in pandas' own set": (lambda: arrow(WORDS).is_in(pd.Series(["a", NAN]).unique()), "TTF"),
+    "objects in pandas' own set": (lambda: of(WORDS, object).is_in(["a", NAN]), "TFF"),
     "objects keep their NULs": (lambda: of(["a", "a\0"], object) == "a\0", "FT"),
-    "a string's subclass": (lambda: of(WORDS, object) == enum.Enum("E", {"A": "a"}, type=str).A, "TNF"),
+    "a string's subclass": (lambda: of(WORDS, object) == enum.Enum("E", {"A": "a"}, type=str).A, "TFF"),
     "bytes as a mask": (lambda: of([0, 1, 255], "u1") & arrow([2, 2, None], pa.uint8()), "FTN"),
     "a duration of 0 needs no unit": (lambda: of([0, 1], "m8[s]") > np.timedelta64(0), "FT"),
-    "dates among objects": (lambda: of([datetime.date(2020, 1, 1), None]) < np.datetime64("2021"), "TN"),
+    "dates among objects": (lambda: of([datetime.date(2020, 1, 1), None]) < np.datetime64("2021"), "TF"),
     "bools among objects": (lambda: of([True, None, False]), "TNF"),
     "bytes of fixed width": (lambda: of([b"a", b"bc"]) == "bc", "FT"),
     "categories beside a column": (
         lambda: col(pd.Categorical.from_codes([0, -1], [2**53 + 1])) != of([2**53, 0]),
-        "TN",
+        "TT",
     ),
-    "no categories": (lambda: col(pd.Categorical([None], pd.Index([], "i8"))) != of([1]), "N"),
+    "no categories": (lambda: col(pd.Categorical([None], pd.Index([], "i8"))) != of([1]), "T"),
     "an Enum": (lambda: col(pl.Series(WORDS, dtype=pl.Enum(["b", "a"]))) == "a", "TNF"),
     "a set that is a generator": (lambda: of([1, 2]).is_in(each for each in [2]), "FT"),
     "a range between columns": (lambda: of([1, 5]).is_between(of([0, 0]), np.array([1, 4])), "TF"),

@@ -13,7 +13,7 @@ import numpy as np
 
 from opsmith._arrays import cuda, eager, ndarrays, operands, tensors
 from opsmith._arrays.declarations import Declaration, Parameter
-from opsmith._tables import masks
+from opsmith._tables import labels, masks
 
 _DTYPE_NAMES = eager.COMPRESS.parameters[0].dtypes
 _CALLERS: dict[str, Any] = {}
@@ -49,6 +49,8 @@ class Caller:
         tracer = _tracer_among((*given, *listed) if isinstance(listed, (list, tuple)) else given)
         if tracer is not None:
             return tracer.create_proxy("call_function", call_by_name, (op.name, *given), {})
+        if "pandas" in sys.modules and len(op.inputs) + (op.list_input is not None) > 1:
+            labels.require_aligned(op, given)
         if at is not None and type(given[at]) is not np.ndarray and not tensors.is_tensor(given[at]):
             subset = masks.subset_of(given[at])
             if subset is not None:
@@ -78,6 +80,7 @@ def compress_many(xs: tuple[Any, ...], mask: object, dim: object, outs: tuple[An
     if _tracer_among((*xs, mask)) is not None:
         return tuple(call_by_name("compress", x, mask, dim, out) for x, out in zip(xs, outs, strict=True))
     if type(mask) is not np.ndarray and not tensors.is_tensor(mask):
+        labels.require_aligned(eager.COMPRESS, (xs, mask, dim))
         subset = masks.subset_of(mask)
         mask = mask if subset is None else masks.unpacked(subset, mask)
     values, *others = eager.COMPRESS.parameters

@@ -9,9 +9,9 @@ import numpy as np
 from opsmith import _native
 from opsmith._arrays import cuda, ndarrays, tensors
 from opsmith._operators import by_hand
-from opsmith._tables import kinds, pandas_rows, polars_rows, settling
-from opsmith._tables.operands import Operand
-from opsmith._tables.predicates import Column, Predicate, is_array, terms_of
+from opsmith._tables import dialects, kinds, lowering, operands, pandas_rows, polars_rows
+from opsmith._tables.labels import Aligner
+from opsmith._tables.predicates import AND, Column, Predicate, Term, is_array, terms_of
 from opsmith._tables.rows import Rows
 
 Data = TypeVar("Data")
@@ -52,15 +52,22 @@ def _filtered(data: Any, where: object) -> Any:
     terms, library = terms_of(where), kinds.library_of(data)
     if library == "pandas" and hasattr(data, "_mgr"):
         return pandas_rows.filtered(
-            Rows(settling.subset_for(terms, partial(pandas_rows.find_column, data))), data
+            Rows(lowering.subset_for(terms, partial(pandas_rows.find_column, data), Aligner([data]))), data
         )
     if library == "polars":
         return polars_rows.filtered_by(terms, data)
     if kinds.is_arrow(data):
+        dialect = dialects.OF_ARROW_DATA[library]
+        if (empty := kinds.without_rows(data)) is not None:
+            _rehearse(terms, partial(_find_field, empty, dialect))
         column = kinds.imported(data)
-        subset = settling.subset_for(terms, partial(_find_field, column))
+        subset = lowering.subset_for(terms, partial(_find_field, column, dialect))
         return Rows(subset).of_arrow(data, column)
-    rows = Rows(_native.find_subset(terms, False) or settling.subset_for(terms, partial(_find_item, data)))
+    items = data.values() if isinstance(data, Mapping) else data if isinstance(data, tuple) else ()
+    rows = Rows(
+        _native.find_subset(terms, False)
+        or lowering.subset_for(terms, partial(_find_item, data), Aligner(items))
+    )
     if isinstance(data, Mapping):
         return {name: _rows_of(rows, each, f"data[{name!r}]") for name, each in data.items()}
     if isinstance(data, tuple):
@@ -69,12 +76,21 @@ def _filtered(data: Any, where: object) -> Any:
     return _rows_of(rows, data, "data")
 
 
-def _find_field(table: _native.ArrowChunks, source: object) -> object:
-    return (
-        Operand(table, source)
-        if isinstance(source, str) and "\0" not in source
-        else settling.arrays_only(source)
-    )
+def _find_field(table: _native.ArrowChunks, dialect: dialects.Dialect, source: object) -> object:
+    if isinstance(source, str) and "\0" not in source:
+        return operands.of_arrow(table, source, dialect)
+    return lowering.arrays_only(source)
+
+
+def _rehearse(terms: tuple[Term, ...], find: lowering.Finder) -> None:
+    """Tries each test of named columns on no rows, so that a mistake in one does not use up a stream."""
+    for term in terms:
+        names = (
+            [each for each in term[1:3] if each is not None and not is_array(each)] if term[0] < AND else []
+        )
+        if names:
+            is_whole = not (is_array(term[1]) or is_array(term[2]))
+            lowering.subset_for((term,) if is_whole else col(names[0]).is_null().terms, find)
 
 
 def _find_item(data: Any, source: Any) -> object:
@@ -85,7 +101,7 @@ def _find_item(data: Any, source: Any) -> object:
     fields = getattr(getattr(data, "dtype", None), "names", None) or ()
     if source in (data if isinstance(data, Mapping) else fields):
         return data[source]
-    raise settling.UnknownColumn(f"there is no column {source!r}")
+    raise lowering.UnknownColumn(f"there is no column {source!r}")
 
 
 def _rows_of(rows: Rows, data: Any, name: str) -> Any:

@@ -29,33 +29,45 @@ def is_arrow(value: object) -> bool:
 
 def imported(producer: Any) -> _native.ArrowChunks:
     if library_of(producer) != "polars" and hasattr(producer, "__arrow_c_array__"):
-        return _native.from_arrow_array(*producer.__arrow_c_array__())
+        try:
+            capsules = producer.__arrow_c_array__()
+        except ValueError:  # as from nanoarrow, whose Array has both methods however many its chunks are
+            if not hasattr(producer, "__arrow_c_stream__"):
+                raise
+        else:
+            return _native.from_arrow_array(*capsules)
     return _native.from_arrow_stream(producer.__arrow_c_stream__())
+
+
+def without_rows(producer: Any) -> _native.ArrowChunks | None:
+    """An empty column of the type of a stream that can be read only once, or None for other data."""
+    if hasattr(type(producer), "__len__"):
+        return None
+    schema = getattr(producer, "schema", producer)
+    return (
+        _native.from_arrow_schema(schema.__arrow_c_schema__())
+        if hasattr(schema, "__arrow_c_schema__")
+        else None
+    )
 
 
 def packed_bits(mask: Any) -> _native.ArrowChunks | None:
     """None unless it is Arrow data of bool."""
-    if type(mask) in _array_types:
-        column: _native.ArrowChunks = _native.from_arrow_array(*mask.__arrow_c_array__())
-    elif is_arrow(mask):
-        column = imported(mask)
-        if hasattr(type(mask), "__arrow_c_array__"):
-            _array_types.add(type(mask))
-    else:
-        return None
-    return column if column.format == "b" else None
-
-
-_array_types: set[type] = set()  # a small call would spend a third of its time on finding this out
+    column = imported(mask) if is_arrow(mask) else None
+    return column if column is not None and column.format == "b" else None
 
 
 def exported_like(model: Any, data: _native.ArrowChunks) -> Any:
+    """An unregistered extension type crosses Arrow's C interface as its storage, and is cast back."""
     if library_of(model) != "pyarrow":
         return data
     pa = sys.modules["pyarrow"]
     if isinstance(model, pa.Array | pa.ChunkedArray):
-        return pa.array(data) if isinstance(model, pa.Array) else pa.chunked_array(data)
+        column = pa.array(data) if isinstance(model, pa.Array) else pa.chunked_array(data)
+        return column if column.type == model.type else column.cast(model.type)
     if isinstance(model, pa.RecordBatch):
-        return pa.record_batch(data)
-    reader = pa.RecordBatchReader.from_stream(data)
-    return reader.read_all() if isinstance(model, pa.Table) else reader
+        table = pa.record_batch(data)
+    else:
+        table = pa.RecordBatchReader.from_stream(data)
+        table = table.read_all() if isinstance(model, pa.Table) else table
+    return table if table.schema == model.schema else table.cast(model.schema)

@@ -1,6 +1,7 @@
 """Python's, NumPy's and the table libraries' single values, as the library's literals."""
 
 import datetime
+import json
 import math
 import sys
 from collections.abc import Iterator
@@ -13,6 +14,9 @@ from opsmith._arrays import tensors
 Unit = tuple[int, int, int]
 """As osm_unit: a meaning, and a step of seconds / parts."""
 
+Extension = tuple[bytes, bytes]
+"""The name and metadata of an Arrow extension type."""
+
 PLAIN, EXACT, INSTANT, ZONED_INSTANT, DURATION, TIME_OF_DAY = range(6)
 NO_UNIT: Unit = (PLAIN, 1, 1)
 MOST_DIGITS = 38
@@ -20,6 +24,7 @@ MOST_DIGITS = 38
 _STEPS: dict[str, tuple[int, int]] = {"W": (604800, 1), "D": (86400, 1), "h": (3600, 1), "m": (60, 1)} | {
     name: (1, 1000**power) for power, name in enumerate(["s", "ms", "us", "ns", "ps", "fs", "as"])
 }
+_MAY_BE_NAN = (float, np.floating, np.datetime64, np.timedelta64, datetime.datetime)
 _MICROSECOND = datetime.timedelta(microseconds=1)
 _EPOCH = datetime.datetime(1970, 1, 1)
 
@@ -30,7 +35,7 @@ class Scaled(NamedTuple):
 
 
 class EitherSide(NamedTuple):
-    """The floats around an integer that has too many digits for the library."""
+    """The floats around a number that is compared exactly, but is too long for the C library to do that."""
 
     below: Scaled
     above: Scaled
@@ -84,7 +89,7 @@ def _python_time(value: Any) -> Scaled:
     return Scaled(since // _MICROSECOND, (INSTANT if offset is None else ZONED_INSTANT, 1, 10**6))
 
 
-def _exact(value: float | bytes) -> Scaled:
+def exact(value: float | bytes) -> Scaled:
     return Scaled(value, (EXACT, 1, 1))
 
 
@@ -92,10 +97,20 @@ def _integer(value: int) -> object:
     if -(2**63) <= value < 2**63:
         return value
     if abs(value) < 10**MOST_DIGITS:
-        return _exact(b"%d" % value)
-    near = float(max(-sys.float_info.max, min(value, sys.float_info.max)))
+        return exact(b"%d" % value)
+    return between_floats(value)
+
+
+def between_floats(value: Any) -> EitherSide:
+    """For an int or a finite Decimal, which Python compares exactly with a float."""
+    largest = int(sys.float_info.max)
+    near = float(max(-largest, min(value, largest)))
     below = near if near <= value else math.nextafter(near, -math.inf)
-    return EitherSide(_exact(below), _exact(near if near >= value else math.nextafter(near, math.inf)))
+    return EitherSide(exact(below), exact(near if near >= value else math.nextafter(near, math.inf)))
+
+
+def is_decimal(value: object) -> bool:
+    return isinstance(value, getattr(sys.modules.get("decimal"), "Decimal", ()))
 
 
 def _decimal(value: Any) -> object:
@@ -103,7 +118,7 @@ def _decimal(value: Any) -> object:
         return math.nan if value.is_nan() else float(value)
     if abs(value.adjusted()) > 1000 and value:
         raise ValueError(f"{value} is too large or small to be compared")
-    return _integer(int(value)) if value == int(value) else _exact(f"{value:f}".rstrip("0").encode())
+    return _integer(int(value)) if value == int(value) else exact(f"{value:f}".rstrip("0").encode())
 
 
 def _arrow_scalar(value: Any) -> object:
@@ -114,7 +129,7 @@ def _arrow_scalar(value: Any) -> object:
         meaning = {"time3": TIME_OF_DAY, "time6": TIME_OF_DAY, "durat": DURATION}.get(kind[:5], zoned)
         return Scaled(value.value, (meaning, *_STEPS[unit]))
     plain = value.as_py()
-    return _exact(plain) if type(plain) is float else settled(plain)
+    return exact(plain) if type(plain) is float else settled(plain)
 
 
 def settled(value: Any) -> object:
@@ -128,10 +143,10 @@ def settled(value: Any) -> object:
     if isinstance(value, str | bytes):
         return value.encode(errors="surrogatepass") if isinstance(value, str) else bytes(value)
     if isinstance(value, float | np.floating) and np.result_type(value).itemsize <= 8:
-        return _exact(float(value))  # NumPy's scalars keep their precision, as they do there
+        return exact(float(value))  # NumPy's scalars keep their precision, as they do there
     if isinstance(value, datetime.date | datetime.time | datetime.timedelta):
         return _python_time(value)
-    if isinstance(value, getattr(sys.modules.get("decimal"), "Decimal", ())):
+    if is_decimal(value):
         return _decimal(value)
     if hasattr(value, "as_py"):
         return _arrow_scalar(value)
@@ -140,7 +155,47 @@ def settled(value: Any) -> object:
     if isinstance(value, np.ndarray) and value.ndim == 0:
         return None if np.ma.is_masked(value) else settled(value[()])
     if type(value).__name__ == "bfloat16":
-        return _exact(float(value))
+        return exact(float(value))
     if value is getattr(sys.modules.get("pandas"), "NA", None):
         return None
     raise TypeError(f"a {type(value).__name__} cannot be compared; expected a number, a time or a string")
+
+
+def is_null(value: Any) -> bool:
+    """For a value as it was given."""
+    if type(value) is str:
+        return False
+    is_marker = value is None or value is getattr(sys.modules.get("pandas"), "NA", None)
+    return is_marker or np.ma.is_masked(value) or not getattr(value, "is_valid", True)
+
+
+def is_nan(literal: Any) -> bool:
+    """For a value as it was given, or as `settled` gives it. NaT counts."""
+    value = literal.value if type(literal) is Scaled else literal
+    return isinstance(value, _MAY_BE_NAN) and bool(value != value)
+
+
+def as_stored(value: Any, extension: Extension) -> object:
+    """A value as the storage of an extension type holds it, where that is not the value itself."""
+    name, metadata = extension
+    if name not in (b"arrow.uuid", b"pandas.period"):
+        return value
+    value = value.as_py() if hasattr(value, "as_py") else value
+    if is_null(value) or is_nan(value):
+        return None
+    if name == b"arrow.uuid":
+        value = as_uuid(value) if isinstance(value, str) else value
+        return getattr(value, "bytes", value)
+    frequency = json.loads(metadata)["freq"]
+    if type(value).__name__ != "Period" or value.freqstr != frequency:
+        raise TypeError(f"it holds periods of {frequency}, and is compared only with a Period of that")
+    return value.ordinal
+
+
+def as_uuid(text: str) -> object:
+    import uuid  # slow to import, and rarely needed
+
+    try:
+        return uuid.UUID(text)
+    except ValueError:
+        raise TypeError(f"it holds UUIDs, and {text!r:.60} is not one") from None

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from opsmith import _native
 from opsmith._arrays import cuda, eager, ndarrays, tensors
 from opsmith._arrays.declarations import Declaration
-from opsmith._tables import kinds, settling
+from opsmith._tables import kinds, lowering
 from opsmith._tables.predicates import TRUE, Predicate, Term
 
 
@@ -32,7 +32,7 @@ def _terms_of(mask: object) -> tuple[Term, ...] | None:
 def subset_of(mask: object) -> _native.Subset | None:
     """None for any other kind of mask."""
     terms = None if isinstance(mask, list | tuple | int) else _terms_of(mask)
-    return None if terms is None else _native.find_subset(terms, False) or settling.subset_for(terms)
+    return None if terms is None else _native.find_subset(terms, False) or lowering.subset_for(terms)
 
 
 def select_from_vector(x: NDArray[Any], mask: object) -> object:

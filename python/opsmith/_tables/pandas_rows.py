@@ -7,20 +7,15 @@ from typing import Any
 import numpy as np
 
 from opsmith._tables import operands
+from opsmith._tables.lowering import UnknownColumn, arrays_only
 from opsmith._tables.predicates import is_array
 from opsmith._tables.rows import Rows
-from opsmith._tables.settling import UnknownColumn, arrays_only
 
 
 def find_column(data: Any, source: Any) -> object:
-    pd = sys.modules["pandas"]
-    if isinstance(source, pd.Series) and not source.index.equals(data.index):
-        if not source.index.is_unique or not data.index.isin(source.index).all():
-            raise ValueError("a Series cannot be aligned with the data's index; pass its .to_numpy()")
-        return source.reindex(data.index)
     if is_array(source):
         return source
-    if isinstance(data, pd.Series):
+    if data.ndim == 1:
         return data if source == data.name else arrays_only(source)
     try:
         position = data.columns.get_loc(source)
@@ -30,7 +25,7 @@ def find_column(data: Any, source: Any) -> object:
         position, *others = np.arange(data.shape[1])[position].reshape(-1).tolist()
         if others:
             raise ValueError(f"several columns are named {source!r}")
-    return data._mgr.iget_values(position)
+    return operands.of_pandas(data._mgr.iget_values(position), ascii(source))
 
 
 def _values(rows: Rows, values: Any, axis: int) -> Any:

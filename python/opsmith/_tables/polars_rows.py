@@ -1,12 +1,14 @@
-"""Polars' frames and series, through Arrow's interface wherever Polars gives its memory out as it is."""
+"""Polars' frames and series, through Arrow's interface wherever Polars gives its memory out as it is.
+
+Strings stay in the input's buffers, as after Polars' own filter. Polars drops unused bytes when it writes.
+"""
 
 import sys
 from functools import partial
 from typing import Any
 
 from opsmith import _native
-from opsmith._tables import settling
-from opsmith._tables.operands import Operand
+from opsmith._tables import dialects, lowering, operands
 from opsmith._tables.predicates import Term
 from opsmith._tables.rows import Rows
 
@@ -44,13 +46,13 @@ class _Parts:
 
     def find(self, source: Any) -> object:
         if not isinstance(source, str):
-            return settling.arrays_only(source)
+            return lowering.arrays_only(source)
         for series in self.apart.values():
             if series.name == source:
                 return series
         if self.table is None or "\0" in source:
-            raise settling.UnknownColumn(f"there is no column {source!r}")
-        return Operand(self.table, source)
+            raise lowering.UnknownColumn(f"there is no column {source!r}")
+        return operands.of_arrow(self.table, source, dialects.POLARS)
 
     def filtered(self, rows: Rows) -> Any:
         pl = sys.modules["polars"]
@@ -59,7 +61,7 @@ class _Parts:
         if self.table is None:
             named = {each.name: each for each in columns}  # in a list, an empty name would be replaced
             return pl.DataFrame(named) if columns else self.frame.head(rows.subset.count)
-        rows.subset.filter(self.table)
+        rows.subset.filter(self.table, shares_views=True)
         result = pl.DataFrame(self.table)
         for position, series in zip(self.apart, columns, strict=True):
             result.insert_column(position, series)
@@ -76,7 +78,7 @@ def _series(rows: Rows, columns: list[Any]) -> list[Any]:
             results.append(series.filter(mask))
         else:
             column = _imported(series)
-            rows.subset.filter(column)
+            rows.subset.filter(column, shares_views=True)
             results.append(pl.Series(column))
     return results
 
@@ -89,7 +91,7 @@ def _is_frame(data: Any) -> bool:
 
 
 def _find_own(series: Any, source: Any) -> object:
-    return series if isinstance(source, str) and source == series.name else settling.arrays_only(source)
+    return series if isinstance(source, str) and source == series.name else lowering.arrays_only(source)
 
 
 def filtered(rows: Rows, data: Any) -> Any:
@@ -98,6 +100,6 @@ def filtered(rows: Rows, data: Any) -> Any:
 
 def filtered_by(terms: tuple[Term, ...], data: Any) -> Any:
     if not _is_frame(data):
-        return filtered(Rows(settling.subset_for(terms, partial(_find_own, data))), data)
+        return filtered(Rows(lowering.subset_for(terms, partial(_find_own, data))), data)
     parts = _Parts(data)
-    return parts.filtered(Rows(settling.subset_for(terms, parts.find)))
+    return parts.filtered(Rows(lowering.subset_for(terms, parts.find)))

@@ -5,18 +5,28 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from opsmith._native import max_terms
-from opsmith._tables import literals
+from opsmith import _native
+from opsmith._arrays import tensors
+from opsmith._tables import kinds, literals
 
 EQ, NE, LT, LE, GT, GE, BETWEEN, IN, NULL, NAN, TRUE, AND, OR, NOT = range(14)  # as osm_test
 
 Term = tuple[Any, ...]
 """(test, column, other column or None, literals), or only (test,) for AND, OR and NOT. Terms are in postfix
-order. A column is a name or an array, until `settling` makes it an Operand."""
+order. A column is a name or an array, until `lowering` makes it an Operand."""
+
+MAX_TERMS = _native.max_terms // 8  # lowering turns a test and its connective into at most 11
 
 _AND, _OR = ((AND,),), ((OR,),)
 _SIGNS = ("==", "!=", "<", "<=", ">", ">=")
 _METHODS = {BETWEEN: "is_between", IN: "is_in", NULL: "is_null", NAN: "is_nan"}
+
+
+class Members(tuple[object, ...]):
+    """The values of an `is_in`, one by one."""
+
+    typed: Any = None
+    """The array or column that they came as, if they had a dtype."""
 
 
 class Predicate:
@@ -94,18 +104,16 @@ class Column(Predicate):
 
     def is_between(self, lo: object, hi: object) -> Predicate:
         """`lo <= column <= hi`."""
-        if type(lo) in (int, float) and type(hi) in (int, float):
+        if type(lo) in (int, float) and type(hi) in (int, float) and lo == lo and hi == hi:
             return _made(((BETWEEN, self.source, None, (lo, hi)),))
         return (self >= lo) & (self <= hi)
 
     def is_in(self, values: Iterable[object]) -> Predicate:
-        """Whether the column equals any of the values. NaN equals nothing."""
-        if isinstance(values, str | bytes | Predicate) or not isinstance(values, Iterable):
-            raise TypeError(f"values is a {type(values).__name__}; expected a collection of values")
-        return _made(((IN, self.source, None, _listed(values)),))
+        """Whether the column has one of the values, as by `isin` in the column's own library."""
+        return _made(((IN, self.source, None, _members(values)),))
 
     def is_null(self) -> Predicate:
-        """Finds nulls and NaT, but not NaN."""
+        """Finds what the column's library calls missing: nulls and NaT, and for pandas' floats NaN."""
         return _made(((NULL, self.source, None, ()),))
 
     def is_nan(self) -> Predicate:
@@ -153,20 +161,38 @@ def term_text(term: Term) -> str:
 
 
 def _made(terms: tuple[Term, ...]) -> Predicate:
-    if len(terms) > max_terms:
+    if len(terms) > MAX_TERMS:
         raise ValueError(
-            f"the predicate has more than {max_terms} terms, with &, | and ~; use is_in, or two steps"
+            f"the predicate has more than {MAX_TERMS} terms, with &, | and ~; use is_in, or two steps"
         )
     made = Predicate()
     made.terms = terms
     return made
 
 
-def _listed(values: Any) -> tuple[object, ...]:
+def _members(values: Any) -> Members:
+    if type(values) is list:
+        return Members(values)
+    is_table = kinds.library_of(values) != "" and any(
+        hasattr(type(values), each) for each in ("columns", "schema")
+    )
+    if is_table or isinstance(values, str | bytes | Predicate) or not isinstance(values, Iterable):
+        raise TypeError(
+            f"values is a {type(values).__name__}; expected a collection of values, or one column"
+        )
+    members = Members(_listed(values))
+    if hasattr(values, "dtype") or kinds.is_arrow(values):
+        members.typed = values
+    return members
+
+
+def _listed(values: Any) -> Any:
+    if tensors.is_tensor(values):
+        return list(values.flatten().tolist())
     if isinstance(values, np.ndarray):
         values = values.ravel()
-        return tuple(values.tolist() if values.dtype.kind in "biuSU" else values)
+        return list(values.tolist() if values.dtype.kind in "biufSU" else values)
     dtype = values.dtype if hasattr(values, "get_chunks") else None  # Polars'
     if getattr(dtype, "time_unit", None) == "ns" or type(dtype).__name__ == "Time":
-        return tuple(literals.of_polars_nanoseconds(values))  # which Python's times would lose
-    return tuple(values)
+        return literals.of_polars_nanoseconds(values)  # which Python's times would lose
+    return iter(values.iter_py() if hasattr(values, "iter_py") else values)  # nanoarrow's

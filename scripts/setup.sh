@@ -4,6 +4,8 @@ set -eu
 
 packages="gcc g++ libc6-dev make cmake libjson-c-dev libffi-dev libopenblas-openmp-dev libsleef-dev"
 for_tests="ccache libcmocka-dev librandom123-dev python3-dev python3-venv pkg-config dpkg-dev file"
+# A test loads this by its path. Among the alternatives it ranks below the OpenMP build, and so is not the default.
+for_tests="$for_tests libopenblas0-serial"
 [ "$(uname -m)" != x86_64 ] || for_tests="$for_tests libsimde-dev qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross"
 # Ubuntu has Chromium only as a snap. Without it, the tests of the HTML report are skipped.
 browser=""

@@ -1,10 +1,10 @@
 /* The one matrix product. The left operand is converted whole. The right, which is a model's weights, is
  * taken in panels of a few columns, so that it is read from memory once and never held in a second form. */
-#include <cblas.h>
 #include <limits.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
+#include "nn/blas.h"
 #include "nn/nn.h"
 
 enum {
@@ -57,12 +57,14 @@ static void call_blas(term a, term panel, term tile) {
     const bool by_columns = leading_size(panel, 0) > 0;
     const int distance = leading_size(panel, !by_columns);
     const CBLAS_TRANSPOSE turn = by_columns ? CblasTrans : CblasNoTrans;
+    enter_blas();
     if (a->dtype == OSM_FP64)
         cblas_dgemm(CblasRowMajor, CblasNoTrans, turn, m, n, k, 1, a->data, k, panel->data, distance, 0,
                     tile->data, n);
     else
         cblas_sgemm(CblasRowMajor, CblasNoTrans, turn, m, n, k, 1, a->data, k, panel->data, distance, 0,
                     tile->data, n);
+    leave_blas();
 }
 
 static bool needs_no_loading(const product *p) {

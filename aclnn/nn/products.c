@@ -1,7 +1,7 @@
 /* The entry points for products of floating matrices, and for solving with one. */
-#include <cblas.h>
 #include <limits.h>
 
+#include "nn/blas.h"
 #include "nn/nn.h"
 
 /* As torch.matmul: a vector is a row on the left and a column on the right, and out lacks that axis. */
@@ -48,9 +48,11 @@ typedef struct systems {
 static void solve_one(void *job, size_t batch) {
     const systems *s = job;
     const size_t first_row = batch * (size_t)s->rows;
+    enter_blas();
     cblas_dtrsm(CblasRowMajor, CblasLeft, s->half, s->turn, s->diagonal, s->rows, s->columns, 1,
                 s->a + first_row * (size_t)s->rows, s->rows, s->x + first_row * (size_t)s->columns,
                 s->columns);
+    leave_blas();
 }
 
 void osm_acl_nn_triangular_solve(osm_acl_call *c) {

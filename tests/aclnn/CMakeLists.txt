@@ -1,12 +1,26 @@
 enable_language(CXX)
 get_directory_property(nn DIRECTORY ${PROJECT_SOURCE_DIR}/aclnn DEFINITION nn)
-list(TRANSFORM nn PREPEND aclnn_)
-foreach(name aclnn ${nn} acl_runtime device_model)
+if(nn)
+  set(with_blas aclnn_nn aclnn_blas)
+endif()
+foreach(name aclnn ${with_blas} acl_runtime device_model)
   add_executable(test_${name} test_${name}.c)
   target_link_libraries(test_${name} PRIVATE test_support system::cmocka opapi)
   add_test(NAME ${name} COMMAND test_${name})
 endforeach()
 target_include_directories(test_device_model PRIVATE ${PROJECT_SOURCE_DIR}/aclnn)
+
+if(nn)
+  target_include_directories(test_aclnn_blas SYSTEM PRIVATE ${OPENBLAS_HEADERS})
+  target_link_libraries(test_aclnn_blas PRIVATE ${OPENBLAS_LIBRARY} ${CMAKE_DL_LIBS} Threads::Threads)
+  # Debian's libopenblas0-serial, which has no locks.
+  set(serial /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/openblas-serial)
+  add_test(NAME aclnn_blas_serial COMMAND test_aclnn_blas serial)
+  set_tests_properties(aclnn_blas_serial PROPERTIES ENVIRONMENT LD_LIBRARY_PATH=${serial})
+  if(NOT EXISTS ${serial})
+    set_tests_properties(aclnn_blas_serial PROPERTIES DISABLED ON)
+  endif()
+endif()
 
 # Here the examples run under the sanitizers. tests/packaging builds them against the installed tree.
 set(examples ${PROJECT_SOURCE_DIR}/examples/aclnn)

@@ -176,6 +176,10 @@ static mapping gelu_asked_for(osm_acl_call *c) {
     return (mapping){integer_within(c, "approximate", 0, 1) ? tanh_gelu : exact_gelu};
 }
 
+void osm_acl_nn_tanh_gelu(osm_acl_call *c) {
+    map_self(c, (mapping){tanh_gelu});
+}
+
 void osm_acl_nn_gelu(osm_acl_call *c) {
     map_self(c, gelu_asked_for(c));
 }

@@ -148,7 +148,7 @@ _OPINFO = by_name(
         "ArgMax": ("argmax", NUMBERS, defaults(dim=0, keepdim=False)),
         "Norm": ("linalg.vector_norm", FLOATS, defaults(ord=2, dim=None, keepdim=False)),
         "PowScalarTensor InplacePowTensorTensor": ("pow", FLOATS, Call),
-        "Gelu": ("gelu", FLOATS, lambda x, approximate: approximate == "none" and Call(x)),
+        "Gelu": ("gelu", FLOATS, lambda x, approximate: approximate == "tanh" and Call(x)),
         "GeluV2": ("gelu", FLOATS, lambda x, approximate: Call(x, int(approximate == "tanh"))),
         "Elu": ("elu", FLOATS, defaults(alpha=1, scale=1, input_scale=1)),
         "LeakyRelu": ("leaky_relu", FLOATS, defaults(negative_slope=0.01)),

@@ -13,6 +13,7 @@
 #include "aclnnop/aclnn_constant_pad_nd.h"
 #include "aclnnop/aclnn_convolution.h"
 #include "aclnnop/aclnn_fused_infer_attention_score_v2.h"
+#include "aclnnop/aclnn_gelu.h"
 #include "aclnnop/aclnn_gelu_v2.h"
 #include "aclnnop/aclnn_group_norm.h"
 #include "aclnnop/aclnn_index_copy.h"
@@ -216,6 +217,15 @@ TEST(a_list_owns_its_tensors_and_an_executor_outlives_both) {
     assert_acl(aclDestroyTensorList(none));
 }
 
+/* The two forms differ most near 2.7. The values are the formulas', in fp64. */
+TEST(gelu_is_the_form_with_tanh) {
+    float x[] = {-2.75F, 1}, y[2];
+    assert_acl(RUN(Gelu, FP32(x, 2), FP32(y, 2)));
+    HOLDS(y, -0.00772314407F, 0.841191991F);
+    assert_acl(RUN(GeluV2, FP32(x, 2), 0, FP32(y, 2)));
+    HOLDS(y, -0.0081943489F, 0.841344746F);
+}
+
 typedef struct attention {
     const char *layout;
     int64_t heads, key_heads, sparse_mode;
@@ -334,6 +344,7 @@ int main(void) {
         ACL_TEST(the_norms_outputs_may_overlap),
         ACL_TEST(arange_may_be_counted_in_fp32),
         ACL_TEST(a_list_owns_its_tensors_and_an_executor_outlives_both),
+        ACL_TEST(gelu_is_the_form_with_tanh),
         ACL_TEST(what_is_not_supported_is_refused_by_name),
         ACL_TEST(a_forked_child_goes_on_working),
         ACL_TEST(absurd_attributes_are_refused_or_obeyed),

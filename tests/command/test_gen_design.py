@@ -146,7 +146,7 @@ ALIASES = "a0: &a0 [1]\n" + "".join(f"a{i + 1}: &a{i + 1} [{f'*a{i}, ' * 9}]\n" 
         ("inputs:", "name: again\ninputs:", "d.yaml:5: the key name is repeated"),
         ("inputs:", ALIASES + "inputs:", "with its aliases written out"),
         ("    type: attrs", "\ttype: attrs", "d.yaml:19: the line is indented with a tab"),
-        ("my_op", "!!python/name:os.getcwd", "could not determine a constructor"),
+        ("my_op", "!!python/name:os.getcwd", "d.yaml:1: a single value cannot have the tag !!python/name:os"),
     ],
     ids=range(12),
 )

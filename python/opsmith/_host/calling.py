@@ -13,7 +13,7 @@ Form = tuple[list[Any], dict[str, Any]]
 _TORCH_MISFIT = re.compile(
     r"invalid combination of arguments|unexpected keyword argument|positional arguments? but"
     r"|missing \d+ required|got multiple values|takes no (keyword )?arguments"
-    r"|argument '\w+'.* must be|Overloaded torch operator"
+    r"|argument '\w+'[^'\n]* must be|Overloaded torch operator"
     r"|expected at most \d+ argument|is missing value for argument|Unknown keyword argument"
 )
 

@@ -2,6 +2,7 @@
 
 import json
 import math
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -58,7 +59,7 @@ def _enumerated(chooser: Place) -> list[Place]:
         return chooser["range"].expected("[first, last], since there is a step") if chooser["step"] else []
     first, last = (end.number() for end in chooser["range"].items(2))
     step = chooser["step"].otherwise(1).number(0)
-    if step == 0 or not 0 <= (last - first) / step < MOST_VALUES:
+    if step == 0 or not 0 <= last - first <= sys.float_info.max or (last - first) / step >= MOST_VALUES:
         chooser["range"].refuse(f"with a step of {step} does not have from 1 to {MOST_VALUES} values")
     count = math.floor((last - first) / step + 1e-9) + 1
     return [Place(first + i * step, chooser.file, chooser["range"].key) for i in range(count)]
@@ -67,7 +68,10 @@ def _enumerated(chooser: Place) -> list[Place]:
 def _weights(chooser: Place, plain: int, random: int) -> list[float] | None:
     ratio, weights = chooser["custom_dist_ratio"], chooser["weights"]
     if not ratio:
-        return [each.number(0) for each in weights.items(plain + random)] if weights.items() else None
+        given = [float(each.number(0)) for each in weights.items(plain + random)] if weights.items() else []
+        if math.isinf(sum(given)):
+            weights.expected("numbers whose sum is finite")
+        return given or None
     if weights.items():
         ratio.refuse("cannot be given together with weights")
     shares = []

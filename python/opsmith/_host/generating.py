@@ -17,6 +17,7 @@ from .loading import CannotError, explained
 
 Case = dict[str, Any]
 MOST_CASES = 100_000
+MOST_DIGITS = 1000  # of a number. Python converts integers to and from text in quadratic time
 
 
 @dataclass

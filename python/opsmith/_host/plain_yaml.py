@@ -3,6 +3,7 @@
 import difflib
 import math
 import re
+import sys
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,51 +11,90 @@ from typing import Any, NoReturn
 
 import yaml
 
-from .generating import text_of
+from .generating import MOST_DIGITS, text_of
 from .loading import CannotError
 
+# With aliases written out.
 MOST_NODES = 200_000
+MOST_CHARACTERS = 10_000_000
+MOST_LEVELS = 100
+
+_CORE = "tag:yaml.org,2002:"
+# The tags of plain data, and what each can stand on. Unless they are keys, << and = are text.
+_KINDS: dict[str, type[yaml.Node]] = {
+    **dict.fromkeys(["str", "int", "float", "bool", "null", "timestamp", "merge", "value"], yaml.ScalarNode),
+    "seq": yaml.SequenceNode,
+    "map": yaml.MappingNode,
+}
+_NAMES = {yaml.ScalarNode: "a single value", yaml.SequenceNode: "a list", yaml.MappingNode: "a mapping"}
 
 
 class _Loader(yaml.SafeLoader):
-    """Reads 1e-6 as a number, 010 as ten and a date as text, as YAML 1.2 does and 1.1 does not."""
+    """Reads 1e-6 as a number, 010 as ten, and a date or 1:30 as text, as YAML 1.2 does and 1.1 does not."""
 
     def peek(self, index: int = 0) -> str:
         """YAML lets a tab separate tokens, and PyYAML does not. The text of values is read elsewhere."""
         character: str = super().peek(index)
         return " " if character == "\t" else character
 
-    def integer(self, node: yaml.ScalarNode) -> int:
-        return int(node.value) if re.fullmatch(r"[-+]?\d+", node.value) else self.construct_yaml_int(node)
+    def resolve(self, kind: Any, value: Any, implicit: Any) -> Any:
+        if kind is yaml.ScalarNode and ":" in value:
+            return f"{_CORE}str"
+        return super().resolve(kind, value, implicit)
+
+    def converted(self, node: yaml.ScalarNode) -> Any:
+        """An integer, a real or a truth value. An explicit tag can ask for one from any text."""
+        text, tag = node.value, node.tag.removeprefix(_CORE)
+        if len(text) <= MOST_DIGITS and ":" not in text:
+            with suppress(ValueError, LookupError):
+                is_decimal = tag == "int" and re.fullmatch(r"[-+]?\d+", text)
+                return int(text) if is_decimal else yaml.SafeLoader.yaml_constructors[node.tag](self, node)
+        fault = f"has over {MOST_DIGITS} characters" if len(text) > MOST_DIGITS else "is not valid"
+        raise yaml.MarkedYAMLError(problem=f"the {tag} {text!r:.60} {fault}", problem_mark=node.start_mark)
 
 
+# No digit can match in two ways, which would take quadratic time.
 _Loader.add_implicit_resolver(
-    "tag:yaml.org,2002:float", re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"), list("-+.0123456789")
+    f"{_CORE}float", re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?$"), list("-+.0123456789")
 )
-_Loader.add_constructor("tag:yaml.org,2002:int", _Loader.integer)
-_Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda _, node: node.value)
+for _tag in ("int", "float", "bool"):
+    _Loader.add_constructor(_CORE + _tag, _Loader.converted)
+for _tag in ("timestamp", "merge", "value"):
+    _Loader.add_constructor(_CORE + _tag, lambda _, node: node.value)
 
 
 def _check(root: yaml.Node, path: str) -> None:
     """Follows aliases, so that it also stops at one that contains itself."""
-    waiting, count = [root], 0
+
+    def refuse(node: yaml.Node, cause: str) -> NoReturn:
+        raise CannotError(f"{path}:{node.start_mark.line + 1}: {cause}")
+
+    waiting, count, characters = [(root, 1)], 0, 0
     while waiting:
-        node = waiting.pop()
-        line = f"{path}:{node.start_mark.line + 1}"
+        node, level = waiting.pop()
+        if not node.tag.startswith(_CORE) or _KINDS.get(node.tag.removeprefix(_CORE)) is not type(node):
+            refuse(node, f"{_NAMES[type(node)]} cannot have the tag {node.tag.replace(_CORE, '!!'):.60}")
         if isinstance(node, yaml.MappingNode):
             keys: set[str] = set()
             for key in (key for key, _ in node.value if isinstance(key, yaml.ScalarNode)):
                 if key.value in keys and key.value != "<<":
-                    raise CannotError(f"{path}:{key.start_mark.line + 1}: the key {key.value} is repeated")
+                    refuse(key, f"the key {key.value} is repeated")
                 keys.add(key.value)
-            waiting += (each for pair in node.value for each in pair)
+            waiting += ((each, level + 1) for pair in node.value for each in pair)
         elif isinstance(node, yaml.SequenceNode):
-            waiting += node.value
+            waiting += ((each, level + 1) for each in node.value)
         elif "\ufffd" in node.value:
-            raise CannotError(f"{line}: the text is not in UTF-8")
+            refuse(node, "the text is not in UTF-8")
+        else:
+            characters += len(node.value)
         count += 1
-        if count + len(waiting) > MOST_NODES:
-            raise CannotError(f"{line}: with its aliases written out, the file has over {MOST_NODES} values")
+        for amount, most, unit in (
+            (count + len(waiting), MOST_NODES, "values"),
+            (characters, MOST_CHARACTERS, "characters"),
+            (level, MOST_LEVELS, "levels"),
+        ):
+            if amount > most:
+                refuse(node, f"with its aliases written out, the file has over {most} {unit}")
 
 
 @dataclass
@@ -108,11 +148,11 @@ class Place:
 
     def number(self, least: float = -math.inf) -> int | float:
         """It may be quoted."""
-        if type(self.value) in (int, float, str):
+        if type(self.value) in (int, float, str) and len(str(self.value)) <= MOST_DIGITS:
             for kind in (int, float):
                 with suppress(ValueError):
                     number: int | float = kind(str(self.value))
-                    if least <= number and abs(number) < 1.8e308:
+                    if least <= number and abs(number) <= sys.float_info.max:
                         return number
         self.expected("a finite number" + (f" from {least}" if least > -math.inf else ""))
 
@@ -141,5 +181,5 @@ def read(path: str) -> Place:
         raise CannotError(f"{path}{line}: {error.context or 'in YAML'}: {error.problem}") from None
     except RecursionError:
         raise CannotError(f"{path} is nested too deeply") from None
-    except (yaml.YAMLError, ValueError, LookupError) as error:
+    except (yaml.YAMLError, ValueError, OverflowError) as error:
         raise CannotError(f"{path} is not YAML: {str(error).splitlines()[0]}") from None

@@ -44,7 +44,12 @@ class Slot:
 
 
 def _ask(wishes: Wishes, *arguments: object) -> subprocess.CompletedProcess[str]:
-    return subprocess.run([wishes.command, *map(str, arguments)], capture_output=True, text=True)
+    try:
+        return subprocess.run([wishes.command, *map(str, arguments)], capture_output=True, text=True)
+    except OSError as error:  # such as a name that is too long for a command line
+        raise CannotError(
+            f"{wishes.source}: `opsmith {arguments[0]}` could not start: {error.strerror}"
+        ) from None
 
 
 def _slots(prototype: Prototype, wishes: Wishes) -> list[Slot] | None:

@@ -2,12 +2,14 @@
 
 import json
 import re
+import sys
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 from .drawing import TENSOR_DTYPES, canonical
-from .generating import text_of
+from .generating import MOST_DIGITS, text_of
 from .loading import CannotError
 
 _SIGNED, _UNSIGNED = "int8 int16 int32 int64", "uint8 uint16 uint32 uint64"
@@ -29,7 +31,10 @@ _SETS = {
 }
 # The dtype, in a case file, of an attribute of each type or a list of them.
 ATTRIBUTE_DTYPES = {"Int": "int", "Float": "float", "Bool": "bool", "String": "string", "Type": "string"}
-_STRING = r'"(?:\\.|[^"\\\n])*"'
+# None starts at an escaped quote, or one that is not closed would be searched again from each of those.
+_STRING = r'(?<!\\)"(?:\\.|[^"\\\n])*"'
+# Comments, macros, and the bars that a copy from a web page has between lines. Strings may look like them.
+_NOISE = re.compile(rf"({_STRING})|/\*|//.*|^[ \t]*#[ \t]*define(?:.*\\\n)*.*|^[ \t|]+", re.M)
 
 
 @dataclass
@@ -58,10 +63,10 @@ def _dtype(word: str) -> str:
     return {"fp8_e4m3fn": "fp8e4m3", "fp8_e5m2": "fp8e5m2"}.get(name, name)
 
 
-def _split(text: str, start: int = 0) -> tuple[list[str], int]:
+def _split(text: str, start: int = 0, end: int = sys.maxsize) -> tuple[list[str], int]:
     """The items up to the bracket that closes the one before `start`, and where that ends."""
     items, depth = [], 0
-    for mark in re.compile(rf"{_STRING}|[][(){{}},]").finditer(text, start):
+    for mark in re.compile(rf"{_STRING}|[][(){{}},]").finditer(text, start, end):
         depth += (mark[0] in "([{") - (mark[0] in ")]}")
         if depth < 0 or (depth == 0 and mark[0] == ","):
             items.append(text[start : mark.start()].strip())
@@ -88,18 +93,17 @@ def value_of(text: str, type_: str) -> Any:
         if type_ == "Type" or "DT_" in text:
             return {dtype: dtype for dtype in TENSOR_DTYPES}[_dtype(text)]
         number = re.sub(r"(?<=[\d.])[uUlL]+$|[() ]", "", text)
+        if len(number) > MOST_DIGITS:
+            raise ValueError
         if type_ == "Int":
             return int(number, 16 if "x" in number.lower() else 10)
         return float(re.sub(r"(?<=[\d.])[fF]$", "", number))
     raise ValueError(f"{text!r} is not a value of the type {type_}")
 
 
-def _dtypes(text: str, named: dict[str, str]) -> list[str]:
-    if text.startswith('"'):
-        if text not in named:
-            raise ValueError(f"no DATATYPE defines {text}")
-        text = named[text]
-    words = re.findall(r"\bDT_\w+|(?<=TensorType::)\w+", re.sub(r"\s*::\s*", "::", text))
+@cache  # any number of inputs may name one DATATYPE
+def _dtypes(text: str) -> list[str]:
+    words = re.findall(r"\bDT_\w+|(?<=TensorType::)\w+", "::".join(map(str.strip, text.split("::"))))
     if not words or any(word not in _SETS and not word.startswith("DT_") for word in words):
         raise ValueError(f"{text} is neither a list of dtypes nor one of the sets {', '.join(_SETS)}")
     names = [name for word in words for name in _SETS.get(word, _dtype(word)).split()]
@@ -115,7 +119,9 @@ def _parameter(clause: str, items: list[str], named: dict[str, str]) -> Paramete
         raise ValueError(f"expected a name and a type{', and a default' if clause == 'ATTR' else ''}")
     parameter = Parameter(clause, items[0], items[1])
     if not parameter.is_attribute:
-        parameter.dtypes = _dtypes(items[1], named)
+        if parameter.type.startswith('"') and parameter.type not in named:
+            raise ValueError(f"no DATATYPE defines {parameter.type}")
+        parameter.dtypes = _dtypes(named.get(parameter.type, parameter.type))
     elif clause == "ATTR":
         try:
             parameter.values = [value_of(items[2], items[1])]
@@ -133,7 +139,7 @@ def _prototype(name: str, text: str, start: int, end: int, path: str) -> Prototy
             if not found:
                 raise ValueError("no OP_END_FACTORY_REG follows")
             clause, at = found[1], found.start()
-            items, start = _split(text[:end], found.end())
+            items, start = _split(text, found.end(), end)
             clauses.append((clause, items, at))
         named = {f'"{items[0]}"': items[-1] for kind, items, _ in clauses if kind == "DATATYPE" and items}
         prototype = Prototype(name, [], [])
@@ -148,10 +154,21 @@ def _prototype(name: str, text: str, start: int, end: int, path: str) -> Prototy
     return prototype
 
 
+def _without_noise(text: str) -> str:
+    """Line numbers are kept. A /* that nothing closes is not a comment."""
+    pieces: list[str] = []
+    at, last_closing = 0, text.rfind("*/")
+    while found := _NOISE.search(text, at):
+        start, end = found.span()
+        if found[0] == "/*" and end <= last_closing:
+            end = text.index("*/", end) + 2
+        pieces += text[at:start], found[1] or " " + "\n" * text.count("\n", start, end)
+        at = end
+    return "".join(pieces) + text[at:]
+
+
 def read(path: str) -> list[Prototype]:
-    # Comments, macros, and the bars that a copy from a web page has between lines. Line numbers are kept.
-    noise = rf"({_STRING})|/\*[\s\S]*?\*/|//.*|^[ \t]*#[ \t]*define(?:.*\\\n)*.*|^[ \t|]+"
-    text = re.sub(noise, lambda m: m[1] or " " + "\n" * m[0].count("\n"), text_of(path), flags=re.M)
+    text = _without_noise(text_of(path))
     starts = list(re.finditer(r"\bREG_OP\s*\(\s*(\w+)\s*\)", text))
     if not starts:
         raise CannotError(f"{path} has no REG_OP prototype")

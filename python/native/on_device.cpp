@@ -99,9 +99,15 @@ void OnDevice::backward(const char *name, const nb::tuple &arguments, nb::handle
     const Call call(name, arguments, device_);
     const osm_tensor sides[] = {tensor_at(result, device_), tensor_at(grad, device_),
                                 tensor_at(grad_input, device_)};
-    check(osm_op_backward(context_, call.op, call.inputs.pointers(), call.inputs.count(),
-                          call.attributes.values, call.attributes.count,
-                          result.is_none() ? nullptr : &sides[0], &sides[1], input, &sides[2]));
+    const osm_tensor *saved = result.is_none() ? nullptr : &sides[0];
+    osm_status status = OSM_OK;
+    {
+        const ReleasedGil released(HUGE_VAL); // it may wait for the device
+        status = osm_op_backward(context_, call.op, call.inputs.pointers(), call.inputs.count(),
+                                 call.attributes.values, call.attributes.count, saved, &sides[1], input,
+                                 &sides[2]);
+    }
+    check(status);
 }
 
 } // namespace binding

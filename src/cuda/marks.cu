@@ -161,7 +161,7 @@ osm_status scan(const osm_context *context, osm_view *, osm_view *mask, const os
                 osm_selection *selection) {
     return on_device(context, mask->device, [&](const Queue &queue) {
         Marks marks;
-        OSM_CUDA_TRY(queue.refuse_capture());
+        OSM_CUDA_TRY(queue.refuse_capture("this call waits for a count"));
         OSM_CUDA_TRY(mark(queue, *mask, *predicate, &marks));
         Scratch scratch(queue, marks.words);
         selection->count = 0;

@@ -1,5 +1,6 @@
 """The CUDA engines and the Python layer above them, with the host standing in for the device."""
 
+import ctypes
 import json
 import os
 import re
@@ -120,13 +121,18 @@ class FakeArray:
         return FakeArray.of(self.get()[key])
 
 
-def test_cupy_arrays_stay_cupy_arrays(monkeypatch):
+@pytest.fixture
+def cupy(monkeypatch):
     stream = SimpleNamespace(get_current_stream=lambda: SimpleNamespace(ptr=0))
     cupy = SimpleNamespace(
         ndarray=FakeArray, cuda=stream, empty=lambda shape, dtype: FakeArray.of(np.empty(shape, dtype))
     )
     cupy.asarray = lambda scalar: FakeArray.of(np.asarray(scalar))
     monkeypatch.setitem(sys.modules, "cupy", cupy)
+    return cupy
+
+
+def test_cupy_arrays_stay_cupy_arrays(cupy):
     host = np.arange(12, dtype=np.float32).reshape(3, 4).T
     x, mask = FakeArray.of(host), FakeArray.of(host % 3 == 0)
     assert opsmith.masked_select(x, mask).get().tolist() == [0, 9, 6, 3]
@@ -171,7 +177,9 @@ def general_way():
         yield
 
 
-def test_tensors_and_their_gradients_take_the_device_path(monkeypatch, general_way):
+@pytest.fixture
+def streams(monkeypatch, general_way):
+    """CPU tensors then count as a device's. The list gains an entry for each call."""
     streams = []
 
     class OnHost(cuda.Torch):
@@ -180,6 +188,10 @@ def test_tensors_and_their_gradients_take_the_device_path(monkeypatch, general_w
             streams.append(self.native)
 
     monkeypatch.setattr(cuda, "library_of", OnHost)
+    return streams
+
+
+def test_tensors_and_their_gradients_take_the_device_path(streams):
     x = torch.arange(1.0, 25.0, dtype=torch.float64).reshape(2, 6, 2).requires_grad_()
     mask = x.detach() % 3 == 0
     ours = opsmith.sqrt(opsmith.masked_select(opsmith.channel_shuffle(x, 2), mask))
@@ -194,6 +206,55 @@ def test_tensors_and_their_gradients_take_the_device_path(monkeypatch, general_w
         return y, torch.autograd.grad(y.sum(), x)
 
     torch.testing.assert_close(arithmetic(opsmith), arithmetic(torch))
+
+
+@pytest.fixture
+def fail(stand_ins):
+    """fail(step, condition) makes each "allocation" or "wait" fail while condition() holds."""
+    library, conditions = ctypes.CDLL(str(stand_ins / "libcuda_on_host.so")), {}
+
+    def set_hook(step, condition):
+        conditions[step] = condition  # which must outlive the pointer
+        ctypes.c_void_p.in_dll(library, f"{step}_fails").value = ctypes.cast(condition, ctypes.c_void_p).value
+
+    yield set_hook
+    for step in list(conditions):
+        set_hook(step, None)
+
+
+@pytest.fixture
+def cached(fail, monkeypatch):
+    """The libraries whose free blocks leave no room for scratch memory."""
+    owners = set()
+    fail("allocation", ctypes.CFUNCTYPE(ctypes.c_int)(lambda: len(owners)))
+    monkeypatch.setattr(torch.cuda, "empty_cache", lambda: owners.discard("torch"))
+    return owners
+
+
+def test_scratch_memory_is_taken_from_torchs_cache(streams, cached):
+    x = torch.arange(6.0).reshape(3, 2).requires_grad_()
+    cached.add("torch")
+    rows = opsmith.compress(x, torch.tensor([True, False, True]))
+    assert rows.tolist() == [[0, 1], [4, 5]]
+    cached.add("torch")
+    assert torch.autograd.grad(rows.sum(), x)[0].tolist() == [[1, 1], [0, 0], [1, 1]]
+    assert not cached
+    cached.add("another process")
+    with pytest.raises(MemoryError, match="scratch memory"):
+        opsmith.nonzero(x)
+
+
+def test_scratch_memory_is_taken_from_cupys_cache_too(cupy, cached):
+    cupy.get_default_memory_pool = lambda: SimpleNamespace(free_all_blocks=lambda: cached.discard("cupy"))
+    cached |= {"cupy", "torch"}
+    assert opsmith.nonzero(FakeArray.of(np.array([0, 7]))).get().tolist() == [[1]]
+
+
+def test_no_wait_holds_the_gil(streams, fail):
+    fail("wait", ctypes.pythonapi.PyGILState_Check)
+    x = torch.arange(3.0, requires_grad=True)
+    opsmith.masked_select(x, x.detach() > 0).sum().backward()
+    assert x.grad.tolist() == [0, 1, 1]
 
 
 def test_an_allocators_exception_comes_through():

@@ -3,7 +3,9 @@
 import math
 import operator
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -121,6 +123,20 @@ def _inputs(library: Library, op: Declaration, arguments: Sequence[Any]) -> tupl
     return operands.with_arrays(op, arguments, place), kept
 
 
+def _with_room(library: Library, attempt: Callable[[], object]) -> None:
+    """Scratch memory comes from CUDA, which cannot use the free blocks that PyTorch and CuPy keep. So a
+    call that runs out is repeated without those. It has not changed an input by then."""
+    with suppress(MemoryError):
+        attempt()
+        return
+    if torch := sys.modules.get("torch"):
+        torch.cuda.empty_cache()
+    if cupy := sys.modules.get("cupy"):
+        with library.device if isinstance(library, CuPy) else cupy.cuda.Device(library.device.index):
+            cupy.get_default_memory_pool().free_all_blocks()
+    attempt()
+
+
 def call(library: Library, op: Declaration, arguments: Sequence[Any], outs: Sequence[Any]) -> Any:
     described, _kept = _inputs(library, op, arguments)
     for parameter, out in zip(op.outputs, outs, strict=True):
@@ -131,10 +147,11 @@ def call(library: Library, op: Declaration, arguments: Sequence[Any], outs: Sequ
     results = [*outs, *[None] * selects]  # a selection's count comes last
 
     def allocate(number: int, layout: Layout) -> int:
+        results[number] = None  # a first attempt's, whose memory can then serve again
         results[number] = library.empty(layout)
         return library.place(results[number])[3]
 
-    library.native.call(op.name, (*described, *[None] * selects), allocate)
+    _with_room(library, lambda: library.native.call(op.name, (*described, *[None] * selects), allocate))
     count: Any = results.pop() if selects else None
     for number, out in enumerate(outs):
         if selects and out is not None:
@@ -165,7 +182,8 @@ def gradient(
     made = library.empty((dtype, tuple(shape), strides))
     grad = library.checked(grad, "grad")
     result = None if result is None else library.checked(result, "result")
-    library.native.backward(
+    backward = partial(
+        library.native.backward,
         op.name,
         tuple(described),
         None if result is None else library.place(result),
@@ -173,6 +191,7 @@ def gradient(
         op.inputs.index(position),
         library.place(made),
     )
+    _with_room(library, backward)
     return made
 
 

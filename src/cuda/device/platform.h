@@ -83,7 +83,8 @@ class Queue {
         return check(cudaGetLastError(), "launching a kernel");
     }
 
-    // These follow the stream's order, and so can be captured in a graph.
+    // These follow the stream's order, and so can be captured in a graph. On a device without memory pools,
+    // release waits for the stream instead, and allocate refuses a capture.
     osm_status allocate(size_t bytes, void **memory) const;
     void release(void *memory) const;
 
@@ -91,7 +92,7 @@ class Queue {
     osm_status accumulate(int64_t *numbers, int64_t count) const;
 
     // A wait would spoil a graph that is being captured, so it is refused before anything is queued.
-    osm_status refuse_capture() const;
+    osm_status refuse_capture(const char *reason) const;
 
     // Waits for the stream, and brings a number to the host.
     osm_status read_now(const int64_t *number, int64_t *value) const;

@@ -50,13 +50,22 @@ cudaError_t create_pool(int device, cudaMemPool_t *pool) {
     return error;
 }
 
+// The pool is null on a device that supports none.
 cudaError_t find_pool(int device, cudaMemPool_t *pool) {
     static std::mutex lock;
     static auto &pools = *new std::map<int, cudaMemPool_t>; // a thread may still call while the process exits
     const std::lock_guard<std::mutex> held(lock);
-    cudaMemPool_t &own = pools[device];
-    const cudaError_t error = own ? cudaSuccess : create_pool(device, &own);
-    *pool = own;
+    if (const auto known = pools.find(device); known != pools.end()) {
+        *pool = known->second;
+        return cudaSuccess;
+    }
+    *pool = nullptr;
+    int has_pools = 0;
+    cudaError_t error = cudaDeviceGetAttribute(&has_pools, cudaDevAttrMemoryPoolsSupported, device);
+    if (error == cudaSuccess && has_pools)
+        error = create_pool(device, pool);
+    if (error == cudaSuccess)
+        pools[device] = *pool;
     return error;
 }
 
@@ -95,12 +104,21 @@ Queue::~Queue() {
 osm_status Queue::allocate(size_t bytes, void **memory) const {
     cudaMemPool_t pool = nullptr;
     OSM_CUDA_TRY(check(find_pool(device_, &pool), "creating a pool of scratch memory"));
-    return check(cudaMallocFromPoolAsync(memory, bytes, pool, stream_), "allocating scratch memory");
+    if (!pool)
+        OSM_CUDA_TRY(refuse_capture("on a device without memory pools this call waits"));
+    return check(pool ? cudaMallocFromPoolAsync(memory, bytes, pool, stream_) : cudaMalloc(memory, bytes),
+                 "allocating scratch memory");
 }
 
 // This fails only after a fault, which the stream goes on reporting.
 void Queue::release(void *memory) const {
-    if (memory && cudaFreeAsync(memory, stream_) != cudaSuccess)
+    cudaMemPool_t pool = nullptr;
+    if (!memory || find_pool(device_, &pool) != cudaSuccess)
+        return;
+    // cudaFree may wait for the kernels that use the memory, but does not promise to.
+    const cudaError_t waited = pool ? cudaSuccess : cudaStreamSynchronize(stream_);
+    const cudaError_t freed = pool ? cudaFreeAsync(memory, stream_) : cudaFree(memory);
+    if (waited != cudaSuccess || freed != cudaSuccess)
         cudaGetLastError();
 }
 
@@ -117,12 +135,12 @@ osm_status Queue::accumulate(int64_t *numbers, int64_t count) const {
     return scan();
 }
 
-osm_status Queue::refuse_capture() const {
+osm_status Queue::refuse_capture(const char *reason) const {
     cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
     OSM_CUDA_TRY(check(cudaStreamIsCapturing(stream_, &capture), "asking whether a graph is being captured"));
     if (capture == cudaStreamCaptureStatusNone)
         return OSM_OK;
-    host().set_error("this call waits for a count, so a CUDA graph cannot capture it");
+    host().set_error("%s, so a CUDA graph cannot capture it", reason);
     return OSM_ERR_UNSUPPORTED;
 }
 

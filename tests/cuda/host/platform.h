@@ -8,6 +8,12 @@
 
 #include "cuda/support.h"
 
+// A test may set these. An allocation, or a wait, then fails whenever its function returns anything but 0.
+extern "C" {
+OSM_API inline int (*allocation_fails)() = nullptr;
+OSM_API inline int (*wait_fails)() = nullptr;
+}
+
 namespace osm_cuda {
 
 inline int count_ones(uint32_t word) {
@@ -62,9 +68,11 @@ class Queue {
     }
 
     osm_status allocate(size_t bytes, void **memory) const {
-        *memory = std::malloc(bytes);
-        if (!*memory)
+        *memory = allocation_fails && allocation_fails() ? nullptr : std::malloc(bytes);
+        if (!*memory) {
+            host().set_error("there is no room for scratch memory");
             return OSM_ERR_NO_MEMORY;
+        }
         std::memset(*memory, junk, bytes);
         return OSM_OK;
     }
@@ -78,11 +86,15 @@ class Queue {
         return OSM_OK;
     }
 
-    osm_status refuse_capture() const {
+    osm_status refuse_capture(const char *) const {
         return OSM_OK;
     }
 
     osm_status read_now(const int64_t *number, int64_t *value) const {
+        if (wait_fails && wait_fails()) {
+            host().set_error("a wait failed");
+            return OSM_ERR_DEVICE;
+        }
         *value = *number;
         return OSM_OK;
     }

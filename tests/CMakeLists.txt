@@ -19,8 +19,8 @@ endif()
 require_library(cmocka HEADER cmocka.h LIBRARY cmocka DEBIAN libcmocka-dev FEDORA libcmocka-devel)
 require_library(Random123 HEADER Random123/threefry.h DEBIAN librandom123-dev FEDORA Random123-devel)
 
-foreach(name arithmetic calls compress_many default_threads edge_cases embedding family_edge_cases gradients overlap
-    same_bits threads)
+foreach(name arithmetic calls compress_many default_threads edge_cases embedding family_edge_cases gradients masked_writes
+    overlap same_bits threads)
   add_c_test(${name} system::cmocka)
 endforeach()
 foreach(name backward dialect failing_allocator large memory properties reader references runner sqrt stack standards suite_ids)

@@ -30,6 +30,15 @@ template <int Width> struct PackFlat {
     }
 };
 
+template <int Width> struct Unpack {
+    Operand packed, dst;
+
+    template <int Size>
+    OSM_ON_DEVICE void operator()(const Positions<Size> &entries, const Positions<Size> &positions) const {
+        dst.store<Width>(positions, packed.load<Width>(entries));
+    }
+};
+
 template <typename Index> struct List {
     Operand dst;
 
@@ -90,8 +99,6 @@ template <int Width> struct Expand {
 
     OSM_ON_DEVICE void operator()(Block &block, int64_t tile, Shared &shared) const {
         const int64_t before = marks.before(tile), base = tile * tile_positions;
-        if (dst.data == fallback.data && osm_min(marks.ends[tile], room) <= before)
-            return;
         const uint32_t *words = marks.words + tile * block_threads;
         block.scan([&](int thread) { return count_ones(words[thread]); },
                    [&](int thread, int entry) {
@@ -240,6 +247,10 @@ osm_status expand(const osm_context *context, const osm_selection *selection, os
     const Marks marks = marks_of(selection);
     return on_device(context, dst->device, [&](const Queue &queue) {
         return with_width(dst->width, [&](auto width) {
+            if (fallback->data == dst->data)
+                return for_each_selected(
+                    queue, marks, selection->count,
+                    Unpack<decltype(width)::value>{Operand::of(*packed), Operand::of(*dst)});
             return queue.for_each_block(
                 marks.tiles, Expand<decltype(width)::value>{marks, selection->count, Operand::of(*packed),
                                                             Operand::of(*fallback), Operand::of(*dst)});

@@ -79,6 +79,42 @@ template <osm_function Function, osm_dtype Dtype, osm_dtype To> struct Fixed {
     }
 };
 
+struct Put : Masked {
+    OSM_ON_DEVICE Element operator()(const Element &, const Element &value) const {
+        return value;
+    }
+};
+
+struct PutConverted : Masked {
+    osm_dtype from, to;
+
+    OSM_ON_DEVICE Element operator()(const Element &, const Element &value) const {
+        return converted(value, from, to);
+    }
+};
+
+// `kept` is as osm_kept_operand gives it.
+osm_status write_masked(const osm_context *context, const osm_formula &formula, int kept,
+                        const osm_view &dst) {
+    std::array<osm_view, 3> views = {dst, *formula.operands[0], *formula.operands[3 - kept]};
+    const Masked masked = {kept == 2};
+    const osm_dtype from = views[2].dtype;
+    if (views[2].data == dst.data && from == dst.dtype)
+        return OSM_OK;
+    follow_first(views);
+    return on_device(context, dst.device, [&](const Queue &queue) {
+        if (views[1].width > 1 || from != dst.dtype)
+            return launch_pointwise<1, any_width, any_width, any_width>(
+                queue, PutConverted{masked, from, dst.dtype}, views.data());
+        return with_width(dst.width, [&](auto width) {
+            constexpr int Width = decltype(width)::value;
+            OSM_CUDA_TRY(
+                (launch_groups<Width, 1, Width>(queue, Put{masked}, views.data(), int(views.size()))));
+            return launch_pointwise<1, Width, 1, Width>(queue, Put{masked}, views.data());
+        });
+    });
+}
+
 using Views = std::array<osm_view, 1 + OSM_MAX_OPERANDS>;
 
 class MapCall {
@@ -170,7 +206,10 @@ osm_status map(const osm_context *context, const osm_formula *formula, osm_view 
     if (needs_long_double ||
         !osm_dtype_in(formula->dtype, uint64_t(osm_signatures[formula->function].dtypes)))
         return refuse_uncovered();
-    return dst->count == 0 ? OSM_OK : MapCall(context, *formula, *dst).launch();
+    if (dst->count == 0)
+        return OSM_OK;
+    const int kept = osm_kept_operand(formula, dst);
+    return kept > 0 ? write_masked(context, *formula, kept, *dst) : MapCall(context, *formula, *dst).launch();
 }
 
 } // namespace osm_cuda

@@ -11,6 +11,12 @@
 
 namespace osm_cuda {
 
+// A body that derives from this has a mask as its first input. Its result is stored only where the mask's
+// truth is `stores_where`.
+struct Masked {
+    bool stores_where;
+};
+
 template <typename Body, int Lanes, int Out, int... In> struct Pointwise {
     static constexpr int widest = Lanes * std::max({Out, In...});
     static constexpr int batch = Out == any_width                    ? 1
@@ -51,7 +57,39 @@ template <typename Body, int Lanes, int Out, int... In> struct Pointwise {
                 memcpy(results[i].bytes() + lane * Out, &result, sizeof(Value<Out>));
             }
         }
-        dst.store<Out, Lanes>(positions, results);
+        if constexpr (std::is_base_of_v<Masked, Body>)
+            store_masked<In...>(dst.locate(positions), results, values...);
+        else
+            dst.store<Out, Lanes>(positions, results);
+    }
+
+    template <int Mask, int Other>
+    OSM_ON_DEVICE void store_masked(const Batch<char *, batch> &places,
+                                    const Batch<Value<Out * Lanes>, batch> &results,
+                                    const Batch<Value<Mask * Lanes>, batch> &masks,
+                                    const Batch<Value<Other * Lanes>, batch> &) const {
+        OSM_UNROLL
+        for (int i = 0; i < batch; i++) {
+            Batch<bool, Lanes> stores;
+            bool stores_all = true;
+            OSM_UNROLL
+            for (int lane = 0; lane < Lanes; lane++) {
+                const Element mask = element_in<Mask>(masks[i].bytes(), lane); // an integer or bool
+                stores[lane] = ((mask.words[0] | mask.words[1]) != 0) == body.stores_where;
+                stores_all &= stores[lane];
+            }
+            if (stores_all) {
+                dst.write<Out, Lanes, 1>({places[i]}, {results[i]});
+            } else if constexpr (Lanes > 1) {
+                OSM_UNROLL
+                for (int lane = 0; lane < Lanes; lane++) {
+                    Bits<Out> result;
+                    memcpy(&result, results[i].bytes() + lane * Out, Out);
+                    if (stores[lane])
+                        *reinterpret_cast<Bits<Out> *>(places[i] + lane * Out) = result;
+                }
+            }
+        }
     }
 
     template <int Width> static OSM_ON_DEVICE Element element_in(const char *group, int lane) {

@@ -37,6 +37,18 @@ OSM_INLINE osm_formula osm_formula_of(osm_view *view) {
     return (osm_formula){OSM_FUNCTION_IDENTITY, view->dtype, {view}, OSM_NO_DTYPE};
 }
 
+/* A choice between dst itself and something else is a *masked write*, which must store nothing where dst is
+ * chosen. This is the operand that dst then is, or 0 for any other formula. */
+OSM_INLINE int osm_kept_operand(const osm_formula *formula, const osm_view *dst) {
+    if (formula->function != OSM_FUNCTION_CHOOSE || formula->dtype != dst->dtype ||
+        (formula->rounding != OSM_NO_DTYPE && formula->rounding != dst->dtype))
+        return 0;
+    for (int i = 2; i > 0; i--)
+        if (formula->operands[i]->data == dst->data && formula->operands[i]->dtype == dst->dtype)
+            return i;
+    return 0;
+}
+
 typedef struct osm_reduction {
     osm_fold fold;
     unsigned axes; /* a bit for each that is folded */
@@ -77,7 +89,8 @@ typedef struct osm_engines {
      * select_into. */
     bool keeps_counts;
 
-    /* dst may be exactly any operand. A function is refused as a dtype that its signature lacks. */
+    /* dst may be exactly any operand; see osm_kept_operand. A function is refused as a dtype that its
+     * signature lacks. */
     osm_status (*map)(const osm_context *context, const osm_formula *formula, osm_view *dst);
 
     /* dst has the terms' shape, but for a size of 1 along the axes folded. Only a sum may have no terms. */
@@ -104,7 +117,8 @@ typedef struct osm_engines {
     /* dst, of shape (count, rank), receives each selected position's indices in `shape`. */
     osm_status (*emit_coordinates)(const osm_context *context, const osm_selection *selection,
                                    osm_view *shape, osm_view *dst);
-    /* dst is `fallback`, which it may exactly be, with packed's first elements at the selected positions. */
+    /* dst is `fallback`, with packed's first elements at the selected positions. It may exactly be
+     * `fallback`, and then only those are stored to. */
     osm_status (*expand)(const osm_context *context, const osm_selection *selection, osm_view *packed,
                          osm_view *fallback, osm_view *dst);
     /* The selection is of that many `axes` from `first` on, which are one axis on the packed side. `fill` is

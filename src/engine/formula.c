@@ -127,6 +127,10 @@ OSM_INLINE const char *read_operand(osm_evaluation *evaluation, int i, int64_t p
     return cursor->data + skipped * view->width;
 }
 
+const char *osm_read_operand(osm_evaluation *evaluation, int i, int64_t position, int64_t *n) {
+    return read_operand(evaluation, i, position, n);
+}
+
 void osm_evaluate(osm_evaluation *evaluation, int64_t position, int64_t n, char *dst, osm_dtype dtype) {
     const osm_evaluator *evaluator = evaluation->evaluator;
     const bool is_identity = evaluator->formula->function == OSM_FUNCTION_IDENTITY;

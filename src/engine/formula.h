@@ -43,6 +43,9 @@ typedef struct osm_evaluation {
 
 void osm_evaluation_start(osm_evaluation *evaluation, const osm_evaluator *evaluator, const osm_chunk *range);
 
+/* Operand i from `position` on, which must not go back, in its own dtype. It may shorten *n. */
+const char *osm_read_operand(osm_evaluation *evaluation, int i, int64_t position, int64_t *n);
+
 /* Writes n values from `position` on, which must not go back, as elements of `dtype`. */
 void osm_evaluate(osm_evaluation *evaluation, int64_t position, int64_t n, char *dst, osm_dtype dtype);
 

@@ -111,7 +111,7 @@ void osm_fill_block(const osm_kernels *kernels, const osm_view *value, osm_block
 }
 
 /* Where `position` lies, and how many positions its row has from there on. */
-static const char *locate(const osm_view *view, int64_t position, int64_t *rest_of_row) {
+static char *locate(const osm_view *view, int64_t position, int64_t *rest_of_row) {
     const int last = view->rank - 1;
     *rest_of_row = view->shape[last] - position % view->shape[last];
     return view->data + osm_view_offset(view, position);
@@ -143,6 +143,83 @@ void osm_gather_at(const osm_view *src, int64_t base, const int32_t *offsets, in
     case 8: gather_at(src, base, offsets, n, packed, 8); break;
     default: gather_at(src, base, offsets, n, packed, 16); break;
     }
+}
+
+enum {
+    SCATTERED = 1024 /* positions at a time, in a view that is not flat */
+};
+
+/* Stores to the positions base + offsets[i], which ascend. Within a plane, an offset's row is found by a
+ * multiplication, which is exact for numbers this small. */
+OSM_INLINE void scatter_at(const char *src, bool is_packed, const osm_view *dst, int64_t base,
+                           const int32_t *offsets, int64_t n, size_t width) {
+    const int last = dst->rank - 1;
+    const int64_t columns = dst->shape[last], step = dst->strides[last];
+    const bool has_rows = last > 0 && columns < SCATTERED;
+    const int64_t span = has_rows ? dst->shape[last - 1] * columns : columns,
+                  gap = has_rows ? dst->strides[last - 1] - columns * step : 0,
+                  reciprocal = has_rows ? ((int64_t)1 << 32) / columns + 1 : 0;
+    for (int64_t i = 0; i < n;) {
+        const int64_t position = base + offsets[i], origin = offsets[i] - position % columns,
+                      end = offsets[i] + span - position % span;
+        char *row = dst->data + osm_view_offset(dst, base + origin);
+        for (; i < n && offsets[i] < end; i++) {
+            const int64_t k = offsets[i] - origin;
+            memcpy(row + (k * step + (k * reciprocal >> 32) * gap),
+                   src + (size_t)(is_packed ? i : offsets[i]) * width, width);
+        }
+    }
+}
+
+static int64_t scatter_listed(const osm_kernels *kernels, const uint64_t *bits, const char *src,
+                              bool is_packed, const osm_view *dst, int64_t begin, int64_t n) {
+    int32_t offsets[SCATTERED];
+    const int64_t count = (int64_t)kernels->positions[OSM_X32]((size_t)n, bits, 0, offsets, SCATTERED);
+    switch (dst->width) {
+    case 1: scatter_at(src, is_packed, dst, begin, offsets, count, 1); break;
+    case 2: scatter_at(src, is_packed, dst, begin, offsets, count, 2); break;
+    case 4: scatter_at(src, is_packed, dst, begin, offsets, count, 4); break;
+    case 8: scatter_at(src, is_packed, dst, begin, offsets, count, 8); break;
+    default: scatter_at(src, is_packed, dst, begin, offsets, count, 16); break;
+    }
+    return count;
+}
+
+/* The n bits from `first` on, with the rest of the last word clear. */
+static void extract_bits(const uint64_t *bits, int64_t first, int64_t n, uint64_t *dst) {
+    const int shift = (int)(first % 64);
+    for (bits += first / 64; n > 0; n -= 64, bits++) {
+        const uint64_t word = bits[0] >> shift | (shift > 0 && shift + n > 64 ? bits[1] << (64 - shift) : 0);
+        *dst++ = n < 64 ? word & (((uint64_t)1 << n) - 1) : word;
+    }
+}
+
+int64_t osm_scatter_selected(const osm_kernels *kernels, const uint64_t *bits, const char *src,
+                             bool is_packed, const osm_view *dst, int64_t begin, int64_t n) {
+    enum {
+        LONG_ROW = 128
+    };
+    osm_store_fn *const store = kernels->store[osm_width_slot(dst->width)];
+    if (osm_view_is_flat(dst))
+        return (int64_t)store((size_t)n, bits, src, is_packed, dst->data + begin * dst->width);
+    const bool has_flat_rows =
+        dst->strides[dst->rank - 1] == dst->width && dst->shape[dst->rank - 1] >= LONG_ROW;
+    int64_t stored = 0;
+    for (int64_t done = 0, length; done < n; done += length) {
+        const char *next = src + (is_packed ? stored : done) * dst->width;
+        length = osm_min(n - done, SCATTERED);
+        if (has_flat_rows) {
+            uint64_t own[SCATTERED / 64];
+            int64_t rest_of_row = 0;
+            char *row = locate(dst, begin + done, &rest_of_row);
+            length = osm_min(length, rest_of_row);
+            extract_bits(bits, done, length, own);
+            stored += (int64_t)store((size_t)length, own, next, is_packed, row);
+        } else {
+            stored += scatter_listed(kernels, bits + done / 64, next, is_packed, dst, begin + done, length);
+        }
+    }
+    return stored;
 }
 
 /* A transposed view has neighbouring rows in the same cache lines, so it is best read many rows at a time.

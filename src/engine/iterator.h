@@ -42,6 +42,10 @@ void osm_gather_at(const osm_view *src, int64_t base, const int32_t *offsets, in
 void osm_scatter(const osm_kernels *kernels, const void *packed, const osm_view *dst, int64_t begin,
                  int64_t n);
 
+/* The store kernel, for the n positions from `begin` on. */
+int64_t osm_scatter_selected(const osm_kernels *kernels, const uint64_t *bits, const char *src,
+                             bool is_packed, const osm_view *dst, int64_t begin, int64_t n);
+
 /* An input that threads read as flat spans. */
 typedef struct osm_reader {
     const osm_kernels *kernels;

@@ -6,7 +6,13 @@
 typedef struct map_job {
     osm_evaluator evaluator;
     const osm_view *dst;
+    int kept; /* as osm_kept_operand gives it */
 } map_job;
+
+/* Where a masked write stores. */
+static osm_predicate changes(int kept) {
+    return (osm_predicate){.negate = kept == 2};
+}
 
 static void map_chunk(void *job_pointer, const osm_chunk *chunk) {
     const map_job *job = job_pointer;
@@ -31,13 +37,41 @@ static void map_chunk(void *job_pointer, const osm_chunk *chunk) {
         osm_finish_streaming();
 }
 
-/* If the formula only puts a constant in dst, by a mask that varies along one of several axes, that axis.
- * Otherwise -1. */
-static int filled_axis(const osm_formula *formula, const osm_view *dst) {
+static void masked_write_chunk(void *job_pointer, const osm_chunk *chunk) {
+    enum {
+        STEP = 8192,
+        CAST_BYTES = 4096
+    };
+    const map_job *job = job_pointer;
+    const osm_kernels *kernels = job->evaluator.kernels;
+    const osm_view *dst = job->dst;
+    const int written = 3 - job->kept;
+    const osm_dtype mask_dtype = job->evaluator.formula->operands[0]->dtype,
+                    from = job->evaluator.formula->operands[written]->dtype;
+    const osm_predicate predicate = changes(job->kept);
+    uint64_t bits[STEP / 64];
+    _Alignas(64) char cast[CAST_BYTES];
+    osm_evaluation evaluation;
+    osm_evaluation_start(&evaluation, &job->evaluator, chunk);
+    for (int64_t begin = chunk->begin, n; begin < chunk->end; begin += n) {
+        n = osm_min(chunk->end - begin, from == dst->dtype ? STEP : CAST_BYTES / dst->width);
+        const char *mask = osm_read_operand(&evaluation, 0, begin, &n);
+        const char *values = osm_read_operand(&evaluation, written, begin, &n);
+        if (kernels->mark[mask_dtype]((size_t)n, mask, &predicate, bits) == 0)
+            continue;
+        if (from != dst->dtype) {
+            osm_convert(kernels, n, values, from, cast, dst->dtype);
+            values = cast;
+        }
+        osm_scatter_selected(kernels, bits, values, false, dst, begin, n);
+    }
+}
+
+/* If a masked write puts a constant, by a mask that varies along one of several axes, that axis. Otherwise
+ * -1. */
+static int filled_axis(const osm_formula *formula, int kept, const osm_view *dst) {
     osm_view *const *operands = formula->operands;
-    if (formula->function != OSM_FUNCTION_CHOOSE || dst->rank == 1 || operands[2]->data != dst->data ||
-        !operands[1]->is_constant || formula->rounding != OSM_NO_DTYPE || formula->dtype != dst->dtype ||
-        operands[1]->dtype != dst->dtype || operands[2]->dtype != dst->dtype)
+    if (dst->rank == 1 || !operands[3 - kept]->is_constant || operands[3 - kept]->dtype != dst->dtype)
         return -1;
     int found = -1, varying = 0;
     for (int axis = 0; axis < dst->rank; axis++) {
@@ -47,27 +81,31 @@ static int filled_axis(const osm_formula *formula, const osm_view *dst) {
     return varying == 1 ? found : -1;
 }
 
-/* Writes only the entries that change, unless they are short and many. *is_done tells which. */
+/* Fills the entries along that axis, which spares reading the mask for each element, unless they are short
+ * and many. *is_done tells which. */
 __attribute__((noinline)) static osm_status fill_in_place(const osm_context *context,
-                                                          const osm_formula *formula, int axis,
+                                                          const osm_formula *formula, int kept, int axis,
                                                           const osm_view *dst, bool *is_done) {
     enum {
         ENTRY_COST = 32 /* in bytes rewritten */
     };
     const int64_t row_bytes = osm_element_count(dst->rank - axis - 1, dst->shape + axis + 1) * dst->width;
+    const osm_predicate predicate = changes(kept);
     osm_view mask;
     osm_selection selection;
     osm_view_part(&mask, formula->operands[0], axis, axis + 1);
-    OSM_TRY(osm_cpu_scan(context, NULL, &mask, &(osm_predicate){.negate = true}, 1, &selection));
+    OSM_TRY(osm_cpu_scan(context, NULL, &mask, &predicate, 1, &selection));
     *is_done = row_bytes >= ENTRY_COST || selection.count * ENTRY_COST <= mask.count * row_bytes;
     if (*is_done)
-        osm_fill_rows(context, &selection, formula->operands[1], axis, dst);
+        osm_fill_rows(context, &selection, formula->operands[3 - kept], axis, dst);
     osm_cpu_release(context, &selection);
     return OSM_OK;
 }
 
 osm_status osm_cpu_map(const osm_context *context, const osm_formula *formula, osm_view *dst) {
-    if (dst->count == 0)
+    const int kept = osm_kept_operand(formula, dst);
+    if (dst->count == 0 ||
+        (kept == 2 && formula->operands[1]->data == dst->data && formula->operands[1]->dtype == dst->dtype))
         return OSM_OK;
     osm_view *views[1 + OSM_MAX_OPERANDS] = {dst};
     int count = 1;
@@ -77,21 +115,23 @@ osm_status osm_cpu_map(const osm_context *context, const osm_formula *formula, o
         dst->streams &= dst->data != views[count]->data; /* in place, the lines have been read anyway */
     }
     osm_views_follow_first(views, count);
-    const int axis = count > 3 && dst->count * dst->width >= OSM_BLOCK_BYTES ? filled_axis(formula, dst) : -1;
+    const int axis =
+        kept > 0 && dst->count * dst->width >= OSM_BLOCK_BYTES ? filled_axis(formula, kept, dst) : -1;
     bool is_done = false;
     if (axis >= 0)
-        OSM_TRY(fill_in_place(context, formula, axis, dst, &is_done));
+        OSM_TRY(fill_in_place(context, formula, kept, axis, dst, &is_done));
     if (is_done)
         return OSM_OK;
     if (dst->rank > 1)
         osm_views_merge(&dst, 1);
     map_job job;
     job.dst = dst;
+    job.kept = kept;
     OSM_TRY(osm_evaluator_prepare(&job.evaluator, context, formula));
     const osm_split split = osm_split_work(context, dst->count, job.evaluator.cost + dst->width,
                                            osm_read_granule(formula->operands[job.evaluator.widest]));
     OSM_TRY(osm_evaluator_open(&job.evaluator, context, &split));
-    osm_run_chunks(context, &split, map_chunk, &job);
+    osm_run_chunks(context, &split, kept > 0 ? masked_write_chunk : map_chunk, &job);
     osm_evaluator_close(&job.evaluator, context);
     return OSM_OK;
 }

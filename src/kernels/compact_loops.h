@@ -204,7 +204,7 @@ OSM_INLINE void expand_by_element(size_t n, uint64_t word, const char *packed, c
                                   char *dst, size_t width) {
     for (size_t i = 0; i < n; i++, word >>= 1) {
         const char *const sources[] = {fallback + i * width, packed};
-        memmove(dst + i * width, sources[word & 1], width);
+        memcpy(dst + i * width, sources[word & 1], width);
         packed += (word & 1) * width;
     }
 }
@@ -217,7 +217,7 @@ OSM_INLINE size_t expand(size_t n, const uint64_t *bits, const char *packed, siz
         if (done + 64 <= n && taken + 64 <= available)
             expand_word(word, packed + taken * width, fallback + done * width, dst + done * width, width);
         else if (word == 0 && done + 64 <= n)
-            memmove(dst + done * width, fallback + done * width, 64 * width);
+            memcpy(dst + done * width, fallback + done * width, 64 * width);
         else
             expand_by_element(n - done < 64 ? n - done : 64, word, packed + taken * width,
                               fallback + done * width, dst + done * width, width);

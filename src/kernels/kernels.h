@@ -42,9 +42,14 @@ typedef size_t osm_copy_runs_fn(size_t count, const int64_t *edges, const char *
                                 char *dst, size_t room);
 
 /* dst[i] is the next element of `packed` if bit i is set, and otherwise fallback[i]. Returns how many it
- * took. `available` is at least that; it may read as many. dst may be exactly fallback. */
+ * took. `available` is at least that; it may read as many. */
 typedef size_t osm_expand_fn(size_t n, const uint64_t *bits, const void *packed, size_t available,
                              const void *fallback, void *dst);
+
+/* Where bit i is set, dst[i] becomes src[i], or the next element of src if that `is_packed`. Returns how many
+ * those are. The other elements of dst are neither read nor written, so they may be read-only, or another
+ * thread's. The rest of the last word is clear. */
+typedef size_t osm_store_fn(size_t n, const uint64_t *bits, const void *src, bool is_packed, void *dst);
 
 /* A function other than the identity, as one of its dtypes. There are OSM_MAX_OPERANDS pointers, of which it
  * follows as many as it takes. dst may be exactly any whose elements are as wide. */
@@ -133,6 +138,7 @@ typedef struct osm_kernels {
     osm_compress_bits_fn *compress_bits;
     osm_copy_runs_fn *copy_runs;
     osm_expand_fn *expand[OSM_WIDTH_SLOTS];
+    osm_store_fn *store[OSM_WIDTH_SLOTS];
     size_t (*count_bits)(size_t n, const uint64_t *bits); /* of the first n */
     osm_convert_fn *convert;
     osm_apply_fn *apply;

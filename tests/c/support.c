@@ -55,6 +55,10 @@ void unmap_guarded(guarded memory) {
     munmap(memory.start - page, (size_t)(memory.end - memory.start) + 2 * page);
 }
 
+void set_writable(void *pages, size_t bytes, bool is_writable) {
+    require(mprotect(pages, bytes, is_writable ? PROT_READ | PROT_WRITE : PROT_READ) == 0, "mprotect");
+}
+
 void run_on_small_stack(void *(*run)(void *), void *argument) {
 #ifdef __SANITIZE_ADDRESS__
     const size_t stack_bytes = 1 << 20;

@@ -26,6 +26,9 @@ typedef struct guarded {
 guarded map_guarded(size_t bytes);
 void unmap_guarded(guarded memory);
 
+/* For whole pages, which stay readable. */
+void set_writable(void *pages, size_t bytes, bool is_writable);
+
 /* On a thread with the 128 KiB of stack that docs/c-api.md asks for, or more under AddressSanitizer. */
 void run_on_small_stack(void *(*run)(void *), void *argument);
 

@@ -27,6 +27,7 @@ typedef enum placement {
 } placement;
 
 static guarded src_pages, dst_pages, bit_pages, operand_pages[OSM_MAX_OPERANDS];
+static guarded fenced_pages; /* between read-only ones */
 static char expected[BUFFER_BYTES];
 static const osm_kernels *scalar, *tested;
 static struct {
@@ -164,14 +165,49 @@ static void test_expand(int slot, int percent, size_t run) {
     const size_t count = random_selection(percent, run, &bits), available = count + n % 3 * 40;
     const char *packed = random_source(available * width, alignment);
     const target dst = new_target(n * width, alignment);
-    random_bytes(dst.data, n * width);
+    char *fallback = place(operand_pages[0], n * width, alignment);
+    random_bytes(fallback, n * width);
     for (size_t i = 0, next = 0; i < n; i++)
         memcpy(expected + i * width,
-               bits[i / 64] >> i % 64 & 1 ? packed + next++ * width : dst.data + i * width, width);
-    check(tested->expand[slot](n, bits, packed, available, dst.data, dst.data) == count &&
+               bits[i / 64] >> i % 64 & 1 ? packed + next++ * width : fallback + i * width, width);
+    check(tested->expand[slot](n, bits, packed, available, fallback, dst.data) == count &&
               tested->count_bits(n, bits) == count && memcmp(dst.data, expected, n * width) == 0 &&
               margins_kept(dst),
           "expand", slot * 1000 + percent);
+}
+
+static void check_store(int slot, const uint64_t *bits, size_t count, bool is_packed, char *dst) {
+    const size_t n = now.n, width = (size_t)1 << slot;
+    const char *src = random_source((is_packed ? count : n) * width, width < 8 ? width : width / 2);
+    for (size_t i = 0, next = 0; i < n; i++)
+        memcpy(expected + i * width,
+               bits[i / 64] >> i % 64 & 1 ? src + (is_packed ? next++ : i) * width : dst + i * width, width);
+    check(tested->store[slot](n, bits, src, is_packed, dst) == count && memcmp(dst, expected, n * width) == 0,
+          is_packed ? "packed store" : "store", slot);
+}
+
+static void test_store(int slot, int percent, size_t run, bool is_packed) {
+    const size_t width = (size_t)1 << slot;
+    uint64_t *bits = NULL;
+    const size_t count = random_selection(percent, run, &bits);
+    const target dst = new_target(now.n * width, width < 8 ? width : width / 2);
+    check_store(slot, bits, count, is_packed, dst.data);
+    check(margins_kept(dst), "store's margins", slot);
+}
+
+/* Some elements at one end lie on a read-only page, and their bits are clear. */
+static void test_store_beside_read_only(int slot, int percent, bool is_packed) {
+    const size_t n = now.n, width = (size_t)1 << slot, closed = (size_t)random_between(0, (int64_t)n);
+    const size_t first = now.where == AT_START ? 0 : n - closed;
+    uint64_t *bits = NULL;
+    size_t count = random_selection(percent, 1, &bits);
+    for (size_t i = first; i < first + closed; i++) {
+        count -= bits[i / 64] >> i % 64 & 1;
+        bits[i / 64] &= ~((uint64_t)1 << i % 64);
+    }
+    check_store(slot, bits, count, is_packed,
+                now.where == AT_START ? fenced_pages.start - closed * width
+                                      : fenced_pages.end - first * width);
 }
 
 static void test_compress_bits(int percent, size_t run) {
@@ -484,6 +520,13 @@ static void test_all_kernels(void) {
         test_packing(slot, 50, 90);
         test_expand(slot, percents[now.n % LENGTH(percents)], 1);
         test_expand(slot, 70, 90);
+        for (int is_packed = 0; is_packed <= 1; is_packed++) {
+            for (size_t i = 0; i < LENGTH(percents); i++)
+                if (now.n > MAX_LENGTH || i == now.n % LENGTH(percents))
+                    test_store(slot, percents[i], 1, is_packed);
+            test_store(slot, 70, 90, is_packed);
+            test_store_beside_read_only(slot, percents[random_bits() % LENGTH(percents)], is_packed);
+        }
         if (now.n > 0)
             test_copies(1 << slot);
     }
@@ -547,6 +590,10 @@ int main(int argc, char **argv) {
     bit_pages = map_guarded(BUFFER_BYTES);
     for (int i = 0; i < OSM_MAX_OPERANDS; i++)
         operand_pages[i] = map_guarded(BUFFER_BYTES);
+    const guarded fences = map_guarded(3 * BUFFER_BYTES);
+    fenced_pages = (guarded){fences.start + BUFFER_BYTES, fences.end - BUFFER_BYTES};
+    set_writable(fences.start, BUFFER_BYTES, false);
+    set_writable(fenced_pages.end, BUFFER_BYTES, false);
     scalar = osm_kernels_for(OSM_ISA_SCALAR);
     for (osm_isa isa = OSM_ISA_SCALAR; osm_isa_name(isa); isa++)
         if (context_for(isa, 1))

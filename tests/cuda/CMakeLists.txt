@@ -27,3 +27,6 @@ add_executable(test_device_calls test_device_calls.c)
 target_link_libraries(test_device_calls PRIVATE test_support system::cmocka)
 add_test(NAME cuda_calls COMMAND test_device_calls)
 set_tests_properties(cuda_calls PROPERTIES ENVIRONMENT OPSMITH_CUDA_LIBRARY=$<TARGET_FILE:cuda_on_host>)
+
+add_test(NAME cuda_masked_writes COMMAND test_masked_writes cuda)
+set_tests_properties(cuda_masked_writes PROPERTIES ENVIRONMENT OPSMITH_CUDA_LIBRARY=$<TARGET_FILE:cuda_on_host>)

@@ -1,6 +1,7 @@
 #include "kernels/avx2/vector.h"
 #include "kernels/compact_loops.h"
 #include "kernels/shuffles.h"
+#include "kernels/store_loops.h"
 
 /* Each test gives one bit per element. Unsigned a <= b is min(a, b) == a. */
 
@@ -147,10 +148,18 @@ OSM_INLINE void expand_word(uint64_t word, const char *packed, const char *fallb
     }
 }
 
+/* vpmaskmov is not used: it has no narrow lanes, its stores are slow on Zen, and AMD allows it to fault on
+ * lanes that are masked off. */
+OSM_INLINE size_t store_batch(size_t n, const uint64_t *bits, const char *src, bool is_packed, char *dst,
+                              size_t width) {
+    return store_by_list(n, bits, src, is_packed, dst, width);
+}
+
 OSM_INLINE size_t sparse_limit(size_t width) {
     return width <= 2 ? 2 : width;
 }
 
 void osm_install_compact_avx2(osm_kernels *table) {
     install_compact(table);
+    install_store(table);
 }

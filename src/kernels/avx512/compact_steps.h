@@ -8,6 +8,7 @@
 
 #include "kernels/avx512/vector.h"
 #include "kernels/compact_loops.h"
+#include "kernels/store_loops.h"
 
 OSM_INLINE uint64_t test_step(const char *src, const osm_predicate *predicate, osm_dtype dtype) {
     const uint64_t low = predicate->integer.low, span = predicate->integer.span;
@@ -63,12 +64,17 @@ OSM_INLINE uint64_t step_bits(uint64_t word, size_t first, size_t step) {
     return word >> first & UINT64_MAX >> (64 - step);
 }
 
-OSM_INLINE void compress_pairs(uint64_t word, const char *src, char *dst) {
+/* Four bits, for elements that are pairs of 8-byte lanes. */
+OSM_INLINE uint64_t paired_bits(uint64_t word, size_t first) {
     static const uint8_t doubled[] = {0x00, 0x03, 0x0c, 0x0f, 0x30, 0x33, 0x3c, 0x3f,
                                       0xc0, 0xc3, 0xcc, 0xcf, 0xf0, 0xf3, 0xfc, 0xff};
+    return doubled[step_bits(word, first, 4)];
+}
+
+OSM_INLINE void compress_pairs(uint64_t word, const char *src, char *dst) {
 #pragma GCC unroll 16
     for (size_t i = 0; i < 64; i += 4) {
-        const uint64_t set = doubled[step_bits(word, i, 4)];
+        const uint64_t set = paired_bits(word, i);
         store512(dst, compress_lanes(set, load512(src + i * 16), 8));
         dst += popcount(set) * 8;
     }
@@ -141,6 +147,63 @@ OSM_INLINE void expand_word(uint64_t word, const char *packed, const char *fallb
         store512(dst + i * width, expand_lanes(load512(fallback + i * width), set, load512(packed), width));
         packed += popcount(set) * width;
     }
+}
+
+OSM_INLINE __m512i load_lanes(uint64_t set, const char *src, size_t width) {
+    switch (width) {
+    case 1: return _mm512_maskz_loadu_epi8(set, src);
+    case 2: return _mm512_maskz_loadu_epi16((__mmask32)set, src);
+    case 4: return _mm512_maskz_loadu_epi32((__mmask16)set, src);
+    default: return _mm512_maskz_loadu_epi64((__mmask8)set, src);
+    }
+}
+
+OSM_INLINE void store_lanes(char *dst, uint64_t set, __m512i lanes, size_t width) {
+    switch (width) {
+    case 1: _mm512_mask_storeu_epi8(dst, set, lanes); break;
+    case 2: _mm512_mask_storeu_epi16(dst, (__mmask32)set, lanes); break;
+    case 4: _mm512_mask_storeu_epi32(dst, (__mmask16)set, lanes); break;
+    default: _mm512_mask_storeu_epi64(dst, (__mmask8)set, lanes); break;
+    }
+}
+
+/* A store with an empty mask may still fetch its line, and takes a slow assist on a page that is read-only or
+ * untouched. So it is sent to `spare`, which needs no branch. */
+OSM_INLINE void store_word(uint64_t word, const char *src, bool is_packed, char *dst, char *spare,
+                           size_t width) {
+    const size_t step = 64 / width, lane = width < 16 ? width : 8;
+#pragma GCC unroll 16
+    for (size_t i = 0; i < 64; i += step) {
+        const uint64_t set = width < 16 ? step_bits(word, i, step) : paired_bits(word, i);
+        __m512i lanes =
+            load_lanes(is_packed ? _bzhi_u64(UINT64_MAX, (unsigned)popcount(set)) : set, src, lane);
+        if (is_packed)
+            lanes = expand_lanes(lanes, set, lanes, lane);
+        char *to = set != 0 ? dst + i * width : spare;
+        __asm__("" : "+r"(to)); /* or the compiler branches */
+        store_lanes(to, set, lanes, lane);
+        src += is_packed ? popcount(set) * lane : 64;
+    }
+}
+
+OSM_INLINE size_t store_batch(size_t n, const uint64_t *bits, const char *src, bool is_packed, char *dst,
+                              size_t width) {
+#ifndef WITH_VBMI2
+    if (is_packed && width <= 2)
+        return store_by_list(n, bits, src, is_packed, dst, width);
+#endif
+    _Alignas(64) char spare[64];
+    const size_t words = (n + 63) / 64;
+    size_t count = 0;
+    for (size_t word = 0; word < words; word++)
+        count += popcount(bits[word]);
+    if (count <= words * sparse_limit(width) / 2)
+        return count > 0 ? store_by_list(n, bits, src, is_packed, dst, width) : 0;
+    for (size_t word = 0; word < words; word++, dst += 64 * width) {
+        store_word(bits[word], src, is_packed, dst, spare, width);
+        src += (is_packed ? popcount(bits[word]) : 64) * width;
+    }
+    return count;
 }
 
 OSM_INLINE size_t sparse_limit(size_t width) {

@@ -1,6 +1,7 @@
 #include "kernels/compact_loops.h"
 #include "kernels/neon/vector.h"
 #include "kernels/shuffles.h"
+#include "kernels/store_loops.h"
 
 /* Each test gives all ones or all zeros in a lane per element. Wider lanes are narrowed by keeping every
  * other. */
@@ -142,10 +143,16 @@ OSM_INLINE void expand_word(uint64_t word, const char *packed, const char *fallb
     }
 }
 
+OSM_INLINE size_t store_batch(size_t n, const uint64_t *bits, const char *src, bool is_packed, char *dst,
+                              size_t width) {
+    return store_by_list(n, bits, src, is_packed, dst, width);
+}
+
 OSM_INLINE size_t sparse_limit(size_t width) {
     return width >= 8 ? 16 : 2 * width;
 }
 
 void osm_install_compact_neon(osm_kernels *table) {
     install_compact(table);
+    install_store(table);
 }

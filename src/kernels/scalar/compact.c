@@ -1,4 +1,5 @@
 #include "kernels/compact_loops.h"
+#include "kernels/store_loops.h"
 
 OSM_INLINE uint64_t test_word(const char *src, const osm_predicate *predicate, osm_dtype dtype) {
     return test_elements(64, src, predicate, dtype);
@@ -19,6 +20,11 @@ OSM_INLINE void list_word(uint64_t word, size_t first, uint16_t *dst) {
 OSM_INLINE void expand_word(uint64_t word, const char *packed, const char *fallback, char *dst,
                             size_t width) {
     expand_by_element(64, word, packed, fallback, dst, width);
+}
+
+OSM_INLINE size_t store_batch(size_t n, const uint64_t *bits, const char *src, bool is_packed, char *dst,
+                              size_t width) {
+    return store_by_list(n, bits, src, is_packed, dst, width);
 }
 
 OSM_INLINE size_t sparse_limit(size_t width) {
@@ -52,6 +58,7 @@ static size_t mark_complex128(size_t n, const void *src, const osm_predicate *pr
 
 void osm_install_compact_scalar(osm_kernels *table) {
     install_compact(table);
+    install_store(table);
     table->mark[OSM_COMPLEX64] = mark_complex64;
     table->mark[OSM_COMPLEX128] = mark_complex128;
 }

@@ -86,12 +86,19 @@ static inline simde__m512d shim_to_fp64(__m256 floats) {
         .doubles;
 }
 
-static inline simde__m512i shim_masked_load(unsigned set, const void *src) {
+static inline simde__m512i shim_masked_load(uint64_t set, const void *src, size_t width) {
     shim_lanes result = {0};
-    for (int i = 0; i < 16; i++)
+    for (size_t i = 0; i < 64 / width; i++)
         if (set >> i & 1)
-            memcpy(&result.i32[i], (const char *)src + 4 * i, 4);
+            memcpy(result.bytes + i * width, (const char *)src + i * width, width);
     return result.integers;
+}
+
+static inline void shim_masked_store(void *dst, uint64_t set, simde__m512i from, size_t width) {
+    const shim_lanes lanes = {from};
+    for (size_t i = 0; i < 64 / width; i++)
+        if (set >> i & 1)
+            memcpy((char *)dst + i * width, lanes.bytes + i * width, width);
 }
 
 /* The instruction faults on a misaligned address. */
@@ -120,9 +127,23 @@ static inline void shim_stream(void *dst, simde__m512i value) {
 #undef _mm512_cvtps_ph
 #undef _mm512_cvtps_pd
 #undef _mm512_stream_si512
+#undef _mm512_maskz_loadu_epi8
+#undef _mm512_maskz_loadu_epi16
 #undef _mm512_maskz_loadu_epi32
+#undef _mm512_maskz_loadu_epi64
+#undef _mm512_mask_storeu_epi8
+#undef _mm512_mask_storeu_epi16
+#undef _mm512_mask_storeu_epi32
+#undef _mm512_mask_storeu_epi64
 
-#define _mm512_maskz_loadu_epi32(set, src) shim_masked_load(set, src)
+#define _mm512_maskz_loadu_epi8(set, src) shim_masked_load(set, src, 1)
+#define _mm512_maskz_loadu_epi16(set, src) shim_masked_load(set, src, 2)
+#define _mm512_maskz_loadu_epi32(set, src) shim_masked_load(set, src, 4)
+#define _mm512_maskz_loadu_epi64(set, src) shim_masked_load(set, src, 8)
+#define _mm512_mask_storeu_epi8(dst, set, a) shim_masked_store(dst, set, a, 1)
+#define _mm512_mask_storeu_epi16(dst, set, a) shim_masked_store(dst, set, a, 2)
+#define _mm512_mask_storeu_epi32(dst, set, a) shim_masked_store(dst, set, a, 4)
+#define _mm512_mask_storeu_epi64(dst, set, a) shim_masked_store(dst, set, a, 8)
 #define _mm512_mask_compress_epi8(rest, set, from) shim_compress(rest, set, from, 1)
 #define _mm512_mask_compress_epi16(rest, set, from) shim_compress(rest, set, from, 2)
 #define _mm512_mask_expand_epi8(rest, set, from) shim_expand(rest, set, from, 1)

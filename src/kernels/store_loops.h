@@ -20,7 +20,7 @@ OSM_INLINE void list_by_bytes(uint64_t word, size_t first, uint16_t *restrict ds
     for (size_t i = 0; i < 64; i += 8) {
         const size_t set = word >> i & 0xff;
         for (size_t lane = 0; lane < 8; lane++)
-            dst[lane] = (uint16_t)(first + i + osm_shuffles.set_bits[set][lane]);
+            dst[lane] = (uint16_t)(first + (uint8_t)(i + osm_shuffles.set_bits[set][lane]));
         dst += popcount(set);
     }
 }
@@ -34,6 +34,9 @@ OSM_INLINE void store_runs(size_t words, const uint64_t *bits, const char *src, 
                            size_t width, uint16_t *edges) {
     size_t listed = 0, taken = 0;
     for (size_t word = 0; word < words; word++) {
+        if (!is_packed) /* a packed source may be far shorter */
+            fetch_ahead(src + word * 64 * width, width);
+        fetch_ahead(dst + word * 64 * width, width);
         list_word(edges_of(bits, word), word * 64, edges + listed);
         listed += popcount(edges_of(bits, word));
     }
@@ -67,6 +70,10 @@ OSM_INLINE size_t store_by_list(size_t n, const uint64_t *bits, const char *src,
         return count;
     }
     for (size_t word = 0, listed = 0; word < words; listed += popcount(bits[word++])) {
+        if (2 * count >= words * width) { /* most lines are needed */
+            fetch_ahead(src + (is_packed ? listed : word * 64) * width, width);
+            fetch_ahead(dst + word * 64 * width, width);
+        }
         if (count <= words * FEW_PER_WORD)
             list_word(bits[word], word * 64, indices + listed);
         else

@@ -19,6 +19,8 @@ from opsmith._torch import schemas
 from opsmith._torch.registration import COMPRESS_MANY, FORWARD
 
 _ASSIGNS = ("copy", "fill_")  # whose `out` takes part in autograd, as with torch's copy_ and fill_
+# The arguments that `out` may be, for a call that then stores only to the elements selected.
+_KEPT = {"masked_fill": (0,), "masked_scatter": (0,), "index_copy": (0,), "where": (1, 2)}
 
 
 def call(op: Declaration, arguments: Sequence[Any], outs: Sequence[Any]) -> Any:
@@ -28,7 +30,7 @@ def call(op: Declaration, arguments: Sequence[Any], outs: Sequence[Any]) -> Any:
     model = operands.model_of(op, arguments)
     values = _values_among(op, arguments)
     _refuse_lost_gradients(model, values, given)
-    if _writes_elsewhere([*arguments, *values], given):
+    if _writes_elsewhere([*arguments, *values], given) or _writes_part(op, arguments, outs[0]):
         return eager.call(op, arguments, outs)
     if not isinstance(model, Tensor):
         if not given:
@@ -77,6 +79,18 @@ def _writes_elsewhere(arguments: Sequence[Any], outs: Sequence[Any]) -> bool:
     if all(isinstance(out, Tensor) for out in outs):
         return False
     return not tensors.is_traced(*[each for each in (*arguments, *outs) if isinstance(each, Tensor)])
+
+
+def _writes_part(op: Declaration, arguments: Sequence[Any], out: Any) -> bool:
+    """Whether the call is a masked write in place, to memory that is at hand. Copying a whole result over it
+    would undo other threads' writes."""
+    if op.name not in _KEPT or not isinstance(out, Tensor):
+        return False
+    found = [each for each in (*arguments, out) if isinstance(each, Tensor)]
+    if tensors.is_traced(*found) or any(each.is_meta for each in found):
+        return False
+    kept = [arguments[position] for position in _KEPT[op.name]]
+    return any(isinstance(each, Tensor) and each.data_ptr() == out.data_ptr() for each in kept)
 
 
 def _may_vary(value: object) -> bool:

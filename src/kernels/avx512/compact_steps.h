@@ -179,9 +179,9 @@ OSM_INLINE void store_word(uint64_t word, const char *src, bool is_packed, char 
             load_lanes(is_packed ? _bzhi_u64(UINT64_MAX, (unsigned)popcount(set)) : set, src, lane);
         if (is_packed)
             lanes = expand_lanes(lanes, set, lanes, lane);
-        char *to = set != 0 ? dst + i * width : spare;
-        __asm__("" : "+r"(to)); /* or the compiler branches */
-        store_lanes(to, set, lanes, lane);
+        char *to = dst + i * width;
+        __asm__("" : "+r"(to)); /* computed either way, or the compiler branches */
+        store_lanes(set != 0 ? to : spare, set, lanes, lane);
         src += is_packed ? popcount(set) * lane : 64;
     }
 }
@@ -200,6 +200,8 @@ OSM_INLINE size_t store_batch(size_t n, const uint64_t *bits, const char *src, b
     if (count <= words * sparse_limit(width) / 2)
         return count > 0 ? store_by_list(n, bits, src, is_packed, dst, width) : 0;
     for (size_t word = 0; word < words; word++, dst += 64 * width) {
+        fetch_ahead(src, width);
+        fetch_ahead(dst, width);
         store_word(bits[word], src, is_packed, dst, spare, width);
         src += (is_packed ? popcount(bits[word]) : 64) * width;
     }

@@ -115,8 +115,9 @@ osm_status osm_cpu_map(const osm_context *context, const osm_formula *formula, o
         dst->streams &= dst->data != views[count]->data; /* in place, the lines have been read anyway */
     }
     osm_views_follow_first(views, count);
-    const int axis =
-        kept > 0 && dst->count * dst->width >= OSM_BLOCK_BYTES ? filled_axis(formula, kept, dst) : -1;
+    const int axis = count > 3 && kept > 0 && dst->count * dst->width >= OSM_BLOCK_BYTES
+                         ? filled_axis(formula, kept, dst)
+                         : -1;
     bool is_done = false;
     if (axis >= 0)
         OSM_TRY(fill_in_place(context, formula, kept, axis, dst, &is_done));

@@ -51,7 +51,9 @@ CALLS = {
     "where, into other": lambda x, mask, values: opsmith.where(mask, values[:1], x, out=x),
     "where, into x": lambda x, mask, values: opsmith.where(~mask, x, 1, out=x),
     "where, promoting": lambda x, mask, values: opsmith.where(mask, mask, x, out=x),
-    "index_copy": lambda x, mask, values: opsmith.index_copy(x, 0, opsmith.nonzero(mask)[:, 0], values, out=x),
+    "index_copy": lambda x, mask, values: opsmith.index_copy(
+        x, 0, opsmith.nonzero(mask)[:, 0], values, out=x
+    ),
 }
 
 

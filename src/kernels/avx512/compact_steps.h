@@ -180,8 +180,9 @@ OSM_INLINE void store_word(uint64_t word, const char *src, bool is_packed, char 
         if (is_packed)
             lanes = expand_lanes(lanes, set, lanes, lane);
         char *to = dst + i * width;
-        __asm__("" : "+r"(to)); /* computed either way, or the compiler branches */
-        store_lanes(set != 0 ? to : spare, set, lanes, lane);
+        uint64_t any = set;
+        __asm__("" : "+r"(to), "+r"(any)); /* or the compiler branches on the mask register */
+        store_lanes(any != 0 ? to : spare, set, lanes, lane);
         src += is_packed ? popcount(set) * lane : 64;
     }
 }

@@ -8,9 +8,10 @@ import opsmith
 import pyarrow as pa
 import pytest
 from conftest import STEP, run
-from filter_cases import Stream, (
+from filter_cases import (
     TEXTS,
     TRUE,
+    Stream,
     packed_mask,
     random_cuts,
     random_predicate,
@@ -32,7 +33,9 @@ def check_predicates(rng):
     data = {"row": np.arange(n)} | {name: Stream(each) for name, each in data.items()}
     for terms in (1, 2, 3, 5, 12):
         predicate, truths = random_predicate(rng, samples, terms)
-        assert np.array_equal(opsmith.filter(data, predicate)["row"], np.flatnonzero(truths == TRUE)), predicate
+        assert np.array_equal(opsmith.filter(data, predicate)["row"], np.flatnonzero(truths == TRUE)), (
+            predicate
+        )
 
 
 def check_tables(rng):

@@ -111,7 +111,7 @@ def test_odd_outs_are_refused(kind):
         (lambda: opsmith.cond_take(SQUARES, SQUARES, "EQ", 1, index_dtype="int8"), TypeError, "index_dtype"),
         (lambda: opsmith.cond_take(SQUARES, SQUARES, "EQ", 1, out=SQUARES), TypeError, "a pair of buffers"),
         (lambda: opsmith.cond_take(SQUARES, SQUARES, "EQ", np.complex64(1j)), TypeError, "a real number"),
-        (lambda: opsmith.set_num_threads(0), ValueError, "n is 0"),
+        (lambda: opsmith.set_num_threads(-1), ValueError, "n is -1"),
     ],
 )
 def test_errors_name_their_cause(call, error, words):

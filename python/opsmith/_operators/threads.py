@@ -23,10 +23,13 @@ def _choose(n: int) -> None:
 
 
 def set_num_threads(n: SupportsIndex) -> None:
-    """Sets the most threads that one call uses, for the whole process. Results do not depend on it."""
+    """Sets the most threads that one call uses, for the whole process. 0 undoes that.
+
+    Results do not depend on it.
+    """
     n = operator.index(n)
-    if not 1 <= n <= _native.max_threads:
-        raise ValueError(f"n is {n}; expected 1 to {_native.max_threads} threads")
+    if not 0 <= n <= _native.max_threads:
+        raise ValueError(f"n is {n}; expected 1 to {_native.max_threads} threads, or 0 for the default")
     _choose(n)
 
 

@@ -39,7 +39,7 @@ static osm_dtype factor_dtype(const chk_point *p) {
 
 static osm_dtype operand_dtype(const chk_point *p, int index) {
     const osm_tensor *input = &p->call->inputs[index];
-    const bool is_number = chk_is_number(input);
+    const bool is_number = chk_counts_as_number(p->call, index);
     switch (typing_of(p->call)) {
     case CHK_PRODUCT:
     case CHK_QUOTIENT: return input->rank == 0 && index == 1 ? factor_dtype(p) : p->dtype;
@@ -139,11 +139,18 @@ bool chk_is_moderate(const chk_point *p) {
 
 /* The terms that make one element of a gradient. */
 typedef struct terms {
-    chk_exact sum;
+    chk_exact sum, excess; /* the sum is too great by about that much */
     long double magnitudes;
     int64_t count;
     bool is_open; /* whether one of them is not defined */
 } terms;
+
+/* Kahan's summation. Many equal terms all round one way, and would soon cost a plain sum its spare digits. */
+static void add_compensated(long double *sum, long double *excess, long double term) {
+    const long double corrected = term - *excess, next = *sum + corrected;
+    *excess = isfinite(next) ? (next - *sum) - corrected : 0;
+    *sum = next;
+}
 
 /* Terms have at least fp32, and their sum may be rounded to the result's dtype and then to the input's. */
 static long double bound_of_sum(const terms *t, int ulps, osm_dtype result, osm_dtype input) {
@@ -191,7 +198,8 @@ void chk_pull_back_pointwise(const chk_call *call, int input, const osm_tensor *
         const chk_exact term = call->reference->pointwise->gradient(p, input, g);
         const long double size = chk_magnitude(term);
         terms *t = &all[chk_offset(&numbers, position)];
-        t->sum = (chk_exact){t->sum.re + term.re, t->sum.im + term.im};
+        add_compensated(&t->sum.re, &t->excess.re, term.re);
+        add_compensated(&t->sum.im, &t->excess.im, term.im);
         t->magnitudes += isfinite(size) ? size : 0;
         t->count++;
         t->is_open |= is_complex ? !chk_is_moderate(p) || !isfinite(size)

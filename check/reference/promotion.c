@@ -1,5 +1,7 @@
 #include "check/reference/promotion.h"
 
+#include <string.h>
+
 /* Each before any that holds it. */
 static const osm_dtype ladder[] = {OSM_BOOL,   OSM_UINT8, OSM_INT8,   OSM_UINT16,    OSM_INT16,
                                    OSM_UINT32, OSM_INT32, OSM_UINT64, OSM_INT64,     OSM_FP16,
@@ -47,13 +49,33 @@ static osm_dtype dtype_for_number(const chk_call *call, chk_kind kind) {
     return dtypes[is_numpy(call)][kind];
 }
 
+bool chk_counts_as_number(const chk_call *call, int index) {
+    const osm_tensor *input = &call->inputs[index];
+    if (chk_is_number(input))
+        return true;
+    const bool is_bound = index > 0 && strcmp(call->reference->name, "clamp") == 0;
+    return is_bound && !is_numpy(call) && chk_is_tensor(input) && input->rank == 0 &&
+           chk_is_number(&call->inputs[index == 1 ? 2 : 1]);
+}
+
+bool chk_has_refused_integer(const chk_call *call, osm_dtype promoted) {
+    for (int i = 0; i < call->input_count && is_numpy(call) && chk_kind_of(promoted) == CHK_INTEGER_KIND;
+         i++) {
+        const osm_tensor *input = &call->inputs[i];
+        const long double value = chk_is_number(input) ? chk_load_one(input->dtype, input->data) : 0;
+        if (value < chk_dtype(promoted)->least || value > chk_dtype(promoted)->greatest)
+            return true;
+    }
+    return false;
+}
+
 osm_dtype chk_promote(const chk_call *call) {
     uint64_t tiers[TIERS] = {0};
     for (int i = 0; i < call->input_count; i++) {
         const osm_tensor *input = &call->inputs[i];
         if (!(call->value_inputs >> i & 1))
             continue;
-        if (chk_is_number(input))
+        if (chk_counts_as_number(call, i))
             tiers[NUMBERS] |= (uint64_t)1 << dtype_for_number(call, chk_kind_of(input->dtype));
         else
             tiers[input->rank > 0 || is_numpy(call) ? WITH_AXES : RANK_0] |= (uint64_t)1 << input->dtype;

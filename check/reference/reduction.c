@@ -71,12 +71,12 @@ static void open_slices(slices *s, const chk_call *call, const osm_tensor *tenso
         s->numbers.strides[next++] = dense.strides[axis];
     }
     const int64_t elements = s->count * s->length;
-    const osm_dtype result = call->outputs[0].dtype; /* a mean casts integers to it first */
+    const osm_dtype result = call->outputs[0].dtype; /* integers reach a floating one by way of fp64 */
     if (backwards && elements > 0)
         s->view.data =
             (char *)tensor->data + chk_offset(tensor, elements - 1) * chk_dtype(tensor->dtype)->width;
     chk_open_cursor(&s->cursor, &s->view, &shape,
-                    chk_is_floating(result) && !chk_is_floating(tensor->dtype) ? result : tensor->dtype, 0,
+                    chk_is_floating(result) && !chk_is_floating(tensor->dtype) ? OSM_FP64 : tensor->dtype, 0,
                     elements);
 }
 

@@ -86,6 +86,24 @@ static void add_errors(chk_suite *suite, const chk_op *op, osm_dtype dtype) {
     }
 }
 
+/* The reference says which of these must be refused. */
+void chk_add_reduction_outs(chk_suite *suite, const chk_op *op, osm_dtype dtype) {
+    static const osm_dtype outs[] = {OSM_INT16, OSM_BF16, OSM_FP64, OSM_COMPLEX64};
+    const chk_shape shape = CHK_SHAPE(67, 3);
+    if (!chk_param_is(chk_param_at(osm_op_find(op->name), OSM_ROLE_OUTPUT, 0), OSM_PARAM_CONVERTS))
+        return;
+    for (size_t i = 0; i < CHK_LENGTH(outs); i++) {
+        add_sample(suite, op, dtype, &(sample){"out of a given dtype", .shape = shape, CHK_SHAPE(0)});
+        chk_out(suite, outs[i], op->reduction->scans ? shape : CHK_SHAPE(3));
+        chk_own_only(suite);
+    }
+    if (op->reduction->scans) {
+        add_sample(suite, op, dtype, &(sample){"out is self", .shape = shape, CHK_SHAPE(0)});
+        chk_in_place_of(suite, 0);
+        chk_own_only(suite);
+    }
+}
+
 void chk_add_reduction_samples(chk_suite *suite, const chk_op *op, osm_dtype dtype) {
     static const int64_t lengths[] = {31, 32, 33, 65};
     const int64_t length = lengths[(op->block + (int)dtype) % 4];

@@ -114,6 +114,8 @@ static void add_block_samples(chk_cases *cases, const chk_op *op, osm_dtype dtyp
         chk_add_reduction_samples(&suite, op, dtype);
     if (op->add_cases)
         op->add_cases(&suite, dtype);
+    if (op->reduction) /* last, as an id is a place in this order */
+        chk_add_reduction_outs(&suite, op, dtype);
     for (size_t i = first; i < cases->count; i++) {
         cases->items[i].id = (int64_t)op->block * BLOCK + dtype * DTYPE_STEP + (int64_t)(i - first);
         expect_any_refusal(&cases->items[i]);

@@ -9,6 +9,7 @@ void chk_add_pointwise_samples(chk_suite *suite, const chk_op *op, osm_dtype dty
 void chk_add_timed_pointwise(chk_suite *suite, const chk_op *op, osm_dtype dtype, int64_t rows);
 
 void chk_add_reduction_samples(chk_suite *suite, const chk_op *op, osm_dtype dtype);
+void chk_add_reduction_outs(chk_suite *suite, const chk_op *op, osm_dtype dtype);
 void chk_add_timed_reduction(chk_suite *suite, const chk_op *op, osm_dtype dtype, int64_t rows);
 
 #endif

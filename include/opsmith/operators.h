@@ -234,9 +234,10 @@ OSM_API OSM_NODISCARD osm_status osm_permute(const osm_context *context, const o
                                              const int64_t *dims, size_t dim_count, osm_tensor *view);
 
 /* self + alpha * other.
- * A real result is rounded once, from the exact value. Integers wrap, and so does a number that their
- * dtype cannot hold. For bool it is or. By PyTorch's rules, alpha is kept in fp32 for an fp16 or bf16
- * result.
+ * A real result is rounded once, from the exact value. Integers wrap. So does a number that their dtype
+ * cannot hold, except that NumPy's rules refuse it. Such an alpha is refused, but PyTorch's rules let a
+ * negative one wrap in an unsigned dtype that holds its magnitude. For bool it is or. By PyTorch's rules,
+ * alpha is kept in fp32 for an fp16 or bf16 result.
  *   self: The first term. May be an osm_number.
  *   other: The second term. May be an osm_number.
  *   alpha: What other is multiplied by. Of no higher kind than the result, or an integer.
@@ -254,9 +255,9 @@ OSM_API OSM_NODISCARD osm_status osm_sub(const osm_context *context, const osm_t
                                          const osm_tensor *other, osm_value alpha, const osm_tensor *out);
 
 /* self * other.
- * A real result is correctly rounded, integers wrap, and for bool it is and. A complex one is the plain
- * formula, in fp64. By PyTorch's rules, an other that is a number or has rank 0 is kept in fp32 for an
- * fp16 or bf16 result.
+ * A real result is correctly rounded, integers wrap as in add, and for bool it is and. A complex one is
+ * the plain formula, in fp64. By PyTorch's rules, an other that is a number or has rank 0 is kept in fp32
+ * for an fp16 or bf16 result.
  *   self: The first factor. May be an osm_number.
  *   other: The second factor. May be an osm_number.
  *   out: Of the broadcast shape. May be exactly an input. */
@@ -297,7 +298,7 @@ OSM_API OSM_NODISCARD osm_status osm_sign(const osm_context *context, const osm_
 
 /* The lesser of self and other.
  * NaN is passed on, and -0 is below +0. A number above an integer dtype changes nothing, and one below it
- * is refused. Equal elements each get half the gradient.
+ * is refused; NumPy's rules refuse both. Equal elements each get half the gradient.
  *   self: One candidate. May be an osm_number.
  *   other: The other. May be an osm_number.
  *   out: Of the broadcast shape. May be exactly an input. */
@@ -306,7 +307,7 @@ OSM_API OSM_NODISCARD osm_status osm_minimum(const osm_context *context, const o
 
 /* The greater of self and other.
  * NaN is passed on, and -0 is below +0. A number below an integer dtype changes nothing, and one above it
- * is refused. Equal elements each get half the gradient.
+ * is refused; NumPy's rules refuse both. Equal elements each get half the gradient.
  *   self: One candidate. May be an osm_number.
  *   other: The other. May be an osm_number.
  *   out: Of the broadcast shape. May be exactly an input. */
@@ -315,7 +316,8 @@ OSM_API OSM_NODISCARD osm_status osm_maximum(const osm_context *context, const o
 
 /* self, raised to min and then lowered to max.
  * It is minimum(maximum(self, min), max), and so are its gradients; but if no bound is a tensor, self gets
- * its gradient only strictly between the bounds. One bound may be absent.
+ * its gradient only strictly between the bounds. One bound may be absent. By PyTorch's rules, a bound of
+ * rank 0 beside a number is promoted as a number.
  *   self: The values.
  *   min: The lower bound. May be an osm_number. May be NULL.
  *   max: The upper bound. May be an osm_number. May be NULL.
@@ -417,7 +419,8 @@ OSM_API OSM_NODISCARD osm_status osm_logical_not(const osm_context *context, con
 /* The sum over some axes.
  * Floats are added in fp64, and fp64 in pairs of them, in an order that only the shape decides, and then
  * rounded once. An fp64 sum can still overflow on the way. Integers and bool give int64, and wrap; by
- * NumPy's rules, unsigned ones give uint64. The sum of nothing is 0.
+ * NumPy's rules, unsigned ones give uint64. The sum of nothing is 0. A floating out of another dtype
+ * receives the sum rounded once to that dtype, and integers do not wrap on their way to it.
  *   self: The terms.
  *   dims: The axes to reduce. None means all. NULL, with a count of 0, leaves it out.
  *   keepdim: Whether the result keeps reduced axes, with size 1.
@@ -468,16 +471,16 @@ OSM_API OSM_NODISCARD osm_status osm_argmax(const osm_context *context, const os
 
 /* The running sums along an axis.
  * Terms are added in order, in the wider type that sum uses, and each sum is rounded once. The result's
- * dtype is as in sum.
+ * dtype, and an out of another, are as in sum.
  *   self: The terms.
  *   dim: The axis.
- *   out: Of self's shape. */
+ *   out: Of self's shape. May be exactly an input. */
 OSM_API OSM_NODISCARD osm_status osm_cumsum(const osm_context *context, const osm_tensor *self, int64_t dim,
                                             const osm_tensor *out);
 
 /* The tensors, joined along an axis.
  * They have one shape but for that axis, and are promoted to one dtype. As in PyTorch, one of shape (0) is
- * passed over, whatever the rank of the others.
+ * passed over, whatever the rank of the others. Each is cast straight to out's dtype.
  *   tensors: One or more, of rank 1 or more.
  *   dim: The axis.
  *   out: As long as all together along dim. */

@@ -6,7 +6,7 @@ static void cumulate_chunk(void *terms_pointer, const osm_chunk *chunk) {
     const osm_kernels *kernels = terms->evaluator.kernels;
     const osm_view *dst = terms->dst;
     /* Halves get their sums in fp64, to round once. */
-    const osm_dtype gives = dst->width == 2 ? OSM_FP64 : terms->dtype;
+    const osm_dtype gives = dst->dtype == OSM_FP16 || dst->dtype == OSM_BF16 ? OSM_FP64 : terms->dtype;
     const bool is_direct = osm_view_is_flat(dst) && !dst->streams && osm_width(gives) == dst->width;
     const int64_t most = terms->tiles == 1 ? OSM_TILE_TOTALS / terms->parts / terms->inner : 1;
     _Alignas(64) uint64_t values[OSM_TILE_TOTALS], extras[OSM_TILE_TOTALS], sums[OSM_TILE_TOTALS];

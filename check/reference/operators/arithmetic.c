@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "check/reference/pointwise.h"
+#include "check/reference/promotion.h"
 
 enum {
     SELF,
@@ -76,11 +77,28 @@ static chk_exact difference_gradient(const chk_point *p, int input, chk_exact gr
     return sum_gradient(p, input, input == SELF ? grad : negated(grad));
 }
 
-static const char *alpha_problem(chk_call *call, osm_dtype promoted) {
-    const chk_kind kind = chk_kind_of(chk_dtype_of_value(&call->attributes[0]));
-    return kind > CHK_INTEGER_KIND && kind > chk_kind_of(promoted)
-               ? "alpha is of a higher kind than the result"
-               : NULL;
+static const char *number_problem(chk_call *call, osm_dtype promoted) {
+    return chk_has_refused_integer(call, promoted) ? "the result's dtype cannot hold a number" : NULL;
+}
+
+/* `sign` is -1 for a difference. PyTorch tests alpha with it, and gives an unsigned dtype a negative range.
+ */
+static const char *alpha_problem(chk_call *call, osm_dtype promoted, int sign) {
+    const osm_dtype own = chk_dtype_of_value(&call->attributes[0]);
+    if (chk_kind_of(own) > CHK_INTEGER_KIND && chk_kind_of(own) > chk_kind_of(promoted))
+        return "alpha is of a higher kind than the result";
+    if (chk_kind_of(promoted) != CHK_INTEGER_KIND)
+        return NULL;
+    const chk_dtype_facts *facts = chk_dtype(promoted);
+    const bool is_torch = call->promotion != OSM_PROMOTE_NUMPY;
+    const long double factor = (is_torch ? sign : 1) * chk_load_one(own, &call->attributes[0].as),
+                      least = is_torch && facts->family == CHK_UNSIGNED ? -facts->greatest : facts->least;
+    return factor < least || factor > facts->greatest ? "the result's dtype cannot hold alpha"
+                                                      : number_problem(call, promoted);
+}
+
+static const char *sum_problem(chk_call *call, osm_dtype promoted) {
+    return alpha_problem(call, promoted, 1);
 }
 
 static const char *bool_problem(chk_call *call, osm_dtype promoted) {
@@ -88,7 +106,7 @@ static const char *bool_problem(chk_call *call, osm_dtype promoted) {
 }
 
 static const char *difference_problem(chk_call *call, osm_dtype promoted) {
-    return promoted == OSM_BOOL ? bool_problem(call, promoted) : alpha_problem(call, promoted);
+    return promoted == OSM_BOOL ? bool_problem(call, promoted) : alpha_problem(call, promoted, -1);
 }
 
 static long double sum_bound(const chk_point *p, chk_exact value) {
@@ -172,11 +190,11 @@ static void add_quotient_cases(chk_suite *suite, osm_dtype dtype) {
 }
 
 const chk_op chk_arithmetic_ops[] = {
-    {"add", .block = 26, CHK_POINTWISE(CHK_PROMOTED, sum, sum_gradient, alpha_problem, sum_bound)},
+    {"add", .block = 26, CHK_POINTWISE(CHK_PROMOTED, sum, sum_gradient, sum_problem, sum_bound)},
     {"sub", .block = 27,
      CHK_POINTWISE(CHK_PROMOTED, difference, difference_gradient, difference_problem, sum_bound)},
     {"mul", .block = 28,
-     CHK_POINTWISE(CHK_PRODUCT, product, product_gradient, .complex_bound = product_bound)},
+     CHK_POINTWISE(CHK_PRODUCT, product, product_gradient, number_problem, product_bound)},
     {"div", .block = 29,
      CHK_POINTWISE(CHK_QUOTIENT, quotient, quotient_gradient, .complex_bound = product_bound),
      .add_cases = add_quotient_cases},

@@ -118,7 +118,7 @@ static void add_cases(chk_suite *suite, osm_dtype dtype) {
         add_pair(suite, dtype, CHK_SHAPE(3, 37), chk_dtype_after(dtype, step), CHK_SHAPE(3, 5), 1);
     }
     add_many(suite, dtype, OSM_MAX_OPERANDS + 3);
-    chk_error_input(suite, "out of another dtype", OSM_ERR_DTYPE);
+    chk_sample(suite, "out of another dtype");
     add_pair(suite, dtype, CHK_SHAPE(2), dtype, CHK_SHAPE(3), 0);
     chk_out(suite, chk_another_dtype(dtype), CHK_SHAPE(5));
     chk_own_only(suite);

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "check/reference/pointwise.h"
+#include "check/reference/promotion.h"
 
 enum {
     SELF,
@@ -53,10 +54,11 @@ static chk_exact clamped_gradient(const chk_point *p, int input, chk_exact grad)
     return (chk_exact){grad.re * inner * (has_high ? share(high, raised(p)) : 1)};
 }
 
-/* Whether an integer number would be the result everywhere, though the dtype cannot hold it. */
+/* Whether an integer number would be the result everywhere, though the dtype cannot hold it. A tensor that
+ * counts as a number has no data before the survey. */
 static bool is_beyond(const chk_call *call, int input, osm_dtype dtype, bool is_lower_bound) {
     const osm_tensor *number = &call->inputs[input];
-    if (!chk_is_number(number) || chk_is_floating(dtype))
+    if (!chk_counts_as_number(call, input) || !number->data || chk_is_floating(dtype))
         return false;
     const long double value = chk_load_one(number->dtype, number->data);
     return is_lower_bound ? value > chk_dtype(dtype)->greatest : value < chk_dtype(dtype)->least;
@@ -65,12 +67,15 @@ static bool is_beyond(const chk_call *call, int input, osm_dtype dtype, bool is_
 static const char beyond[] = "the result's dtype cannot hold a number";
 
 static const char *lesser_problem(chk_call *call, osm_dtype promoted) {
-    if (is_beyond(call, 0, promoted, true) && is_beyond(call, 1, promoted, true))
+    if (chk_has_refused_integer(call, promoted) ||
+        (is_beyond(call, 0, promoted, true) && is_beyond(call, 1, promoted, true)))
         return beyond;
     return is_beyond(call, 0, promoted, false) || is_beyond(call, 1, promoted, false) ? beyond : NULL;
 }
 
 static const char *greater_problem(chk_call *call, osm_dtype promoted) {
+    if (chk_has_refused_integer(call, promoted))
+        return beyond;
     return is_beyond(call, 0, promoted, true) || is_beyond(call, 1, promoted, true) ? beyond : NULL;
 }
 
@@ -78,6 +83,10 @@ static const char *clamped_problem(chk_call *call, osm_dtype promoted) {
     if (!is_given(call, MIN) && !is_given(call, MAX))
         return "neither min nor max is given";
     return is_beyond(call, MIN, promoted, true) || is_beyond(call, MAX, promoted, false) ? beyond : NULL;
+}
+
+static const char *survey_bounds(chk_call *call) {
+    return clamped_problem(call, chk_promote(call));
 }
 
 static void add_clamped_cases(chk_suite *suite, osm_dtype dtype) {
@@ -92,11 +101,18 @@ static void add_clamped_cases(chk_suite *suite, osm_dtype dtype) {
     }
     chk_error_input(suite, "no bound", OSM_ERR_ARGUMENT);
     chk_tensor(suite, dtype, CHK_SHAPE(5));
+    for (int i = 0; i < 2; i++) {
+        chk_sample(suite, "a number and a bound of rank 0");
+        chk_listed(chk_tensor(suite, dtype, CHK_SHAPE(67)), CHK_LISTING(-1000, 0, 1, 2, 3, 100, NAN));
+        chk_operand(suite, OSM_INT64, 1, 0);
+        chk_listed(chk_tensor(suite, i == 0 ? OSM_INT64 : OSM_FP64, CHK_RANK_0), CHK_LISTING(300));
+        chk_own_only(suite);
+    }
 }
 
 const chk_op chk_extremum_ops[] = {
     {"minimum", .block = 33, CHK_POINTWISE(CHK_EXTREMUM, lesser, lesser_gradient, lesser_problem)},
     {"maximum", .block = 34, CHK_POINTWISE(CHK_EXTREMUM, greater, greater_gradient, greater_problem)},
     {"clamp", .block = 35, CHK_POINTWISE(CHK_EXTREMUM, clamped, clamped_gradient, clamped_problem),
-     .add_cases = add_clamped_cases},
+     .survey = survey_bounds, .add_cases = add_clamped_cases},
     {0}};

@@ -40,7 +40,7 @@ static void add_part(chk_fold *fold, int part, long double x) {
 }
 
 static void take_term(chk_fold *fold, chk_exact x) {
-    if (fold->dtype == OSM_INT64 || fold->dtype == OSM_UINT64) {
+    if (!chk_is_floating(fold->dtype)) {
         fold->wrapped += chk_wrapped(x.re);
         return;
     }

@@ -390,9 +390,10 @@ def add(x: object, other: object, *, alpha: Number = 1, out: Out) -> Out: ...
 def add(x: object, other: object, *, alpha: Number = 1, out: object = None) -> object:
     """x + alpha * other.
 
-    A real result is rounded once, from the exact value. Integers wrap, and so does a number that their
-    dtype cannot hold. For bool it is or. By PyTorch's rules, alpha is kept in fp32 for an fp16 or bf16
-    result.
+    A real result is rounded once, from the exact value. Integers wrap. So does a number that their dtype
+    cannot hold, except that NumPy's rules refuse it. Such an alpha is refused, but PyTorch's rules let a
+    negative one wrap in an unsigned dtype that holds its magnitude. For bool it is or. By PyTorch's rules,
+    alpha is kept in fp32 for an fp16 or bf16 result.
 
     x: The first term. May be a number.
     other: The second term. May be a number.
@@ -434,9 +435,9 @@ def mul(x: object, other: object, *, out: Out) -> Out: ...
 def mul(x: object, other: object, *, out: object = None) -> object:
     """x * other.
 
-    A real result is correctly rounded, integers wrap, and for bool it is and. A complex one is the plain
-    formula, in fp64. By PyTorch's rules, an other that is a number or has rank 0 is kept in fp32 for an
-    fp16 or bf16 result.
+    A real result is correctly rounded, integers wrap as in add, and for bool it is and. A complex one is
+    the plain formula, in fp64. By PyTorch's rules, an other that is a number or has rank 0 is kept in fp32
+    for an fp16 or bf16 result.
 
     x: The first factor. May be a number.
     other: The second factor. May be a number.
@@ -531,7 +532,7 @@ def minimum(x: object, other: object, *, out: object = None) -> object:
     """The lesser of x and other.
 
     NaN is passed on, and -0 is below +0. A number above an integer dtype changes nothing, and one below it
-    is refused. Equal elements each get half the gradient.
+    is refused; NumPy's rules refuse both. Equal elements each get half the gradient.
 
     x: One candidate. May be a number.
     other: The other. May be a number.
@@ -552,7 +553,7 @@ def maximum(x: object, other: object, *, out: object = None) -> object:
     """The greater of x and other.
 
     NaN is passed on, and -0 is below +0. A number below an integer dtype changes nothing, and one above it
-    is refused. Equal elements each get half the gradient.
+    is refused; NumPy's rules refuse both. Equal elements each get half the gradient.
 
     x: One candidate. May be a number.
     other: The other. May be a number.
@@ -571,7 +572,8 @@ def clamp(x: object, min: object = None, max: object = None, *, out: object = No
     """x, raised to min and then lowered to max.
 
     It is minimum(maximum(x, min), max), and so are its gradients; but if no bound is a tensor, x gets its
-    gradient only strictly between the bounds. One bound may be absent.
+    gradient only strictly between the bounds. One bound may be absent. By PyTorch's rules, a bound of rank
+    0 beside a number is promoted as a number.
 
     x: The values.
     min: The lower bound. May be a number.
@@ -798,7 +800,8 @@ def sum(x: object, dim: Int | Sequence[Int] | None = None, keepdim: bool = False
 
     Floats are added in fp64, and fp64 in pairs of them, in an order that only the shape decides, and then
     rounded once. An fp64 sum can still overflow on the way. Integers and bool give int64, and wrap; by
-    NumPy's rules, unsigned ones give uint64. The sum of nothing is 0.
+    NumPy's rules, unsigned ones give uint64. The sum of nothing is 0. A floating out of another dtype
+    receives the sum rounded once to that dtype, and integers do not wrap on their way to it.
 
     x: The terms.
     dim: The axes to reduce. None means all.
@@ -895,11 +898,11 @@ def cumsum(x: object, dim: Int, *, out: object = None) -> object:
     """The running sums along an axis.
 
     Terms are added in order, in the wider type that sum uses, and each sum is rounded once. The result's
-    dtype is as in sum.
+    dtype, and an out of another, are as in sum.
 
     x: The terms.
     dim: The axis.
-    out: Of x's shape.
+    out: Of x's shape. May be exactly an input.
     """
     return (_cumsum.plain if type(x) is ndarray else _cumsum if is_compiling() else _cumsum.on_tensors)(x, dim, out)
 
@@ -914,7 +917,7 @@ def cat(tensors: Sequence[object], dim: Int = 0, *, out: object = None) -> objec
     """The tensors, joined along an axis.
 
     They have one shape but for that axis, and are promoted to one dtype. As in PyTorch, one of shape (0)
-    is passed over, whatever the rank of the others.
+    is passed over, whatever the rank of the others. Each is cast straight to out's dtype.
 
     tensors: One or more, of rank 1 or more.
     dim: The axis.

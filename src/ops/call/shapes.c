@@ -84,3 +84,10 @@ void osm_advance_view(const osm_call *call, int axis, int64_t steps, osm_tensor 
     if (self->data && call->input_extents[0].count > 0 && steps < self->shape[axis])
         view->data = (char *)self->data + steps * self->strides[axis] * osm_width(self->dtype);
 }
+
+osm_status osm_check_out_kind(const osm_call *call, osm_dtype dtype) {
+    static const uint64_t from_kind[] = {OSM_SET_ALL, OSM_SET_NUMERIC, OSM_SET_INEXACT, OSM_SET_COMPLEX};
+    const osm_tensor *out = osm_given_output(call, 0);
+    const uint64_t outs = from_kind[osm_kind_of(dtype)] & call->output_params[0]->dtypes;
+    return !out || osm_dtype_in(out->dtype, outs) ? OSM_OK : osm_refuse_dtype("out", out->dtype, outs);
+}

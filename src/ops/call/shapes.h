@@ -14,6 +14,9 @@ osm_status osm_find_axes(const osm_value *dims, const osm_tensor *tensor, unsign
  * that shape, its order of axes in memory. */
 osm_status osm_infer_broadcast(osm_call *call, int count, int model);
 
+/* For an output 0 that converts: refuses one of a lower kind than `dtype`, which is the result's. */
+osm_status osm_check_out_kind(const osm_call *call, osm_dtype dtype);
+
 /* Views a tensor as result 0's shape. */
 OSM_INLINE void osm_view_as_result(osm_view *view, const osm_call *call, const osm_tensor *tensor) {
     osm_view_broadcast(view, tensor, call->results[0].rank, call->results[0].shape);

@@ -40,7 +40,8 @@ static osm_status infer(osm_call *call) {
                             "the tensors' lengths overflow; expected fewer than 2^63 elements");
     }
     OSM_TRY(osm_describe_spliced(&call->results[0], model, call->length_axis, 1, 1, &length));
-    return osm_promote(osm_rules(call), call->list_length, call->list, &call->results[0].dtype);
+    OSM_TRY(osm_promote(osm_rules(call), call->list_length, call->list, &call->results[0].dtype));
+    return osm_check_out_kind(call, call->results[0].dtype);
 }
 
 /* Copies between one tensor and its part of the joined one, which starts `start` along the axis. */
@@ -74,8 +75,9 @@ static osm_status backward(const osm_gradient *gradient) {
 const osm_op osm_op_cat = {
     .name = "cat",
     .summary = "The tensors, joined along an axis.",
-    .details = "They have one shape but for that axis, and are promoted to one dtype. As in PyTorch, one of "
-               "shape (0) is passed over, whatever the rank of the others.",
+    .details =
+        "They have one shape but for that axis, and are promoted to one dtype. As in PyTorch, one of "
+        "shape (0) is passed over, whatever the rank of the others. Each is cast straight to out's dtype.",
     .traits = OSM_OP_LINEAR,
     .params =
         {
@@ -83,7 +85,7 @@ const osm_op osm_op_cat = {
              OSM_PARAM_DIFFERENTIABLE | OSM_PARAM_LIST},
             {OSM_ROLE_ATTRIBUTE, "dim", "The axis.", .kind = OSM_VALUE_INT, .flags = OSM_PARAM_OPTIONAL,
              .fallback = {OSM_VALUE_INT}},
-            {OSM_ROLE_OUTPUT, "out", "As long as all together along dim.", OSM_SET_ALL},
+            {OSM_ROLE_OUTPUT, "out", "As long as all together along dim.", OSM_SET_ALL, OSM_PARAM_CONVERTS},
         },
     .infer = infer,
     .run = run,

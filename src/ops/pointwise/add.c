@@ -1,5 +1,9 @@
 #include "ops/pointwise/arithmetic.h"
 
+static osm_status infer(osm_call *call) {
+    return osm_infer_sum(call, false);
+}
+
 static osm_status run(osm_call *call) {
     return osm_run_sum(call, false);
 }
@@ -11,8 +15,10 @@ static osm_status backward(const osm_gradient *gradient) {
 const osm_op osm_op_add = {
     .name = "add",
     .summary = "self + alpha * other.",
-    .details = "A real result is rounded once, from the exact value. Integers wrap, and so does a number "
-               "that their dtype cannot hold. For bool it is or. By PyTorch's rules, alpha is kept in fp32 "
+    .details = "A real result is rounded once, from the exact value. Integers wrap. So does a number "
+               "that their dtype cannot hold, except that NumPy's rules refuse it. Such an alpha is refused, "
+               "but PyTorch's rules let a negative one wrap in an unsigned dtype that holds its magnitude. "
+               "For bool it is or. By PyTorch's rules, alpha is kept in fp32 "
                "for an fp16 or bf16 result.",
     .traits = OSM_OP_POINTWISE | OSM_OP_LINEAR,
     .params =
@@ -24,7 +30,7 @@ const osm_op osm_op_add = {
              .kind = OSM_VALUE_NUMBER, .flags = OSM_PARAM_OPTIONAL, .fallback = {OSM_VALUE_INT, .as.i = 1}},
             {OSM_ROLE_OUTPUT, "out", "Of the broadcast shape.", OSM_SET_ALL, OSM_POINTWISE_OUT},
         },
-    .infer = osm_infer_sum,
+    .infer = infer,
     .run = run,
     .backward = backward,
 };

@@ -5,7 +5,23 @@ static osm_dtype factor_dtype(const osm_call *call) {
     return osm_resolve(osm_rules(call) == OSM_PROMOTE_NUMPY ? OSM_SAME : OSM_FACTOR, call->results[0].dtype);
 }
 
-osm_status osm_infer_sum(osm_call *call) {
+/* For an integer result. NumPy needs alpha to fit. PyTorch asks that of the factor, which sub has negated,
+ * and lets a negative one wrap in an unsigned dtype if its magnitude fits. */
+static osm_status check_whole_alpha(const osm_call *call, bool subtracts) {
+    const osm_dtype dtype = call->results[0].dtype;
+    const osm_value *alpha = &call->attributes[0];
+    const long double given = osm_exactly(&alpha->as, osm_dtype_of_value(*alpha));
+    const bool negates = osm_rules(call) != OSM_PROMOTE_NUMPY &&
+                         (osm_dtype_in(dtype, OSM_SET_UNSIGNED) ? given < 0 : subtracts);
+    const long double factor = negates ? -given : given;
+    const osm_element nearest = osm_saturated(factor, dtype);
+    return osm_exactly(&nearest, dtype) == factor
+               ? OSM_OK
+               : OSM_FAIL(OSM_ERR_ARGUMENT, "alpha is %.0Lf; expected a value %s %s can hold", given,
+                          negates ? "whose negative" : "that", osm_dtype_name(dtype));
+}
+
+osm_status osm_infer_sum(osm_call *call, bool subtracts) {
     OSM_TRY(osm_infer_promoted(call));
     const osm_dtype dtype = call->results[0].dtype;
     const osm_kind kind = osm_kind_of(osm_dtype_of_value(call->attributes[0]));
@@ -14,7 +30,10 @@ osm_status osm_infer_sum(osm_call *call) {
                         kind == OSM_KIND_FLOAT ? "real" : "complex",
                         osm_kind_of(dtype) == OSM_KIND_FLOAT ? "a real one" : "an integer",
                         osm_dtype_name(dtype));
-    return OSM_OK;
+    if (osm_kind_of(dtype) != OSM_KIND_INTEGER)
+        return OSM_OK;
+    OSM_TRY(osm_check_integers(call));
+    return check_whole_alpha(call, subtracts);
 }
 
 static bool has_alpha(const osm_call *call) {

@@ -5,7 +5,7 @@
 #include "ops/pointwise/pointwise.h"
 
 /* For add and sub, whose attribute is alpha. */
-osm_status osm_infer_sum(osm_call *call);
+osm_status osm_infer_sum(osm_call *call, bool subtracts);
 osm_status osm_run_sum(const osm_call *call, bool subtracts);
 osm_status osm_sum_gradient(const osm_gradient *gradient, bool subtracts);
 

@@ -16,6 +16,7 @@ osm_status osm_check_bound(const osm_call *call, int input, bool is_upper) {
 
 osm_status osm_infer_bounded(osm_call *call, bool are_upper) {
     OSM_TRY(osm_infer_promoted(call));
+    OSM_TRY(osm_check_integers(call));
     OSM_TRY(osm_check_bound(call, 0, are_upper));
     OSM_TRY(osm_check_bound(call, 1, are_upper));
     const bool are_numbers =

@@ -6,18 +6,48 @@ enum {
     MAX
 };
 
-static osm_status infer(osm_call *call) {
-    if (!call->inputs[MIN] && !call->inputs[MAX])
-        return OSM_FAIL(OSM_ERR_ARGUMENT, "min and max are both absent; expected at least one");
-    OSM_TRY(osm_infer_promoted(call));
+/* PyTorch's bounds are both tensors or both numbers, so it reads one of rank 0 as a number if the other is
+ * one. Returns that bound, or SELF if there is none. */
+static int bound_read_as_number(const osm_call *call) {
+    const osm_tensor *min = call->inputs[MIN], *max = call->inputs[MAX];
+    if (osm_rules(call) == OSM_PROMOTE_NUMPY || !min || !max || min->rank > 0 || max->rank > 0 ||
+        osm_is_number(min) == osm_is_number(max))
+        return SELF;
+    return osm_is_number(min) ? MAX : MIN;
+}
+
+static osm_status check_bounds(const osm_call *call) {
     OSM_TRY(osm_check_bound(call, MIN, false));
     return osm_check_bound(call, MAX, true);
 }
 
+static osm_status infer(osm_call *call) {
+    if (!call->inputs[MIN] && !call->inputs[MAX])
+        return OSM_FAIL(OSM_ERR_ARGUMENT, "min and max are both absent; expected at least one");
+    const osm_tensor *operands[] = {call->inputs[SELF], call->inputs[MIN], call->inputs[MAX]};
+    const int bound = bound_read_as_number(call);
+    osm_tensor number;
+    if (bound != SELF) {
+        number = osm_number(NULL, operands[bound]->dtype);
+        operands[bound] = &number;
+    }
+    osm_dtype dtype = OSM_NO_DTYPE;
+    OSM_TRY(osm_promote(osm_rules(call), OSM_LENGTH(operands), operands, &dtype));
+    OSM_TRY(osm_infer_pointwise(call, dtype));
+    return check_bounds(call);
+}
+
 static osm_status run(osm_call *call) {
-    return osm_run_bounded(call, !call->inputs[MIN]   ? OSM_FUNCTION_MINIMUM
-                                 : !call->inputs[MAX] ? OSM_FUNCTION_MAXIMUM
-                                                      : OSM_FUNCTION_CLAMP);
+    const int bound = bound_read_as_number(call);
+    if (bound == SELF || call->device.type != OSM_DEVICE_CPU) /* a number lies in the host's memory */
+        return osm_run_bounded(call, !call->inputs[MIN]   ? OSM_FUNCTION_MINIMUM
+                                     : !call->inputs[MAX] ? OSM_FUNCTION_MAXIMUM
+                                                          : OSM_FUNCTION_CLAMP);
+    const osm_tensor number = osm_number(call->inputs[bound]->data, call->inputs[bound]->dtype);
+    osm_call with_numbers = *call;
+    with_numbers.inputs[bound] = &number;
+    OSM_TRY(check_bounds(&with_numbers));
+    return osm_run_bounded(&with_numbers, OSM_FUNCTION_CLAMP);
 }
 
 static osm_status backward(const osm_gradient *gradient) {
@@ -38,7 +68,8 @@ const osm_op osm_op_clamp = {
     .name = "clamp",
     .summary = "self, raised to min and then lowered to max.",
     .details = "It is minimum(maximum(self, min), max), and so are its gradients; but if no bound is a "
-               "tensor, self gets its gradient only strictly between the bounds. One bound may be absent.",
+               "tensor, self gets its gradient only strictly between the bounds. One bound may be absent. By "
+               "PyTorch's rules, a bound of rank 0 beside a number is promoted as a number.",
     .traits = OSM_OP_POINTWISE,
     .params =
         {

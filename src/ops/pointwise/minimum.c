@@ -15,8 +15,9 @@ static osm_status backward(const osm_gradient *gradient) {
 const osm_op osm_op_minimum = {
     .name = "minimum",
     .summary = "The lesser of self and other.",
-    .details = "NaN is passed on, and -0 is below +0. A number above an integer dtype changes nothing, and "
-               "one below it is refused. Equal elements each get half the gradient.",
+    .details =
+        "NaN is passed on, and -0 is below +0. A number above an integer dtype changes nothing, and "
+        "one below it is refused; NumPy's rules refuse both. Equal elements each get half the gradient.",
     .traits = OSM_OP_POINTWISE,
     .params =
         {

@@ -3,11 +3,7 @@
 #include "ops/call/shapes.h"
 
 osm_status osm_infer_pointwise(osm_call *call, osm_dtype dtype) {
-    static const uint64_t from_kind[] = {OSM_SET_ALL, OSM_SET_NUMERIC, OSM_SET_INEXACT, OSM_SET_COMPLEX};
-    const osm_tensor *out = osm_given_output(call, 0);
-    const uint64_t outs = from_kind[osm_kind_of(dtype)] & call->output_params[0]->dtypes;
-    if (out && !osm_dtype_in(out->dtype, outs))
-        return osm_refuse_dtype("out", out->dtype, outs);
+    OSM_TRY(osm_check_out_kind(call, dtype));
     int model = 0;
     for (int i = 1; i < call->input_count; i++)
         model =
@@ -25,6 +21,18 @@ osm_status osm_infer_promoted(osm_call *call) {
     osm_dtype dtype = OSM_NO_DTYPE;
     OSM_TRY(osm_promote(osm_rules(call), (size_t)call->input_count, call->inputs, &dtype));
     return osm_infer_pointwise(call, dtype);
+}
+
+osm_status osm_check_integers(const osm_call *call) {
+    const osm_dtype dtype = call->results[0].dtype;
+    if (osm_rules(call) != OSM_PROMOTE_NUMPY || osm_kind_of(dtype) != OSM_KIND_INTEGER)
+        return OSM_OK;
+    osm_element unused;
+    for (int i = 0; i < call->input_count; i++)
+        if (osm_is_number(call->inputs[i]))
+            OSM_TRY(
+                osm_element_from(call->input_params[i]->name, osm_value_of(call->inputs[i]), dtype, &unused));
+    return OSM_OK;
 }
 
 void osm_begin_result(osm_operands *operands, const osm_call *call, osm_function function, osm_dtype dtype) {

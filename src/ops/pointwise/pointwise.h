@@ -17,6 +17,9 @@ osm_status osm_infer_pointwise(osm_call *call, osm_dtype dtype);
 osm_status osm_infer_truth(osm_call *call);
 osm_status osm_infer_promoted(osm_call *call);
 
+/* By NumPy's rules, refuses a number that an integer result cannot hold. No input may be absent. */
+osm_status osm_check_integers(const osm_call *call);
+
 /* Begins a formula of the result's shape, whose values are rounded to the result's dtype. */
 void osm_begin_result(osm_operands *operands, const osm_call *call, osm_function function, osm_dtype dtype);
 

@@ -1,7 +1,7 @@
 #include "ops/pointwise/arithmetic.h"
 
 static osm_status infer(osm_call *call) {
-    OSM_TRY(osm_infer_sum(call));
+    OSM_TRY(osm_infer_sum(call, true));
     return call->results[0].dtype != OSM_BOOL
                ? OSM_OK
                : OSM_FAIL(OSM_ERR_DTYPE, "self and other both have dtype bool; expected one of another");

@@ -9,7 +9,8 @@ static osm_status infer(osm_call *call) {
 }
 
 static osm_status run(osm_call *call) {
-    return osm_run_reduction(call, (osm_reduction){OSM_FOLD_SUM, .averages = true}, call->results[0].dtype);
+    return osm_run_reduction(call, (osm_reduction){OSM_FOLD_SUM, .averages = true},
+                             osm_term_dtype(call->inputs[0], call->outputs[0]));
 }
 
 static osm_status backward(const osm_gradient *gradient) {
@@ -36,7 +37,7 @@ const osm_op osm_op_mean = {
             {OSM_ROLE_INPUT, "self", "The terms.", OSM_SET_ALL, OSM_PARAM_DIFFERENTIABLE},
             OSM_DIMS_PARAM,
             OSM_KEEPDIM_PARAM,
-            {OSM_ROLE_OUTPUT, "out", "Without those axes.", OSM_SET_INEXACT},
+            {OSM_ROLE_OUTPUT, "out", "Without those axes.", OSM_SET_INEXACT, OSM_PARAM_CONVERTS},
         },
     .infer = infer,
     .run = run,

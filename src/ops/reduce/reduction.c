@@ -14,6 +14,12 @@ osm_dtype osm_sum_dtype(const osm_call *call) {
     return osm_dtype_in(dtype, OSM_SET_INTEGRAL) ? OSM_INT64 : dtype;
 }
 
+osm_dtype osm_term_dtype(const osm_tensor *terms, const osm_tensor *sums) {
+    return sums->dtype != terms->dtype && osm_dtype_in(sums->dtype, OSM_SET_INEXACT)
+               ? osm_resolve(OSM_WIDE, sums->dtype)
+               : terms->dtype;
+}
+
 static bool is_reduced(const osm_call *call, int axis) {
     return call->reduced_axes >> axis & 1;
 }
@@ -35,7 +41,7 @@ osm_status osm_infer_reduction(osm_call *call, osm_fold fold, osm_dtype dtype) {
             shape.sizes[shape.rank++] = is_reduced(call, axis) ? 1 : self->shape[axis];
     }
     osm_describe_dense(&call->results[0], dtype, shape.rank, shape.sizes);
-    return OSM_OK;
+    return fold == OSM_FOLD_SUM ? osm_check_out_kind(call, dtype) : OSM_OK;
 }
 
 osm_tensor osm_with_kept_axes(const osm_call *call, const osm_tensor *reduced) {

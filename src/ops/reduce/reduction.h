@@ -15,6 +15,10 @@
 /* The dtype of a sum of self. */
 osm_dtype osm_sum_dtype(const osm_call *call);
 
+/* What terms are read as on their way into `sums`: their own dtype, unless the sums are floating and have
+ * another. Then it is fp64 or complex128, so that integers do not wrap and each sum is still rounded once. */
+osm_dtype osm_term_dtype(const osm_tensor *terms, const osm_tensor *sums);
+
 /* Describes the result, and notes the axes in the call. Only a sum may be over an empty one. */
 osm_status osm_infer_reduction(osm_call *call, osm_fold fold, osm_dtype dtype);
 

@@ -5,7 +5,8 @@ static osm_status infer(osm_call *call) {
 }
 
 static osm_status run(osm_call *call) {
-    return osm_run_reduction(call, (osm_reduction){OSM_FOLD_SUM}, call->inputs[0]->dtype);
+    return osm_run_reduction(call, (osm_reduction){OSM_FOLD_SUM},
+                             osm_term_dtype(call->inputs[0], call->outputs[0]));
 }
 
 static osm_status backward(const osm_gradient *gradient) {
@@ -21,14 +22,16 @@ const osm_op osm_op_sum = {
     .summary = "The sum over some axes.",
     .details = "Floats are added in fp64, and fp64 in pairs of them, in an order that only the shape "
                "decides, and then rounded once. An fp64 sum can still overflow on the way. Integers and bool "
-               "give int64, and wrap; by NumPy's rules, unsigned ones give uint64. The sum of nothing is 0.",
+               "give int64, and wrap; by NumPy's rules, unsigned ones give uint64. The sum of nothing is 0. "
+               "A floating out of another dtype receives the sum rounded once to that dtype, and integers do "
+               "not wrap on their way to it.",
     .traits = OSM_OP_REDUCTION | OSM_OP_LINEAR,
     .params =
         {
             {OSM_ROLE_INPUT, "self", "The terms.", OSM_SET_ALL, OSM_PARAM_DIFFERENTIABLE},
             OSM_DIMS_PARAM,
             OSM_KEEPDIM_PARAM,
-            {OSM_ROLE_OUTPUT, "out", "Without those axes.", OSM_SET_ALL},
+            {OSM_ROLE_OUTPUT, "out", "Without those axes.", OSM_SET_ALL, OSM_PARAM_CONVERTS},
         },
     .infer = infer,
     .run = run,

@@ -6,6 +6,8 @@
 #include <memory>
 #include <new>
 
+#include <pthread.h>
+
 #include "arrays.h"
 #include "torch_stable.h"
 
@@ -30,6 +32,18 @@ int choose_threads(bool as_torch) {
     return as_torch ? torch::thread_count() : std::min(torch::thread_count(), usual);
 }
 
+// The lowest address of this thread's stack, or 0 if the system does not tell.
+uintptr_t stack_limit() {
+    pthread_attr_t attributes;
+    void *lowest = nullptr;
+    size_t size = 0;
+    if (pthread_getattr_np(pthread_self(), &attributes) != 0)
+        return 0;
+    pthread_attr_getstack(&attributes, &lowest, &size);
+    pthread_attr_destroy(&attributes);
+    return uintptr_t(lowest);
+}
+
 } // namespace
 
 osm_context *new_context(bool as_torch) {
@@ -50,6 +64,12 @@ osm_context *context(bool as_torch) {
         osm_context_set_parallel_for(chosen, borrows ? torch::parallel_for : nullptr, nullptr) != OSM_OK)
         std::abort(); // neither refuses these
     return chosen;
+}
+
+bool has_stack_for_call() {
+    constexpr uintptr_t needed = 128 << 10; // by docs/c-api.md
+    thread_local const uintptr_t limit = stack_limit();
+    return uintptr_t(__builtin_frame_address(0)) - limit >= needed;
 }
 
 bool notice_torch() {

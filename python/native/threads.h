@@ -23,6 +23,9 @@ bool notice_torch();
 void set_threads(int threads);
 int get_threads();
 
+// Whether this thread has enough stack left for any call of the library.
+bool has_stack_for_call();
+
 } // namespace binding
 
 #endif

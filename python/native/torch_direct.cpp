@@ -53,7 +53,7 @@ struct PythonSide {
 const PythonSide *python_side() {
     static const PythonSide *side;
     static bool has_looked;
-    if (!has_looked && notice_torch()) {
+    if (!has_looked && Py_IsInitialized() && notice_torch()) { // at exit, nothing can be imported
         if (has_tensors() && look_up(from_object, "torch_tensor_from_pyobject") &&
             look_up(to_object, "torch_tensor_to_pyobject") && look_up(has_storage, "torch_has_storage") &&
             look_up(is_conjugate, "torch_is_conj") && look_up(is_negative, "torch_is_neg") &&
@@ -101,8 +101,7 @@ struct DirectCall {
             return false;
         const Owned tensor(handle);
         if (!holds(has_storage, handle) || holds(is_conjugate, handle) || holds(is_negative, handle) ||
-            (is_written && holds(is_inference, handle)) || !describe(handle, is_written, description) ||
-            !has_memory(handle, description))
+            (is_written && holds(is_inference, handle)) || !describe(handle, is_written, description))
             return false;
         has_tensor = true;
         if (may_record && description.dtype >= OSM_FP16)
@@ -132,15 +131,17 @@ struct DirectCall {
 
     // The general way promotes a complex beside a half, and a float beside integers, by rules of its own.
     bool promotes_plainly() const {
-        bool has_half = false, has_complex = false, has_inexact_number = false;
+        bool has_half = false, has_complex = false, has_number = false, has_inexact_scalar = false;
         for (size_t i = 0; i < inputs.count(); i++) {
             if (const osm_tensor *input = inputs.pointers()[i]) {
                 has_half |= input->dtype == OSM_FP16 || input->dtype == OSM_BF16;
                 has_complex |= input->dtype >= OSM_COMPLEX64;
-                has_inexact_number |= input->device.type == OSM_DEVICE_NONE && input->dtype >= OSM_FP16;
+                has_number |= input->device.type == OSM_DEVICE_NONE;
+                has_inexact_scalar |= input->rank == 0 && input->dtype >= OSM_FP16;
             }
         }
-        return !(has_half && has_complex) && (!has_inexact_number || side.default_dtype().is(side.float32));
+        return !(has_half && has_complex) &&
+               (!(has_number && has_inexact_scalar) || side.default_dtype().is(side.float32));
     }
 
     static void *provide(void *user, size_t index, const osm_tensor *layout, size_t bytes) {

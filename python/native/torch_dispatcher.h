@@ -12,6 +12,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "threads.h"
 #include "torch_stable.h"
 
 namespace binding::torch {
@@ -137,7 +138,7 @@ template <typename Result, typename... Arguments, Result (*serve)(Arguments...)>
     static inline Override state;
 
     static Output unboxed(void * /*functor*/, uint64_t keys, Arguments... arguments) {
-        if (Result result = serve(arguments...)) {
+        if (Result result = has_stack_for_call() ? serve(arguments...) : nullptr) {
             state.served.fetch_add(1, std::memory_order_relaxed);
             return Output(std::move(result));
         }
@@ -150,7 +151,7 @@ template <typename Result, typename... Arguments, Result (*serve)(Arguments...)>
         Boxed *next = stack->end - sizeof...(Arguments);
         const bool is_known =
             std::apply([&](auto &...each) { return (unbox(*next++, each) && ...); }, arguments);
-        if (Result result = is_known ? std::apply(serve, arguments) : nullptr) {
+        if (Result result = is_known && has_stack_for_call() ? std::apply(serve, arguments) : nullptr) {
             state.served.fetch_add(1, std::memory_order_relaxed);
             replace_arguments(*stack, sizeof...(Arguments), std::move(result));
         } else {

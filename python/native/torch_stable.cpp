@@ -127,7 +127,15 @@ bool describe(Tensor *tensor, bool is_written, osm_tensor &description) {
         description.shape[axis] = shape[axis];
         description.strides[axis] = strides[axis];
     }
-    return !(is_written ? get_mutable_data : get_const_data)(tensor, &description.data);
+    int64_t offset = 0, held = 0;
+    if (get_storage_offset(tensor, &offset) || get_storage_size(tensor, &held))
+        return false;
+    const size_t lead = size_t(offset) * osm_dtype_size(description.dtype), span = bytes_of(description);
+    if (span > 0 && lead + span > size_t(held))
+        return false;
+    // A zero tensor's storage has a size, and starts at null.
+    return !(is_written ? get_mutable_data : get_const_data)(tensor, &description.data) &&
+           (span == 0 || uintptr_t(description.data) > lead);
 }
 
 size_t bytes_of(const osm_tensor &tensor) {
@@ -138,15 +146,6 @@ size_t bytes_of(const osm_tensor &tensor) {
         span += size_t(tensor.shape[axis] - 1) * size_t(tensor.strides[axis]);
     }
     return span * osm_dtype_size(tensor.dtype);
-}
-
-bool has_memory(Tensor *tensor, const osm_tensor &description) {
-    int64_t offset = 0, bytes = 0;
-    if (get_storage_offset(tensor, &offset) || get_storage_size(tensor, &bytes))
-        return false;
-    const size_t lead = size_t(offset) * osm_dtype_size(description.dtype), span = bytes_of(description);
-    // A zero tensor's storage has a size, and starts at null.
-    return span == 0 || (uintptr_t(description.data) > lead && lead + span <= size_t(bytes));
 }
 
 Owned allocate(osm_tensor &layout) {

@@ -36,15 +36,13 @@ struct Deleter {
 };
 using Owned = std::unique_ptr<Tensor, Deleter>;
 
-// Only of a strided tensor with storage. False if it is not on the CPU, or the library lacks its dtype or
-// rank. To be written, it first gets its own copy of any memory that it shares lazily.
+// Only of a strided tensor with storage. False if it is not on the CPU, if the library lacks its dtype or
+// rank, or if its storage does not hold all its elements. To be written, it first gets its own copy of any
+// memory that it shares lazily.
 bool describe(Tensor *tensor, bool is_written, osm_tensor &description);
 
 // From its first element to the end of its last. No stride of a tensor is negative.
 size_t bytes_of(const osm_tensor &tensor);
-
-// Whether its storage holds all the elements that the description reaches.
-bool has_memory(Tensor *tensor, const osm_tensor &description);
 
 // From PyTorch's allocator, so it can be resized. Sets layout.data. Null if there is no memory.
 Owned allocate(osm_tensor &layout);

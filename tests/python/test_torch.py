@@ -46,7 +46,7 @@ def test_outs_are_the_callers_tensors():
     with torch.inference_mode():
         out = torch.zeros(4, dtype=torch.bfloat16)
         assert opsmith.sqrt(torch.tensor([1, 4, 9, 16]), out=out) is out
-    result = opsmith.masked_select(out.clone(), np.array([0, 1, 0, 1]), out=out)
+        result = opsmith.masked_select(out.clone(), np.array([0, 1, 0, 1]), out=out)
     assert (result.data_ptr(), result.tolist(), out.tolist()) == (out.data_ptr(), [2, 4], [2, 4, 3, 4])
     values, indices = opsmith.cond_take(out, out, "EQ", 4, index_dtype=torch.int64)
     assert (values.dtype, indices.dtype, indices.tolist()) == (torch.bfloat16, torch.int64, [1, 3])

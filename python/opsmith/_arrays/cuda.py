@@ -45,7 +45,7 @@ class Torch:
             raise ValueError(f"{name} is not a tensor on {self.device}, as the values are; move it there")
         tensors.require_strided(value, name)
         if is_written:
-            tensors.refuse_lazy(value, name)
+            tensors.refuse_unwriteable(value, name)
             tensors.mark_written(value)
         return tensors.resolved(value, name)
 

@@ -10,8 +10,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from opsmith._arrays import storages
+
 
 def as_array(value: Any, name: str) -> NDArray[Any]:
+    storages.require_memory_within(value, name)
     array = np.asanyarray(value)
     if _is_masked(array) or _is_masked(getattr(value, "_meta", None)):  # which is the kind of Dask's chunks
         raise TypeError(

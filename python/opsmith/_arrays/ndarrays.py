@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from opsmith import _native
-from opsmith._arrays import lossless
+from opsmith._arrays import lossless, modules
 
 
 def view_of(value: Any, name: str) -> NDArray[Any]:
@@ -89,7 +89,7 @@ def with_public_dtype(array: NDArray[Any]) -> NDArray[Any]:
     if array.dtype is not _native.bfloat16:
         return array
     try:
-        import ml_dtypes
+        ml_dtypes = modules.imported("ml_dtypes")
     except ImportError:
         raise TypeError(
             "the result is bfloat16, which NumPy has only through the ml_dtypes package; install it"

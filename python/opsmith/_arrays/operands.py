@@ -8,6 +8,7 @@ import numpy as np
 
 from opsmith._arrays import ndarrays, tensors
 from opsmith._arrays.declarations import Declaration, Parameter
+from opsmith._arrays.modules import loaded
 
 NUMBERS = (bool, int, float, complex)
 """Only their kind counts in promotion. That is not so for a subclass, such as NumPy's float64."""
@@ -72,6 +73,8 @@ def model_of(op: Declaration, arguments: Sequence[Any]) -> Any:
 
 def with_numbers_settled(op: Declaration, arguments: Sequence[Any], model: Any) -> Sequence[Any]:
     """Makes each number one that the library takes as the model's own library would."""
+    if op.name == "clamp" and tensors.is_tensor(model):
+        arguments = _with_bounds_in_default_dtype(op, arguments)
     settled = list(arguments)
     for position in op.numbers:
         number = arguments[position]
@@ -89,7 +92,7 @@ def with_numbers_settled(op: Declaration, arguments: Sequence[Any], model: Any) 
                 )
             number = as_float(number)
         elif type(number) in (float, complex) and tensors.is_tensor(model):
-            torch = sys.modules["torch"]
+            torch = loaded("torch")
             # The library's default dtype is always float32.
             if torch.get_default_dtype() != torch.float32 and _are_integers(op, arguments, NUMBERS):
                 number = torch.tensor(number, device=model.device)
@@ -97,8 +100,24 @@ def with_numbers_settled(op: Declaration, arguments: Sequence[Any], model: Any) 
     return settled
 
 
+def _with_bounds_in_default_dtype(op: Declaration, arguments: Sequence[Any]) -> Sequence[Any]:
+    """A bound of rank 0 beside a number counts as one, so it cannot carry torch's default dtype alone."""
+    torch = loaded("torch")
+    x, *bounds = arguments
+    dtype = torch.get_default_dtype()
+    if dtype == torch.float32 or _is_inexact(x, op.parameters[0]):
+        return arguments
+    numbers = [each for each in bounds if isinstance(each, (int, float, np.integer, np.floating))]
+    scalars = [
+        each for each in bounds if tensors.is_tensor(each) and each.dim() == 0 and not each.is_complex()
+    ]
+    if not numbers or len(numbers + scalars) < 2 or _are_integers(op, arguments, ()):
+        return arguments
+    return [x, *(torch.as_tensor(each, dtype=dtype, device=x.device) for each in bounds)]
+
+
 def _is_beyond_64_bits(integer: int) -> bool:
-    torch = sys.modules.get("torch")
+    torch = loaded("torch")
     if torch is None or not torch.compiler.is_dynamo_compiling():
         return not -(2**63) <= integer < 2**64
     is_known = torch.fx.experimental.symbolic_shapes.statically_known_true  # a size is to get no guard

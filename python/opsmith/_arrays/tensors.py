@@ -1,6 +1,5 @@
 """Torch tensors as NumPy views, and back. Whoever has a tensor has imported torch, so this need not."""
 
-import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, TypeGuard
 
@@ -8,6 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from opsmith._arrays import ndarrays
+from opsmith._arrays.modules import loaded
+from opsmith._arrays.storages import require_memory
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -16,7 +17,7 @@ _PYTHON_KINDS = (list, tuple, range, bool, int, float, complex)
 
 
 def is_tensor(value: object) -> "TypeGuard[Tensor]":
-    return isinstance(value, getattr(sys.modules.get("torch"), "Tensor", ()))
+    return isinstance(value, getattr(loaded("torch"), "Tensor", ()))
 
 
 def dtype_name(dtype: object) -> str:
@@ -24,21 +25,21 @@ def dtype_name(dtype: object) -> str:
 
 
 def require_strided(tensor: "Tensor", name: str) -> None:
-    if tensor.layout is not sys.modules["torch"].strided or tensor.is_nested:
+    if tensor.layout is not loaded("torch").strided or tensor.is_nested:
         raise TypeError(f"{name} is a sparse or nested tensor; pass a dense one, such as its .to_dense()")
     if tensor.is_quantized:
         raise TypeError(f"{name} is quantized; pass its .dequantize()")
 
 
 class GradientError(RuntimeError, ValueError):
-    """A call would lose a gradient. This is a bad argument, for which PyTorch raises RuntimeError."""
+    """Autograd forbids the call. This is a bad argument, for which PyTorch raises RuntimeError."""
 
 
 def tracks_gradient(value: object) -> bool:
     """In either mode. Under torch.func, only the innermost transform shows."""
     if not is_tensor(value):
         return False
-    torch = sys.modules["torch"]
+    torch = loaded("torch")
     if value.requires_grad and torch.is_grad_enabled():
         return True
     forward_ad = torch.autograd.forward_ad
@@ -60,14 +61,14 @@ def is_watched(*tensors: "Tensor") -> bool:
     """Whether torch would do more with a call of its own than run the kernel, gradients apart."""
     return (
         is_traced(*tensors)
-        or sys.modules["torch"].overrides.has_torch_function(tensors)
+        or loaded("torch").overrides.has_torch_function(tensors)
         or any(tensor.is_meta for tensor in tensors)
     )
 
 
 def is_traced(*tensors: "Tensor") -> bool:
     """Whether torch is recording or transforming the call, so that the tensors' memory is not to be read."""
-    torch = sys.modules["torch"]
+    torch = loaded("torch")
     if torch.compiler.is_compiling():
         return True
     for tensor in tensors:
@@ -89,25 +90,12 @@ def _array_over(tensor: "Tensor", name: str) -> NDArray[Any]:
             f"{name} is on the device {tensor.device}; expected all on the CPU, or all on one CUDA device"
         )
     try:
-        capsule = sys.modules["torch"].to_dlpack(tensor)
+        capsule = loaded("torch").to_dlpack(tensor)
     except (BufferError, RuntimeError) as error:  # its dtype is none of DLPack's
         if isinstance(error, RuntimeError) and "dlpack" not in str(error):  # as PyTorch 2.8 puts it
             raise
         raise TypeError(f"{name} has a dtype that Opsmith lacks: {error}") from None
     return ndarrays.from_capsule(capsule, name, is_known_writeable=True)
-
-
-def require_memory(tensor: "Tensor", name: str) -> None:
-    """A failed resize_ leaves a shape that outgrows the storage, and sharded training frees storages."""
-    count = tensor.numel()
-    if count == 0:
-        return
-    if not tensor.is_contiguous():
-        count = 1 + sum((size - 1) * step for size, step in zip(tensor.shape, tensor.stride(), strict=True))
-    needed = (tensor.storage_offset() + count) * tensor.element_size()
-    held = tensor.untyped_storage().nbytes()
-    if held < needed:
-        raise ValueError(f"{name} has {held} bytes of storage; expected the {needed} that its shape needs")
 
 
 def resolved(tensor: "Tensor", name: str) -> "Tensor":
@@ -124,7 +112,19 @@ def readable(tensor: "Tensor", name: str) -> NDArray[Any]:
     return _array_over(resolved(tensor, name), name)
 
 
-def refuse_lazy(tensor: "Tensor", name: str) -> None:
+def refuse_inference(tensor: "Tensor", name: str) -> None:
+    """PyTorch's rule: outside inference mode, a tensor is written only if it has a version to count that."""
+    if tensor.is_inference() and not loaded("torch").is_inference_mode_enabled():
+        try:
+            _ = tensor._version  # an alias from detach() has one
+        except RuntimeError:
+            raise GradientError(
+                f"{name} is an inference tensor, which is written only in inference mode; pass its .clone()"
+            ) from None
+
+
+def refuse_unwriteable(tensor: "Tensor", name: str) -> None:
+    refuse_inference(tensor, name)
     if tensor.is_conj() or tensor.is_neg():
         raise ValueError(
             f"{name} is a lazy conjugate or negative view; pass a plain tensor, or use {name}.copy_(result)"
@@ -135,7 +135,7 @@ def refuse_lazy(tensor: "Tensor", name: str) -> None:
 
 def writeable(tensor: "Tensor", name: str) -> NDArray[Any]:
     require_strided(tensor, name)
-    refuse_lazy(tensor, name)
+    refuse_unwriteable(tensor, name)
     require_memory(tensor, name)
     return _array_over(tensor, name)
 
@@ -143,11 +143,11 @@ def writeable(tensor: "Tensor", name: str) -> NDArray[Any]:
 def mark_written(tensor: "Tensor") -> None:
     """Lets autograd notice if it had saved the old values for a backward pass."""
     if not tensor.is_inference():
-        sys.modules["torch"].autograd.graph.increment_version(tensor)
+        loaded("torch").autograd.graph.increment_version(tensor)
 
 
 def tensor_over(array: NDArray[Any]) -> "Tensor":
-    torch = sys.modules["torch"]
+    torch = loaded("torch")
     is_bfloat16 = array.dtype.kind == "V"  # the stand-in, or ml_dtypes' own
     tensor: Tensor = (
         torch.from_numpy(array.view(np.int16)).view(torch.bfloat16)
@@ -160,7 +160,7 @@ def tensor_over(array: NDArray[Any]) -> "Tensor":
 
 def as_tensor(value: object, name: str) -> "Tensor":
     """Anything else is copied, since autograd could not tell if it changed before the backward pass."""
-    torch = sys.modules["torch"]
+    torch = loaded("torch")
     if is_tensor(value):
         return value
     if not torch.compiler.is_dynamo_compiling():
@@ -175,7 +175,7 @@ def as_tensor(value: object, name: str) -> "Tensor":
 
 def beside(value: Any, others: Sequence[Any]) -> Any:
     """In compiled code, Python's floats have torch's default dtype, unless a tensor of the call is wider."""
-    torch = sys.modules["torch"]
+    torch = loaded("torch")
     if not (isinstance(value, _PYTHON_KINDS) and _fits_float64(value)):
         return value
     is_wide = any(is_tensor(each) and each.dtype in (torch.float64, torch.complex128) for each in others)
@@ -192,5 +192,5 @@ def _fits_float64(value: Any) -> bool:
         return all(_fits_float64(each) for each in value)
     if isinstance(value, (int, float, complex)):
         return not isinstance(value, int) or int(float(value)) == value
-    torch = sys.modules["torch"]
+    torch = loaded("torch")
     return torch.as_tensor(value).dtype not in (torch.int64, torch.uint64)

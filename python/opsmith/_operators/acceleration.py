@@ -7,6 +7,7 @@ import threading
 from typing import Any
 
 from opsmith import _native
+from opsmith._arrays import modules
 
 OLDEST_TORCH = (2, 10)
 NEWEST_TESTED_TORCH = (2, 16)
@@ -22,6 +23,8 @@ class Acceleration:
     def __init__(self, roots: bool) -> None:
         self._roots = roots
         self._last: dict[str, int] | None = None
+        modules.imported("torch")  # a spawned child may not have loaded it
+        modules.imported("multiprocessing").current_process()._config["opsmith"] = _Inheritance()
         with _lock:
             self._first = _native.served_calls()
             _keep([*_handles, self])
@@ -60,13 +63,8 @@ def _inherit(choices: set[bool]) -> _Inheritance:
 
 
 def _keep(handles: list[Acceleration]) -> None:
-    import multiprocessing  # slow to import
-
-    import torch  # noqa: F401 (a spawned child may not have loaded it)
-
     _native.serve(bool(handles), any(handle._roots for handle in handles))
     _handles[:] = handles
-    multiprocessing.current_process()._config["opsmith"] = _Inheritance()  # type: ignore[attr-defined]
 
 
 @functools.cache
@@ -103,7 +101,5 @@ def accelerate(*, roots: bool = False) -> Acceleration:
     `roots` adds sqrt and rsqrt, which then round correctly, and so change last bits.
     The handle has `undo()` and `calls`, and is a context manager.
     """
-    import torch
-
-    _require_fit(str(torch.__version__))
+    _require_fit(str(modules.imported("torch").__version__))
     return Acceleration(bool(roots))

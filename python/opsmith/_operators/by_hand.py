@@ -3,7 +3,6 @@
 # A tensor is also an object, so each operator's overloads overlap; the first match is the one meant.
 # mypy: disable-error-code="overload-overlap"
 
-import sys
 from typing import Any, Literal, SupportsFloat, overload
 
 import numpy as np
@@ -11,6 +10,7 @@ from numpy import ndarray
 
 from opsmith import _native
 from opsmith._arrays import tensors
+from opsmith._arrays.modules import loaded
 from opsmith._arrays.operands import NUMBERS
 from opsmith._operators.calls import Caller, compress_many, dtype_name, is_compiling, starts_with_array
 from opsmith._operators.hints import Array, Indices, Int, Number, Out, Tensor
@@ -217,7 +217,7 @@ def _refuse_half_complex(half: object, other: Any) -> None:
     """where gives PyTorch's own dtype or none, and the library would give complex64 for a narrower one."""
     if not tensors.is_tensor(half) or half.element_size() != 2 or not half.is_floating_point():
         return
-    torch = sys.modules["torch"]
+    torch = loaded("torch")
     is_complex = other.is_complex() if tensors.is_tensor(other) else isinstance(other, complex)
     if is_complex and not torch.compiler.is_dynamo_compiling():
         dtype = torch.result_type(half, other)

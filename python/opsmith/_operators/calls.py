@@ -11,11 +11,12 @@ from typing import Any
 
 import numpy as np
 
-from opsmith._arrays import cuda, eager, ndarrays, operands, tensors
+from opsmith._arrays import cuda, eager, modules, ndarrays, operands, tensors
 from opsmith._arrays.declarations import Declaration, Parameter
 from opsmith._tables import masks
 
 _DTYPE_NAMES = eager.COMPRESS.parameters[0].dtypes
+_NAMES_BY_DTYPE = {np.dtype(name): name for name in _DTYPE_NAMES if name != "bfloat16"}
 _CALLERS: dict[str, Any] = {}
 
 
@@ -96,7 +97,7 @@ def _dispatch() -> Any:
 
 
 def _concerns_torch(parameters: Sequence[Parameter], arguments: Sequence[Any]) -> bool:
-    torch = sys.modules.get("torch")
+    torch = modules.loaded("torch")
     if torch is None:
         return False
     found = [(i, each) for i, each in enumerate(arguments) if isinstance(each, torch.Tensor)]
@@ -163,8 +164,9 @@ def dtype_name(dtype: Any) -> str:
     """NumPy's name for a dtype that is given as any array library's object, or by a name."""
     if isinstance(dtype, str) and dtype in _DTYPE_NAMES:  # np.dtype is slow, and lacks bfloat16
         return dtype
-    if isinstance(dtype, getattr(sys.modules.get("torch"), "dtype", ())):
+    if isinstance(dtype, getattr(modules.loaded("torch"), "dtype", ())):
         return tensors.dtype_name(dtype)
     if dtype is None:  # which NumPy takes as float64
         raise TypeError("the dtype is None; expected a dtype, or its name")
-    return str(np.dtype(dtype).name)
+    dtype = np.dtype(dtype)
+    return _NAMES_BY_DTYPE.get(dtype) or str(dtype.name)  # .name imports, which fails at exit

@@ -185,6 +185,8 @@ def _pointwise(op: Declaration, arguments: list[Any], size: Any) -> _Lifted | No
         dtype = fakes.promoted(op, arguments)
         if dtype in (torch.float16, torch.bfloat16):  # beside which an operand of rank 0 keeps its precision
             return None
+        if op.name == "clamp" and not dtype.is_floating_point:  # a cast might wrap a bound
+            return None
         for i in values:
             lifted[i] = _in_dtype(lifted[i], dtype)
     return _Lifted(lifted)

@@ -13,7 +13,7 @@ import torch
 from torch import Tensor
 
 from opsmith import _native
-from opsmith._arrays import eager, operands, tensors
+from opsmith._arrays import eager, operands, storages, tensors
 from opsmith._arrays.declarations import Declaration, Parameter
 from opsmith._torch import schemas
 from opsmith._torch.registration import COMPRESS_MANY, FORWARD
@@ -46,6 +46,8 @@ def call(op: Declaration, arguments: Sequence[Any], outs: Sequence[Any]) -> Any:
         operands.with_numbers_settled(op, arguments, model) if op.numbers else arguments,
         lambda each, parameter: _tensor(each, parameter, partners),
     )
+    if given and op.name in ("sum", "mean", "cumsum", "cat"):
+        converted[0] = _as_read_for(op, converted[0], given[0])
     for position in op.attributes:
         converted[position] = attribute(op.parameters[position], arguments[position])
     results = schemas.call(op, [_kept_symbolic(each) for each in converted])
@@ -77,6 +79,19 @@ def _writes_elsewhere(arguments: Sequence[Any], outs: Sequence[Any]) -> bool:
     if all(isinstance(out, Tensor) for out in outs):
         return False
     return not tensors.is_traced(*[each for each in (*arguments, *outs) if isinstance(each, Tensor)])
+
+
+def _as_read_for(op: Declaration, x: Any, out: Any) -> Any:
+    """The library sums and joins straight into out's dtype, so nothing may round or wrap before that."""
+    if op.name == "cat":
+        return [_in_dtype(each, out.dtype) if _converts(each, out) else each for each in x]
+    if not _converts(x, out) or _kind(x if op.name == "mean" else out) < 2:
+        return x
+    return _in_dtype(x, torch.complex128 if x.is_complex() else torch.float64)
+
+
+def _converts(x: Tensor, out: Any) -> bool:
+    return isinstance(out, Tensor) and out.dtype != x.dtype and _kind(out) >= _kind(x)
 
 
 def _may_vary(value: object) -> bool:
@@ -209,7 +224,7 @@ def _assign(op: Declaration, arguments: Sequence[Any], out: Any) -> Any:
         source = schemas.call(
             op, (out.new_empty(()), _kept_symbolic(_number(op.parameters[1], arguments[1])))
         )
-    return _with_memory(out, "out").copy_(source)
+    return _writeable(out, "out").copy_(source)
 
 
 def _require_broadcast(source: Sequence[int], out: Sequence[int]) -> None:
@@ -238,7 +253,7 @@ def _deliver(result: Tensor, out: Any, parameter: Parameter, axis: int) -> Tenso
         out = out.narrow(axis, 0, result.shape[axis])
     for size, needed in zip(out.shape, result.shape, strict=True):
         torch._check_value(size == needed)
-    return _with_memory(out, parameter.name).copy_(_in_dtype(result, out.dtype))
+    return _writeable(out, parameter.name).copy_(_in_dtype(result, out.dtype))
 
 
 def _kind(tensor: Tensor) -> int:
@@ -249,5 +264,12 @@ def _with_memory(tensor: Tensor, name: str) -> Tensor:
     """For a tensor that torch may read or write first, as it takes a shape on trust."""
     tensors.require_strided(tensor, name)
     if not tensors.is_traced(tensor):
-        tensors.require_memory(tensor, name)
+        storages.require_memory(tensor, name)
     return tensor
+
+
+def _writeable(out: Tensor, name: str) -> Tensor:
+    """copy_ refuses an inference tensor only after it has written to it."""
+    if not tensors.is_traced(out):
+        tensors.refuse_inference(out, name)
+    return _with_memory(out, name)

@@ -74,7 +74,7 @@ from typing import TYPE_CHECKING as _TYPE_CHECKING
 from opsmith._native import version as __version__
 {imports}
 
-# Without those that would shadow a builtin, or a table library's col.
+# Without those that would shadow a builtin or another library's function.
 __all__ = [
 {names}
 ]
@@ -280,7 +280,7 @@ def files(library: str) -> dict[Path, str]:
         name
         for names in exported.values()
         for name in names
-        if name not in {*dir(builtins), "accelerate", "col"}
+        if name not in {*dir(builtins), "accelerate", "col", "empty_cache"}
     )
     return {
         PACKAGE / "_operators/derived.py": FUNCTIONS.format(

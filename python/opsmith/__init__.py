@@ -70,7 +70,7 @@ from opsmith._operators.derived import sub as sub
 from opsmith._operators.derived import sum as sum
 from opsmith._operators.derived import uncompress as uncompress
 
-# Without those that would shadow a builtin, or a table library's col.
+# Without those that would shadow a builtin or another library's function.
 __all__ = [
     "__version__",
     "add",
@@ -86,7 +86,6 @@ __all__ = [
     "copy",
     "cumsum",
     "div",
-    "empty_cache",
     "eq",
     "fill_",
     "ge",

@@ -251,7 +251,10 @@ class Unregistered(pa.ExtensionType):
 def test_so_are_those_that_are_not_registered(storage):
     column, mask = Unregistered(storage.type).wrap_array(storage), np.array([F, T, T])
     lists, structs = pa.ListArray.from_arrays([0, 1, 2, 3], column), pa.StructArray.from_arrays([column], "x")
-    batch = pa.record_batch({"a": column, "lists": lists, "structs": structs}, metadata={"k": "v"})
+    views = pa.ListViewArray.from_arrays([0, 1, 2], [1, 1, 1], column)
+    batch = pa.record_batch(
+        {"a": column, "lists": lists, "structs": structs, "v": views}, metadata={"k": "v"}
+    )
     for data in (column, lists, structs, pa.chunked_array([column]), batch, pa.table(batch)):
         assert opsmith.filter(data, mask).equals(data[1:])
     assert opsmith.filter(pa.table(batch).to_reader(), mask).read_all().equals(pa.table(batch)[1:], True)

@@ -186,7 +186,20 @@ class Pyarrow(Polars):
         return pc.field(name)
 
 
-LIBRARIES = {"numpy": Numpy(), "pandas": Pandas(), "polars": Polars(), "pyarrow": Pyarrow()}
+class Batches(Pyarrow):
+    table = staticmethod(pa.record_batch)
+
+    def kept(self, table, mask):
+        return pa.table(table).filter(mask)["row"]
+
+
+LIBRARIES = {
+    "numpy": Numpy(),
+    "pandas": Pandas(),
+    "polars": Polars(),
+    "pyarrow": Pyarrow(),
+    "batch": Batches(),
+}
 CASES = [(name, column) for name, library in LIBRARIES.items() for column in library.columns()]
 EACH_COLUMN = pytest.mark.parametrize(("name", "column"), CASES, ids=[f"{n}, {c.label}" for n, c in CASES])
 
@@ -252,6 +265,7 @@ MISREAD = {
     "pandas, null entry[pyarrow]": r"is_null",  # its isna overlooks a null inside a dictionary
     "pandas, null[pyarrow]": r"null\[pyarrow",  # two nulls are compared as objects
     "pyarrow, bool": r"is_in.*nan",  # NaN is cast to true
+    "batch, bool": r"is_in.*nan",
 }
 
 
@@ -338,6 +352,21 @@ def test_each_column_of_a_dict_decides_for_itself():
     assert [kept(each, lambda c: ~c.is_in([2, None])) for each in columns] == [[0, 1, 2], [0, 1], [0, 1], []]
 
 
+def test_nan_among_polars_objects_is_not_null():
+    assert kept(pl.Series([NAN, None, 2], dtype=pl.Object), lambda c: c.is_null()) == [1]
+
+
+@pytest.mark.parametrize("mark", [NAN, None])
+def test_numpys_own_missing_strings(mark):
+    x = np.array(["a", mark, "b"], np.dtypes.StringDType(na_object=mark))
+    assert kept(x, lambda c: c != "a") == np.flatnonzero(x != "a").tolist()
+    assert kept(x, lambda c: ~(c == "a")) == np.flatnonzero(~(x == "a")).tolist()
+
+
+def test_nat_is_not_polars_nan():
+    assert kept(pl.Series([DAY, None]), lambda c: c != pd.NaT) == [0]
+
+
 def test_the_most_terms_fit_once_they_are_lowered():
     frame = pl.DataFrame({"row": [0, 1], "a": [NAN, 1], "b": [NAN, 2]})
     most = col("a") >= col("b")
@@ -363,7 +392,9 @@ CONVERTED = {
     "NumPy's day among datetimes": (np.array(INSTANTS, object), np.datetime64(DAY.date())),
     "nanoseconds among datetimes": (np.array(INSTANTS, object), np.datetime64(DAY, "ns")),
     "nanoseconds among durations": (np.array([-HOUR, HOUR], object), np.timedelta64(HOUR, "ns")),
-    "a string among bytes": (np.array([b"b", b"a"], object), "a"),
+    "a period of Arrow's": (pa.array(pd.Series(MONTHS)), pa.array(pd.Series(MONTHS))[1]),
+    "text among UUIDs and text": (np.array([ID, "n/a"], object), "n/a"),
+    "bytes among text and bytes": (np.array(["a", b"\xff"], object), b"\xff"),
     "a period in Arrow": (pa.array(pd.Series(MONTHS)), MONTHS[1]),
     "Arrow's bool of 8 bits": (pa.ExtensionArray.from_storage(pa.bool8(), pa.array([0, -3], "i1")), True),
 }
@@ -385,7 +416,8 @@ MISMATCHES = {
     "text in a set of periods": (pd.Series(MONTHS), lambda c: c.is_in(["2020-02"])),
     "no UUID": (IDS, lambda c: c == "x"),
     "text among datetimes": (np.array(INSTANTS, object), lambda c: c == "2020-01-02"),
-    "a zone among datetimes": (np.array(INSTANTS, object), lambda c: c == ZONED),
+    "a period among integers": (np.arange(2), lambda c: c.is_in(DAYS)),
+    "a MultiIndex": (pd.MultiIndex.from_arrays([[1], [2]]), lambda c: c.is_in([(1, 2)])),
 }
 
 

@@ -3,6 +3,8 @@
 import sys
 from typing import Any
 
+import numpy as np
+
 from opsmith import _native
 
 
@@ -58,16 +60,28 @@ def packed_bits(mask: Any) -> _native.ArrowChunks | None:
 
 
 def exported_like(model: Any, data: _native.ArrowChunks) -> Any:
-    """An unregistered extension type crosses Arrow's C interface as its storage, and is cast back."""
     if library_of(model) != "pyarrow":
         return data
     pa = sys.modules["pyarrow"]
-    if isinstance(model, pa.Array | pa.ChunkedArray):
-        column = pa.array(data) if isinstance(model, pa.Array) else pa.chunked_array(data)
-        return column if column.type == model.type else column.cast(model.type)
-    if isinstance(model, pa.RecordBatch):
-        table = pa.record_batch(data)
-    else:
-        table = pa.RecordBatchReader.from_stream(data)
-        table = table.read_all() if isinstance(model, pa.Table) else table
-    return table if table.schema == model.schema else table.cast(model.schema)
+    if isinstance(model, pa.Array | pa.RecordBatch):
+        is_batch = isinstance(model, pa.RecordBatch)
+        made, own = (pa.record_batch(data), model.schema) if is_batch else (pa.array(data), model.type)
+        return made if (made.schema if is_batch else made.type) == own else _retyped(pa, made, own)
+    if isinstance(model, pa.ChunkedArray):
+        made = pa.chunked_array(data)
+        if made.type == model.type:
+            return made
+        return pa.chunked_array([_retyped(pa, each, model.type) for each in made.chunks], model.type)
+    reader = pa.RecordBatchReader.from_stream(data)
+    if reader.schema != (schema := model.schema):
+        reader = pa.RecordBatchReader.from_batches(schema, [_retyped(pa, each, schema) for each in reader])
+    return reader.read_all() if isinstance(model, pa.Table) else reader
+
+
+def _retyped(pa: Any, chunk: Any, type_or_schema: Any) -> Any:
+    """An unregistered extension type crosses Arrow's C interface as its storage, unless the importer
+    is told the type."""
+    struct = np.zeros(10, np.int64)  # an ArrowArray
+    chunk._export_to_c(struct.ctypes.data)
+    kind = pa.Array if isinstance(chunk, pa.Array) else pa.RecordBatch
+    return kind._import_from_c(struct.ctypes.data, type_or_schema)

@@ -122,6 +122,8 @@ def _decimal(value: Any) -> object:
 
 
 def _arrow_scalar(value: Any) -> object:
+    if _holds_periods(value):
+        raise TypeError("a period is compared only with periods of the same frequency")
     kind = str(value.type)
     unit = getattr(value.type, "unit", {"date32[day]": "D", "date64[ms]": "ms"}.get(kind))
     if value.is_valid and unit:  # Python's times have neither its range nor its nanoseconds
@@ -175,16 +177,29 @@ def is_nan(literal: Any) -> bool:
     return isinstance(value, _MAY_BE_NAN) and bool(value != value)
 
 
+def is_time(literal: Any) -> bool:
+    """For what `settled` gives."""
+    return type(literal) is Scaled and literal.unit[0] >= INSTANT
+
+
+def _holds_periods(scalar: Any) -> bool:
+    return getattr(scalar.type, "extension_name", "") == "pandas.period"
+
+
 def as_stored(value: Any, extension: Extension) -> object:
     """A value as the storage of an extension type holds it, where that is not the value itself."""
     name, metadata = extension
     if name not in (b"arrow.uuid", b"pandas.period"):
         return value
-    value = value.as_py() if hasattr(value, "as_py") else value
+    if hasattr(value, "as_py"):
+        if _holds_periods(value) and value.type.__arrow_ext_serialize__() == metadata:
+            return value.as_py()
+        value = value.as_py()
     if is_null(value) or is_nan(value):
         return None
     if name == b"arrow.uuid":
-        value = as_uuid(value) if isinstance(value, str) else value
+        if isinstance(value, str) and isinstance(value := as_uuid(value), str):
+            raise TypeError(f"it holds UUIDs, and {value!r:.60} is not one")
         return getattr(value, "bytes", value)
     frequency = json.loads(metadata)["freq"]
     if type(value).__name__ != "Period" or value.freqstr != frequency:
@@ -193,9 +208,10 @@ def as_stored(value: Any, extension: Extension) -> object:
 
 
 def as_uuid(text: str) -> object:
+    """The text itself, if it spells none."""
     import uuid  # slow to import, and rarely needed
 
     try:
         return uuid.UUID(text)
     except ValueError:
-        raise TypeError(f"it holds UUIDs, and {text!r:.60} is not one") from None
+        return text

@@ -128,7 +128,7 @@ def _lowered(test: int, column: Described, values: tuple[Any, ...]) -> Terms:
     is_nan = literals.is_nan(given[0])
     if is_nan and dialect is dialects.PANDAS_ARROW:  # which takes it for a null
         return [_by_sql(IN, column, (None,))]
-    if dialect.nan_is_greatest and type(column.data) is Operand:
+    if dialect.nan_is_greatest and type(column.data) is Operand and not literals.is_time(given[0]):
         if is_nan and test not in (GT, LE):
             return [_by_sql(NAN, column, ()), *[_NOT] * (test in (NE, LT))]
         if is_nan:  # in IEEE 754 these are false and true for every row
@@ -136,7 +136,11 @@ def _lowered(test: int, column: Described, values: tuple[Any, ...]) -> Terms:
         if column.is_float and test in (GT, GE):
             return [_by_sql(LE if test == GT else LT, column, given), _NOT]
     terms = [_by_sql(test, column, given)]
-    return _where_null(terms, column, test == NE) if dialect.compares_missing else terms
+    if not dialect.compares_missing:
+        return terms
+    # In NumPy's StringDType, a mark like NaN is not even unequal.
+    differs = dialect is not dialects.NUMPY or getattr(column.source.dtype, "na_object", None) is None
+    return _where_null(terms, column, test == NE and differs)
 
 
 def _is_missing(column: Described) -> Term:
@@ -156,7 +160,7 @@ def _marks_with_nan(column: Described) -> bool:
 def _where_null(terms: Terms, column: Described, truth: bool) -> Terms:
     """The terms, but with that truth where the column is null."""
     data: Any = column.data.codes if type(column.data) is Coded else column.data
-    if type(data.values) is not _native.ArrowChunks and data.nulls is None:
+    if not isinstance(data.values, _native.ArrowChunks) and data.nulls is None:
         return terms
     is_null = _is_missing(column)
     return [*terms, is_null, _OR] if truth else [*terms, is_null, _NOT, _AND]
@@ -265,9 +269,7 @@ def _nan_is_member(dialect: dialects.Dialect, given: list[Any], typed: Any) -> b
     """Whether a NaN among the members finds the NaN that is a value, and not the mark of a missing one."""
     if dialect.library in ("numpy", "torch") or dialect.nan_is_missing:
         return False
-    numbers = (
-        each for each in given if type(each) is not Scaled or each.unit[0] == literals.EXACT
-    )  # not NaT
+    numbers = (each for each in given if not literals.is_time(each))
     return any(map(literals.is_nan, numbers)) and not _nan_means_null(dialect, typed)
 
 

@@ -100,14 +100,21 @@ def _time_as_object(time: Any) -> Any:
 
 def _converted(test: int, present: NDArray[Any], values: list[Any]) -> list[Any]:
     """The values in the column's own type, where Python would otherwise find that no row equals them."""
-    first: Any = present.flat[0] if present.size > 0 else None
-    if present.dtype.kind != "O":
-        first = b"" if present.dtype.kind == "S" else ""
-    if isinstance(first, _TEXTS):
-        if test not in (EQ, NE, IN) or not all(isinstance(each, _TEXTS) for each in values):
-            _require_mixed(present, _TEXTS, "a string, which is tested only for equality with a string")
-    elif isinstance(first, _TIMES) and not all(isinstance(each, _TIMES) for each in values):
-        _require_mixed(present, _TIMES, "a date or time, which is compared only with another")
+    kind = present.dtype.kind
+    first: Any = "" if kind != "O" else present.flat[0] if present.size > 0 else None
+    are_texts = [isinstance(each, _TEXTS) for each in values]
+    if (
+        isinstance(first, _TEXTS)
+        and not (test in (EQ, NE, IN) and all(are_texts))
+        and _are_all(present, _TEXTS)
+    ):
+        raise TypeError("it holds a string, which is tested only for equality with a string")
+    if isinstance(first, _TIMES) and any(are_texts) and _are_all(present, _TIMES):
+        raise TypeError("it holds a date or time, which is compared only with another")
+    if kind == "S":
+        return [each.encode() if isinstance(each, str) else each for each in values]
+    if kind != "O":
+        return [each.decode() if isinstance(each, bytes) else each for each in values]
     converted = [_like(first, each) for each in values]
     is_changed = any(map(operator.is_not, converted, values))
     return converted if is_changed and _are_all(present, type(first)) else values
@@ -116,24 +123,10 @@ def _converted(test: int, present: NDArray[Any], values: list[Any]) -> list[Any]
 def _like(model: Any, value: Any) -> Any:
     if isinstance(value, str) and type(model).__name__ == "UUID":
         return literals.as_uuid(value)
-    if (
-        isinstance(value, _TEXTS)
-        and isinstance(model, _TEXTS)
-        and isinstance(value, str) != isinstance(model, str)
-    ):
-        return value.encode() if isinstance(value, str) else value.decode()
     if type(value) is datetime.date and isinstance(model, datetime.datetime):
-        value = datetime.datetime.combine(value, datetime.time())
-    are_instants = isinstance(value, datetime.datetime) and isinstance(model, datetime.datetime)
-    if are_instants and (value.tzinfo is None) != (model.tzinfo is None):
-        raise TypeError("a time with a time zone is compared with one that has none")
+        return datetime.datetime.combine(value, datetime.time())
     return value
 
 
 def _are_all(present: NDArray[Any], kinds: Any) -> bool:
     return present.dtype.kind != "O" or all(issubclass(each, kinds) for each in set(map(type, present.flat)))
-
-
-def _require_mixed(present: NDArray[Any], kinds: tuple[type, ...], what: str) -> None:
-    if _are_all(present, kinds):
-        raise TypeError(f"it holds {what}")

@@ -53,6 +53,8 @@ def describe(column: Any, name: str | None = None) -> Described:
     """`name` is what the C library calls a NumPy array in its messages."""
     library = "" if type(column) is np.ndarray else kinds.library_of(column)
     if library == "pandas":
+        if hasattr(type(column), "levels"):
+            raise TypeError("it is a MultiIndex; expected one column, such as its .get_level_values(0)")
         return of_pandas(column.array if hasattr(column, "array") else column, name)
     if library == "polars" and not hasattr(column, "dtype"):
         raise TypeError(f"it is a {type(column).__name__}; expected one column")
@@ -61,7 +63,7 @@ def describe(column: Any, name: str | None = None) -> Described:
         codes, categories = kinds.imported(column.to_physical()), column.dtype.categories.to_series()
         return Described(Coded(Operand(codes), describe(categories)), dialects.POLARS, column)
     if library == "polars" and column.dtype.is_object():
-        return _of_array(column.to_numpy(), dialects.POLARS, name)
+        return _of_array(column.to_numpy(), dialects.POLARS, name, column.is_null().to_numpy())
     if type(column) is not np.ndarray and kinds.is_arrow(column):
         return of_arrow(kinds.imported(column), None, dialects.OF_ARROW_DATA[library])
     if tensors.is_tensor(column):
@@ -113,8 +115,8 @@ def _of_array(
 ) -> Described:
     source, kind = array if source is None else source, array.dtype.kind
     if kind in "OT":
-        missing = _missing(array.astype(object, copy=False))
-        nulls = missing if nulls is None else missing | nulls
+        if nulls is None or dialect is not dialects.POLARS:  # which knows its nulls, and has NaN as a value
+            nulls = _missing(array.astype(object, copy=False)) | (False if nulls is None else nulls)
         array = _without_objects(array, nulls)
         kind = array.dtype.kind
     if kind in "OTSU":

@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS core/*.c engine/*.c ops/*/*.c table/*.c kernels/*.c kernels/scalar/*.c)
+file(GLOB sources CONFIGURE_DEPENDS core/*.c engine/*.c ops/*/*.c predicate/*.c table/*.c kernels/*.c kernels/bodies/*.c kernels/scalar/*.c)
 
 # Outside the kernels, loops run over a few axes, and vectorising them only slows small calls down.
 file(GLOB bookkeeping CONFIGURE_DEPENDS core/*.c engine/*.c ops/*/*.c)
@@ -8,11 +8,11 @@ set_source_files_properties(${bookkeeping} PROPERTIES COMPILE_OPTIONS
 # Only these files are compiled for more than the baseline, and they run only after the CPU has been checked.
 function(add_isa folder)
   file(GLOB kernels CONFIGURE_DEPENDS kernels/${folder}/*.c)
-  if(OPSMITH_BRIEF AND kernels MATCHES "/plain\\.c")
+  if(OPSMITH_BRIEF AND kernels MATCHES "/portable\\.c")
     # The table then keeps the scalar kernels, which are the same C.
-    set(install "void osm_install_plain_${folder}(void *table)")
-    file(CONFIGURE OUTPUT no_plain_${folder}.c CONTENT "${install};\n${install} { (void)table; }\n")
-    list(TRANSFORM kernels REPLACE ".*/plain\\.c$" ${CMAKE_CURRENT_BINARY_DIR}/no_plain_${folder}.c)
+    set(install "void osm_install_portable_${folder}(void *table)")
+    file(CONFIGURE OUTPUT no_portable_${folder}.c CONTENT "${install};\n${install} { (void)table; }\n")
+    list(TRANSFORM kernels REPLACE ".*/portable\\.c$" ${CMAKE_CURRENT_BINARY_DIR}/no_portable_${folder}.c)
   endif()
   set_source_files_properties(${kernels} PROPERTIES COMPILE_OPTIONS "${ARGN}")
   set(sources ${sources} ${kernels} PARENT_SCOPE)
@@ -30,9 +30,9 @@ endif()
 
 # These have hundreds of loops. Giving each a second vector loop and an unrolled one for its last few elements
 # would double the time that gcc takes.
-file(GLOB plain CONFIGURE_DEPENDS kernels/*/plain.c)
+file(GLOB portable CONFIGURE_DEPENDS kernels/*/portable.c)
 if(CMAKE_C_COMPILER_ID STREQUAL GNU)
-  set_property(SOURCE ${plain} APPEND PROPERTY COMPILE_OPTIONS
+  set_property(SOURCE ${portable} APPEND PROPERTY COMPILE_OPTIONS
     -fno-peel-loops --param=vect-epilogues-nomask=0 --param=max-completely-peel-times=4)
 endif()
 

@@ -24,7 +24,7 @@ typedef enum osm_isa {
 
 /* Whose rules give a result's dtype. */
 typedef enum osm_promotion {
-    OSM_PROMOTE_DEFAULT = 0, /* PyTorch's, except that `where` refuses tensors of two dtypes */
+    OSM_PROMOTE_DEFAULT = 0, /* PyTorch's */
     OSM_PROMOTE_TORCH = 1,
     OSM_PROMOTE_NUMPY = 2 /* NumPy 2's. The roots of integers stay fp32 */
 } osm_promotion;

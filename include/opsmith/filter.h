@@ -108,8 +108,11 @@ OSM_API int64_t osm_subset_count(const osm_subset *subset);
 /* Returns the rank, and points to the sizes. */
 OSM_API int32_t osm_subset_shape(const osm_subset *subset, const int64_t **shape);
 
-/* osm_compress and osm_nonzero with the subset as their mask, and that mask itself, as bool. Each `out` has
- * exactly its result's shape. */
+/* A bool tensor that borrows the subset's bits, for the mask or condition of any operator, and for nonzero.
+ * Its `data` is not to be read or changed. */
+OSM_API osm_tensor osm_subset_as_mask(const osm_subset *subset);
+
+/* osm_compress and osm_nonzero with that mask, and the mask itself as bytes of bool. */
 OSM_API OSM_NODISCARD osm_status osm_subset_compress(const osm_context *context, const osm_subset *subset,
                                                      const osm_tensor *self, int64_t dim,
                                                      const osm_tensor *out);

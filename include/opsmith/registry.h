@@ -34,7 +34,8 @@ typedef enum osm_param_flag {
     OSM_PARAM_NUMBER = 256,        /* an input that may be an osm_number */
     OSM_PARAM_LIST = 512,          /* the last input, if it takes all the tensors that remain: one or more */
     OSM_PARAM_SAVED = 1024,        /* a differentiable input, or output 0, whose data the gradients read */
-    OSM_PARAM_BOOLEAN = 2048       /* an integer attribute that is 0 or 1 */
+    OSM_PARAM_BOOLEAN = 2048,      /* an integer attribute that is 0 or 1 */
+    OSM_PARAM_MASK = 4096 /* an input that is read as truth values, and so may be an osm_subset_as_mask */
 } osm_param_flag;
 
 typedef enum osm_op_trait {

@@ -33,7 +33,8 @@ typedef enum osm_dtype {
 } osm_dtype;
 
 typedef enum osm_device_type {
-    OSM_DEVICE_NONE = -1, /* of a number; see osm_number */
+    OSM_DEVICE_SUBSET = -2, /* of packed bits on the CPU; see osm_subset_as_mask */
+    OSM_DEVICE_NONE = -1,   /* of a number; see osm_number */
     OSM_DEVICE_CPU = 0,
     OSM_DEVICE_CUDA = 1
 } osm_device_type;

@@ -60,4 +60,9 @@ OSM_PURE osm_dtype osm_integer_dtype(int width, bool is_signed) {
 /* Fails with OSM_ERR_DTYPE, saying what the argument `name` has and what it may have. */
 __attribute__((cold)) osm_status osm_refuse_dtype(const char *name, osm_dtype dtype, uint64_t expected);
 
+/* Holds every integer dtype, and every decimal of 38 digits. OSM_HUGE is above them all, and stands for
+ * anything larger. */
+__extension__ typedef __int128 osm_int128;
+#define OSM_HUGE ((osm_int128)7 << 124)
+
 #endif

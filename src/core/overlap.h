@@ -28,7 +28,8 @@ OSM_INLINE bool osm_tensors_overlap(const osm_tensor *a, const osm_extent *a_ext
     const uint64_t distance =
         (uintptr_t)b->data + (uint64_t)(b_extent->high - 1) - ((uintptr_t)a->data + (uint64_t)a_extent->low);
     return distance <= (uint64_t)(a_extent->high - a_extent->low + b_extent->high - b_extent->low - 2) &&
-           a_extent->count > 0 && b_extent->count > 0 && osm_search_overlap(a, b, (int64_t)distance);
+           a_extent->count > 0 && b_extent->count > 0 && b->device.type != OSM_DEVICE_SUBSET &&
+           osm_search_overlap(a, b, (int64_t)distance);
 }
 
 /* Whether each element of a lies exactly on the same element of b. */

@@ -8,6 +8,7 @@ void osm_view_broadcast(osm_view *view, const osm_tensor *tensor, int rank, cons
     view->rank = rank;
     view->streams = false;
     view->is_constant = tensor->device.type == OSM_DEVICE_NONE;
+    view->selection = tensor->device.type == OSM_DEVICE_SUBSET ? tensor->data : NULL;
     view->count = osm_element_count(rank, shape);
     for (int axis = 0; axis < rank; axis++) {
         const int own = axis - (rank - tensor->rank);
@@ -26,6 +27,7 @@ void osm_view_part(osm_view *part, const osm_view *whole, int first, int end) {
     part->rank = end - first;
     part->streams = false;
     part->is_constant = whole->is_constant;
+    part->selection = whole->selection;
     part->count = osm_element_count(end - first, whole->shape + first);
     for (int axis = first; axis < end; axis++) {
         part->shape[axis - first] = whole->shape[axis];
@@ -37,6 +39,7 @@ void osm_view_constant(osm_view *view, const void *value, const osm_view *model)
     osm_view_part(view, model, 0, model->rank);
     view->data = (char *)value;
     view->is_constant = true;
+    view->selection = NULL;
     for (int axis = 0; axis < view->rank; axis++)
         view->strides[axis] = 0;
 }

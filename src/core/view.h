@@ -21,6 +21,9 @@ typedef struct osm_view {
     int rank;
     bool streams;     /* for an output: whether the engine chose to write it past the caches */
     bool is_constant; /* whether `data` is one value in the host's memory, whatever the device */
+    /* If not NULL, the elements are this selection's bits, read as bool: bit i stands where byte i from the
+     * selection's own address would. Only the iterator may then follow `data`. */
+    const struct osm_selection *selection;
     int64_t count;
     int64_t shape[OSM_MAX_VIEW_RANK];
     int64_t strides[OSM_MAX_VIEW_RANK]; /* in bytes */
@@ -65,7 +68,7 @@ void osm_views_follow_first(osm_view *const *views, int count);
 
 /* For a merged view. */
 OSM_INLINE bool osm_view_is_flat(const osm_view *view) {
-    return view->rank == 1 && view->strides[0] == view->width;
+    return view->rank == 1 && view->strides[0] == view->width && !view->selection;
 }
 
 #endif

@@ -34,6 +34,7 @@ constexpr osm_engines make_engines() {
     table.release = release;
     table.truncate = [](const osm_context *, osm_selection *selection, int64_t most) {
         selection->count = osm_min(selection->count, most);
+        return OSM_OK;
     };
     table.select_into = select_into;
     table.store_count = store_count;

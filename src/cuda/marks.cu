@@ -1,6 +1,6 @@
 // The compact engine's first step: a mask becomes bits, and a count for each tile.
 #include "cuda/marks.h"
-#include "kernels/range_test.h"
+#include "kernels/bodies/range_test.h"
 
 namespace osm_cuda {
 namespace {

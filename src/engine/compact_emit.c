@@ -128,62 +128,9 @@ static void emit_one_by_one(const emit_job *job, const osm_chunk *chunk, sink *o
     }
 }
 
-/* For bits that describe one row, and hold for each. */
-static void emit_repeats(const emit_job *job, const osm_chunk *chunk, sink *values, sink *positions) {
-    const osm_selection *selection = job->selection;
-    const int64_t period = selection->period, per_row = selection->count / selection->split.total;
-    for (int64_t row = chunk->begin; positions->view && row < chunk->end; row++)
-        emit_span(job->kernels, (span){row * period, period, selection->bits}, positions);
-    if (!values->view)
-        return;
-    /* One list serves several rows at a time, since a row may have only an element or two. */
-    const int64_t listed_rows = osm_min(osm_max(256 / per_row, 1), chunk->end - chunk->begin);
-    int32_t offsets[OSM_MAX_LISTED];
-    pack(job->kernels, (span){0, period, selection->bits}, sizeof *offsets, offsets, per_row);
-    for (int64_t i = per_row; i < listed_rows * per_row; i++)
-        offsets[i] = offsets[i - per_row] + (int32_t)period; // NOLINT: pack has listed the first row
-    for (int64_t row = chunk->begin; row < chunk->end; row += listed_rows)
-        emit_at(job->kernels, job->src.view, row * period, offsets,
-                osm_min(listed_rows, chunk->end - row) * per_row, values);
-}
-
 static bool is_sparse_for(const osm_view *src, int64_t selected, int64_t positions) {
     const int64_t step = src->strides[src->rank - 1];
     return step != src->width && step != 0 && selected < positions / 64 * src->width;
-}
-
-/* Takes all of positions [begin, end): their elements in src, or with no src, the positions themselves. */
-static void emit_whole(const osm_kernels *kernels, const osm_view *src, int64_t begin, int64_t end,
-                       sink *out) {
-    osm_block block;
-    for (int64_t n; begin < end; begin += n) {
-        char *staged = staging(out, &block);
-        n = osm_min(src ? most_staged(out) : 64, end - begin);
-        if (!src)
-            pack(kernels, (span){begin, n, &(uint64_t){UINT64_MAX >> (64 - n)}}, out->view->width, staged, n);
-        else if (osm_view_is_flat(src))
-            kernels->copy[OSM_COPY_ROWS](&(osm_box){1, 1, n, src->data + begin * src->width, staged,
-                                                    .from.column = src->width, .to.column = src->width},
-                                         src->width);
-        else
-            osm_gather(kernels, src, begin, n, staged);
-        commit(kernels, out, staged, n);
-    }
-}
-
-/* For bits that each stand for a run of positions. Neighbouring runs go in one piece. */
-static void emit_runs(const emit_job *job, const osm_view *src, const osm_chunk *chunk, sink *out) {
-    const int64_t run = job->selection->run;
-    for (int64_t first = chunk->begin; first < chunk->end; first += 64) {
-        for (uint64_t rest = job->selection->bits[first / 64]; rest != 0;) {
-            const uint64_t past =
-                rest + (rest & -rest); /* the carry runs through the lowest stretch of ones */
-            const int64_t begin = first + __builtin_ctzll(rest),
-                          end = first + (past == 0 ? 64 : __builtin_ctzll(past));
-            emit_whole(job->kernels, src, begin * run, end * run, out);
-            rest &= past;
-        }
-    }
 }
 
 static void emit_flat(const emit_job *job, const osm_chunk *chunk, const sink *out) {
@@ -201,28 +148,16 @@ static void emit_chunk(void *job_pointer, const osm_chunk *chunk) {
     const emit_job *job = job_pointer;
     const int64_t *before = job->selection->before + chunk->index, n = chunk->end - chunk->begin;
     sink values = {job->values, before[0], before[1]}, positions = {job->positions, before[0], before[1]};
-    if (job->selection->period > 0) {
-        emit_repeats(job, chunk, &values, &positions);
-        return;
-    }
-    if (job->values && job->selection->run > 1)
-        emit_runs(job, job->src.view, chunk, &values);
-    else if (job->values && is_sparse_for(job->src.view, before[1] - before[0], n))
+    if (job->values && is_sparse_for(job->src.view, before[1] - before[0], n))
         emit_one_by_one(job, chunk, &values);
     else if (job->values && osm_view_is_flat(job->src.view) && osm_view_is_flat(job->values))
         emit_flat(job, chunk, &values);
     else if (job->values)
         emit_by_spans(job, chunk, &values);
 
-    if (job->positions && job->selection->run > 1)
-        emit_runs(job, NULL, chunk, &positions);
-    else if (job->positions)
+    if (job->positions)
         emit_span(job->kernels, (span){chunk->begin, n, job->selection->bits + chunk->begin / 64},
                   &positions);
-}
-
-static bool is_flat_or_absent(const osm_view *view) {
-    return !view || osm_view_is_flat(view);
 }
 
 osm_status osm_cpu_emit(const osm_context *context, const osm_selection *selection, osm_view *src,
@@ -230,8 +165,8 @@ osm_status osm_cpu_emit(const osm_context *context, const osm_selection *selecti
     if (selection->count == 0)
         return OSM_OK;
     const osm_kernels *kernels = osm_context_kernels(context);
-    if (selection->split.chunks == 1 && selection->run == 1 && selection->period == 0 &&
-        osm_view_is_flat(src) && is_flat_or_absent(values) && is_flat_or_absent(positions)) {
+    if (selection->split.chunks == 1 && (!values || (osm_view_is_flat(src) && osm_view_is_flat(values))) &&
+        (!positions || osm_view_is_flat(positions))) {
         /* Most of a small call's time would go to the layers below. */
         if (values)
             pack(kernels, (span){0, src->count, selection->bits, src->data}, src->width, values->data,
@@ -242,12 +177,9 @@ osm_status osm_cpu_emit(const osm_context *context, const osm_selection *selecti
         return OSM_OK;
     }
     emit_job job = {.kernels = kernels, .selection = selection, .values = values, .positions = positions};
-    osm_split split = selection->split;
-    if (selection->run > 1) /* rows that are not selected cost nothing */
-        split = osm_with_cost(&split, 2.0 * src->width * (double)selection->count / (double)split.total);
-    else if (selection->period == 0) /* a subset's chunks are planned for anything */
-        split = osm_with_cost(&split, 1 + (values ? src->width * (osm_view_is_flat(src) ? 1 : 4) : 0) +
-                                          (positions ? positions->width : 0));
+    const osm_split split =
+        osm_with_cost(&selection->split, 1 + (values ? src->width * (osm_view_is_flat(src) ? 1 : 4) : 0) +
+                                             (positions ? positions->width : 0));
     if (values)
         OSM_TRY(osm_reader_open(&job.src, context, job.kernels, src, &split));
     osm_run_chunks(context, &split, emit_chunk, &job);
@@ -261,13 +193,15 @@ osm_status osm_cpu_select_into(const osm_context *context, osm_view *src, osm_vi
     osm_selection selection;
     OSM_TRY(osm_cpu_scan(context, NULL, mask, predicate, src->width, &selection));
     const int64_t selected = selection.count;
-    osm_cpu_truncate(context, &selection,
-                     osm_min(values ? values->count : selected, positions ? positions->count : selected));
+    osm_status status =
+        osm_cpu_truncate(context, &selection,
+                         osm_min(values ? values->count : selected, positions ? positions->count : selected));
     if (src->count > 0)
         osm_views_merge(&src, 1);
     if (values && values->count > 0)
         osm_views_merge(&values, 1);
-    const osm_status status = osm_cpu_emit(context, &selection, src, values, positions);
+    if (status == OSM_OK)
+        status = osm_cpu_emit(context, &selection, src, values, positions);
     osm_cpu_release(context, &selection);
     OSM_TRY(status);
     if (values && buffers->padding)

@@ -32,89 +32,50 @@ static void scan_chunk(void *job_pointer, const osm_chunk *chunk) {
         const char *mask = osm_read(&job->mask, chunk->worker, begin, chunk->end, &n, &block);
         passed += mark_span(job, mask, begin, n);
     }
-    job->selection->before[chunk->index + 1] = passed * job->selection->run;
+    job->selection->before[chunk->index + 1] = passed;
 }
 
-static osm_status find_room_for_bits(const osm_context *context, osm_selection *selection) {
-    const size_t bytes = (size_t)osm_ceil_div(selection->split.total, 64) * sizeof(uint64_t);
-    selection->bits = selection->small_bits;
-    if (bytes > sizeof selection->small_bits) {
-        OSM_TRY(osm_scratch_acquire(context, bytes, &selection->scratch));
-        selection->bits = selection->scratch.memory;
-    }
-    return OSM_OK;
+/* Whether the mask is all of a subset, in its own order. */
+static bool is_ready(const osm_view *mask) {
+    return mask->data == (const char *)mask->selection && mask->rank == 1 && mask->strides[0] == 1 &&
+           mask->count == mask->selection->split.total;
 }
 
-/* A mask that is constant along its last axis selects whole rows, and needs only a bit for each. Drops that
- * axis and returns its length, unless rows are too short to copy one by one, or too few to share among
- * threads. */
-static int64_t take_run(osm_view *mask) {
-    enum {
-        MIN_RUN = 64,
-        MIN_ROWS = 128
-    };
-    const int64_t run = mask->shape[mask->rank - 1];
-    if (mask->strides[mask->rank - 1] != 0 || run < MIN_RUN || mask->count / run < MIN_ROWS)
-        return 1;
-    mask->rank--;
-    mask->count /= run;
-    return run;
-}
-
-/* A sparse mask that is the same for every row needs scanning only once. False if the mask is not like that.
- */
-static bool scan_first_row(const osm_context *context, const osm_view *mask, const osm_predicate *predicate,
-                           osm_selection *selection) {
-    enum {
-        SHORTEST = 64,
-        LONGEST = 8 * sizeof selection->small_bits,
-        ROW_COST = 16,
-        ELEMENT_COST = 32
-    };
-    if (mask->rank != 2 || mask->strides[0] != 0 || mask->strides[1] != mask->width ||
-        mask->shape[1] < SHORTEST || mask->shape[1] > LONGEST)
-        return false;
-    const int64_t rows = mask->shape[0], period = mask->shape[1];
-    const int64_t per_row = (int64_t)osm_context_kernels(context)->mark[mask->dtype](
-        (size_t)period, mask->data, predicate, selection->small_bits);
-    if (per_row > OSM_MAX_LISTED || per_row > period / 16)
-        return false;
-    selection->bits = selection->small_bits;
-    selection->period = period;
-    selection->count = rows * per_row;
-    selection->split = osm_split_work(context, rows, ROW_COST + ELEMENT_COST * per_row, 1);
-    for (int chunk = 1; chunk <= selection->split.chunks; chunk++)
-        selection->before[chunk] = osm_min(chunk * selection->split.chunk_size, rows) * per_row;
-    return true;
+static void borrow(const osm_context *context, const osm_selection *ready, osm_selection *selection) {
+    selection->count = ready->count;
+    selection->split = ready->split;
+    selection->split.workers = (int)osm_min(ready->split.workers, osm_context_threads(context));
+    selection->bits = ready->bits;
+    selection->is_borrowed = true;
+    memcpy(selection->before, ready->before, (size_t)(ready->split.chunks + 1) * sizeof *ready->before);
 }
 
 osm_status osm_cpu_scan(const osm_context *context, osm_view *src, osm_view *mask,
                         const osm_predicate *predicate, int output_width, osm_selection *selection) {
     selection->count = selection->before[0] = 0;
     selection->bits = NULL;
+    selection->is_borrowed = false;
     selection->scratch.memory = NULL;
     if (mask->count == 0)
         return OSM_OK;
     osm_views_merge(&mask, 1);
     if (src)
         osm_views_merge(&src, 1);
-    selection->run = src ? take_run(mask) : 1;
-    selection->period = 0;
-    if (src && selection->run == 1 && scan_first_row(context, mask, predicate, selection))
+    if (mask->selection && predicate->negate && is_ready(mask)) {
+        borrow(context, mask->selection, selection);
         return OSM_OK;
-    const int64_t granule =
-        osm_max(osm_read_granule(mask), src && selection->run == 1 ? osm_read_granule(src) : 0);
-    selection->split = osm_split_work(context, mask->count,
-                                      mask->width + output_width * osm_min(selection->run, 1 << 20), granule);
+    }
+    const int64_t granule = osm_max(osm_read_granule(mask), src ? osm_read_granule(src) : 0);
+    selection->split = osm_split_work(context, mask->count, mask->width + output_width, granule);
     if (output_width > 0)
-        OSM_TRY(find_room_for_bits(context, selection));
+        OSM_TRY(osm_find_room_for_bits(context, selection));
 
     const osm_kernels *kernels = osm_context_kernels(context);
     if (selection->split.chunks == 1 && selection->bits && osm_view_is_flat(mask)) {
         /* Most of a small call's time would go to the layers below. */
         const size_t passed =
             kernels->mark[mask->dtype]((size_t)mask->count, mask->data, predicate, selection->bits);
-        selection->count = selection->before[1] = (int64_t)passed * selection->run;
+        selection->count = selection->before[1] = (int64_t)passed;
         return OSM_OK;
     }
     scan_job job = {.mark = kernels->mark[mask->dtype], .predicate = predicate, .selection = selection};
@@ -126,9 +87,7 @@ osm_status osm_cpu_scan(const osm_context *context, osm_view *src, osm_view *mas
     const osm_split split = osm_with_cost(&selection->split, mask->width);
     osm_run_chunks(context, &split, scan_chunk, &job);
     osm_reader_close(&job.mask, context);
-    for (int chunk = 0; chunk < selection->split.chunks; chunk++)
-        selection->before[chunk + 1] += selection->before[chunk];
-    selection->count = selection->before[selection->split.chunks];
+    osm_total_selection(selection);
     return OSM_OK;
 }
 

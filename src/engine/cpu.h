@@ -13,7 +13,7 @@ osm_status osm_cpu_scan(const osm_context *context, osm_view *src, osm_view *mas
 osm_status osm_cpu_emit(const osm_context *context, const osm_selection *selection, osm_view *src,
                         osm_view *values, osm_view *positions);
 void osm_cpu_release(const osm_context *context, osm_selection *selection);
-void osm_cpu_truncate(const osm_context *context, osm_selection *selection, int64_t most);
+osm_status osm_cpu_truncate(const osm_context *context, osm_selection *selection, int64_t most);
 osm_status osm_cpu_emit_coordinates(const osm_context *context, const osm_selection *selection,
                                     osm_view *shape, osm_view *dst);
 osm_status osm_cpu_expand(const osm_context *context, const osm_selection *selection, osm_view *packed,
@@ -44,7 +44,17 @@ bool osm_streams_packed(const osm_selection *selection, int64_t width);
 void osm_pack_flat(const osm_kernels *kernels, int64_t n, const uint64_t *bits, const char *src, int width,
                    char *dst, int64_t count, bool streams);
 
-/* For a plain selection: how many positions are selected ahead of `position`, which is one of its own. */
+/* For whoever makes a selection's bits by other means than scan. The first plans the chunks of that many
+ * positions, whose bits lie at `bits`. The second follows, once each chunk's count is in the next entry of
+ * `before`. */
+void osm_plan_selection(const osm_context *context, osm_selection *selection, int64_t positions, int64_t cost,
+                        uint64_t *bits);
+void osm_total_selection(osm_selection *selection);
+
+/* Points `bits` at memory of the selection's own, for all the positions of its split. */
+osm_status osm_find_room_for_bits(const osm_context *context, osm_selection *selection);
+
+/* How many positions are selected ahead of `position`, which is one of the selection's own. */
 int64_t osm_selected_before(const osm_kernels *kernels, const osm_selection *selection, int64_t position);
 /* The word that holds selected position number `entry`, and how many are selected ahead of that word. */
 int64_t osm_word_with_entry(const osm_kernels *kernels, const osm_selection *selection, int64_t entry,

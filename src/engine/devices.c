@@ -23,6 +23,7 @@ osm_status osm_engines_for(const char *name, osm_device device, const osm_engine
     switch (device.type) {
     case OSM_DEVICE_CPU: *engines = &cpu_engines; return OSM_OK;
     case OSM_DEVICE_CUDA: return osm_cuda_engines(name, device.index, engines);
+    case OSM_DEVICE_SUBSET:
     case OSM_DEVICE_NONE: break;
     }
     return OSM_FAIL(OSM_ERR_ARGUMENT, "%s has device type %d; expected an osm_device_type", name,

@@ -1,5 +1,5 @@
 /* The engines, which do all the looping. Operators reach them through one table per device, and hand them
- * only plain descriptors. An engine may rearrange the views that it is given. Arguments are already valid,
+ * only views. An engine may rearrange the views that it is given. Arguments are already valid,
  * outputs overlap nothing, and views may be empty. */
 #ifndef OSM_ENGINE_ENGINE_H
 #define OSM_ENGINE_ENGINE_H
@@ -15,12 +15,11 @@ enum {
 
 /* A mask that has been read once, into bits. Later changes to the mask cannot affect it. */
 typedef struct osm_selection {
-    int64_t count;   /* positions selected; the rest is the engine's */
-    int64_t period;  /* if not 0, the bits cover one row of this length, and the split is of rows */
-    int64_t run;     /* positions per bit */
-    osm_split split; /* of the bits */
+    int64_t count;                      /* positions selected; the rest is the engine's */
+    osm_split split;                    /* of the bits */
     int64_t before[OSM_MAX_CHUNKS + 1]; /* positions selected ahead of each chunk */
     uint64_t *bits;
+    bool is_borrowed; /* whether the bits are a subset's, and so not to be changed */
     osm_scratch scratch;
     uint64_t small_bits[1024]; /* enough for a small call not to allocate */
 } osm_selection;
@@ -57,7 +56,7 @@ typedef struct osm_reduction {
     bool cumulates;     /* whether there is one axis, and a result for each term along it */
     bool averages;      /* whether floating sums are divided by the number of terms */
     osm_view *dividend; /* of dst's shape; it is divided by the sums, which are real */
-    /* A plain selection. The terms' one operand gives only their shape and dtype: they are the elements of
+    /* With a selection, the terms' one operand gives only their shape and dtype: they are the elements of
      * the 1-D `packed` at the positions selected, and 0 at the others. */
     const osm_selection *selection;
     const osm_view *packed;
@@ -101,9 +100,8 @@ typedef struct osm_engines {
     osm_status (*index)(const osm_context *context, const osm_indexing *indexing);
 
     /* Compaction has two steps, so that outputs can be sized between them. `output_width` is the bytes that
-     * emit will write per selected position; with 0, scan only counts. Pass both the same src. With a NULL
-     * src the selection is *plain*, as the entries after `release` need. Release whatever scan succeeds in.
-     */
+     * emit will write per selected position; with 0, scan only counts. `src` is NULL, or what emit will read,
+     * whose layout then decides where chunks begin. Release whatever scan succeeds in. */
     osm_status (*scan)(const osm_context *context, osm_view *src, osm_view *mask,
                        const osm_predicate *predicate, int output_width, osm_selection *selection);
     /* Writes the selected elements of src to the 1-D `values`, and their positions to `positions`. Either may
@@ -113,7 +111,7 @@ typedef struct osm_engines {
     void (*release)(const osm_context *context, osm_selection *selection);
 
     /* Keeps only the first `most` selected positions. */
-    void (*truncate)(const osm_context *context, osm_selection *selection, int64_t most);
+    osm_status (*truncate)(const osm_context *context, osm_selection *selection, int64_t most);
     /* dst, of shape (count, rank), receives each selected position's indices in `shape`. */
     osm_status (*emit_coordinates)(const osm_context *context, const osm_selection *selection,
                                    osm_view *shape, osm_view *dst);

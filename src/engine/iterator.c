@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+#include "engine/bitmap.h"
+#include "engine/engine.h"
+
 enum {
     LINE_BYTES = 64,
     MAX_WORKER_BYTES = 896 << 10 /* which leaves an engine 128 KiB of a thread's MiB */
@@ -13,6 +16,7 @@ typedef struct side {
     const int64_t *strides;
     int64_t offset;
     bool streams;
+    const osm_selection *selection; /* as in osm_view */
 } side;
 
 osm_copy_pattern osm_pattern_of(const osm_box *box, int width, bool streams) {
@@ -29,8 +33,8 @@ static osm_steps last_steps(const int64_t *strides, int rank) {
     return (osm_steps){rank > 2 ? strides[rank - 3] : 0, rank > 1 ? strides[rank - 2] : 0, strides[rank - 1]};
 }
 
-/* Sizes `box` as the largest one at `index` with at most n elements, and returns the axis that it advances
- * on. */
+/* Sizes `box` as the largest rectangular part of the view that starts at `index` and holds at most n
+ * elements. Returns the outermost axis that it advances on. */
 static int fit_box(osm_box *box, const osm_view *view, const int64_t *index, int64_t n) {
     int64_t *const sizes[] = {&box->columns, &box->rows, &box->planes};
     box->planes = box->rows = 1;
@@ -39,6 +43,25 @@ static int fit_box(osm_box *box, const osm_view *view, const int64_t *index, int
         if (*sizes[depth] < view->shape[axis] || depth == 2 || axis == 0)
             return axis;
         n /= view->shape[axis];
+    }
+}
+
+/* In place of a copy kernel, for a source of packed bits. */
+static void unpack_box(const osm_box *box, const osm_selection *selection) {
+    for (int64_t plane = 0; plane < box->planes; plane++) {
+        for (int64_t row = 0; row < box->rows; row++) {
+            const int64_t first =
+                box->src - (const char *)selection + plane * box->from.plane + row * box->from.row;
+            char *dst = box->dst + plane * box->to.plane + row * box->to.row;
+            if (box->to.column == 1 && box->from.column == 1)
+                osm_unpack_bits(selection->bits, first, box->columns, dst);
+            else if (box->to.column == 1 && box->from.column == 0)
+                memset(dst, osm_bit(selection->bits, first), (size_t)box->columns);
+            else
+                for (int64_t column = 0; column < box->columns; column++)
+                    dst[column * box->to.column] =
+                        (char)osm_bit(selection->bits, first + column * box->from.column);
+        }
     }
 }
 
@@ -56,7 +79,10 @@ static void copy_positions(const osm_kernels *kernels, const osm_view *view, sid
         int axis = fit_box(&box, view, index, n);
         box.src = src.data + src.offset;
         box.dst = dst.data + dst.offset;
-        copy(&box, view->width);
+        if (src.selection)
+            unpack_box(&box, src.selection);
+        else
+            copy(&box, view->width);
         n -= box.planes * box.rows * box.columns;
 
         const int depth = view->rank - 1 - axis;
@@ -77,7 +103,7 @@ static void copy_positions(const osm_kernels *kernels, const osm_view *view, sid
 }
 
 static side side_of(const osm_view *view) {
-    return (side){view->data, view->strides, 0, view->streams};
+    return (side){view->data, view->strides, 0, view->streams, view->selection};
 }
 
 /* A buffer that holds the view's positions from `begin` on, in order. */
@@ -185,15 +211,6 @@ static int64_t scatter_listed(const osm_kernels *kernels, const uint64_t *bits, 
     return count;
 }
 
-/* The n bits from `first` on, with the rest of the last word clear. */
-static void extract_bits(const uint64_t *bits, int64_t first, int64_t n, uint64_t *dst) {
-    const int shift = (int)(first % 64);
-    for (bits += first / 64; n > 0; n -= 64, bits++) {
-        const uint64_t word = bits[0] >> shift | (shift > 0 && shift + n > 64 ? bits[1] << (64 - shift) : 0);
-        *dst++ = n < 64 ? word & (((uint64_t)1 << n) - 1) : word;
-    }
-}
-
 int64_t osm_scatter_selected(const osm_kernels *kernels, const uint64_t *bits, const char *src,
                              bool is_packed, const osm_view *dst, int64_t begin, int64_t n) {
     enum {
@@ -213,7 +230,7 @@ int64_t osm_scatter_selected(const osm_kernels *kernels, const uint64_t *bits, c
             int64_t rest_of_row = 0;
             char *row = locate(dst, begin + done, &rest_of_row);
             length = osm_min(length, rest_of_row);
-            extract_bits(bits, done, length, own);
+            osm_read_bits(bits, done, length, own);
             stored += (int64_t)store((size_t)length, own, next, is_packed, row);
         } else {
             stored += scatter_listed(kernels, bits + done / 64, next, is_packed, dst, begin + done, length);
@@ -268,7 +285,8 @@ const char *osm_read(const osm_reader *reader, int worker, int64_t begin, int64_
     const int64_t n = *length = osm_min(reader->span, end - begin);
     if (osm_view_is_flat(view))
         return view->data + begin * view->width;
-    if (view->strides[view->rank - 1] == view->width && view->shape[view->rank - 1] >= LONG_ROW) {
+    if (view->strides[view->rank - 1] == view->width && view->shape[view->rank - 1] >= LONG_ROW &&
+        !view->selection) {
         int64_t packed = 0;
         const char *in_place = locate(view, begin, &packed);
         *length = osm_min(osm_max(packed / 64 * 64, 64), end - begin);

@@ -35,7 +35,7 @@ bool osm_rows_as_elements(const osm_rows *job, osm_view *src, osm_view *dst);
 /* OSM_INDEX_PUT into a whole that has its base, for indices that are merged, checked and not empty. */
 void osm_put_indexed(const osm_context *context, const osm_indexing *indexing);
 
-/* Sets the entries along dst's axis that a plain selection has to a constant of dst's shape. */
+/* Sets the entries along dst's axis that a selection has to a constant of dst's shape. */
 void osm_fill_rows(const osm_context *context, const osm_selection *selection, const osm_view *constant,
                    int axis, const osm_view *dst);
 

@@ -192,6 +192,8 @@ osm_status osm_cpu_emit_rows(const osm_context *context, const osm_selection *se
                              int first, int axes, osm_view *dst) {
     if (dst->count == 0)
         return OSM_OK;
+    if (src->rank == 1 && axes == 1) /* most of a small call's time would go to factoring the views */
+        return osm_cpu_emit(context, selection, src, dst, NULL);
     osm_rows job = {.selection = selection};
     osm_view from, to;
     osm_open_rows(&job, context, src, axes, dst, 1, first);

@@ -2,7 +2,7 @@
 #ifndef OSM_KERNELS_FOLDS_H
 #define OSM_KERNELS_FOLDS_H
 
-#include "kernels/wide.h"
+#include "kernels/bodies/wide.h"
 
 typedef enum osm_fold {
     OSM_FOLD_SUM,

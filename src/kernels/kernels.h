@@ -6,8 +6,8 @@
 #ifndef OSM_KERNELS_KERNELS_H
 #define OSM_KERNELS_KERNELS_H
 
+#include "kernels/bodies/functions.h"
 #include "kernels/folds.h"
-#include "kernels/functions.h"
 #include "opsmith/context.h"
 
 /* Every selection is a range test. Element m passes if the following differs from `negate`:
@@ -158,19 +158,19 @@ const osm_kernels *osm_kernels_for(osm_isa isa);
 /* Each overwrites the slots that it has a kernel for. */
 void osm_install_compact_scalar(osm_kernels *table);
 void osm_install_copy_scalar(osm_kernels *table);
-void osm_install_plain_scalar(osm_kernels *table);
+void osm_install_portable_scalar(osm_kernels *table);
 void osm_install_compact_avx2(osm_kernels *table);
 void osm_install_copy_avx2(osm_kernels *table);
 void osm_install_sqrt_avx2(osm_kernels *table);
-void osm_install_plain_avx2(osm_kernels *table);
+void osm_install_portable_avx2(osm_kernels *table);
 void osm_install_compact_avx512(osm_kernels *table);
 void osm_install_copy_avx512(osm_kernels *table);
 void osm_install_sqrt_avx512(osm_kernels *table);
-void osm_install_plain_avx512(osm_kernels *table);
+void osm_install_portable_avx512(osm_kernels *table);
 void osm_install_compact_neon(osm_kernels *table);
 void osm_install_copy_neon(osm_kernels *table);
 void osm_install_sqrt_neon(osm_kernels *table);
-void osm_install_plain_neon(osm_kernels *table);
+void osm_install_portable_neon(osm_kernels *table);
 void osm_install_compact_avx512vbmi2(osm_kernels *table);
 
 #endif

@@ -1,11 +1,11 @@
 /* Filtering Arrow data, a type at a time. Each chunk gives a chunk of the result, so offsets cannot overflow,
  * and a chunk keeps its own dictionary. */
-#include <inttypes.h>
+#include "table/column_filter.h"
+
 #include <stdlib.h>
 
-#include "table/bits.h"
+#include "engine/bitmap.h"
 #include "table/packing.h"
-#include "table/subset.h"
 
 static osm_status filter_parts(const osm_packing *packing, const struct ArrowSchema *schema);
 
@@ -18,9 +18,9 @@ static int64_t first_item(const osm_part *part, const osm_type *type, int64_t ro
                                   (size_t)type->width);
 }
 
-/* The selection of the items that the selected lists have. */
+/* The selection of the items that the selected lists have, for the caller to free. */
 static osm_status select_items(const osm_packing *lists, const osm_type *type, osm_part *children,
-                               osm_subset **items) {
+                               osm_selection **items) {
     int64_t total = 0;
     for (size_t i = 0; i < lists->part_count; i++) {
         const osm_part *part = &lists->parts[i];
@@ -31,9 +31,11 @@ static osm_status select_items(const osm_packing *lists, const osm_type *type, o
         children[i] = (osm_part){total, end - begin, child->offset + begin, 0, child, part->to->children[0]};
         total += end - begin;
     }
-    OSM_TRY(osm_subset_open(lists->context, total, 8, items));
-    osm_selection *selection = &(*items)->selection;
-    memset(selection->bits, 0, (size_t)osm_words(total) * sizeof *selection->bits);
+    osm_selection *selection = *items =
+        calloc(1, sizeof **items + (size_t)osm_words(total) * sizeof(uint64_t));
+    if (!selection)
+        return OSM_FAIL_FOR_MEMORY();
+    osm_plan_selection(lists->context, selection, total, 8, (uint64_t *)(selection + 1));
     for (size_t i = 0; i < lists->part_count; i++) {
         const osm_part *part = &lists->parts[i];
         const int64_t end = part->start + part->length,
@@ -49,7 +51,7 @@ static osm_status select_items(const osm_packing *lists, const osm_type *type, o
         selection->before[chunk + 1] = (int64_t)lists->kernels->count_bits(
             (size_t)osm_min(selection->split.chunk_size, total - begin), selection->bits + begin / 64);
     }
-    osm_subset_add_up(*items);
+    osm_total_selection(selection);
     return OSM_OK;
 }
 
@@ -71,12 +73,12 @@ static osm_status filter_children(const osm_packing *parents, const osm_type *ty
     osm_packing packing = *parents;
     packing.parts = parts;
     if (type->layout != OSM_LAYOUT_STRUCT) {
-        osm_subset *items = NULL;
+        osm_selection *items = NULL;
         OSM_TRY(select_items(parents, type, parts, &items));
-        packing.selection = &items->selection;
+        packing.selection = items;
         count_ahead(&packing);
         const osm_status status = osm_pack_all(packing, filter_parts, schema->children[0]);
-        osm_subset_release(items);
+        free(items);
         return status;
     }
     for (int64_t field = 0; field < schema->n_children; field++) {
@@ -145,21 +147,11 @@ static osm_status filter_parts(const osm_packing *packing, const struct ArrowSch
     }
 }
 
-static osm_status check_arguments(const osm_subset *subset, osm_column *column, const osm_memory *memory) {
-    if (!subset || !column || (memory && (!memory->allocate || !memory->release)))
-        return OSM_FAIL(OSM_ERR_ARGUMENT, "subset, column or one of memory's functions is NULL");
-    if (subset->shape.rank != 1 || subset->shape.sizes[0] != column->length)
-        return OSM_FAIL(OSM_ERR_ARGUMENT, "the mask has shape %s; expected the data's %" PRId64 " rows",
-                        osm_format_list(subset->shape.rank, subset->shape.sizes).text, column->length);
+osm_status osm_filter_column(const osm_context *context, const osm_selection *selection, osm_column *column,
+                             const osm_memory *memory, bool shares_views) {
     if (atomic_load(&column->references) > 1)
         return OSM_FAIL(OSM_ERR_ARGUMENT,
                         "the column has been exported; release that, or import it and filter it");
-    return OSM_OK;
-}
-
-static osm_status filter_column(const osm_context *context, const osm_subset *subset, osm_column *column,
-                                const osm_memory *memory, bool shares_views) {
-    OSM_TRY(check_arguments(subset, column, memory));
     const size_t count = column->piece_count;
     if (count == 0)
         return OSM_OK;
@@ -173,7 +165,7 @@ static osm_status filter_column(const osm_context *context, const osm_subset *su
                                   &results[i].array};
         }
         const osm_packing packing = {
-            context, osm_context_kernels(context), memory, &subset->selection, parts, count, shares_views};
+            context, osm_context_kernels(context), memory, selection, parts, count, shares_views};
         count_ahead(&packing);
         status = osm_pack_all(packing, filter_parts, &column->schema);
     }
@@ -185,18 +177,8 @@ static osm_status filter_column(const osm_context *context, const osm_subset *su
             osm_release_array(&results[i].array);
     }
     column->piece_count = status == OSM_OK ? count : 0;
-    column->length = status == OSM_OK ? subset->selection.count : 0;
+    column->length = status == OSM_OK ? selection->count : 0;
     free(results);
     free(parts);
     return status;
-}
-
-osm_status osm_subset_filter(const osm_context *context, const osm_subset *subset, osm_column *column,
-                             const osm_memory *memory) {
-    return filter_column(context, subset, column, memory, false);
-}
-
-osm_status osm_subset_filter_sharing(const osm_context *context, const osm_subset *subset, osm_column *column,
-                                     const osm_memory *memory) {
-    return filter_column(context, subset, column, memory, true);
 }

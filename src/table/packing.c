@@ -1,6 +1,6 @@
 #include "table/packing.h"
 
-#include "table/bits.h"
+#include "engine/bitmap.h"
 
 enum {
     LISTED = 1024, /* entries at a time */

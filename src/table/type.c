@@ -16,7 +16,7 @@ static const struct {
     int width;
     osm_reading reading;
     osm_dtype dtype;
-} plain_formats[] = {
+} fixed_formats[] = {
     {"g", OSM_LAYOUT_FIXED, 8, OSM_READ_DTYPE, OSM_FP64},
     {"f", OSM_LAYOUT_FIXED, 4, OSM_READ_DTYPE, OSM_FP32},
     {"e", OSM_LAYOUT_FIXED, 2, OSM_READ_DTYPE, OSM_FP16},
@@ -77,7 +77,7 @@ static bool parse_decimal(const char *text, osm_type *type) {
     const long places = strtol(end + 1, &end, 10), bits = *end == ',' ? strtol(end + 1, &end, 10) : 128;
     *type = (osm_type){OSM_LAYOUT_FIXED, bits / 8};
     if (digits <= 38 && places >= -38 && places <= 38) {
-        type->reading = digits <= 18 || bits <= 64 ? OSM_READ_DTYPE : OSM_READ_WHOLE;
+        type->reading = digits <= 18 || bits <= 64 ? OSM_READ_DTYPE : OSM_READ_INT128;
         type->dtype = bits == 32 ? OSM_INT32 : OSM_INT64;
         type->measure = osm_decimal_measure((int)places);
     }
@@ -92,12 +92,12 @@ static bool parse_width(const char *text, osm_layout layout, osm_reading reading
 
 bool osm_parse_type(const char *format, osm_type *type) {
     *type = (osm_type){.measure.step = {1, 1}};
-    for (size_t i = 0; i < OSM_LENGTH(plain_formats); i++) {
-        if (format[0] == plain_formats[i].format[0] && strcmp(format, plain_formats[i].format) == 0) {
-            type->layout = plain_formats[i].layout;
-            type->width = plain_formats[i].width;
-            type->reading = plain_formats[i].reading;
-            type->dtype = plain_formats[i].dtype;
+    for (size_t i = 0; i < OSM_LENGTH(fixed_formats); i++) {
+        if (format[0] == fixed_formats[i].format[0] && strcmp(format, fixed_formats[i].format) == 0) {
+            type->layout = fixed_formats[i].layout;
+            type->width = fixed_formats[i].width;
+            type->reading = fixed_formats[i].reading;
+            type->dtype = fixed_formats[i].dtype;
             return true;
         }
     }
@@ -162,13 +162,13 @@ static bool has_its_buffers(const osm_type *type, const struct ArrowArray *array
 }
 
 static osm_status check_array(const struct ArrowSchema *schema, const struct ArrowArray *array,
-                              const char *outer, osm_whole least_length) {
+                              const char *outer, osm_int128 least_length) {
     const char *name = name_within(outer, schema);
     const osm_type type = osm_type_of(schema);
     if (!array || !array->release)
         return OSM_FAIL(OSM_ERR_ARGUMENT, "the data of column \"%s\" is missing, or was already used", name);
-    const osm_whole end = (osm_whole)array->offset + array->length;
-    if (array->length < least_length || array->offset < 0 || end > (osm_whole)1 << 56 ||
+    const osm_int128 end = (osm_int128)array->offset + array->length;
+    if (array->length < least_length || array->offset < 0 || end > (osm_int128)1 << 56 ||
         array->n_children != schema->n_children || (array->n_children > 0 && !array->children) ||
         !has_its_buffers(&type, array))
         return OSM_FAIL(OSM_ERR_ARGUMENT,

@@ -3,7 +3,7 @@
 #define OSM_TABLE_TYPE_H
 
 #include "opsmith/arrow.h"
-#include "table/exact.h"
+#include "table/measure.h"
 
 typedef enum osm_layout {
     OSM_LAYOUT_NULL,
@@ -20,8 +20,8 @@ typedef enum osm_layout {
 /* How a predicate reads a value. */
 typedef enum osm_reading {
     OSM_READ_NEVER,
-    OSM_READ_DTYPE, /* from its first bytes */
-    OSM_READ_WHOLE, /* the same, as an osm_whole */
+    OSM_READ_DTYPE,  /* from its first bytes */
+    OSM_READ_INT128, /* the same, as an osm_int128 */
     OSM_READ_TEXT
 } osm_reading;
 

@@ -3,7 +3,7 @@
 #include <time.h>
 
 #include "acl_unit.h"
-#include "kernels/element.h"
+#include "kernels/bodies/element.h"
 
 TEST(initialising_again_does_no_harm) {
     void *memory = on_device(NULL, 8);

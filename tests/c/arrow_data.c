@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "kernels/element.h"
+#include "kernels/bodies/element.h"
 
 int64_t unreleased;
 

@@ -169,7 +169,7 @@ TEST(the_context_names_the_rules_of_promotion) {
     assert_int_equal(planned(OSM_PROMOTE_NUMPY, "add", weak, 2), OSM_FP16);
     assert_int_equal(planned(OSM_PROMOTE_TORCH, "add", weak + 2, 2), OSM_FP16);
     assert_int_equal(planned(OSM_PROMOTE_NUMPY, "add", weak + 2, 2), OSM_FP64);
-    assert_int_equal(planned(OSM_PROMOTE_DEFAULT, "where", mixed, 3), OSM_NO_DTYPE);
+    assert_int_equal(planned(OSM_PROMOTE_DEFAULT, "where", mixed, 3), OSM_FP16);
     assert_int_equal(planned(OSM_PROMOTE_TORCH, "where", mixed, 3), OSM_FP16);
 }
 

@@ -1,7 +1,7 @@
 /* The typed gradient functions, and what every gradient refuses. The built-in suite checks the values. */
 #include <math.h>
 
-#include "kernels/casts.h"
+#include "kernels/bodies/casts.h"
 #include "unit.h"
 
 static float sums[6];

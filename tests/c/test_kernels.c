@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "kernels/casts.h"
+#include "kernels/bodies/casts.h"
 #include "kernels/kernels.h"
 #include "support.h"
 
@@ -570,7 +570,7 @@ static void test_avx512_parts(void) {
     osm_install_compact_avx512(&table);
     osm_install_copy_avx512(&table);
     osm_install_sqrt_avx512(&table);
-    osm_install_plain_avx512(&table);
+    osm_install_portable_avx512(&table);
     test_table(emulated ? "avx512 without vbmi2, through SIMDe" : "avx512 without vbmi2", &table);
     if (emulated) {
         osm_install_compact_avx512vbmi2(&table);

@@ -1,6 +1,6 @@
 /* What no reference pins down, such as results that may be a step off and sums that round, must still not
  * depend on the ISA, the threads or the layout. */
-#include "kernels/casts.h"
+#include "kernels/bodies/casts.h"
 #include "unit.h"
 
 enum {

@@ -13,12 +13,10 @@ enum {
 static const char *describe(chk_call *call) {
     const bool broadcasts = chk_broadcast_inputs(call, 3);
     const osm_tensor *self = &call->inputs[SELF], *other = &call->inputs[OTHER];
-    const bool promotes =
-        call->promotion != OSM_PROMOTE_DEFAULT || chk_is_number(self) || chk_is_number(other);
-    const osm_dtype dtype = promotes || self->dtype == other->dtype ? chk_promote(call) : OSM_NO_DTYPE;
+    const osm_dtype dtype = chk_promote(call);
     call->outputs[0] = chk_dense(dtype == OSM_NO_DTYPE ? self->dtype : dtype, &call->domain);
     if (dtype == OSM_NO_DTYPE)
-        return chk_refuse(call, OSM_ERR_DTYPE, "self and other differ in dtype");
+        return chk_refuse(call, OSM_ERR_DTYPE, "no dtype holds both self and other");
     for (const osm_tensor *each = self; each <= other; each++)
         if (chk_is_number(each) && chk_number_problem(each->dtype, each->data, dtype))
             return "the result's dtype cannot hold a number";
@@ -74,7 +72,7 @@ static void add_frozen_cases(chk_suite *suite, osm_dtype dtype) {
     }
     chk_error_input(suite, "shapes that do not broadcast", OSM_ERR_ARGUMENT);
     add_call(suite, dtype, CHK_SHAPE(3), CHK_SHAPE(2, 3), CHK_SHAPE(2));
-    chk_error_input(suite, "other of another dtype", OSM_ERR_DTYPE);
+    chk_sample(suite, "other of another dtype");
     chk_mask(suite, shape, 0.5);
     chk_tensor(suite, dtype, shape);
     chk_tensor(suite, chk_another_dtype(dtype), shape);

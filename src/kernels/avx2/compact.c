@@ -1,7 +1,7 @@
+#include "kernels/loops/compact.h"
 #include "kernels/avx2/vector.h"
-#include "kernels/compact_loops.h"
+#include "kernels/loops/store.h"
 #include "kernels/shuffles.h"
-#include "kernels/store_loops.h"
 
 /* Each test gives one bit per element. Unsigned a <= b is min(a, b) == a. */
 

@@ -3,7 +3,7 @@
 #define OSM_KERNELS_AVX2_COMPLEX_H
 
 #include "kernels/avx2/vector.h"
-#include "kernels/complex_sqrt.h"
+#include "kernels/bodies/complex_sqrt.h"
 
 OSM_INLINE void sqrt_complex64x4(const char *src, char *dst) {
     const __m256 parts = _mm256_permutevar8x32_ps(_mm256_castsi256_ps(load256(src)),

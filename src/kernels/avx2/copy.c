@@ -7,8 +7,8 @@ enum {
     VECTOR_BYTES = 32
 };
 
-#include "kernels/stream_loops.h"
-#include "kernels/transpose_loops.h"
+#include "kernels/loops/stream.h"
+#include "kernels/loops/transpose.h"
 
 OSM_INLINE void stream_line(const char *src, char *dst) {
     _mm256_stream_si256((void *)dst, load256(src));

@@ -4,7 +4,7 @@
 
 #include <immintrin.h>
 
-#include "kernels/element.h"
+#include "kernels/bodies/element.h"
 
 OSM_INLINE __m128i load64(const void *src) {
     return _mm_cvtsi64_si128((int64_t)osm_load_bits(src, 8));

@@ -7,8 +7,8 @@
 #define OSM_KERNELS_AVX512_COMPACT_STEPS_H
 
 #include "kernels/avx512/vector.h"
-#include "kernels/compact_loops.h"
-#include "kernels/store_loops.h"
+#include "kernels/loops/compact.h"
+#include "kernels/loops/store.h"
 
 OSM_INLINE uint64_t test_step(const char *src, const osm_predicate *predicate, osm_dtype dtype) {
     const uint64_t low = predicate->integer.low, span = predicate->integer.span;

@@ -6,8 +6,8 @@ enum {
     VECTOR_BYTES = 64
 };
 
-#include "kernels/stream_loops.h"
-#include "kernels/transpose_loops.h"
+#include "kernels/loops/stream.h"
+#include "kernels/loops/transpose.h"
 
 OSM_INLINE void stream_line(const char *src, char *dst) {
     _mm512_stream_si512((void *)dst, load512(src));

@@ -1,6 +1,6 @@
+#include "kernels/loops/sqrt.h"
 #include "kernels/avx2/complex.h"
 #include "kernels/avx512/vector.h"
-#include "kernels/sqrt_loops.h"
 
 OSM_INLINE size_t step_length(osm_dtype dtype) {
     return dtype == OSM_COMPLEX64 ? 4 : dtype == OSM_FP64 ? 8 : 16;

@@ -5,7 +5,7 @@
 #define OSM_HAS_SUM_LANES
 
 #include "kernels/avx512/vector.h"
-#include "kernels/fold_loops.h"
+#include "kernels/loops/fold.h"
 
 OSM_INLINE size_t sum_lanes(size_t n, const char *terms, osm_dtype dtype, uint64_t *lanes) {
     __m512d sums[OSM_FOLD_LANES / 8];

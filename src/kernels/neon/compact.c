@@ -1,7 +1,7 @@
-#include "kernels/compact_loops.h"
+#include "kernels/loops/compact.h"
+#include "kernels/loops/store.h"
 #include "kernels/neon/vector.h"
 #include "kernels/shuffles.h"
-#include "kernels/store_loops.h"
 
 /* Each test gives all ones or all zeros in a lane per element. Wider lanes are narrowed by keeping every
  * other. */

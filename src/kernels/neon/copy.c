@@ -7,8 +7,8 @@ enum {
     VECTOR_BYTES = 16
 };
 
-#include "kernels/row_loops.h"
-#include "kernels/transpose_loops.h"
+#include "kernels/loops/row.h"
+#include "kernels/loops/transpose.h"
 
 OSM_INLINE vector splat(const char *src, int64_t width) {
     switch (width) {

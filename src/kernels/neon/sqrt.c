@@ -1,5 +1,5 @@
+#include "kernels/loops/sqrt.h"
 #include "kernels/neon/vector.h"
-#include "kernels/sqrt_loops.h"
 
 OSM_INLINE size_t step_length(osm_dtype dtype) {
     return dtype == OSM_FP64 || dtype == OSM_COMPLEX64 ? 2 : 4;

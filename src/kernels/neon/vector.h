@@ -4,7 +4,7 @@
 
 #include <arm_neon.h>
 
-#include "kernels/element.h"
+#include "kernels/bodies/element.h"
 
 OSM_INLINE uint8x8_t load64(const void *src) {
     return vld1_u8(src);

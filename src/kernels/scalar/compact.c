@@ -1,5 +1,5 @@
-#include "kernels/compact_loops.h"
-#include "kernels/store_loops.h"
+#include "kernels/loops/compact.h"
+#include "kernels/loops/store.h"
 
 OSM_INLINE uint64_t test_word(const char *src, const osm_predicate *predicate, osm_dtype dtype) {
     return test_elements(64, src, predicate, dtype);

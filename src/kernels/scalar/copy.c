@@ -1,4 +1,4 @@
-#include "kernels/copy_loops.h"
+#include "kernels/loops/copy.h"
 
 OSM_INLINE void copy_elements(const osm_box *box, int64_t width) {
     for_each_row(box, copy_row_by_element, width);

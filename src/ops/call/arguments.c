@@ -12,12 +12,28 @@ osm_status osm_check_device(const osm_call *call, const char *name, const osm_te
                     (int)own.type, own.index, call->device_owner, (int)first.type, first.index);
 }
 
+/* It counts as a tensor on the CPU. */
+static osm_status check_subset(osm_call *call, const osm_param *param, const osm_tensor *tensor,
+                               osm_extent *extent) {
+    const osm_selection *selection = tensor->data;
+    OSM_TRY(osm_tensor_measure(param->name, tensor, extent));
+    if ((param->flags & OSM_PARAM_MASK) == 0 || !selection || tensor->dtype != OSM_BOOL || extent->low < 0 ||
+        extent->high > selection->split.total)
+        return OSM_FAIL(OSM_ERR_ARGUMENT,
+                        "%s is a subset; expected one only for a mask, as osm_subset_as_mask gave it",
+                        param->name);
+    call->device_owner = call->device_owner ? call->device_owner : param->name;
+    return osm_check_device(call, param->name, &(osm_tensor){.device = {OSM_DEVICE_CPU}});
+}
+
 OSM_INLINE osm_status check_input(osm_call *call, const osm_param *param, const char *name,
                                   const osm_tensor *tensor, osm_extent *extent) {
     if (!tensor)
         return OSM_FAIL(OSM_ERR_ARGUMENT, "%s is NULL; expected a tensor", name);
     if (!osm_dtype_in(tensor->dtype, param->dtypes))
         return osm_refuse_dtype(name, tensor->dtype, param->dtypes);
+    if (tensor->device.type == OSM_DEVICE_SUBSET)
+        return check_subset(call, param, tensor, extent);
     if (osm_is_number(tensor)) {
         if ((param->flags & OSM_PARAM_NUMBER) == 0 || tensor->rank != 0)
             return OSM_FAIL(OSM_ERR_ARGUMENT, "%s is on no device, like a number; expected a tensor%s", name,

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "kernels/casts.h"
+#include "kernels/bodies/casts.h"
 
 const osm_element osm_zero;
 

@@ -64,21 +64,6 @@ osm_status osm_describe_spliced(osm_tensor *result, const osm_tensor *model, int
     return OSM_OK;
 }
 
-osm_status osm_describe_compressed(osm_tensor *result, const osm_tensor *self, int64_t dim, int mask_rank,
-                                   const int64_t *mask_shape, int64_t count, int *axis) {
-    *axis = self->rank; /* a mask of rank 0 may add a last axis */
-    if (mask_rank > 0 || dim != self->rank)
-        OSM_TRY(osm_find_axis("dim", dim, self->rank, self, axis));
-    bool matches = *axis + mask_rank <= self->rank;
-    for (int i = 0; matches && i < mask_rank; i++)
-        matches = mask_shape[i] == self->shape[*axis + i];
-    if (!matches)
-        return OSM_FAIL(OSM_ERR_ARGUMENT,
-                        "mask has shape %s; expected the sizes of self's %s from axis %d on",
-                        osm_format_list(mask_rank, mask_shape).text, OSM_SHAPE_TEXT(self), *axis);
-    return osm_describe_spliced(result, self, *axis, mask_rank, 1, &count);
-}
-
 void osm_advance_view(const osm_call *call, int axis, int64_t steps, osm_tensor *view) {
     const osm_tensor *self = call->inputs[0];
     if (self->data && call->input_extents[0].count > 0 && steps < self->shape[axis])

@@ -27,10 +27,6 @@ OSM_INLINE void osm_view_as_result(osm_view *view, const osm_call *call, const o
 osm_status osm_describe_spliced(osm_tensor *result, const osm_tensor *model, int first, int removed,
                                 int added, const int64_t *sizes);
 
-/* The result of compress, with `count` rows along *axis. */
-osm_status osm_describe_compressed(osm_tensor *result, const osm_tensor *self, int64_t dim, int mask_rank,
-                                   const int64_t *mask_shape, int64_t count, int *axis);
-
 /* Moves a view's data pointer that many steps along an axis, unless it has no elements to point at. */
 void osm_advance_view(const osm_call *call, int axis, int64_t steps, osm_tensor *view);
 

@@ -1,14 +1,6 @@
 #include "ops/pointwise/comparison.h"
 
-enum {
-    UNEQUAL = OSM_LESS | OSM_GREATER | OSM_UNORDERED
-};
-
-/* As seen from the other side. */
-static unsigned mirrored(unsigned relations) {
-    return (relations & (OSM_EQUAL | OSM_UNORDERED)) | (relations & OSM_LESS ? OSM_GREATER : 0) |
-           (relations & OSM_GREATER ? OSM_LESS : 0);
-}
+#include "predicate/compare.h"
 
 static osm_status fill(const osm_call *call, bool holds) {
     osm_operands operands;
@@ -21,7 +13,7 @@ static osm_status fill(const osm_call *call, bool holds) {
 static osm_status relate(const osm_call *call, const osm_tensor *a, unsigned relations, const osm_tensor *b) {
     const osm_kind kind = osm_kind_of(b->dtype);
     if (!osm_dtype_in(a->dtype, OSM_SET_INTEGRAL) || (kind == OSM_KIND_INTEGER && a->dtype == OSM_UINT64))
-        return relate(call, b, mirrored(relations), a);
+        return relate(call, b, osm_mirrored(relations), a);
     osm_operands operands;
     if (kind == OSM_KIND_INTEGER)
         osm_begin_result(&operands, call, OSM_FUNCTION_RELATE_TO_UINT64, OSM_INT64);
@@ -40,11 +32,11 @@ static osm_status compare(const osm_call *call, const osm_tensor *a, unsigned re
     const osm_dtype dtype = osm_holding_both(a->dtype, b->dtype);
     if (dtype == OSM_NO_DTYPE)
         return relate(call, a, relations, b);
-    if (relations != UNEQUAL && (relations & OSM_GREATER))
-        return compare(call, b, mirrored(relations), a);
+    if (relations != OSM_UNEQUAL && (relations & OSM_GREATER))
+        return compare(call, b, osm_mirrored(relations), a);
     osm_operands operands;
     osm_begin_result(&operands, call,
-                     relations == UNEQUAL     ? OSM_FUNCTION_UNEQUAL
+                     relations == OSM_UNEQUAL ? OSM_FUNCTION_UNEQUAL
                      : relations == OSM_EQUAL ? OSM_FUNCTION_EQUAL
                      : relations == OSM_LESS  ? OSM_FUNCTION_LESS
                                               : OSM_FUNCTION_AT_MOST,
@@ -54,34 +46,29 @@ static osm_status compare(const osm_call *call, const osm_tensor *a, unsigned re
     return osm_map_to(call, &operands, call->outputs[0]);
 }
 
-/* The number gives way to a neighbour of the tensor's dtype, with no other value of that dtype between them.
- */
+/* The end of the range of values that pass stands in for the number, so the loop converts nothing. */
 static osm_status compare_with_number(const osm_call *call, const osm_tensor *tensor, unsigned relations,
                                       const osm_tensor *number) {
-    const osm_dtype dtype = tensor->dtype, part = osm_part_dtype(dtype), own = osm_part_dtype(number->dtype);
-    const bool is_whole = osm_dtype_in(dtype, OSM_SET_INTEGRAL),
-               is_exact = is_whole || osm_dtype_in(own, OSM_SET_INTEGRAL);
-    const long double value = osm_exactly(number->data, own);
-    if (own != number->dtype && part == dtype) {
-        const osm_dtype rounding = is_exact ? own : dtype;
-        const osm_element imaginary =
-            osm_element_cast((const char *)number->data + osm_width(own), own, rounding);
-        if (osm_exactly(&imaginary, rounding) != 0)
-            return fill(call, relations == UNEQUAL);
-    }
-    if (is_exact && isnan(value))
-        return fill(call, relations == UNEQUAL);
-    const osm_element nearest =
-        is_whole ? osm_saturated(value, dtype) : osm_element_cast(number->data, number->dtype, dtype);
-    const long double held = osm_exactly(&nearest, part);
-    if (is_exact && held != value) {
-        if (relations == UNEQUAL || relations == OSM_EQUAL)
-            return fill(call, relations == UNEQUAL);
-        relations = relations & (held < value ? OSM_LESS : OSM_GREATER) ? relations | OSM_EQUAL
-                                                                        : relations & ~(unsigned)OSM_EQUAL;
-    }
-    const osm_tensor neighbour = osm_number(&nearest, dtype);
-    return compare(call, tensor, relations, &neighbour);
+    const osm_dtype dtype = tensor->dtype, part = osm_part_dtype(dtype);
+    const osm_value value = osm_value_of(number);
+    const bool is_ordered = relations != OSM_UNEQUAL && relations != OSM_EQUAL;
+    osm_range range, imaginary;
+    bool has_any = osm_values_where(part, is_ordered ? relations : OSM_EQUAL, osm_quantity_of(value),
+                                    OSM_ROUND_REALS, &range);
+    if (value.kind == OSM_VALUE_COMPLEX && part == dtype)
+        has_any &= osm_values_where(part, OSM_EQUAL, (osm_quantity){true, value.as.parts[1]}, OSM_ROUND_REALS,
+                                    &imaginary) &&
+                   imaginary.low == 0 && imaginary.real_low == 0;
+    if (!has_any)
+        return fill(call, relations == OSM_UNEQUAL);
+    const double reals[] = {relations & OSM_GREATER ? range.real_low : range.real_high,
+                            value.kind == OSM_VALUE_COMPLEX ? value.as.parts[1] : 0};
+    const uint64_t integer = (uint64_t)(relations & OSM_GREATER ? range.low : range.high);
+    const osm_element end = osm_dtype_in(dtype, OSM_SET_INTEGRAL)
+                                ? osm_element_cast(&integer, OSM_UINT64, dtype)
+                                : osm_element_cast(reals, part == dtype ? OSM_FP64 : OSM_COMPLEX128, dtype);
+    const osm_tensor bound = osm_number(&end, dtype);
+    return compare(call, tensor, is_ordered ? relations | OSM_EQUAL : relations, &bound);
 }
 
 osm_status osm_run_comparison(const osm_call *call, unsigned relations) {
@@ -89,5 +76,5 @@ osm_status osm_run_comparison(const osm_call *call, unsigned relations) {
     if (osm_is_number(self) == osm_is_number(other))
         return compare(call, self, relations, other);
     return osm_is_number(other) ? compare_with_number(call, self, relations, other)
-                                : compare_with_number(call, other, mirrored(relations), self);
+                                : compare_with_number(call, other, osm_mirrored(relations), self);
 }

@@ -40,7 +40,7 @@ const osm_op osm_op_masked_fill = {
     .params =
         {
             {OSM_ROLE_INPUT, "self", "The values that stay.", OSM_SET_ALL, OSM_PARAM_DIFFERENTIABLE},
-            {OSM_ROLE_INPUT, "mask", "Non-zero is true.", OSM_SET_INTEGRAL},
+            {OSM_ROLE_INPUT, "mask", "Non-zero is true.", OSM_SET_INTEGRAL, OSM_PARAM_MASK},
             {OSM_ROLE_ATTRIBUTE, "value", "What replaces the others.", .kind = OSM_VALUE_NUMBER},
             {OSM_ROLE_OUTPUT, "out", "Of the broadcast shape and self's dtype.", OSM_SET_ALL,
              OSM_PARAM_IN_PLACE},

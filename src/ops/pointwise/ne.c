@@ -1,7 +1,7 @@
 #include "ops/pointwise/comparison.h"
 
 static osm_status run(osm_call *call) {
-    return osm_run_comparison(call, OSM_LESS | OSM_GREATER | OSM_UNORDERED);
+    return osm_run_comparison(call, OSM_UNEQUAL);
 }
 
 const osm_op osm_op_ne = {

@@ -14,11 +14,8 @@ static bool is_past_int64(const osm_tensor *input) {
 
 static osm_status infer(osm_call *call) {
     const osm_tensor *self = call->inputs[SELF], *other = call->inputs[OTHER];
-    osm_dtype dtype = self->dtype;
-    if (osm_rules(call) != OSM_PROMOTE_DEFAULT || osm_is_number(self) || osm_is_number(other))
-        OSM_TRY(osm_promote(osm_rules(call), 2, &call->inputs[SELF], &dtype));
-    else if (other->dtype != dtype)
-        return osm_refuse_dtype("other", other->dtype, (uint64_t)1 << dtype);
+    osm_dtype dtype = OSM_NO_DTYPE;
+    OSM_TRY(osm_promote(osm_rules(call), 2, &call->inputs[SELF], &dtype));
     if (is_past_int64(self) && is_past_int64(other))
         dtype = OSM_UINT64;
     osm_element unused;
@@ -43,12 +40,11 @@ const osm_op osm_op_where = {
     .name = "where",
     .summary = "self where condition is true, and other elsewhere.",
     .details = "All three broadcast against each other. Elements keep their bits, unless they are promoted. "
-               "A number that the result's dtype cannot hold is refused. In C, two tensors must have one "
-               "dtype unless the context names its rules of promotion.",
+               "A number that the result's dtype cannot hold is refused.",
     .traits = OSM_OP_POINTWISE | OSM_OP_LINEAR,
     .params =
         {
-            {OSM_ROLE_INPUT, "condition", "Non-zero is true.", OSM_SET_INTEGRAL},
+            {OSM_ROLE_INPUT, "condition", "Non-zero is true.", OSM_SET_INTEGRAL, OSM_PARAM_MASK},
             {OSM_ROLE_INPUT, "self", "For true.", OSM_SET_ALL, OSM_OPERAND},
             {OSM_ROLE_INPUT, "other", "For false.", OSM_SET_ALL, OSM_OPERAND},
             {OSM_ROLE_OUTPUT, "out", "Of the broadcast shape and the promoted dtype.", OSM_SET_ALL,

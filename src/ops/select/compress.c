@@ -14,8 +14,19 @@ enum {
 
 static osm_status infer(osm_call *call) {
     const osm_tensor *self = call->inputs[SELF], *mask = call->inputs[MASK];
-    OSM_TRY(osm_describe_compressed(&call->results[OUT], self, call->attributes[0].as.i, mask->rank,
-                                    mask->shape, call->input_extents[MASK].count, &call->length_axis));
+    const int64_t dim = call->attributes[0].as.i;
+    call->length_axis = self->rank; /* a mask of rank 0 may add a last axis */
+    if (mask->rank > 0 || dim != self->rank)
+        OSM_TRY(osm_find_axis("dim", dim, self->rank, self, &call->length_axis));
+    bool matches = call->length_axis + mask->rank <= self->rank;
+    for (int i = 0; matches && i < mask->rank; i++)
+        matches = mask->shape[i] == self->shape[call->length_axis + i];
+    if (!matches)
+        return OSM_FAIL(OSM_ERR_ARGUMENT,
+                        "mask has shape %s; expected the sizes of self's %s from axis %d on",
+                        OSM_SHAPE_TEXT(mask), OSM_SHAPE_TEXT(self), call->length_axis);
+    OSM_TRY(osm_describe_spliced(&call->results[OUT], self, call->length_axis, mask->rank, 1,
+                                 &call->input_extents[MASK].count));
     return osm_infer_count(call, COUNT, OSM_INT64, call->input_extents[MASK].count);
 }
 
@@ -46,7 +57,7 @@ const osm_op osm_op_compress = {
     .params =
         {
             {OSM_ROLE_INPUT, "self", "The values.", OSM_SET_ALL, OSM_PARAM_DIFFERENTIABLE},
-            {OSM_ROLE_INPUT, "mask", "Non-zero is true.", OSM_SET_INTEGRAL},
+            {OSM_ROLE_INPUT, "mask", "Non-zero is true.", OSM_SET_INTEGRAL, OSM_PARAM_MASK},
             {OSM_ROLE_ATTRIBUTE, "dim", "The first axis that mask covers.", .kind = OSM_VALUE_INT,
              .flags = OSM_PARAM_OPTIONAL | OSM_PARAM_LENGTH_AXIS, .fallback = {OSM_VALUE_INT}},
             {OSM_ROLE_OUTPUT, "out", "Of self's dtype.", OSM_SET_ALL,

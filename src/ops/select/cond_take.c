@@ -1,7 +1,7 @@
 #include "ops/call/gradient.h"
 #include "ops/call/number.h"
-#include "ops/call/predicate.h"
 #include "ops/select/selection.h"
+#include "predicate/compare.h"
 
 enum {
     DATA,
@@ -27,14 +27,40 @@ static bool spells(const char *text, const char *capitals) {
     return *text == '\0';
 }
 
-static osm_status parse_mode(const osm_call *call, osm_comparison *comparison) {
-    static const char *const names[] = {[OSM_EQ] = "EQ",   [OSM_NEQ] = "NEQ", [OSM_LT] = "LT",
-                                        [OSM_LEQ] = "LEQ", [OSM_GT] = "GT",   [OSM_GEQ] = "GEQ"};
+/* A set of osm_relation. */
+static osm_status parse_mode(const osm_call *call, unsigned *relations) {
+    static const struct {
+        const char *name;
+        unsigned relations;
+    } modes[] = {{"EQ", OSM_EQUAL},   {"NEQ", OSM_UNEQUAL},
+                 {"LT", OSM_LESS},    {"LEQ", OSM_LESS | OSM_EQUAL},
+                 {"GT", OSM_GREATER}, {"GEQ", OSM_GREATER | OSM_EQUAL}};
     const char *mode = call->attributes[MODE].as.string;
-    for (*comparison = OSM_EQ; *comparison <= OSM_GEQ; ++*comparison)
-        if (spells(mode, names[*comparison]))
+    for (size_t i = 0; i < OSM_LENGTH(modes); i++) {
+        *relations = modes[i].relations;
+        if (spells(mode, modes[i].name))
             return OSM_OK;
+    }
     return OSM_FAIL(OSM_ERR_ARGUMENT, "mode is \"%.40s\"; expected EQ, NEQ, LT, LEQ, GT or GEQ", mode);
+}
+
+static bool uses_eps(const osm_call *call, unsigned relations) {
+    return (relations == OSM_EQUAL || relations == OSM_UNEQUAL) &&
+           osm_dtype_in(call->inputs[MASK]->dtype, OSM_SET_FLOAT);
+}
+
+/* Tests abs(m - val) < eps, in fp64 for an fp64 mask and otherwise in fp32. */
+static osm_predicate within_eps(osm_dtype dtype, osm_quantity val, double eps) {
+    const osm_dtype working = dtype == OSM_FP64 ? OSM_FP64 : OSM_FP32;
+    osm_range distances;
+    osm_values_where(working, OSM_LESS, (osm_quantity){true, eps}, OSM_ROUND_TO_FP32, &distances);
+    const double centre = working == OSM_FP64 && !val.is_real
+                              ? (double)val.integer
+                              : osm_values_equal_to(working, val, OSM_ROUND_TO_FP32).real_low;
+    /* An integer that no double holds lies `rest` from the nearest. The doubles around it are integers. */
+    const double rest = working == OSM_FP64 && !val.is_real ? (double)(val.integer - (osm_int128)centre) : 0,
+                 reach = rest == 0 ? distances.real_high : floor(distances.real_high);
+    return (osm_predicate){.floating = {centre, rest - reach, rest + reach}};
 }
 
 static osm_status infer(osm_call *call) {
@@ -42,14 +68,12 @@ static osm_status infer(osm_call *call) {
     const osm_dtype index_dtype = call->attributes[INDEX_DTYPE].as.dtype;
     const double eps = osm_real_from(call->attributes[EPS]);
     const int64_t most = call->input_extents[DATA].count;
-    osm_comparison comparison;
+    unsigned relations = 0;
     if (!osm_same_shape(data, mask))
         return OSM_FAIL(OSM_ERR_ARGUMENT, "mask has shape %s; expected data's, %s", OSM_SHAPE_TEXT(mask),
                         OSM_SHAPE_TEXT(data));
-    OSM_TRY(parse_mode(call, &comparison));
-    const bool uses_eps =
-        (comparison == OSM_EQ || comparison == OSM_NEQ) && osm_dtype_in(mask->dtype, OSM_SET_FLOAT);
-    if (uses_eps && !(eps > 0))
+    OSM_TRY(parse_mode(call, &relations));
+    if (uses_eps(call, relations) && !(eps > 0))
         return OSM_FAIL(OSM_ERR_ARGUMENT, "eps is %g; expected a positive number", eps);
     if (call->outputs[OUT_INDEX])
         OSM_TRY(osm_check_index_range(osm_given_output(call, OUT_INDEX) ? "out_index" : "index_dtype",
@@ -60,11 +84,19 @@ static osm_status infer(osm_call *call) {
 }
 
 static osm_status read_mask(const osm_call *call, osm_view *mask, osm_predicate *predicate) {
-    osm_comparison comparison;
-    OSM_TRY(parse_mode(call, &comparison));
+    const osm_quantity val = osm_quantity_of(call->attributes[VAL]);
+    unsigned relations = 0;
+    osm_range range;
+    OSM_TRY(parse_mode(call, &relations));
     osm_view_of(mask, call->inputs[MASK]);
-    *predicate = osm_predicate_for(mask->dtype, comparison, call->attributes[VAL],
-                                   osm_real_from(call->attributes[EPS]));
+    if (uses_eps(call, relations)) {
+        *predicate = within_eps(mask->dtype, val, osm_real_from(call->attributes[EPS]));
+    } else {
+        const bool has_any = osm_values_where(mask->dtype, relations == OSM_UNEQUAL ? OSM_EQUAL : relations,
+                                              val, OSM_ROUND_TO_FP32, &range);
+        *predicate = osm_range_test(mask->dtype, has_any ? &range : NULL);
+    }
+    predicate->negate ^= relations == OSM_UNEQUAL;
     return OSM_OK;
 }
 

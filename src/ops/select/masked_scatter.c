@@ -78,7 +78,7 @@ const osm_op osm_op_masked_scatter = {
     .params =
         {
             {OSM_ROLE_INPUT, "self", "The values that stay.", OSM_SET_ALL, OSM_PARAM_DIFFERENTIABLE},
-            {OSM_ROLE_INPUT, "mask", "Non-zero is true.", OSM_SET_INTEGRAL},
+            {OSM_ROLE_INPUT, "mask", "Non-zero is true.", OSM_SET_INTEGRAL, OSM_PARAM_MASK},
             {OSM_ROLE_INPUT, "source", "Of self's dtype.", OSM_SET_ALL, OSM_PARAM_DIFFERENTIABLE},
             {OSM_ROLE_OUTPUT, "out", "Of the broadcast shape and self's dtype.", OSM_SET_ALL,
              OSM_PARAM_IN_PLACE},

@@ -44,7 +44,7 @@ const osm_op osm_op_masked_select = {
     .params =
         {
             {OSM_ROLE_INPUT, "self", "The values.", OSM_SET_ALL, OSM_PARAM_DIFFERENTIABLE},
-            {OSM_ROLE_INPUT, "mask", "Non-zero is true.", OSM_SET_INTEGRAL},
+            {OSM_ROLE_INPUT, "mask", "Non-zero is true.", OSM_SET_INTEGRAL, OSM_PARAM_MASK},
             {OSM_ROLE_OUTPUT, "out", "1-D, of self's dtype.", OSM_SET_ALL,
              OSM_PARAM_VARIABLE_LENGTH | OSM_PARAM_OPTIONAL},
             {OSM_ROLE_OUTPUT, "count", "How many were selected.", OSM_SET_INDEX,

@@ -56,7 +56,7 @@ const osm_op osm_op_masked_select_static = {
     .params =
         {
             {OSM_ROLE_INPUT, "self", "The values.", OSM_SET_ALL, OSM_PARAM_DIFFERENTIABLE},
-            {OSM_ROLE_INPUT, "mask", "Non-zero is true.", OSM_SET_INTEGRAL},
+            {OSM_ROLE_INPUT, "mask", "Non-zero is true.", OSM_SET_INTEGRAL, OSM_PARAM_MASK},
             {OSM_ROLE_ATTRIBUTE, "size", "The length of out.", .kind = OSM_VALUE_INT},
             {OSM_ROLE_ATTRIBUTE, "fill_value", "For what is left over.", .kind = OSM_VALUE_NUMBER,
              .flags = OSM_PARAM_OPTIONAL, .fallback = {OSM_VALUE_INT}},

@@ -38,7 +38,7 @@ const osm_op osm_op_nonzero = {
         " rows.",
     .params =
         {
-            {OSM_ROLE_INPUT, "self", "The values.", OSM_SET_ALL},
+            {OSM_ROLE_INPUT, "self", "The values.", OSM_SET_ALL, OSM_PARAM_MASK},
             {OSM_ROLE_OUTPUT, "out", "A row for each.", 1 << OSM_INT64,
              OSM_PARAM_VARIABLE_LENGTH | OSM_PARAM_OPTIONAL},
             {OSM_ROLE_OUTPUT, "count", "How many were selected.", OSM_SET_INDEX,

@@ -137,11 +137,6 @@ static osm_status deliver_rows(osm_call *call, osm_selection *selection, osm_vie
     return osm_finish_selection(call, selection, outputs.count, status);
 }
 
-/* For long packed rows, the scan has quicker shortcuts of its own. */
-static bool has_long_rows(const osm_view *src) {
-    return src->rank > 0 && src->shape[src->rank - 1] >= 64 && src->strides[src->rank - 1] == src->width;
-}
-
 osm_status osm_run_selection(osm_call *call, osm_view *src, osm_view *mask, const osm_predicate *predicate,
                              osm_selection_outputs outputs) {
     if (call->engines->keeps_counts && is_described(call, outputs.values) &&
@@ -149,7 +144,7 @@ osm_status osm_run_selection(osm_call *call, osm_view *src, osm_view *mask, cons
         return select_without_waiting(call, src, mask, predicate, outputs);
     osm_selection selection;
     row_mask rows;
-    if (!is_wanted(call, outputs.positions) && !has_long_rows(src) && find_row_mask(call, mask, &rows)) {
+    if (!is_wanted(call, outputs.positions) && find_row_mask(call, mask, &rows)) {
         const bool has_rows = osm_element_count(mask->rank - rows.end, mask->shape + rows.end) > 1;
         OSM_TRY(call->engines->scan(call->context, NULL, &rows.view, predicate, 8, &selection));
         if (has_rows ||
@@ -181,10 +176,8 @@ osm_status osm_selection_gradient(const osm_gradient *gradient, osm_view *mask,
     const bool by_rows = !sums && !pads && find_row_mask(call, mask, &rows);
     OSM_TRY(call->engines->scan(call->context, NULL, by_rows ? &rows.view : mask, predicate, 2 * out.width,
                                 &selection));
-    if (pads)
-        call->engines->truncate(call->context, &selection, grad.count);
     osm_status status =
-        pads ? OSM_OK
+        pads ? call->engines->truncate(call->context, &selection, grad.count)
              : osm_require_selected("grad", grad.count, selection.count * (by_rows ? rows.repeats : 1));
     if (status == OSM_OK && by_rows) {
         view_as_rows(&grad, &out, &rows, selection.count);

@@ -41,7 +41,7 @@ const osm_op osm_op_uncompress = {
     .params =
         {
             {OSM_ROLE_INPUT, "values", "The selected rows.", OSM_SET_ALL, OSM_PARAM_DIFFERENTIABLE},
-            {OSM_ROLE_INPUT, "mask", "Non-zero is true.", OSM_SET_INTEGRAL},
+            {OSM_ROLE_INPUT, "mask", "Non-zero is true.", OSM_SET_INTEGRAL, OSM_PARAM_MASK},
             {OSM_ROLE_ATTRIBUTE, "dim", "The axis of values that holds them.", .kind = OSM_VALUE_INT,
              .flags = OSM_PARAM_OPTIONAL, .fallback = {OSM_VALUE_INT}},
             {OSM_ROLE_ATTRIBUTE, "fill_value", "For the other rows.", .kind = OSM_VALUE_NUMBER,

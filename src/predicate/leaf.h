@@ -1,0 +1,73 @@
+/* One test of a predicate, planned for its operand's type. */
+#ifndef OSM_PREDICATE_LEAF_H
+#define OSM_PREDICATE_LEAF_H
+
+#include "predicate/set.h"
+#include "predicate/source.h"
+
+enum {
+    OSM_MOST_RANGES = 8 /* a set of more numbers is hashed */
+};
+
+typedef enum osm_method {
+    OSM_BY_RANGES, /* with none, no row is found */
+    OSM_BY_SET,
+    OSM_BY_PAIR,
+    OSM_BY_NULLS
+} osm_method;
+
+/* The leaf's result for each entry of one chunk's dictionary. */
+typedef struct osm_lookup {
+    uint64_t *passes; /* perhaps the previous chunk's */
+    bool is_range;    /* whether the codes that pass are those of `range` */
+    osm_predicate range;
+} osm_lookup;
+
+/* How one of a pair becomes their common dtype. */
+typedef struct osm_side {
+    int64_t factor;
+    bool is_limited;
+    osm_predicate beyond; /* finds the values that would change */
+} osm_side;
+
+typedef struct osm_leaf {
+    osm_source source, other;
+    osm_method method;
+    bool negates; /* whether the rows that are not null pass where the method does not find them */
+    int range_count;
+    osm_range ranges[OSM_MOST_RANGES];
+    osm_predicate marks[OSM_MOST_RANGES]; /* the same, for the kernels */
+    osm_set set;
+    osm_int128 *wide_members; /* the set's members, for wide decimals */
+    osm_lookup *lookups;
+    /* A pair is compared by a set of osm_relation without OSM_GREATER, and as `common` unless that is
+     * OSM_NO_DTYPE. */
+    unsigned relations;
+    osm_dtype common;
+    osm_side sides[2];
+    osm_ratio ratio; /* of the other's steps to the source's, and the reverse */
+    osm_ratio inverse;
+} osm_leaf;
+
+/* With `negates`, for the test's opposite. Close it even if it fails. */
+osm_status osm_leaf_open(const osm_kernels *kernels, osm_leaf *leaf, const osm_term *term, bool negates);
+void osm_leaf_close(osm_leaf *leaf);
+
+/* For two open sources of one kind. `relations` is as in osm_values_where. */
+void osm_plan_pair(osm_leaf *leaf, unsigned relations);
+
+/* Which of the stretch's first n rows are `live`, and make the test true. n is 1 to OSM_BLOCK_ROWS. NULL
+ * means that all are live. `other` is for a pair. */
+void osm_leaf_test(const osm_kernels *kernels, const osm_leaf *leaf, const osm_stretch *stretch,
+                   const osm_stretch *other, int64_t n, const uint64_t *live, uint64_t *passed);
+
+OSM_INLINE bool osm_is_floating(const osm_type *type) {
+    return osm_dtype_in(type->dtype, OSM_SET_FLOAT);
+}
+
+/* -0.0 has the key of 0. */
+OSM_INLINE uint64_t osm_real_key(double real) {
+    return osm_fp64_bits(real + 0.0);
+}
+
+#endif

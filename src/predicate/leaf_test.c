@@ -1,0 +1,193 @@
+/* Testing a block of rows against literals, and the rules of nulls. */
+#include "predicate/leaf_block.h"
+
+/* By halves, which takes no branch. */
+OSM_INLINE bool is_in_range(osm_int128 steps, const osm_range *range) {
+    __extension__ typedef unsigned __int128 distance;
+    const distance own = (distance)steps - (distance)range->low,
+                   span = (distance)range->high - (distance)range->low;
+    const uint64_t own_top = (uint64_t)(own >> 64), top = (uint64_t)(span >> 64);
+    return (own_top < top) | ((own_top == top) & ((uint64_t)own <= (uint64_t)span));
+}
+
+static bool is_found(const osm_leaf *leaf, osm_int128 steps) {
+    if (leaf->method == OSM_BY_SET)
+        return osm_set_has(&leaf->set, leaf->wide_members
+                                           ? osm_text_member((const char *)&steps, sizeof steps)
+                                           : osm_key_member((uint64_t)steps));
+    bool found = false;
+    for (int i = 0; i < leaf->range_count; i++)
+        found |= is_in_range(steps, &leaf->ranges[i]);
+    return found;
+}
+
+static void find_in_bits(const osm_leaf_block *t) {
+    const uint64_t ones = -(uint64_t)is_found(t->leaf, 1), zeros = -(uint64_t)is_found(t->leaf, 0);
+    osm_read_bits(t->stretch->array->buffers[1], t->stretch->first, t->n, t->found);
+    for (int64_t word = 0; (zeros != 0 || ones == 0) && word < osm_words(t->n); word++)
+        t->found[word] = (t->found[word] & ones) | (~t->found[word] & zeros);
+}
+
+static void find_int128s(const osm_leaf_block *t) {
+    const osm_leaf *leaf = t->leaf;
+    const int64_t width = t->stretch->type->width;
+    const bool is_one_range = leaf->method == OSM_BY_RANGES && leaf->range_count == 1;
+    const osm_range range = is_one_range ? leaf->ranges[0] : (osm_range){0};
+    for (int64_t row = 0; row < t->n; row += 64) {
+        const char *values = (const char *)t->stretch->array->buffers[1] + (t->stretch->first + row) * width;
+        uint64_t found = 0;
+        const int64_t n = osm_wanted_word(t, row / 64) != 0 ? osm_min(64, t->n - row) : 0;
+        for (int64_t i = 0; i < n; i++) {
+            osm_int128 steps;
+            memcpy(&steps, values + i * width, sizeof steps);
+            found |= (uint64_t)(is_one_range ? is_in_range(steps, &range) : is_found(leaf, steps)) << i;
+        }
+        t->found[row / 64] = found;
+    }
+}
+
+/* Those of the n rows from `row` that may be members. The last few behind offsets cannot be read ahead of. */
+OSM_INLINE uint64_t sift_texts(const osm_stretch *stretch, const osm_sieve *sieve, int64_t row, int64_t n,
+                               size_t width) {
+    const struct ArrowArray *array = stretch->array;
+    const char *entries = (const char *)array->buffers[1] + (size_t)(stretch->first + row) * width;
+    const char *last = (const char *)array->buffers[1] + (size_t)(array->offset + array->length) * width;
+    const char *bytes = array->buffers[2];
+    uint64_t found = 0;
+    if (width != 16 && osm_load_bits(entries + (size_t)n * width, width) + 8 > osm_load_bits(last, width))
+        return UINT64_MAX;
+    for (int64_t i = 0; i < n; i++) {
+        const char *entry = entries + (size_t)i * width;
+        const uint64_t begin = width == 16 ? 0 : osm_load_bits(entry, width),
+                       end = width == 16 ? 0 : osm_load_bits(entry + width, width);
+        found |=
+            osm_sift(sieve,
+                     width == 16 ? osm_view_signature(entry) : osm_text_signature(bytes + begin, end - begin),
+                     false)
+            << i;
+    }
+    return found;
+}
+
+static void find_texts(const osm_leaf_block *t) {
+    enum {
+        FEW = 4
+    };
+    const osm_stretch stretch = *t->stretch;
+    const osm_set set = t->leaf->set;
+    for (int64_t row = 0; row < t->n; row += 64) {
+        const int64_t n = osm_min(64, t->n - row), width = stretch.type->width;
+        uint64_t found = osm_wanted_word(t, row / 64);
+        if (stretch.type->layout != OSM_LAYOUT_FIXED && __builtin_popcountll(found) > FEW)
+            found &= width == 16  ? sift_texts(&stretch, &set.sieve, row, n, 16)
+                     : width == 8 ? sift_texts(&stretch, &set.sieve, row, n, 8)
+                                  : sift_texts(&stretch, &set.sieve, row, n, 4);
+        for (uint64_t rest = found; rest != 0; rest &= rest - 1) {
+            size_t length = 0;
+            const char *text = osm_text_at(&stretch, row + __builtin_ctzll(rest), &length);
+            if (!osm_set_has(&set, osm_text_member(text, length)))
+                found ^= rest & -rest;
+        }
+        t->found[row / 64] = found;
+    }
+}
+
+OSM_INLINE uint64_t key_at(const char *values, int64_t row, bool is_floating) {
+    return is_floating ? osm_real_key(osm_load_fp64(values + 8 * row)) : osm_load_bits(values + 8 * row, 8);
+}
+
+OSM_INLINE void find_keys(const osm_leaf_block *t, osm_sieve sieve, bool is_floating, bool is_exact) {
+    const osm_dtype dtype = is_floating                             ? OSM_FP64
+                            : t->stretch->type->dtype == OSM_UINT64 ? OSM_UINT64
+                                                                    : OSM_INT64;
+    osm_block space;
+    const char *values = NULL;
+    for (int64_t row = 0; row < t->n; row += 64, values += 64 * 8) {
+        if (row % OSM_STEP_ROWS == 0)
+            values = osm_packed_values(t->kernels, t->stretch, row, osm_min(OSM_STEP_ROWS, t->n - row), dtype,
+                                       &space);
+        const uint64_t wanted = osm_wanted_word(t, row / 64);
+        uint64_t found = 0;
+        const int64_t n = wanted != 0 ? osm_min(64, t->n - row) : 0;
+        OSM_UNROLLED
+        for (int64_t i = 0; i < n; i++)
+            found |= osm_sift(&sieve, key_at(values, i, is_floating), is_exact) << i;
+        for (uint64_t rest = is_exact ? 0 : found & wanted; rest != 0; rest &= rest - 1)
+            if (!osm_set_has(&t->leaf->set,
+                             osm_key_member(key_at(values, __builtin_ctzll(rest), is_floating))))
+                found ^= rest & -rest;
+        t->found[row / 64] = found;
+    }
+}
+
+static void find_by_sieve(const osm_leaf_block *t, const osm_sieve *sieve) {
+    if (sieve->is_exact)
+        find_keys(t, *sieve, false, true);
+    else if (osm_is_floating(t->stretch->type))
+        find_keys(t, *sieve, true, false);
+    else
+        find_keys(t, *sieve, false, false);
+}
+
+/* Returns whether what it found is still to be negated. */
+static bool find(const osm_leaf_block *t, const osm_stretch *other) {
+    const osm_leaf *leaf = t->leaf;
+    const osm_type *type = t->stretch->type;
+    if (leaf->method == OSM_BY_PAIR)
+        return osm_find_by_pair(t, other);
+    if (type == &leaf->source.codes) {
+        const osm_lookup *lookup = &leaf->lookups[t->stretch->piece];
+        if (lookup->is_range)
+            osm_find_by_marks(t, &lookup->range, 1);
+        else
+            find_by_sieve(t, &(osm_sieve){lookup->passes, true,
+                                          .count = (uint64_t)t->stretch->array->dictionary->length});
+        return false;
+    }
+    if (leaf->method == OSM_BY_NULLS || (leaf->method == OSM_BY_RANGES && leaf->range_count == 0)) {
+        memset(t->found, leaf->method == OSM_BY_NULLS ? 0xff : 0, (size_t)osm_words(t->n) * sizeof *t->found);
+        if (leaf->method == OSM_BY_NULLS)
+            osm_clear_nat(t, t->stretch, t->found);
+        return leaf->negates != (leaf->method == OSM_BY_NULLS);
+    }
+    if (type->layout == OSM_LAYOUT_BITS)
+        find_in_bits(t);
+    else if (type->reading == OSM_READ_TEXT)
+        find_texts(t);
+    else if (type->reading == OSM_READ_INT128)
+        find_int128s(t);
+    else if (leaf->method == OSM_BY_RANGES)
+        osm_find_by_marks(t, leaf->marks, leaf->range_count);
+    else
+        find_by_sieve(t, &leaf->set.sieve);
+    return leaf->negates;
+}
+
+static const uint64_t *narrowed(const uint64_t *wanted, int64_t words, uint64_t *valid) {
+    for (int64_t word = 0; wanted && word < words; word++)
+        valid[word] &= wanted[word];
+    return valid;
+}
+
+void osm_leaf_test(const osm_kernels *kernels, const osm_leaf *leaf, const osm_stretch *stretch,
+                   const osm_stretch *other, int64_t n, const uint64_t *live, uint64_t *passed) {
+    const int64_t words = osm_words(n);
+    uint64_t valid[OSM_BLOCK_WORDS], both_valid[OSM_BLOCK_WORDS];
+    const uint64_t *wanted = live;
+    if (osm_read_validity(kernels, stretch, n, valid))
+        wanted = narrowed(wanted, words, valid);
+    if (leaf->method == OSM_BY_PAIR && osm_read_validity(kernels, other, n, both_valid))
+        wanted = narrowed(wanted, words, both_valid);
+    const uint64_t flip =
+        -(uint64_t)find(&(osm_leaf_block){kernels, leaf, stretch, n, wanted, passed}, other);
+    if (wanted)
+        for (int64_t word = 0; word < words; word++)
+            passed[word] = (passed[word] ^ flip) & wanted[word];
+    else if (flip != 0)
+        for (int64_t word = 0; word < words; word++)
+            passed[word] ^= flip;
+    if (leaf->method == OSM_BY_NULLS && !leaf->negates && wanted == valid)
+        for (int64_t word = 0; word < words; word++)
+            passed[word] |= (live ? live[word] : UINT64_MAX) & ~valid[word];
+    osm_trim_bits(passed, n);
+}

@@ -1,0 +1,102 @@
+/* A hash set of 64-bit keys, or else of strings, which it borrows. */
+#ifndef OSM_PREDICATE_SET_H
+#define OSM_PREDICATE_SET_H
+
+#include "kernels/bodies/element.h"
+
+typedef struct osm_member {
+    uint64_t hash;
+    const char *text; /* NULL in a free slot */
+    size_t length;
+} osm_member;
+
+/* A bit for each member's *signature*, which is anything that is quick to take from a value. It turns most
+ * strangers away with no unforeseen branch. An exact one has a bit for each of `count` integers from `least`,
+ * and then a 0, and so turns them all away. */
+typedef struct osm_sieve {
+    uint64_t *bits;
+    bool is_exact;
+    int shift;
+    uint64_t least, count;
+} osm_sieve;
+
+typedef struct osm_set {
+    osm_member *slots;
+    int shift; /* from a hash to its first slot */
+    int64_t *signatures;
+    size_t count;
+    osm_sieve sieve;
+} osm_set;
+
+/* Room for `most` members. These two are false if there is no memory. */
+bool osm_set_open(osm_set *set, size_t most);
+/* After the last member. If signatures are the keys themselves, it may be exact. */
+bool osm_set_make_sieve(osm_set *set, bool may_be_exact);
+void osm_set_add(osm_set *set, osm_member member, uint64_t signature);
+void osm_set_close(osm_set *set);
+
+/* One to one, so a key needs no text. */
+OSM_INLINE osm_member osm_key_member(uint64_t key) {
+    return (osm_member){(key ^ key >> 32) * 0x9e3779b97f4a7c15, ""};
+}
+
+OSM_INLINE osm_member osm_text_member(const char *text, size_t length) {
+    uint64_t hash = length;
+    for (size_t done = 0; done + 8 < length; done += 8)
+        hash = osm_key_member(hash + osm_load_bits(text + done, 8)).hash;
+    if (length >= 8)
+        hash += osm_load_bits(text + length - 8, 8);
+    else if (length >= 4)
+        hash += osm_load_bits(text, 4) << 32 | osm_load_bits(text + length - 4, 4);
+    else if (length > 0)
+        hash += osm_load_bits(text, 1) << 24 | osm_load_bits(text + length / 2, 1) << 16 |
+                osm_load_bits(text + length - 1, 1) << 8;
+    return (osm_member){osm_key_member(hash).hash, text, length};
+}
+
+/* All ones if so. A comparison would be compiled as a branch. */
+OSM_INLINE uint64_t osm_mask_if_below(uint64_t length, uint64_t limit) {
+    return -((length - limit) >> 63);
+}
+
+/* From the first and last bytes. It reads 8 even of a shorter string. */
+OSM_INLINE uint64_t osm_text_signature(const char *text, uint64_t length) {
+    static const uint64_t masks[] = {
+        0, 0xff, 0xffff, 0xffffff, 0xffffffff, 0xffffffffff, 0xffffffffffff, 0xffffffffffffff, UINT64_MAX};
+    const uint64_t head = 8 + ((length - 8) & osm_mask_if_below(length, 8));
+    return (osm_load_bits(text, 8) & masks[head]) +
+           2 * (osm_load_bits(text + length - head, 8) & masks[head]) + length;
+}
+
+/* From what an Arrow view holds itself: the length, and a short string or a long one's first 4 bytes. */
+OSM_INLINE uint64_t osm_view_signature(const char *view) {
+    const uint64_t head = osm_load_bits(view, 8);
+    return head + 3 * (osm_load_bits(view + 8, 8) & osm_mask_if_below((uint32_t)head, 13));
+}
+
+OSM_INLINE uint64_t osm_sieve_index(const osm_sieve *sieve, uint64_t signature, bool is_exact) {
+    if (!is_exact)
+        return osm_key_member(signature).hash >> sieve->shift;
+    return signature - sieve->least < sieve->count ? signature - sieve->least : sieve->count;
+}
+
+OSM_INLINE uint64_t osm_sift(const osm_sieve *sieve, uint64_t signature, bool is_exact) {
+    const uint64_t index = osm_sieve_index(sieve, signature, is_exact);
+    return sieve->bits[index / 64] >> index % 64 & 1;
+}
+
+/* Its slot, or the free one that it would get. */
+OSM_INLINE osm_member *osm_set_place(const osm_set *set, osm_member member) {
+    for (uint64_t at = member.hash >> set->shift;; at = (at + 1) & UINT64_MAX >> set->shift) {
+        osm_member *slot = &set->slots[at];
+        if (!slot->text || (slot->hash == member.hash && slot->length == member.length &&
+                            (member.length == 0 || memcmp(slot->text, member.text, member.length) == 0)))
+            return slot;
+    }
+}
+
+OSM_INLINE bool osm_set_has(const osm_set *set, osm_member member) {
+    return osm_set_place(set, member)->text != NULL;
+}
+
+#endif

@@ -164,9 +164,8 @@ format: setup-lint $(TOOLS)
 	$(VENV)/bin/ruff format .
 
 generate: setup-generate
-	@$(call compile,$(BUILD),,opsmith_generate opsmith)
-	@scripts/generate.sh $(BUILD)/scripts/opsmith_generate
-	@$(PYTHON) scripts/generate_python.py $(BUILD)/libopsmith.so
+	@$(call compile,$(BUILD),,opsmith opsmith_command)
+	@$(PYTHON) -m scripts.generate $(BUILD)
 
 clean:
 	rm -rf $(BUILD)

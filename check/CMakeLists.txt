@@ -14,10 +14,10 @@ function(embed path name)
   file(CONFIGURE OUTPUT generated/${name} CONTENT "${bytes}\n")
 endfunction()
 
-file(GLOB_RECURSE host_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/python/opsmith/_host/*.py)
+file(GLOB_RECURSE host_files CONFIGURE_DEPENDS _host/*.py)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/page.html ${host_files})
 execute_process(COMMAND ${CMAKE_COMMAND} -E tar cf ${CMAKE_CURRENT_BINARY_DIR}/host.zip --format=zip ${host_files}
-  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/python/opsmith)
+  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 embed(report/page.html report_page.inc)
 embed(${CMAKE_CURRENT_BINARY_DIR}/host.zip python_host.inc)
 set_source_files_properties(report/html.c python/host.c PROPERTIES

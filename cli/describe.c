@@ -94,11 +94,12 @@ static void print_signature(const osm_op *op) {
     }
 }
 
-void cli_print_wrapped(const char *text, const char *margin, size_t columns) {
-    const size_t room = columns - strlen(margin);
+/* It does not end the last line. */
+static void print_wrapped(const char *text) {
+    const size_t columns = 100;
     const char *end = NULL;
-    for (; strlen(text) > room && (end = memrchr(text, ' ', room + 1)); text = end + 1)
-        printf("%.*s\n%s", (int)(end - text), text, margin);
+    for (; strlen(text) > columns && (end = memrchr(text, ' ', columns + 1)); text = end + 1)
+        printf("%.*s\n", (int)(end - text), text);
     printf("%s", text);
 }
 
@@ -107,7 +108,7 @@ static void print_operator(const osm_op *op, bool markdown) {
     print_signature(op);
     for (size_t i = 0; i < 2; i++) {
         printf("\n\n");
-        cli_print_wrapped(paragraphs[i], "", 100);
+        print_wrapped(paragraphs[i]);
     }
     printf("\n\n%s", markdown ? "| Parameter | Role | Takes | Meaning |\n|---|---|---|---|\n" : "");
     const osm_param *param = NULL;

@@ -13,11 +13,10 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
   OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(_native NOMINSIZE NB_SUPPRESS_WARNINGS
-  native/arrays.cpp native/arrow.cpp native/attributes.cpp native/compress_many.cpp native/library.cpp
-  native/module.cpp native/on_device.cpp native/operands.cpp native/operator.cpp native/recycling.cpp
-  native/subset.cpp native/terms.cpp native/threads.cpp native/torch_calls.cpp
-  native/torch_direct.cpp native/torch_dispatcher.cpp native/torch_served.cpp native/torch_stable.cpp native/torch_strides.cpp)
+file(GLOB sources CONFIGURE_DEPENDS native/module.cpp native/base/*.cpp native/call/*.cpp native/filter/*.cpp
+  native/accelerate/*.cpp)
+nanobind_add_module(_native NOMINSIZE NB_SUPPRESS_WARNINGS ${sources})
+target_include_directories(_native PRIVATE native)
 target_link_libraries(_native PRIVATE opsmith_static Python::NumPy ${CMAKE_DL_LIBS})
 # Another copy of the library may be in the process, and must not be confused with this one.
 target_link_options(_native PRIVATE LINKER:--exclude-libs,ALL)
@@ -26,9 +25,9 @@ target_link_options(_native PRIVATE LINKER:--defsym,opsmith_native=PyInit__nativ
 
 # The checker is a module of its own, so that only opsmith.testing loads it.
 if(TARGET opsmith_check)
-  nanobind_add_module(_checker NB_SUPPRESS_WARNINGS native/arrays.cpp native/recycling.cpp
-    native/checker_arguments.cpp native/checker_case.cpp native/checker_module.cpp
-    native/checker_results.cpp native/checker_target.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS native/checker/*.cpp)
+  nanobind_add_module(_checker NB_SUPPRESS_WARNINGS native/base/ndarray.cpp native/base/cache.cpp ${sources})
+  target_include_directories(_checker PRIVATE native)
   target_compile_definitions(_checker PRIVATE _Alignas=alignas) # all that check/'s headers need to be C++
   target_link_libraries(_checker PRIVATE opsmith_check Python::NumPy)
   target_link_options(_checker PRIVATE LINKER:--exclude-libs,ALL)

@@ -152,7 +152,7 @@ def test_no_modules_of_the_checker_use_each_other(root):
         ("aclnn/runtime/a.c", '#include "meta/b.h"', "aclnn/meta/b.h"),
         ("python/native/a.cpp", '#include "cli/b.h"', "cli/b.h"),
         (
-            "python/opsmith/_arrays/a.py",
+            "python/opsmith/_call/a.py",
             "def f():\n from opsmith._torch import b",
             "python/opsmith/_torch/b.py",
         ),

@@ -1,4 +1,4 @@
-/* The Python process behind references, targets and generators. Its code, python/opsmith/_host/, is part of
+/* The Python process behind references, targets and generators. Its code, check/_host/, is part of
  * this program, so any interpreter that has PyTorch will do. */
 #ifndef CHK_HOST_H
 #define CHK_HOST_H

@@ -116,8 +116,7 @@ OSM_API OSM_NODISCARD osm_status osm_masked_select_static(const osm_context *con
 
 /* self where condition is true, and other elsewhere.
  * All three broadcast against each other. Elements keep their bits, unless they are promoted. A number
- * that the result's dtype cannot hold is refused. In C, two tensors must have one dtype unless the context
- * names its rules of promotion.
+ * that the result's dtype cannot hold is refused.
  *   condition: Non-zero is true.
  *   self: For true. May be an osm_number.
  *   other: For false. May be an osm_number.

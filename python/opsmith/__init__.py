@@ -12,14 +12,13 @@ from importlib import import_module as _import_module
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 
 from opsmith._native import version as __version__
-from opsmith._operators.acceleration import accelerate as accelerate
+from opsmith._accelerate.handles import accelerate as accelerate
+from opsmith._filter.predicates import col as col
 from opsmith._operators.by_hand import compress as compress
 from opsmith._operators.by_hand import cond_take as cond_take
 from opsmith._operators.by_hand import fill_ as fill_
 from opsmith._operators.by_hand import masked_select as masked_select
 from opsmith._operators.by_hand import nonzero as nonzero
-from opsmith._operators.by_hand import where as where
-from opsmith._operators.filtering import col as col
 from opsmith._operators.filtering import filter as filter
 from opsmith._operators.memory import empty_cache as empty_cache
 from opsmith._operators.threads import get_num_threads as get_num_threads
@@ -69,6 +68,7 @@ from opsmith._operators.derived import squeeze as squeeze
 from opsmith._operators.derived import sub as sub
 from opsmith._operators.derived import sum as sum
 from opsmith._operators.derived import uncompress as uncompress
+from opsmith._operators.derived import where as where
 
 # Without those that would shadow a builtin or another library's function.
 __all__ = [

@@ -11,10 +11,10 @@ from pathlib import Path
 
 import pytest
 import torch
+from _host import opinfo, recording, sides
 from conftest import STEP, full_only
 from entry_point_calls import DTYPE, FLOATS, OPINFO, Call, calls_with_set_dtypes, further_calls
 from entry_points import PRODUCTS, SIGNATURES, STANDARDS, by_name, results_of, standard_of
-from opsmith._host import opinfo, recording, sides
 
 NOTHING = {"b": False, "d": 0.0, "i": 0, "n": 0, "c": 0}
 

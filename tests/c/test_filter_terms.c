@@ -314,11 +314,11 @@ TEST(bad_terms_are_refused) {
 TEST(bad_outputs_are_refused) {
     int64_t space[3];
     const osm_tensor x = osm_vector(numbers, OSM_INT64, 3), out = osm_vector(space, OSM_INT64, 2),
-                     longer = osm_vector(space, OSM_INT64, 3), reals = osm_vector(space, OSM_FP64, 2),
+                     longer = osm_vector(space, OSM_INT64, 3), shorter = osm_vector(space, OSM_INT64, 1), reals = osm_vector(space, OSM_FP64, 2),
                      within = osm_vector(numbers, OSM_INT64, 2);
     osm_subset *subset = NULL;
     assert_ok(osm_subset_create(NULL, &(osm_term){OSM_TEST_GE, {.tensor = &x}, &two, 1}, 1, &subset));
-    assert_refused(osm_subset_compress(NULL, subset, &x, 0, &longer), OSM_ERR_ARGUMENT, "out has shape");
+    assert_refused(osm_subset_compress(NULL, subset, &x, 0, &shorter), OSM_ERR_CAPACITY, "out has room");
     assert_refused(osm_subset_compress(NULL, subset, &x, 0, &reals), OSM_ERR_DTYPE, "out has dtype");
     assert_refused(osm_subset_compress(NULL, subset, &x, 0, &within), OSM_ERR_ARGUMENT, "overlaps");
     assert_refused(osm_subset_compress(NULL, subset, &x, 1, &out), OSM_ERR_INDEX, "dim");
@@ -327,6 +327,10 @@ TEST(bad_outputs_are_refused) {
     assert_refused(osm_subset_compress(NULL, NULL, &x, 0, &out), OSM_ERR_ARGUMENT, "subset is NULL");
     assert_refused(osm_subset_nonzero(NULL, subset, &out), OSM_ERR_ARGUMENT, "out has shape");
     assert_refused(osm_subset_mask(NULL, subset, &longer), OSM_ERR_DTYPE, "out has dtype");
+    osm_tensor mask = osm_subset_as_mask(subset);
+    assert_refused(osm_logical_not(NULL, &mask, &longer), OSM_ERR_ARGUMENT, "self is a subset");
+    mask.strides[0] = 2;
+    assert_refused(osm_where(NULL, &mask, &x, &x, &longer), OSM_ERR_ARGUMENT, "condition is a subset");
     assert_refused(osm_subset_column(subset, NULL), OSM_ERR_ARGUMENT, "column is NULL");
     osm_subset_release(subset);
 }

@@ -16,11 +16,8 @@ import sys
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
-from types import ModuleType
 
-# As the command has it: without the package around it.
-sys.modules["_host"] = ModuleType("_host")
-sys.modules["_host"].__path__ = [str(Path(__file__).parents[2] / "python/opsmith/_host")]
+sys.path.append(str(Path(__file__).parents[2] / "check"))
 opinfo, operators, generating = (
     importlib.import_module(f"_host.{m}") for m in ("opinfo", "operators", "generating")
 )

@@ -7,15 +7,7 @@ from conftest import full_only, run
 
 
 def test_generated_files_are_fresh(root, build):
-    """Spacing is left to clang-format, which `make lint` checks."""
-    generate = build / "scripts" / "opsmith_generate"
-    paths = run(generate, cwd=root).split()
-    assert paths
-    for path in paths:
-        stored = (root / path).read_text()
-        assert "make generate" in stored.splitlines()[0]
-        fresh = "".join(stored.split()) == "".join(run(generate, path, cwd=root).split())
-        assert fresh, f"{path} is stale: run make generate"
+    run(sys.executable, "-m", "scripts.generate", build, "--check", cwd=root)
 
 
 def test_the_command_prints_the_operator_page(command, root):

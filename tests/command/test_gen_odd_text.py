@@ -43,7 +43,7 @@ def read(root, tmp_path):
 
     def read_all(*designs):
         (tmp_path / "designs.json").write_text(json.dumps(designs))
-        shown = run(sys.executable, "-B", "-c", READER, root / "python/opsmith", cwd=tmp_path).stdout
+        shown = run(sys.executable, "-B", "-c", READER, root / "check", cwd=tmp_path).stdout
         return [json.loads(line) for line in shown.splitlines()]
 
     return read_all

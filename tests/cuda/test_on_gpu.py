@@ -111,8 +111,9 @@ def test_threads_select_on_their_own_streams():
 
 def test_a_thread_without_a_context_is_left_without():
     def context_after_a_call():
-        place = ("float32", (4,), (1,), x.data_ptr())
-        opsmith._native.OnDevice(0, 0).call("sqrt", (place, place), print)
+        place = ("float32", (4,), (1,), x.data_ptr(), x)
+        arrays = opsmith._native.Arrays(lambda given, *_: given, None, True, gpu=0)
+        opsmith._native.Operator("sqrt").call(arrays, (place, place))
         context = ctypes.c_void_p(1)
         assert ctypes.CDLL("libcuda.so.1").cuCtxGetCurrent(ctypes.byref(context)) == 0
         return context.value

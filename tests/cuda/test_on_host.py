@@ -15,7 +15,7 @@ import pytest
 import torch
 from conftest import SAMPLE, run
 from opsmith import torch_ops
-from opsmith._arrays import cuda
+from opsmith._call import cuda
 
 
 @pytest.fixture(autouse=True)
@@ -172,7 +172,7 @@ def test_cupy_arrays_stay_cupy_arrays(cupy):
 
 @pytest.fixture
 def general_way():
-    """Small CPU tensors take a short way, unless a mode such as this one is watching."""
+    """The native call reads CPU tensors by itself, unless a mode such as this one is watching."""
     with torch.device("cpu"):
         yield
 
@@ -184,8 +184,8 @@ def streams(monkeypatch, general_way):
 
     class OnHost(cuda.Torch):
         def __init__(self, model):
-            self.device, self.native = model.device, opsmith._native.OnDevice(0, 0)
-            streams.append(self.native)
+            self.device, self.index, self.stream = model.device, 0, 0
+            streams.append(self)
 
     monkeypatch.setattr(cuda, "library_of", OnHost)
     return streams
@@ -261,9 +261,9 @@ def test_an_allocators_exception_comes_through():
     def refuse(number, layout):
         raise MemoryError("out of device memory")
 
-    x = np.ones(3)
+    x, arrays = np.ones(3), opsmith._native.Arrays(lambda place, *_: place, refuse, True, gpu=0)
     with pytest.raises(MemoryError, match="out of device memory"):
-        opsmith._native.OnDevice(0, 0).call("sqrt", (("float64", (3,), (1,), x.ctypes.data), None), refuse)
+        opsmith._native.Operator("sqrt").call(arrays, (("float64", (3,), (1,), x.ctypes.data, x), None))
 
 
 def test_gpu_deps_is_enough_to_configure_with(root, tmp_path):

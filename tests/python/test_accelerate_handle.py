@@ -12,8 +12,8 @@ from concurrent.futures import ThreadPoolExecutor
 import opsmith
 import pytest
 import torch
-from opsmith import _native, _trial
-from opsmith._operators import acceleration
+from opsmith import _native
+from opsmith._accelerate import handles, self_check
 from stock import Case, assert_as_stock, needs_accelerate, torch_threads
 
 pytestmark = needs_accelerate
@@ -73,14 +73,14 @@ def test_it_outlives_a_dropped_handle():
     opsmith.accelerate()
     gc.collect(0)
     assert served()
-    acceleration._handles[0].undo()
+    handles._handles[0].undo()
 
 
 def test_it_is_silent(capfd):
     with warnings.catch_warnings():
         warnings.simplefilter("error")
         with opsmith.accelerate(roots=True):
-            _trial.results()
+            self_check.results()
     assert capfd.readouterr() == ("", "")
 
 
@@ -125,7 +125,7 @@ def test_nothing_leaks(is_inference, heap_in_use):
     def work(rounds):
         for _ in range(rounds):
             with opsmith.accelerate(roots=True), torch.inference_mode(is_inference):
-                _trial.results()
+                self_check.results()
         return heap_in_use()
 
     # Caches grow now and then, and a leak always: in each round, by 32 bytes at the least.
@@ -236,7 +236,7 @@ def test_names_are_kept():
 @pytest.fixture
 def pretend(monkeypatch):
     yield lambda version: monkeypatch.setattr(torch, "__version__", version)
-    acceleration._require_fit.cache_clear()
+    handles._require_fit.cache_clear()
 
 
 @pytest.mark.parametrize("version", ["2.9.1+cpu", "1.13.0a0+git1234"])
@@ -268,7 +268,7 @@ def test_a_new_pytorch_that_ends_the_child_is_refused(pretend, monkeypatch, tmp_
         opsmith.accelerate()
 
 
-def test_the_trial_notices_an_operator_that_is_not_served(monkeypatch):
+def test_the_self_check_notices_an_operator_that_is_not_served(monkeypatch):
     monkeypatch.setattr(_native, "serve", lambda exact, roots, serve=_native.serve: serve(exact, False))
     with opsmith.accelerate(), pytest.raises(SystemExit, match="not served: aten::sqrt"):
-        _trial.main()
+        self_check.main()

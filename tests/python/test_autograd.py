@@ -8,7 +8,7 @@ import opsmith
 import pytest
 import torch
 from opsmith import _native
-from opsmith._arrays.declarations import Declaration
+from opsmith._call.declarations import Declaration
 from opsmith._torch import second_order
 from torch.autograd import gradcheck, gradgradcheck
 from torch_calls import ARITHMETIC, DIFFERENTIABLE, INDEX, MASK, ROW, inputs

@@ -9,7 +9,7 @@ import pytest
 import torch
 from conftest import full_only
 from opsmith import _native
-from opsmith._arrays.declarations import Declaration
+from opsmith._call.declarations import Declaration
 from opsmith._torch import fakes, schemas
 from opsmith.torch_ops import FORWARD
 from torch.fx.experimental.proxy_tensor import make_fx

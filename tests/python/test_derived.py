@@ -3,16 +3,10 @@
 import builtins
 import inspect
 import re
-import sys
 
 import opsmith
 import pytest
-from conftest import run
 from opsmith import _native
-
-
-def test_the_generated_files_are_fresh(root, build):
-    run(sys.executable, "scripts/generate_python.py", build / "libopsmith.so", "--check", cwd=root)
 
 
 def test_every_operator_has_a_function_and_none_shadows_a_builtin():

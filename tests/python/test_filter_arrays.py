@@ -2,6 +2,7 @@
 
 import collections
 import re
+import tracemalloc
 
 import ml_dtypes
 import numpy as np
@@ -174,6 +175,10 @@ SELECTIONS = {
     "masked_select_static": lambda x, mask, count: opsmith.masked_select_static(x, mask, 9)[0],
     "masked_fill": lambda x, mask, count: opsmith.masked_fill(x, mask, 7),
     "where": lambda x, mask, count: opsmith.where(mask, x, -x),
+    "where, broadcast": lambda x, mask, count: opsmith.where(mask, x[None][[0, 0]], 3),
+    "masked_fill in place": lambda x, mask, count: opsmith.masked_fill(y := -x, mask, 7, out=y),
+    "where in place": lambda x, mask, count: opsmith.where(mask, y := -x[None][[0, 0]], 7, out=y),
+    "masked_scatter in place": lambda x, mask, count: opsmith.masked_scatter(y := -x, mask, x, out=y),
 }
 
 
@@ -190,6 +195,33 @@ def test_every_selection_takes_predicates_and_packed_bits(name):
             assert_same_bits(select(x, mask, count), expected)
         x = torch.from_numpy(x)
         assert_same_bits(select(x, (col(x) > 0.2) & ~(col(x) >= 0.7), count).numpy(), expected)
+
+
+@pytest.mark.parametrize("shape", [(300, 1), (1, 70), (300, 70), (1, 1), ()])
+def test_a_predicate_broadcasts_as_its_mask_does(shape):
+    rng = np.random.default_rng(2)
+    keys = np.asarray(rng.random(shape))
+    for x in (rng.random((300, 70)), rng.random((70, 300)).T, rng.random((300, 70))[::-1, ::-1]):
+        for name in (
+            "masked_select",
+            "masked_select_static",
+            "masked_scatter",
+            "where",
+            "masked_fill in place",
+        ):
+            assert_same_bits(SELECTIONS[name](x, col(keys) > 0.3, 0), SELECTIONS[name](x, keys > 0.3, 0))
+
+
+def test_no_selection_makes_a_mask_of_bytes():
+    x = np.zeros(1 << 22, np.uint8)
+    where = col(x) > 0
+    tracemalloc.start()
+    opsmith.masked_select(x, where, out=x[:0]), opsmith.masked_select_static(x, where, 1)
+    opsmith.uncompress(x[:0], where, out=x), opsmith.masked_fill(x, where, 1, out=x)
+    opsmith.masked_scatter(x, where, x[:0], out=x), opsmith.compress((x, x), where)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < len(x) // 4
 
 
 def test_a_selection_refuses_a_predicate_with_names_or_of_another_shape():

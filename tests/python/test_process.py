@@ -83,7 +83,8 @@ DAEMON_CALLS = {
     "in place": "opsmith.sqrt(x, out=x)",
     "a tuple": "opsmith.compress((x, x), x.view('i8'))",
     "a list": "opsmith.masked_select(x, [True])",
-    "a gradient": "opsmith._native.Operator('sqrt').backward((('float64', x.shape, (1,)),), x, x, 0, [1])",
+    "a gradient": "opsmith._native.Operator('sqrt').gradient(\n"
+    "opsmith._call.eager.GIVING_NDARRAYS, (('float64', x.shape, (1,)),), x, x, 0, [1])",
     "an attribute written in Python": "opsmith.masked_fill(x[:1], [True], Waits())",
 }
 

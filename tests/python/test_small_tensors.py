@@ -1,8 +1,12 @@
-"""Small plain tensors take a short way to the library. It must give what the general way does."""
+"""The native call reads tensors by itself while nothing is watching. It must give what the dispatcher does."""
 
+from contextlib import nullcontext
+
+import numpy as np
 import opsmith
 import pytest
 import torch
+from opsmith._operators import calls
 from torch.overrides import TorchFunctionMode
 
 CALLS = [
@@ -31,9 +35,14 @@ CALLS = [
 
 
 class Watching(TorchFunctionMode):
-    """Changes nothing, but sends a call the general way."""
+    """Changes nothing, but sends a call through the dispatcher."""
+
+    def __init__(self):
+        super().__init__()
+        self.seen = []
 
     def __torch_function__(self, function, types, args=(), kwargs=None):
+        self.seen.append(function)
         return function(*args, **kwargs or {})
 
 
@@ -51,19 +60,38 @@ def outcome(call, dtype, is_transposed, needs_gradient):
 
 
 @pytest.mark.parametrize("call", CALLS)
-def test_both_ways_agree(call):
+def test_both_routes_agree(call, monkeypatch):
+    name = call.partition("(")[0]
     for dtype in (torch.float32, torch.bfloat16):
         for setting in ((False, False), (False, True), (True, False), (True, True)):
-            short = outcome(call, dtype, *setting)
-            with Watching():
+            with monkeypatch.context() as patch:
+                if torch.__version__ >= (2, 16):
+                    patch.delattr(calls, "_tracer_among")  # which Python's route asks first
+                short = outcome(call, dtype, *setting)
+            with Watching() as mode:
                 general = outcome(call, dtype, *setting)
+            is_view = name in ("select", "squeeze")
+            assert is_view or any(f"opsmith.{name}." in str(each) for each in mode.seen)
             torch.testing.assert_close(short, general, rtol=0, atol=0, check_stride=True)
             assert [each.requires_grad for each in short] == [each.requires_grad for each in general]
 
 
-@pytest.mark.skipif(torch.__version__ < (2, 16), reason="the short way needs PyTorch 2.16")
-def test_a_small_result_can_be_resized():
-    assert opsmith.sqrt(torch.full((3,), 4.0)).resize_(1000)[:3].tolist() == [2, 2, 2]
+RESULTS = {
+    "sqrt": lambda x: opsmith.sqrt(x),
+    "beside an ndarray": lambda x: opsmith.div(x, np.float32([2])),
+    "a tuple": lambda x: opsmith.compress((x / 2, x.numpy(force=True)), x > 0)[0],
+    "by a predicate": lambda x: opsmith.filter(x / 2, opsmith.col(x) > 0),
+    "a gradient": lambda x: torch.autograd.grad(opsmith.mul(x.requires_grad_(), 2), x, torch.ones(len(x)))[0],
+}
+
+
+@pytest.mark.parametrize("size", [3, 2**20 + 1])
+@pytest.mark.parametrize("name", RESULTS)
+def test_a_result_of_any_size_can_be_resized(name, size):
+    for watching in (nullcontext(), Watching()):
+        with watching:
+            result = RESULTS[name](torch.full((size,), 4.0))
+        assert result.resize_(2**22)[:3].tolist() == [2, 2, 2]
 
 
 def test_a_list_of_axes_may_change_before_the_backward_pass():

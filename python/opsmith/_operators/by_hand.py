@@ -5,22 +5,15 @@
 
 from typing import Any, Literal, SupportsFloat, overload
 
-import numpy as np
 from numpy import ndarray
 
-from opsmith import _native
-from opsmith._arrays import tensors
-from opsmith._arrays.modules import loaded
-from opsmith._arrays.operands import NUMBERS
-from opsmith._operators.calls import Caller, compress_many, dtype_name, is_compiling, starts_with_array
+from opsmith._operators.calls import Caller, compress_many, dtype_name, is_compiling
 from opsmith._operators.hints import Array, Indices, Int, Number, Out, Tensor
-from opsmith._tables.masks import select_from_vector
 
 _masked_select = Caller("masked_select")
 _cond_take = Caller("cond_take")
 _compress = Caller("compress")
 _nonzero = Caller("nonzero")
-_where = Caller("where")
 _fill = Caller("fill_")
 
 
@@ -37,11 +30,9 @@ def masked_select(x: object, mask: object, *, out: object = None) -> object:
     dtype. `out` is a 1-D buffer of x's dtype; the result is then `out[:count]`, and the rest stays
     untouched.
     """
-    if type(x) is not ndarray:
-        return (_masked_select if is_compiling() else _masked_select.on_tensors)(x, mask, out)
-    if type(mask) is not ndarray and out is None and (kept := select_from_vector(x, mask)) is not None:
-        return kept
-    return _masked_select.plain(x, mask, out)
+    return (_masked_select.entry if type(x) is ndarray or not is_compiling() else _masked_select)(
+        x, mask, out
+    )
 
 
 @overload
@@ -98,9 +89,7 @@ def cond_take(
     their first `count` entries, and an int64 buffer needs no `index_dtype`.
     """
     index_dtype = dtype_name(index_dtype)
-    call = (
-        _cond_take.plain if type(data) is ndarray else _cond_take if is_compiling() else _cond_take.on_tensors
-    )
+    call = _cond_take.entry if type(data) is ndarray or not is_compiling() else _cond_take
     if out is None:
         return call(data, mask, mode, val, eps, index_dtype, None, None)
     if not isinstance(out, (tuple, list)) or len(out) != 2:
@@ -125,17 +114,15 @@ def compress(x: object, mask: object, dim: Int = 0, *, out: object = None) -> ob
     along it; the result is then its front. A tuple of arrays shares one scan of the mask and gives a tuple,
     and `out` is then a tuple too, in which any buffer may be None.
     """
-    if type(x) is ndarray:
-        return _compress.plain(x, mask, dim, out)
     if not isinstance(x, tuple):
-        return (_compress if is_compiling() else _compress.on_tensors)(x, mask, dim, out)
-    if out is None and type(mask) is ndarray and type(dim) is int and dim == 0 and starts_with_array(x):
-        results = _native.compress_plain(x, mask)
-        if results is not None:
-            return results
+        return (_compress.entry if type(x) is ndarray or not is_compiling() else _compress)(x, mask, dim, out)
     outs = (None,) * len(x) if out is None else out
     if not isinstance(outs, (tuple, list)) or len(outs) != len(x):
         raise TypeError(f"out is a {type(out).__name__}; expected a tuple of {len(x)} buffers, as x is one")
+    if x and type(x[0]) is ndarray:
+        results = _compress.op.native.call_on_each(None, x, mask, dim, tuple(outs))
+        if results is not NotImplemented:
+            return results
     return compress_many(x, mask, dim, tuple(outs))
 
 
@@ -157,7 +144,7 @@ def nonzero(x: object, *, out: object = None, as_tuple: bool = False) -> object:
     """
     if as_tuple and out is not None:
         raise TypeError("out is given with as_tuple; expected one or the other")
-    call = _nonzero.plain if type(x) is ndarray else _nonzero if is_compiling() else _nonzero.on_tensors
+    call = _nonzero.entry if type(x) is ndarray or not is_compiling() else _nonzero
     rows = call(x, out)
     if not as_tuple:
         return rows
@@ -166,68 +153,9 @@ def nonzero(x: object, *, out: object = None, as_tuple: bool = False) -> object:
     return tuple(rows[:, axis] for axis in range(rows.shape[1]))
 
 
-@overload
-def where(condition: object, x: Tensor, other: object, *, out: None = None) -> Tensor: ...
-@overload
-def where(condition: object, x: complex, other: Tensor, *, out: None = None) -> Tensor: ...
-@overload
-def where(condition: Tensor, x: complex, other: complex, *, out: None = None) -> Tensor: ...
-@overload
-def where(condition: object, x: object, other: object, *, out: None = None) -> Array: ...
-@overload
-def where(condition: object, x: object, other: object, *, out: Out) -> Out: ...
-def where(condition: object, x: object, other: object, *, out: object = None) -> object:
-    """`x` where `condition` is non-zero, and `other` elsewhere. All three broadcast.
-
-    Either may be a Python number. Dtypes are promoted by the rules of the library that the result belongs to,
-    and a number that the result's dtype cannot hold is refused. `out` may be any of the three.
-    """
-    if type(x) is ndarray:
-        return _where.plain(condition, x, other, out)
-    return (_where_of_any if is_compiling() else _where_on_tensors)(condition, x, other, out)
-
-
-def _where_of_any(condition: object, x: object, other: object, out: object) -> object:
-    if type(x) not in NUMBERS:
-        x = _scalar_as_array(x)
-    elif type(other) not in NUMBERS:
-        other = _scalar_as_array(other)
-    else:
-        condition = _scalar_as_array(condition)
-    _refuse_half_complex(x, other)
-    _refuse_half_complex(other, x)
-    try:
-        return _where(condition, x, other, out)
-    except ValueError as error:
-        if type(x) not in NUMBERS:
-            raise
-        raise type(error)(str(error).replace("where: self is", "where: x is")) from None
-
-
-_where_on_tensors = _where.op.native.on_tensors(_where.record, _where_of_any)
-
-
-def _scalar_as_array(value: object) -> object:
-    """Unlike the arithmetic, where gives an ndarray if the first of its values is a NumPy scalar."""
-    is_scalar = not tensors.is_tensor(value) and isinstance(value, (*NUMBERS, np.generic))
-    return np.asarray(value) if is_scalar else value
-
-
-def _refuse_half_complex(half: object, other: Any) -> None:
-    """where gives PyTorch's own dtype or none, and the library would give complex64 for a narrower one."""
-    if not tensors.is_tensor(half) or half.element_size() != 2 or not half.is_floating_point():
-        return
-    torch = loaded("torch")
-    is_complex = other.is_complex() if tensors.is_tensor(other) else isinstance(other, complex)
-    if is_complex and not torch.compiler.is_dynamo_compiling():
-        dtype = torch.result_type(half, other)
-        if dtype not in (torch.complex64, torch.complex128):
-            raise TypeError(f"where: the result would be {dtype}, a dtype that Opsmith lacks; cast an input")
-
-
 def fill_(x: Out, value: Number) -> Out:
     """Sets every element of `x` to `value`, in place. A value that its dtype cannot hold is refused."""
     if x is None:
         raise TypeError("x is None; expected an array to write into")
-    (_fill.plain if type(x) is ndarray else _fill if is_compiling() else _fill.on_tensors)(x, value, x)
+    (_fill.entry if type(x) is ndarray or not is_compiling() else _fill)(x, value, x)
     return x

@@ -11,9 +11,11 @@ from typing import Any
 
 import numpy as np
 
-from opsmith._arrays import cuda, eager, modules, ndarrays, operands, tensors
-from opsmith._arrays.declarations import Declaration, Parameter
-from opsmith._tables import labels, masks
+from opsmith._call import eager, modules, operands, tensors
+from opsmith._call.declarations import Declaration, Parameter
+from opsmith._filter import labels, masks
+from opsmith._filter.rows import truths_of
+from opsmith._native import Subset
 
 _DTYPE_NAMES = eager.COMPRESS.parameters[0].dtypes
 _NAMES_BY_DTYPE = {np.dtype(name): name for name in _DTYPE_NAMES if name != "bfloat16"}
@@ -23,15 +25,13 @@ _CALLERS: dict[str, Any] = {}
 class Caller:
     """Takes an operator's parameters in order, with None for an output to allocate.
 
-    `plain` does the same, and stays in C while every array is a plain ndarray. So does `on_tensors` for
-    small plain tensors. torch.compile can trace neither.
+    So does `entry`, the native call, which comes back here unless all arrays are ndarrays, or all are tensors that
+    nothing is watching. torch.compile cannot trace `entry`, and starts here.
     """
 
     def __init__(self, name: str) -> None:
         self.op = Declaration(name)
-        self.plain = self.op.native.with_fallback(self)
-        self.on_tensors = self.op.native.on_tensors(self.record, self)
-        self.mask_at = masks.position_in(self.op)
+        self.entry = self.op.native.entry(self.record, self)
         _CALLERS[name] = self
 
     @functools.cached_property
@@ -39,55 +39,58 @@ class Caller:
         _dispatch()
         from opsmith._torch.recording import recorder
 
-        return recorder(self.op, self.on_tensors)
+        return recorder(self.op, self.entry)
 
     def record(self, *arguments: Any) -> Any:
         return self._recorder(*arguments)
 
     def __call__(self, *given: Any) -> Any:
-        op, at = self.op, self.mask_at
+        op, at = self.op, self.op.mask_input
         listed = () if op.list_input is None else given[op.list_input]
         tracer = _tracer_among((*given, *listed) if isinstance(listed, (list, tuple)) else given)
         if tracer is not None:
             return tracer.create_proxy("call_function", call_by_name, (op.name, *given), {})
         if "pandas" in sys.modules and len(op.inputs) + (op.list_input is not None) > 1:
             labels.require_aligned(op, given)
-        if at is not None and type(given[at]) is not np.ndarray and not tensors.is_tensor(given[at]):
-            subset = masks.subset_of(given[at])
-            if subset is not None:
-                result = None if _concerns_torch(op.signature, given) else masks.select(op, subset, given)
-                if result is not None:
-                    return result
-                given = (*given[:at], masks.unpacked(subset, given[at]), *given[at + 1 :])
-        arguments, outs = given[: len(op.parameters)], given[len(op.parameters) :]
-        parameters, at = op.signature, op.list_input
-        if at is not None:  # each of the list counts as an argument
-            listed = operands.listed(given[at], parameters[at])
-            parameters, given = (*parameters, *(parameters[at],) * len(listed)), (*given, *listed)
-        if _concerns_torch(parameters, given):
-            return _dispatch().call(op, arguments, outs)
-        return eager.call(op, arguments, outs)
+        count = len(op.parameters)
+        if at is not None and (subset := _subset_for(given[at])) is not None:
+            mask, given = given[at], (*given[:at], subset, *given[at + 1 :])
+            if type(given[0]) is np.ndarray or operands.model_of(op, given) is not subset:
+                return self.entry(*given)
+            return eager.call(op, given[:count], given[count:], masks.tensor_in(mask))
+        parameters = op.signature
+        if op.list_input is not None:  # each of the list counts as an argument
+            listed = operands.listed(listed, parameters[op.list_input])
+            parameters = (*parameters, *(parameters[op.list_input],) * len(listed))
+        if _concerns_torch(parameters, (*given, *listed)):
+            return _dispatch().call(op, [_as_tensor_if_subset(each) for each in given[:count]], given[count:])
+        return eager.call(op, given[:count], given[count:])
+
+
+def _subset_for(mask: object) -> Subset | None:
+    is_ready = type(mask) in (np.ndarray, Subset, list, tuple, bool, int) or tensors.is_tensor(mask)
+    return None if is_ready else masks.subset_of(mask)
+
+
+def _as_tensor_if_subset(argument: object) -> object:
+    """The dispatcher takes only tensors."""
+    return tensors.tensor_over(truths_of(argument)) if type(argument) is Subset else argument
 
 
 def is_compiling() -> bool:
     return "torch" in sys.modules and sys.modules["torch"].compiler.is_dynamo_compiling()
 
 
-def starts_with_array(arrays: object) -> bool:
-    return isinstance(arrays, (list, tuple)) and len(arrays) > 0 and type(arrays[0]) is np.ndarray
-
-
 def compress_many(xs: tuple[Any, ...], mask: object, dim: object, outs: tuple[Any, ...]) -> Any:
     if _tracer_among((*xs, mask)) is not None:
         return tuple(call_by_name("compress", x, mask, dim, out) for x, out in zip(xs, outs, strict=True))
-    if type(mask) is not np.ndarray and not tensors.is_tensor(mask):
+    if "pandas" in sys.modules:
         labels.require_aligned(eager.COMPRESS, (xs, mask, dim))
-        subset = masks.subset_of(mask)
-        mask = mask if subset is None else masks.unpacked(subset, mask)
+    mask = _subset_for(mask) or mask
     values, *others = eager.COMPRESS.parameters
     parameters = (*(values,) * len(xs), *others, *eager.COMPRESS.outputs * len(xs))
     if _concerns_torch(parameters, (*xs, mask, dim, *outs)):
-        return _dispatch().compress_many(xs, mask, dim, outs)
+        return _dispatch().compress_many(xs, _as_tensor_if_subset(mask), dim, outs)
     return eager.compress_many(xs, mask, dim, outs)
 
 
@@ -132,8 +135,7 @@ class Viewer:
 
     def __init__(self, name: str) -> None:
         self.op = Declaration(name)
-        self.plain = self.op.native.with_fallback(self)
-        self.on_tensors = self.op.native.on_tensors(operator.attrgetter(name), self)
+        self.entry = self.op.native.entry(None, self)
         _CALLERS[name] = self
 
     def __call__(self, x: Any, *attributes: Any) -> Any:
@@ -143,14 +145,10 @@ class Viewer:
         if not tensors.is_tensor(x):
             if (tracer := _tracer_among((x,))) is not None:
                 return tracer.create_proxy("call_function", call_by_name, (op.name, x, *attributes), {})
-            if cuda.is_cupy(x):
-                return cuda.cupy_view(op, x, attributes)
-            return ndarrays.with_public_dtype(
-                op.native.call((ndarrays.view_of(x, "self"), *attributes), False)
-            )
+            return eager.view(op, x, attributes)
         tensors.require_strided(x, "self")
         if not tensors.is_traced(x):  # when sizes may be symbolic, the checks are torch's
-            op.native.check_view(x.shape, attributes)
+            op.native.plan((operands.Unsaved.of("uint8", x.shape), *attributes))
             attributes = tuple(map(_as_integers, attributes))
         return getattr(x, op.name)(*[each for each in attributes if each is not None])
 

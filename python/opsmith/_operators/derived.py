@@ -11,7 +11,6 @@ from typing import overload
 
 from numpy import ndarray
 
-from opsmith._arrays.operands import NUMBERS
 from opsmith._operators import calls
 from opsmith._operators.calls import is_compiling
 from opsmith._operators.hints import Array, Int, Number, Out, Tensor
@@ -22,6 +21,7 @@ _sqrt = calls.Caller("sqrt")
 _uncompress = calls.Caller("uncompress")
 _masked_scatter = calls.Caller("masked_scatter")
 _masked_select_static = calls.Caller("masked_select_static")
+_where = calls.Caller("where")
 _masked_fill = calls.Caller("masked_fill")
 _cast = calls.Caller("cast")
 _rsqrt = calls.Caller("rsqrt")
@@ -76,7 +76,7 @@ def select(x: object, dim: Int, index: Int) -> object:
     dim: The axis to drop.
     index: The place along it.
     """
-    return (_select.plain if type(x) is ndarray else _select if is_compiling() else _select.on_tensors)(x, dim, index)
+    return (_select.entry if type(x) is ndarray or not is_compiling() else _select)(x, dim, index)
 
 
 @overload
@@ -95,7 +95,7 @@ def channel_shuffle(x: object, groups: Int, *, out: object = None) -> object:
     groups: A positive divisor of C.
     out: Of x's shape and dtype.
     """
-    return (_channel_shuffle.plain if type(x) is ndarray else _channel_shuffle if is_compiling() else _channel_shuffle.on_tensors)(x, groups, out)
+    return (_channel_shuffle.entry if type(x) is ndarray or not is_compiling() else _channel_shuffle)(x, groups, out)
 
 
 @overload
@@ -115,7 +115,7 @@ def sqrt(x: object, *, out: object = None) -> object:
     x: The values.
     out: Of x's shape. May be exactly an input.
     """
-    return (_sqrt.plain if type(x) is ndarray else _sqrt if is_compiling() else _sqrt.on_tensors)(x, out)
+    return (_sqrt.entry if type(x) is ndarray or not is_compiling() else _sqrt)(x, out)
 
 
 @overload
@@ -137,7 +137,7 @@ def uncompress(values: object, mask: object, dim: Int = 0, fill_value: Number = 
     fill_value: For the other rows.
     out: Of values' dtype.
     """
-    return (_uncompress.plain if type(values) is ndarray else _uncompress if is_compiling() else _uncompress.on_tensors)(values, mask, dim, fill_value, out)
+    return (_uncompress.entry if type(values) is ndarray or not is_compiling() else _uncompress)(values, mask, dim, fill_value, out)
 
 
 @overload
@@ -157,7 +157,7 @@ def masked_scatter(x: object, mask: object, source: object, *, out: object = Non
     source: Of x's dtype.
     out: Of the broadcast shape and x's dtype. May be exactly an input.
     """
-    return (_masked_scatter.plain if type(x) is ndarray else _masked_scatter if is_compiling() else _masked_scatter.on_tensors)(x, mask, source, out)
+    return (_masked_scatter.entry if type(x) is ndarray or not is_compiling() else _masked_scatter)(x, mask, source, out)
 
 
 @overload
@@ -178,7 +178,31 @@ def masked_select_static(x: object, mask: object, size: Int, fill_value: Number 
     out: 1-D, of x's dtype.
     count: How many were selected.
     """
-    return (_masked_select_static.plain if type(x) is ndarray else _masked_select_static if is_compiling() else _masked_select_static.on_tensors)(x, mask, size, fill_value, None, None)
+    return (_masked_select_static.entry if type(x) is ndarray or not is_compiling() else _masked_select_static)(x, mask, size, fill_value, None, None)
+
+
+@overload
+def where(condition: object, x: Tensor, other: object, *, out: None = None) -> Tensor: ...
+@overload
+def where(condition: object, x: complex, other: Tensor, *, out: None = None) -> Tensor: ...
+@overload
+def where(condition: Tensor, x: complex, other: complex, *, out: None = None) -> Tensor: ...
+@overload
+def where(condition: object, x: object, other: object, *, out: None = None) -> Array: ...
+@overload
+def where(condition: object, x: object, other: object, *, out: Out) -> Out: ...
+def where(condition: object, x: object, other: object, *, out: object = None) -> object:
+    """x where condition is true, and other elsewhere.
+
+    All three broadcast against each other. Elements keep their bits, unless they are promoted. A number
+    that the result's dtype cannot hold is refused.
+
+    condition: Non-zero is true.
+    x: For true. May be a number.
+    other: For false. May be a number.
+    out: Of the broadcast shape and the promoted dtype. May be exactly an input.
+    """
+    return (_where.entry if type(x) is ndarray or not is_compiling() else _where)(condition, x, other, out)
 
 
 @overload
@@ -199,7 +223,7 @@ def masked_fill(x: object, mask: object, value: Number, *, out: object = None) -
     value: What replaces the others.
     out: Of the broadcast shape and x's dtype. May be exactly an input.
     """
-    return (_masked_fill.plain if type(x) is ndarray else _masked_fill if is_compiling() else _masked_fill.on_tensors)(x, mask, value, out)
+    return (_masked_fill.entry if type(x) is ndarray or not is_compiling() else _masked_fill)(x, mask, value, out)
 
 
 @overload
@@ -220,7 +244,7 @@ def cast(x: object, dtype: object, *, out: object = None) -> object:
     out: Of x's shape, and that dtype. May be exactly an input.
     """
     dtype = calls.dtype_name(dtype)
-    return (_cast.plain if (type(x) is ndarray) and dtype != "bfloat16" else _cast if is_compiling() else _cast.on_tensors)(x, dtype, out)
+    return (_cast.entry if type(x) is ndarray or not is_compiling() else _cast)(x, dtype, out)
 
 
 @overload
@@ -238,7 +262,7 @@ def rsqrt(x: object, *, out: object = None) -> object:
     x: The values.
     out: Of x's shape. May be exactly an input.
     """
-    return (_rsqrt.plain if type(x) is ndarray else _rsqrt if is_compiling() else _rsqrt.on_tensors)(x, out)
+    return (_rsqrt.entry if type(x) is ndarray or not is_compiling() else _rsqrt)(x, out)
 
 
 @overload
@@ -255,7 +279,7 @@ def signbit(x: object, *, out: object = None) -> object:
     x: The values.
     out: Of x's shape. May be exactly an input.
     """
-    return (_signbit.plain if type(x) is ndarray else _signbit if is_compiling() else _signbit.on_tensors)(x, out)
+    return (_signbit.entry if type(x) is ndarray or not is_compiling() else _signbit)(x, out)
 
 
 @overload
@@ -273,7 +297,7 @@ def copy(x: object, *, out: object = None) -> object:
     x: The values.
     out: Of any shape that x broadcasts to. May be exactly an input.
     """
-    return (_copy.plain if type(x) is ndarray else _copy if is_compiling() else _copy.on_tensors)(x, out)
+    return (_copy.entry if type(x) is ndarray or not is_compiling() else _copy)(x, out)
 
 
 @overload
@@ -293,7 +317,7 @@ def index_select(x: object, dim: Int, index: object, *, out: object = None) -> o
     index: Of rank 0 or 1.
     out: Like x, but as long as index along dim.
     """
-    return (_index_select.plain if type(x) is ndarray else _index_select if is_compiling() else _index_select.on_tensors)(x, dim, index, out)
+    return (_index_select.entry if type(x) is ndarray or not is_compiling() else _index_select)(x, dim, index, out)
 
 
 @overload
@@ -311,7 +335,7 @@ def pixel_shuffle(x: object, upscale_factor: Int, *, out: object = None) -> obje
     upscale_factor: r.
     out: Of x's dtype.
     """
-    return (_pixel_shuffle.plain if type(x) is ndarray else _pixel_shuffle if is_compiling() else _pixel_shuffle.on_tensors)(x, upscale_factor, out)
+    return (_pixel_shuffle.entry if type(x) is ndarray or not is_compiling() else _pixel_shuffle)(x, upscale_factor, out)
 
 
 @overload
@@ -329,7 +353,7 @@ def pixel_unshuffle(x: object, downscale_factor: Int, *, out: object = None) -> 
     downscale_factor: r.
     out: Of x's dtype.
     """
-    return (_pixel_unshuffle.plain if type(x) is ndarray else _pixel_unshuffle if is_compiling() else _pixel_unshuffle.on_tensors)(x, downscale_factor, out)
+    return (_pixel_unshuffle.entry if type(x) is ndarray or not is_compiling() else _pixel_unshuffle)(x, downscale_factor, out)
 
 
 @overload
@@ -346,7 +370,7 @@ def narrow(x: object, dim: Int, start: Int, length: Int) -> object:
     start: The first entry.
     length: How many.
     """
-    return (_narrow.plain if type(x) is ndarray else _narrow if is_compiling() else _narrow.on_tensors)(x, dim, start, length)
+    return (_narrow.entry if type(x) is ndarray or not is_compiling() else _narrow)(x, dim, start, length)
 
 
 @overload
@@ -361,7 +385,7 @@ def squeeze(x: object, dim: Int | Sequence[Int] | None = None) -> object:
     x: The tensor to look into.
     dim: The axes to drop. The default is all.
     """
-    return (_squeeze.plain if type(x) is ndarray else _squeeze if is_compiling() else _squeeze.on_tensors)(x, dim)
+    return (_squeeze.entry if type(x) is ndarray or not is_compiling() else _squeeze)(x, dim)
 
 
 @overload
@@ -376,7 +400,7 @@ def permute(x: object, dims: Int | Sequence[Int]) -> object:
     x: The tensor to look into.
     dims: Each axis once.
     """
-    return (_permute.plain if type(x) is ndarray else _permute if is_compiling() else _permute.on_tensors)(x, dims)
+    return (_permute.entry if type(x) is ndarray or not is_compiling() else _permute)(x, dims)
 
 
 @overload
@@ -400,7 +424,7 @@ def add(x: object, other: object, *, alpha: Number = 1, out: object = None) -> o
     alpha: What other is multiplied by. Of no higher kind than the result, or an integer.
     out: Of the broadcast shape. May be exactly an input.
     """
-    return (_add.plain if type(x) is ndarray or (type(other) is ndarray and type(x) in NUMBERS) else _add if is_compiling() else _add.on_tensors)(x, other, alpha, out)
+    return (_add.entry if type(x) is ndarray or not is_compiling() else _add)(x, other, alpha, out)
 
 
 @overload
@@ -421,7 +445,7 @@ def sub(x: object, other: object, *, alpha: Number = 1, out: object = None) -> o
     alpha: What other is multiplied by. Of no higher kind than the result, or an integer.
     out: Of the broadcast shape. May be exactly an input.
     """
-    return (_sub.plain if type(x) is ndarray or (type(other) is ndarray and type(x) in NUMBERS) else _sub if is_compiling() else _sub.on_tensors)(x, other, alpha, out)
+    return (_sub.entry if type(x) is ndarray or not is_compiling() else _sub)(x, other, alpha, out)
 
 
 @overload
@@ -443,7 +467,7 @@ def mul(x: object, other: object, *, out: object = None) -> object:
     other: The second factor. May be a number.
     out: Of the broadcast shape. May be exactly an input.
     """
-    return (_mul.plain if type(x) is ndarray or (type(other) is ndarray and type(x) in NUMBERS) else _mul if is_compiling() else _mul.on_tensors)(x, other, out)
+    return (_mul.entry if type(x) is ndarray or not is_compiling() else _mul)(x, other, out)
 
 
 @overload
@@ -465,7 +489,7 @@ def div(x: object, other: object, *, out: object = None) -> object:
     other: The divisor. May be a number.
     out: Of the broadcast shape. May be exactly an input.
     """
-    return (_div.plain if type(x) is ndarray or (type(other) is ndarray and type(x) in NUMBERS) else _div if is_compiling() else _div.on_tensors)(x, other, out)
+    return (_div.entry if type(x) is ndarray or not is_compiling() else _div)(x, other, out)
 
 
 @overload
@@ -482,7 +506,7 @@ def neg(x: object, *, out: object = None) -> object:
     x: The values.
     out: Of x's shape. May be exactly an input.
     """
-    return (_neg.plain if type(x) is ndarray else _neg if is_compiling() else _neg.on_tensors)(x, out)
+    return (_neg.entry if type(x) is ndarray or not is_compiling() else _neg)(x, out)
 
 
 @overload
@@ -500,7 +524,7 @@ def abs(x: object, *, out: object = None) -> object:
     x: The values.
     out: Of x's shape. May be exactly an input.
     """
-    return (_abs.plain if type(x) is ndarray else _abs if is_compiling() else _abs.on_tensors)(x, out)
+    return (_abs.entry if type(x) is ndarray or not is_compiling() else _abs)(x, out)
 
 
 @overload
@@ -517,7 +541,7 @@ def sign(x: object, *, out: object = None) -> object:
     x: The values.
     out: Of x's shape. May be exactly an input.
     """
-    return (_sign.plain if type(x) is ndarray else _sign if is_compiling() else _sign.on_tensors)(x, out)
+    return (_sign.entry if type(x) is ndarray or not is_compiling() else _sign)(x, out)
 
 
 @overload
@@ -538,7 +562,7 @@ def minimum(x: object, other: object, *, out: object = None) -> object:
     other: The other. May be a number.
     out: Of the broadcast shape. May be exactly an input.
     """
-    return (_minimum.plain if type(x) is ndarray or (type(other) is ndarray and type(x) in NUMBERS) else _minimum if is_compiling() else _minimum.on_tensors)(x, other, out)
+    return (_minimum.entry if type(x) is ndarray or not is_compiling() else _minimum)(x, other, out)
 
 
 @overload
@@ -559,7 +583,7 @@ def maximum(x: object, other: object, *, out: object = None) -> object:
     other: The other. May be a number.
     out: Of the broadcast shape. May be exactly an input.
     """
-    return (_maximum.plain if type(x) is ndarray or (type(other) is ndarray and type(x) in NUMBERS) else _maximum if is_compiling() else _maximum.on_tensors)(x, other, out)
+    return (_maximum.entry if type(x) is ndarray or not is_compiling() else _maximum)(x, other, out)
 
 
 @overload
@@ -580,7 +604,7 @@ def clamp(x: object, min: object = None, max: object = None, *, out: object = No
     max: The upper bound. May be a number.
     out: Of the broadcast shape. May be exactly an input.
     """
-    return (_clamp.plain if type(x) is ndarray else _clamp if is_compiling() else _clamp.on_tensors)(x, min, max, out)
+    return (_clamp.entry if type(x) is ndarray or not is_compiling() else _clamp)(x, min, max, out)
 
 
 @overload
@@ -602,7 +626,7 @@ def eq(x: object, other: object, *, out: object = None) -> object:
     other: The right side. May be a number.
     out: Of the broadcast shape. May be exactly an input.
     """
-    return (_eq.plain if type(x) is ndarray or (type(other) is ndarray and type(x) in NUMBERS) else _eq if is_compiling() else _eq.on_tensors)(x, other, out)
+    return (_eq.entry if type(x) is ndarray or not is_compiling() else _eq)(x, other, out)
 
 
 @overload
@@ -624,7 +648,7 @@ def ne(x: object, other: object, *, out: object = None) -> object:
     other: The right side. May be a number.
     out: Of the broadcast shape. May be exactly an input.
     """
-    return (_ne.plain if type(x) is ndarray or (type(other) is ndarray and type(x) in NUMBERS) else _ne if is_compiling() else _ne.on_tensors)(x, other, out)
+    return (_ne.entry if type(x) is ndarray or not is_compiling() else _ne)(x, other, out)
 
 
 @overload
@@ -646,7 +670,7 @@ def lt(x: object, other: object, *, out: object = None) -> object:
     other: The right side. May be a number.
     out: Of the broadcast shape. May be exactly an input.
     """
-    return (_lt.plain if type(x) is ndarray or (type(other) is ndarray and type(x) in NUMBERS) else _lt if is_compiling() else _lt.on_tensors)(x, other, out)
+    return (_lt.entry if type(x) is ndarray or not is_compiling() else _lt)(x, other, out)
 
 
 @overload
@@ -668,7 +692,7 @@ def le(x: object, other: object, *, out: object = None) -> object:
     other: The right side. May be a number.
     out: Of the broadcast shape. May be exactly an input.
     """
-    return (_le.plain if type(x) is ndarray or (type(other) is ndarray and type(x) in NUMBERS) else _le if is_compiling() else _le.on_tensors)(x, other, out)
+    return (_le.entry if type(x) is ndarray or not is_compiling() else _le)(x, other, out)
 
 
 @overload
@@ -690,7 +714,7 @@ def gt(x: object, other: object, *, out: object = None) -> object:
     other: The right side. May be a number.
     out: Of the broadcast shape. May be exactly an input.
     """
-    return (_gt.plain if type(x) is ndarray or (type(other) is ndarray and type(x) in NUMBERS) else _gt if is_compiling() else _gt.on_tensors)(x, other, out)
+    return (_gt.entry if type(x) is ndarray or not is_compiling() else _gt)(x, other, out)
 
 
 @overload
@@ -712,7 +736,7 @@ def ge(x: object, other: object, *, out: object = None) -> object:
     other: The right side. May be a number.
     out: Of the broadcast shape. May be exactly an input.
     """
-    return (_ge.plain if type(x) is ndarray or (type(other) is ndarray and type(x) in NUMBERS) else _ge if is_compiling() else _ge.on_tensors)(x, other, out)
+    return (_ge.entry if type(x) is ndarray or not is_compiling() else _ge)(x, other, out)
 
 
 @overload
@@ -729,7 +753,7 @@ def isnan(x: object, *, out: object = None) -> object:
     x: The values.
     out: Of x's shape. May be exactly an input.
     """
-    return (_isnan.plain if type(x) is ndarray else _isnan if is_compiling() else _isnan.on_tensors)(x, out)
+    return (_isnan.entry if type(x) is ndarray or not is_compiling() else _isnan)(x, out)
 
 
 @overload
@@ -749,7 +773,7 @@ def logical_and(x: object, other: object, *, out: object = None) -> object:
     other: The other. May be a number.
     out: Of the broadcast shape. May be exactly an input.
     """
-    return (_logical_and.plain if type(x) is ndarray or (type(other) is ndarray and type(x) in NUMBERS) else _logical_and if is_compiling() else _logical_and.on_tensors)(x, other, out)
+    return (_logical_and.entry if type(x) is ndarray or not is_compiling() else _logical_and)(x, other, out)
 
 
 @overload
@@ -769,7 +793,7 @@ def logical_or(x: object, other: object, *, out: object = None) -> object:
     other: The other. May be a number.
     out: Of the broadcast shape. May be exactly an input.
     """
-    return (_logical_or.plain if type(x) is ndarray or (type(other) is ndarray and type(x) in NUMBERS) else _logical_or if is_compiling() else _logical_or.on_tensors)(x, other, out)
+    return (_logical_or.entry if type(x) is ndarray or not is_compiling() else _logical_or)(x, other, out)
 
 
 @overload
@@ -786,7 +810,7 @@ def logical_not(x: object, *, out: object = None) -> object:
     x: The condition.
     out: Of x's shape. May be exactly an input.
     """
-    return (_logical_not.plain if type(x) is ndarray else _logical_not if is_compiling() else _logical_not.on_tensors)(x, out)
+    return (_logical_not.entry if type(x) is ndarray or not is_compiling() else _logical_not)(x, out)
 
 
 @overload
@@ -808,7 +832,7 @@ def sum(x: object, dim: Int | Sequence[Int] | None = None, keepdim: bool = False
     keepdim: Whether the result keeps reduced axes, with size 1.
     out: Without those axes.
     """
-    return (_sum.plain if type(x) is ndarray else _sum if is_compiling() else _sum.on_tensors)(x, dim, keepdim, out)
+    return (_sum.entry if type(x) is ndarray or not is_compiling() else _sum)(x, dim, keepdim, out)
 
 
 @overload
@@ -828,7 +852,7 @@ def mean(x: object, dim: Int | Sequence[Int] | None = None, keepdim: bool = Fals
     keepdim: Whether the result keeps reduced axes, with size 1.
     out: Without those axes.
     """
-    return (_mean.plain if type(x) is ndarray else _mean if is_compiling() else _mean.on_tensors)(x, dim, keepdim, out)
+    return (_mean.entry if type(x) is ndarray or not is_compiling() else _mean)(x, dim, keepdim, out)
 
 
 @overload
@@ -847,7 +871,7 @@ def amax(x: object, dim: Int | Sequence[Int] | None = None, keepdim: bool = Fals
     keepdim: Whether the result keeps reduced axes, with size 1.
     out: Without those axes, and of x's dtype.
     """
-    return (_amax.plain if type(x) is ndarray else _amax if is_compiling() else _amax.on_tensors)(x, dim, keepdim, out)
+    return (_amax.entry if type(x) is ndarray or not is_compiling() else _amax)(x, dim, keepdim, out)
 
 
 @overload
@@ -866,7 +890,7 @@ def amin(x: object, dim: Int | Sequence[Int] | None = None, keepdim: bool = Fals
     keepdim: Whether the result keeps reduced axes, with size 1.
     out: Without those axes, and of x's dtype.
     """
-    return (_amin.plain if type(x) is ndarray else _amin if is_compiling() else _amin.on_tensors)(x, dim, keepdim, out)
+    return (_amin.entry if type(x) is ndarray or not is_compiling() else _amin)(x, dim, keepdim, out)
 
 
 @overload
@@ -885,7 +909,7 @@ def argmax(x: object, dim: Int | None = None, keepdim: bool = False, *, out: obj
     keepdim: Whether the result keeps reduced axes, with size 1.
     out: Without that axis.
     """
-    return (_argmax.plain if type(x) is ndarray else _argmax if is_compiling() else _argmax.on_tensors)(x, dim, keepdim, out)
+    return (_argmax.entry if type(x) is ndarray or not is_compiling() else _argmax)(x, dim, keepdim, out)
 
 
 @overload
@@ -904,7 +928,7 @@ def cumsum(x: object, dim: Int, *, out: object = None) -> object:
     dim: The axis.
     out: Of x's shape. May be exactly an input.
     """
-    return (_cumsum.plain if type(x) is ndarray else _cumsum if is_compiling() else _cumsum.on_tensors)(x, dim, out)
+    return (_cumsum.entry if type(x) is ndarray or not is_compiling() else _cumsum)(x, dim, out)
 
 
 @overload
@@ -923,7 +947,7 @@ def cat(tensors: Sequence[object], dim: Int = 0, *, out: object = None) -> objec
     dim: The axis.
     out: As long as all together along dim.
     """
-    return (_cat.plain if calls.starts_with_array(tensors) else _cat if is_compiling() else _cat.on_tensors)(tensors, dim, out)
+    return (_cat.entry if not is_compiling() else _cat)(tensors, dim, out)
 
 
 @overload
@@ -944,4 +968,4 @@ def index_copy(x: object, dim: Int, index: object, source: object, *, out: objec
     source: Like x, but as long as index along dim.
     out: Like x. May be exactly an input.
     """
-    return (_index_copy.plain if type(x) is ndarray else _index_copy if is_compiling() else _index_copy.on_tensors)(x, dim, index, source, out)
+    return (_index_copy.entry if type(x) is ndarray or not is_compiling() else _index_copy)(x, dim, index, source, out)

@@ -1,4 +1,4 @@
-"""col and filter."""
+"""filter, which finds each kind of data's columns and rows."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -7,25 +7,14 @@ from typing import Any, TypeVar
 import numpy as np
 
 from opsmith import _native
-from opsmith._arrays import cuda, ndarrays, tensors
+from opsmith._call import cuda, ndarrays, tensors
+from opsmith._filter import dialects, kinds, lowering, operands, pandas_rows, polars_rows
+from opsmith._filter.labels import Aligner
+from opsmith._filter.predicates import AND, Predicate, Term, col, is_array, terms_of
+from opsmith._filter.rows import Rows, truths_of
 from opsmith._operators import by_hand
-from opsmith._tables import dialects, kinds, lowering, operands, pandas_rows, polars_rows
-from opsmith._tables.labels import Aligner
-from opsmith._tables.predicates import AND, Column, Predicate, Term, is_array, terms_of
-from opsmith._tables.rows import Rows
 
 Data = TypeVar("Data")
-
-
-def col(name_or_array: object) -> Column:
-    """A column to test: an array, or the name of one in the data that is filtered.
-
-    Compare it with `< <= > >= == !=`, or use `is_between`, `is_in`, `is_null` or `is_nan`. Combine the
-    results with `&`, `|` and `~`. A column of bool is a predicate by itself.
-    """
-    column = Column()
-    column.source = name_or_array
-    return column
 
 
 def filter(data: Data, where: object) -> Data:
@@ -37,7 +26,7 @@ def filter(data: Data, where: object) -> Data:
     """
     result: Data | None = None
     if type(where) is Predicate and (type(data) is np.ndarray or type(data) is tuple):
-        result = _native.filter_plain(data, where.terms)
+        result = _native.filter_arrays(data, where.terms)
     return _filtered(data, where) if result is None else result
 
 
@@ -124,6 +113,5 @@ def _rows_of(rows: Rows, data: Any, name: str) -> Any:
     rows.require_shape(tuple(data.shape), name)
     if not tensors.is_tensor(data):
         return rows.of_array(data)
-    if tensors.tracks_gradient(data) or not data.is_cpu or tensors.is_watched(data):
-        return by_hand.compress(data, tensors.tensor_over(rows.subset.mask()).to(data.device))
-    return tensors.tensor_over(rows.of_array(tensors.readable(data, name)))
+    mask = rows.subset if data.is_cpu else tensors.tensor_over(truths_of(rows.subset)).to(data.device)
+    return by_hand.compress(data, mask)

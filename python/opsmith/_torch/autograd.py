@@ -6,8 +6,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from opsmith._arrays import operands, tensors
-from opsmith._arrays.declarations import Declaration
+from opsmith._call import operands, tensors
+from opsmith._call.declarations import Declaration
 from opsmith._torch import nodes, root_gradients, schemas, second_order
 
 _FIRST_SLOT = 4  # of the forward call's arguments, among the backward operator's

@@ -15,8 +15,8 @@ import torch
 from torch import Tensor
 from torch.utils._pytree import tree_map
 
-from opsmith._arrays import eager, operands, tensors
-from opsmith._arrays.declarations import Declaration
+from opsmith._call import eager, operands, tensors
+from opsmith._call.declarations import Declaration
 from opsmith._torch import fakes, schemas, second_order
 
 _BY_PLACES = ("masked_select", "masked_select_static", "cond_take", "masked_scatter")

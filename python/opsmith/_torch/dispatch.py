@@ -13,8 +13,8 @@ import torch
 from torch import Tensor
 
 from opsmith import _native
-from opsmith._arrays import eager, operands, storages, tensors
-from opsmith._arrays.declarations import Declaration, Parameter
+from opsmith._call import eager, ndarrays, numbers, operands, storages, tensors
+from opsmith._call.declarations import Declaration, Parameter
 from opsmith._torch import schemas
 from opsmith._torch.registration import COMPRESS_MANY, FORWARD
 
@@ -35,7 +35,7 @@ def call(op: Declaration, arguments: Sequence[Any], outs: Sequence[Any]) -> Any:
     if not isinstance(model, Tensor):
         if not given:
             return eager.call(op, arguments, outs)
-        if op.numbers and operands.is_number(model):  # an operator needs a tensor, which gives its device
+        if op.numbers and numbers.is_number(model):  # an operator needs a tensor, which gives its device
             result = tensors.as_tensor(eager.call(op, arguments, (None,)), "out")
             return _deliver(result, outs[0], op.outputs[0], 0)
     if op.name == "masked_fill" and _may_vary(arguments[2]):
@@ -45,7 +45,7 @@ def call(op: Declaration, arguments: Sequence[Any], outs: Sequence[Any]) -> Any:
     partners = values + given
     converted = operands.with_arrays(
         op,
-        operands.with_numbers_settled(op, arguments, model) if op.numbers else arguments,
+        numbers.converted(op, arguments, model) if op.numbers else arguments,
         lambda each, parameter: _tensor(each, parameter, partners),
     )
     if given and op.name in ("sum", "mean", "cumsum", "cat"):
@@ -148,7 +148,7 @@ def _tensor(array: Any, parameter: Parameter, partners: Sequence[Any] | None = N
     """`partners` are the call's values and outs, whose precision a list of values takes in compiled code."""
     if not isinstance(array, Tensor):
         if not torch.compiler.is_dynamo_compiling():
-            array = eager.readable(array, parameter)
+            array = ndarrays.readable(array, parameter.name, "float64" in parameter.dtypes)
         elif partners is not None and parameter.is_differentiable:
             array = tensors.beside(array, partners)
         array = tensors.as_tensor(array, parameter.name)
@@ -206,7 +206,7 @@ def _number(parameter: Parameter, argument: Any) -> Any:
     if type(argument) is not int or -(2**63) <= argument < 2**63:
         return argument
     # A schema's Scalar holds a uint64, but PyTorch 2.8 passes none, so a float goes wherever it will do.
-    rounded = operands.as_float(argument)
+    rounded = numbers.as_float(argument)
     return argument if 0 < argument < 2**64 and int(rounded) != argument else rounded
 
 

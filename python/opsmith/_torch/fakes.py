@@ -12,8 +12,8 @@ import torch
 from torch import Tensor
 from torch.utils._pytree import tree_leaves
 
-from opsmith._arrays import layouts, operands, tensors
-from opsmith._arrays.declarations import Declaration, Parameter
+from opsmith._call import layouts, numbers, operands, tensors
+from opsmith._call.declarations import Declaration, Parameter
 from opsmith._torch import schemas
 
 _CAST = Declaration("cast")
@@ -121,7 +121,7 @@ def _stand_ins(op: Declaration, arguments: Sequence[Any]) -> list[Any]:
             plain[position] = _specialised(each)
         elif isinstance(each, schemas.Held):
             plain[position] = torch._prims_common.dtype_to_type(each.tensor.dtype)(1)
-        elif operands.is_number(each) and not _is_concrete(each):
+        elif numbers.is_number(each) and not _is_concrete(each):
             plain[position] = each.node.pytype(1)
     return plain
 

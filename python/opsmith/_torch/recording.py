@@ -1,4 +1,4 @@
-"""Autograd for the calls that take native/torch_direct.h's short way.
+"""Autograd for the calls on tensors that take native/call/tensors.h's way.
 
 The dispatcher would reach the same formulas, at several times the cost of a small call. Nothing is watching
 such a call, so a plain Function can record it.
@@ -10,7 +10,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from opsmith._arrays.declarations import Declaration
+from opsmith._call.declarations import Declaration
 from opsmith._torch import autograd, dispatch, nodes, root_gradients, schemas
 
 
@@ -35,18 +35,18 @@ def _as_in_schema(op: Declaration, arguments: list[Any]) -> list[Any]:
     ]
 
 
-def recorder(op: Declaration, on_tensors: Callable[..., Any]) -> Callable[..., Any]:
+def recorder(op: Declaration, entry: Callable[..., Any]) -> Callable[..., Any]:
     """Takes the operator's inputs and attributes."""
     if op.list_input is not None:
-        return _list_recorder(op, on_tensors)
-    gradient, quickly = autograd.Gradient(op), op.native.backward_on_tensors
+        return _list_recorder(op, entry)
+    gradient, quickly = autograd.Gradient(op), op.native.gradient_of_tensors
     outs, is_root = (None,) * len(op.outputs), op.name in root_gradients.DEGREES
     values = [(position, op.inputs.index(position)) for position in op.values]
 
     def forward(ctx: Any, *arguments: Any) -> Any:
         if is_root:
             (ctx.history,), arguments = arguments[1], arguments[:1]  # in a tuple, it is no input of the node
-        output = on_tensors(*arguments, *outs)
+        output = entry(*arguments, *outs)
         gradient.keep(ctx, arguments, output)
         return output
 
@@ -66,9 +66,9 @@ def recorder(op: Declaration, on_tensors: Callable[..., Any]) -> Callable[..., A
     return (lambda x: apply(x, (_history_of(x),))) if is_root else apply
 
 
-def _list_recorder(op: Declaration, on_tensors: Callable[..., Any]) -> Callable[..., Any]:
+def _list_recorder(op: Declaration, entry: Callable[..., Any]) -> Callable[..., Any]:
     def forward(ctx: Any, *given: Any) -> Any:
-        output = on_tensors(given[:-1], given[-1], None)
+        output = entry(given[:-1], given[-1], None)
         autograd.CAT.prepare(ctx, given, output)
         return output
 

@@ -8,8 +8,8 @@ import torch
 from torch import Tensor
 
 from opsmith import _native
-from opsmith._arrays import cuda, eager
-from opsmith._arrays.declarations import Declaration
+from opsmith._call import cuda, eager
+from opsmith._call.declarations import Declaration
 from opsmith._torch import autograd, batching, fakes, nodes, root_gradients, schemas
 
 _library = torch.library.Library("opsmith", "FRAGMENT")

@@ -14,7 +14,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from opsmith._arrays import tensors
+from opsmith._call import tensors
 from opsmith._torch import nodes
 from opsmith._torch.second_order import widened
 

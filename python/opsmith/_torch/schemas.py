@@ -16,8 +16,8 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
-from opsmith._arrays import operands, tensors
-from opsmith._arrays.declarations import Declaration, Parameter
+from opsmith._call import numbers, operands, tensors
+from opsmith._call.declarations import Declaration, Parameter
 
 _TYPES = {
     "tensor": "Tensor",
@@ -38,7 +38,7 @@ class Held(NamedTuple):
 
 
 def is_number(argument: object) -> bool:
-    return isinstance(argument, Held) or operands.is_number(argument)
+    return isinstance(argument, Held) or numbers.is_number(argument)
 
 
 def held(number: Any) -> Held:

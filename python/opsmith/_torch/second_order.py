@@ -14,8 +14,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from opsmith._arrays import operands, tensors
-from opsmith._arrays.declarations import Declaration
+from opsmith._call import numbers, operands, tensors
+from opsmith._call.declarations import Declaration
 from opsmith._torch import schemas
 
 
@@ -32,8 +32,8 @@ def linear_part(op: Declaration, values: Mapping[int, Tensor], arguments: Sequen
             part[i] = zeros_for(argument, next(iter(values.values())))
         elif i in op.values and isinstance(argument, schemas.Held):
             part[i] = schemas.Held(torch.zeros_like(argument.tensor))
-        elif i in op.values and operands.is_number(argument):
-            part[i] = type(argument)(0) if type(argument) in operands.NUMBERS else argument * 0
+        elif i in op.values and numbers.is_number(argument):
+            part[i] = type(argument)(0) if type(argument) in numbers.NUMBERS else argument * 0
     return part
 
 

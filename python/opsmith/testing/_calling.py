@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from opsmith._host.calling import Arguments, Form, Function, MisfitError, call_in_first_form, forms_of
+from opsmith.testing._forms import Arguments, Form, Function, MisfitError, call_in_first_form, forms_of
 from opsmith.testing._kinds import is_torch_operator, on_host
 
 Results = tuple[NDArray[Any], ...]

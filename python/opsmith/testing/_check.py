@@ -5,9 +5,9 @@ from typing import Any
 
 import opsmith
 from opsmith import _checker
-from opsmith._host.calling import Arguments, Function, is_fault
 from opsmith.testing._calling import Callee
 from opsmith.testing._cases import Case
+from opsmith.testing._forms import Arguments, Function, is_fault
 from opsmith.testing._kinds import Kind, kind_for
 from opsmith.testing._reference import Comparison, Prepare
 from opsmith.testing._verdicts import cannot_run, compare_messages, fail

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from opsmith import _checker, _native
-from opsmith._arrays import ndarrays, tensors
+from opsmith._call import ndarrays, tensors
 
 _ALIGNMENT = 64
 _FP8 = ("float8_e4m3fn", "float8_e5m2")
@@ -91,7 +91,7 @@ class TorchKind:
         """On the device, and with the same layout if torch can have it."""
         if not tensors.is_tensor(array):
             dtype = dtype_of(array)
-            array = ndarrays.made_plain(array.view(np.uint8) if dtype in _FP8 else array)
+            array = _native.aligned(array.view(np.uint8) if dtype in _FP8 else array)
             array = array.copy() if min(array.strides, default=0) < 0 else _copy_ndarray(array)
             array = self._over(array, dtype) if dtype in _FP8 else tensors.tensor_over(array)
         return _copy_tensor(array, self._device)
@@ -141,16 +141,16 @@ def widened(array: Any) -> Any:
 
 
 def on_host(value: object) -> NDArray[Any]:
-    """A plain ndarray that the checker can read. Raises TypeError or ValueError if there can be none."""
+    """An ndarray that the checker can read. Raises TypeError or ValueError if there can be none."""
     if is_array(value) and value.itemsize == 1 and dtype_of(value) in _FP8:
         value = _cast(value, "bfloat16")  # which holds every value
     if tensors.is_tensor(value):
-        array = tensors.readable(value.detach().cpu(), "the result")
+        array = tensors.as_ndarray(value.detach().cpu(), "the result")
     elif hasattr(value, "__dlpack__") or isinstance(value, np.generic | int | float | complex):
         array = ndarrays.view_of(value, "the result")
     else:
         raise TypeError(f"the result is a {type(value).__name__}; expected an array, or a tuple of arrays")
-    array = ndarrays.made_plain(array)
+    array = _native.aligned(array)
     return array.view(_checker.bfloat16) if array.dtype is _native.bfloat16 else array
 
 

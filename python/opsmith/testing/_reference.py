@@ -7,7 +7,6 @@ from itertools import chain, repeat
 from typing import Any
 
 from opsmith import _checker
-from opsmith._host.calling import Arguments, Function, is_fault
 from opsmith.testing._calling import (
     Callee,
     Results,
@@ -17,6 +16,7 @@ from opsmith.testing._calling import (
     skips_defaults,
 )
 from opsmith.testing._cases import Case
+from opsmith.testing._forms import Arguments, Function, is_fault
 from opsmith.testing._kinds import Kind, TorchKind, dtype_of, is_array, is_torch_operator, on_host, widened
 from opsmith.testing._verdicts import cannot_run, compare_messages, fail, warn
 

@@ -1,0 +1,1 @@
+"""Serving PyTorch's own calls, with the kernels of native/accelerate/."""

@@ -1,0 +1,107 @@
+"""Turns the kernels of native/accelerate/ on and off."""
+
+import functools
+import os
+import sys
+import threading
+from typing import Any
+
+from opsmith import _native
+from opsmith._call import modules
+
+OLDEST_TORCH = (2, 10)
+NEWEST_TESTED_TORCH = (2, 16)
+
+_lock = threading.RLock()
+_handles: list["Acceleration"] = []
+os.register_at_fork(before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release)
+
+
+class Acceleration:
+    """Opsmith serves calls while any of these is not undone, and the roots while any asks for them."""
+
+    def __init__(self, roots: bool) -> None:
+        self._roots = roots
+        self._last: dict[str, int] | None = None
+        modules.imported("torch")  # a spawned child may not have loaded it
+        modules.imported("multiprocessing").current_process()._config["opsmith"] = _Inheritance()
+        with _lock:
+            self._first = _native.served_calls()
+            _keep([*_handles, self])
+
+    @property
+    def calls(self) -> dict[str, int]:
+        """How often Opsmith has served each operator in this process, from this handle's start to its end."""
+        last = self._last or _native.served_calls()
+        return {name: count - self._first[name] for name, count in last.items() if count > self._first[name]}
+
+    def undo(self) -> None:
+        """May be called again, on any thread, and in any order with other handles'."""
+        with _lock:
+            if self in _handles:
+                _keep([each for each in _handles if each is not self])
+                self._last = _native.served_calls()
+
+    def __enter__(self) -> "Acceleration":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.undo()
+
+
+class _Inheritance:
+    """Among the settings that multiprocessing pickles for a child, it starts what a fork would have kept."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _inherit, ({handle._roots for handle in _handles},)
+
+
+def _inherit(choices: set[bool]) -> _Inheritance:
+    for roots in choices:
+        Acceleration(roots)
+    return _Inheritance()
+
+
+def _keep(handles: list[Acceleration]) -> None:
+    _native.serve(bool(handles), any(handle._roots for handle in handles))
+    _handles[:] = handles
+
+
+@functools.cache
+def _require_fit(version: str) -> None:
+    release = tuple(int(part) for part in version.partition("+")[0].split(".")[:2])
+    if release < OLDEST_TORCH:
+        raise RuntimeError(
+            f"opsmith.accelerate needs PyTorch {_dotted(OLDEST_TORCH)} or later; this is {version}"
+        )
+    if release > NEWEST_TESTED_TORCH:
+        import subprocess  # slow to import
+
+        # A change to one of the layouts in native/accelerate/dispatcher.h could crash the process that meets it.
+        # The child gets this process's path, so that it tries the same PyTorch and Opsmith.
+        program = (
+            "import sys; sys.path[:] = sys.argv[1:]; from opsmith._accelerate.self_check import main; main()"
+        )
+        command = [sys.executable, "-c", program, *map(str, sys.path)]
+        self_check = subprocess.run(command, capture_output=True, text=True)
+        if self_check.returncode != 0:
+            raise RuntimeError(
+                f"opsmith.accelerate does not work on PyTorch {version}; use {_dotted(NEWEST_TESTED_TORCH)}, "
+                f"or a newer Opsmith. Its self-check ended with status {self_check.returncode}\n{self_check.stderr}"
+            )
+
+
+def _dotted(release: tuple[int, int]) -> str:
+    return ".".join(map(str, release))
+
+
+def accelerate(*, roots: bool = False) -> Acceleration:
+    """Has Opsmith serve PyTorch's own calls on the CPU from now on, with PyTorch's results to the bit.
+
+    It serves `x[mask]`, assignment to that, `x[index]`, comparisons with a number, masked_select, nonzero,
+    masked_scatter, masked_fill, index_select and channel_shuffle.
+    `roots` adds sqrt and rsqrt, which then round correctly, and so change last bits.
+    The handle has `undo()` and `calls`, and is a context manager.
+    """
+    _require_fit(str(modules.imported("torch").__version__))
+    return Acceleration(bool(roots))

@@ -1,10 +1,13 @@
 #include "support.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
+
+#include "core/pool.h"
 
 static void require(bool succeeded, const char *what) {
     if (!succeeded) {
@@ -35,11 +38,8 @@ void random_bytes(void *memory, size_t bytes) {
     }
 }
 
-bool is_sampled(size_t number) {
-    const char *setting = getenv("OPSMITH_TEST_STEP");
-    const uint64_t step = setting ? strtoull(setting, NULL, 10) : 1;
-    /* Scrambled, since a plain step could keep meeting the same dtype. */
-    return step <= 1 || (number * 0x9e3779b97f4a7c15U >> 32) % step == 0;
+void say_skipped(const char *what, const char *reason) {
+    printf("Skipped %s: %s\n", what, reason);
 }
 
 guarded map_guarded(size_t bytes) {
@@ -89,11 +89,24 @@ osm_context *new_context(int threads) {
     return context;
 }
 
+static atomic_long loops_on_threads;
+
+static void count_and_run(void *user, size_t count, osm_task_fn *task, void *job) {
+    (void)user;
+    loops_on_threads += count > 1;
+    osm_pool_run(count, task, job);
+}
+
+long threaded_loops(void) {
+    return loops_on_threads;
+}
+
 osm_context *context_for(osm_isa isa, int threads) {
     static osm_context *contexts[OSM_ISA_NEON + 1];
     if (!contexts[isa])
         contexts[isa] = new_context(threads);
     require(osm_context_set_isa_cap(contexts[isa], isa) == OSM_OK &&
+                osm_context_set_parallel_for(contexts[isa], count_and_run, NULL) == OSM_OK &&
                 osm_context_set_threads(contexts[isa], threads) == OSM_OK,
             "context");
     return osm_context_isa(contexts[isa]) == isa ? contexts[isa] : NULL;

@@ -14,9 +14,8 @@ uint64_t random_bits(void);
 int64_t random_between(int64_t low, int64_t high);
 void random_bytes(void *memory, size_t bytes);
 
-/* Whether a long test takes its case of this number. It takes about one in OPSMITH_TEST_STEP, by default all.
- */
-bool is_sampled(size_t number);
+/* ctest hides what a passing test prints, so the Makefile repeats these lines. */
+void say_skipped(const char *what, const char *reason);
 
 /* Memory between two pages that fault when touched. */
 typedef struct guarded {
@@ -37,6 +36,9 @@ void *allocate(size_t bytes);
 
 /* NULL if the CPU or OPSMITH_ISA rules the ISA out. The context lives as long as the program. */
 osm_context *context_for(osm_isa isa, int threads);
+
+/* How many loops those contexts have shared among threads so far. */
+long threaded_loops(void);
 
 /* The best ISA here, on that many threads. Destroy it. */
 osm_context *new_context(int threads);

@@ -1,7 +1,7 @@
 /* A call whose allocator fails gives an error, and holds nothing afterwards. */
 #include "cases.h"
 #include "check/run/runner.h"
-#include "check/suite/suite.h"
+#include "sample.h"
 
 typedef struct budget {
     int64_t allowed, asked, held;
@@ -24,16 +24,12 @@ static void release(void *user, void *memory, size_t bytes) {
 TEST(a_failing_allocator_gives_an_error_and_no_leak) {
     chk_target target = chk_cpu_target;
     chk_runner runner = {.target = &target};
-    chk_cases cases = {0};
+    chk_cases cases = sample_of_suite();
     budget b;
-    size_t failures = 0, sampled = 0;
+    size_t failures = 0;
     target.state = new_context(2);
     assert_ok(osm_context_set_allocator(target.state, allocate_within, release, &b));
-    chk_build_suite(&cases);
     for (size_t i = 0; i < cases.count; i++) {
-        if (!is_sampled(i))
-            continue;
-        sampled++;
         const chk_case *c = &cases.items[i];
         chk_result result = {CHK_SKIPPED};
         const osm_tensor *tensor = chk_main_tensor(c);
@@ -47,7 +43,7 @@ TEST(a_failing_allocator_gives_an_error_and_no_leak) {
             failures += result.verdict == CHK_SKIPPED;
         }
     }
-    assert_true(failures * cases.count > 50 * sampled);
+    assert_true(failures * sample_step() > 50);
     osm_context_destroy(target.state);
     chk_close_runner(&runner), chk_free_cases(&cases);
 }

@@ -146,14 +146,14 @@ static void check_filter(const osm_context *context, data_type *type, int64_t ro
 
 TEST(random_columns_keep_the_selected_rows) {
     for (size_t i = 0; i < 6000; i++)
-        if (is_sampled(i))
-            check_filter(random_context(), random_type(3), random_between(0, i % 10 == 0 ? 3000 : 200));
+        check_filter(random_context(), random_type(3), random_between(0, i % 10 == 0 ? 3000 : 200));
 }
 
 TEST(long_columns_do_on_threads) {
+    const long before = threaded_loops();
     for (size_t i = 0; i < 60; i++)
-        if (is_sampled(i))
-            check_filter(random_context(), random_type(1), random_between(60000, 300000));
+        check_filter(random_context(), random_type(1), random_between(60000, 300000));
+    assert_true(threaded_loops() > before + 20);
 }
 
 TEST(so_does_a_result_that_is_streamed) {
@@ -171,8 +171,6 @@ TEST(so_does_a_result_that_is_streamed) {
 TEST(each_failed_allocation_gives_an_error_and_no_leak) {
     int64_t failures = 0, types = 0;
     for (size_t i = 0; i < 150; i++) {
-        if (!is_sampled(i))
-            continue;
         data_type *type = random_type(2);
         bool has_failed = true;
         for (int64_t allowed = 0; has_failed; allowed++) {

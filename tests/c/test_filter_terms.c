@@ -236,14 +236,14 @@ static void check_predicates(int64_t rows) {
 
 TEST(random_predicates_agree_with_the_reference) {
     for (size_t i = 0; i < 1500; i++)
-        if (is_sampled(i))
-            check_predicates(random_between(0, i % 8 == 0 ? 20000 : 400));
+        check_predicates(random_between(0, i % 8 == 0 ? 20000 : 400));
 }
 
 TEST(long_ones_do_on_threads) {
+    const long before = threaded_loops();
     for (size_t i = 0; i < 30; i++)
-        if (is_sampled(i))
-            check_predicates(random_between(70000, 200000));
+        check_predicates(random_between(70000, 200000));
+    assert_true(threaded_loops() > before + 20);
 }
 
 static int64_t numbers[] = {1, 2, 3};
@@ -259,7 +259,8 @@ TEST(the_most_terms_need_only_a_small_stack) {
     run_on_small_stack(create_subset, &c);
     assert_int_equal(osm_subset_count(c.subset), 1);
     osm_subset_release(c.subset);
-    assert_refused(osm_subset_create(NULL, terms, LENGTH(terms), &c.subset), OSM_ERR_ARGUMENT, "131073 terms");
+    assert_refused(osm_subset_create(NULL, terms, LENGTH(terms), &c.subset), OSM_ERR_ARGUMENT,
+                   "131073 terms");
 }
 
 static void assert_terms_refused(const osm_term *terms, size_t count, osm_status status, const char *words) {

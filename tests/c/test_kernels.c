@@ -550,9 +550,30 @@ static void test_table(const char *name, const osm_kernels *table) {
     now.checks = 0;
     for (size_t n = 0; n <= MAX_LENGTH + 1; n++)
         for (now.n = n <= MAX_LENGTH ? n : LONG_LENGTH, now.where = 0; now.where < PLACEMENTS; now.where++)
-            if (n > MAX_LENGTH || is_sampled(n))
-                test_all_kernels();
+            test_all_kernels();
     printf("%s: %ld checks passed\n", name, now.checks);
+}
+
+static void test_isa(osm_isa isa, bool is_emulated) {
+#if defined(__x86_64__)
+    const bool is_foreign = isa == OSM_ISA_NEON;
+#else
+    const bool is_foreign = isa == OSM_ISA_AVX2 || isa == OSM_ISA_AVX512;
+#endif
+    if (is_foreign)
+        return;
+    if (!context_for(isa, 1)) {
+        if (!is_emulated)
+            say_skipped(osm_isa_name(isa), "the CPU lacks it, or OPSMITH_ISA rules it out");
+        return;
+    }
+    for (osm_isa other = OSM_ISA_SCALAR; other < isa; other++) {
+        if (memcmp(osm_kernels_for(isa), osm_kernels_for(other), sizeof *scalar) == 0) {
+            printf("%s has only the kernels of %s\n", osm_isa_name(isa), osm_isa_name(other));
+            exit(1);
+        }
+    }
+    test_table(osm_isa_name(isa), osm_kernels_for(isa));
 }
 
 #if defined(__x86_64__)
@@ -596,8 +617,7 @@ int main(int argc, char **argv) {
     set_writable(fenced_pages.end, BUFFER_BYTES, false);
     scalar = osm_kernels_for(OSM_ISA_SCALAR);
     for (osm_isa isa = OSM_ISA_SCALAR; osm_isa_name(isa); isa++)
-        if (context_for(isa, 1))
-            test_table(osm_isa_name(isa), osm_kernels_for(isa));
+        test_isa(isa, argc > 1);
 #if defined(__x86_64__)
     test_avx512_parts();
 #endif

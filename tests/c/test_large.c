@@ -56,7 +56,7 @@ TEST(strides_can_exceed_2_to_the_32) {
 
 TEST(outputs_can_exceed_2_to_the_32) {
     if (!full)
-        skip();
+        skip_test(__func__, "it needs 9 GiB; make test-full runs it");
     const int64_t pixels = BEYOND / 6 + 1, total = 6 * pixels;
     const guarded result = map_guarded((size_t)total * 2);
     uint16_t *halves = (void *)result.start;

@@ -142,7 +142,7 @@ TEST(where_leaves_read_only_pages_of_self) {
 
 TEST(index_copy_leaves_read_only_pages) {
     if (device.type != OSM_DEVICE_CPU)
-        skip(); /* the back end does not cover it */
+        skip_test(__func__, "the CUDA back end does not cover it");
     check_everywhere(INDEX_COPY);
 }
 

@@ -4,6 +4,7 @@
 #include "check/reference/samples.h"
 #include "check/run/runner.h"
 #include "check/suite/suite.h"
+#include "sample.h"
 #include "unit.h"
 
 enum {
@@ -417,10 +418,9 @@ static void make_rows(chk_case *c, osm_dtype dtype) {
 static void assert_all_pass(chk_cases *cases, bool varies_threads) {
     chk_target target = chk_cpu_target;
     chk_runner runner = {.target = &target};
-    int64_t checked = 0, sampled = 0;
+    int64_t checked = 0;
     for (size_t i = 0; i < cases->count; i++) {
-        sampled += is_sampled(i);
-        for (osm_isa isa = OSM_ISA_SCALAR; is_sampled(i) && osm_isa_name(isa); isa++) {
+        for (osm_isa isa = OSM_ISA_SCALAR; osm_isa_name(isa); isa++) {
             chk_result result;
             const chk_case *c = &cases->items[i];
             target.state = context_for(isa, varies_threads ? (int)random_between(1, 5) : 2);
@@ -435,7 +435,7 @@ static void assert_all_pass(chk_cases *cases, bool varies_threads) {
         }
     }
     /* A sample may miss the few large cases. */
-    assert_true(checked > (sampled == (int64_t)cases->count ? 100000 : 0));
+    assert_true(checked > (sample_step() == 1 ? 100000 : 0));
     chk_close_runner(&runner);
     chk_free_cases(cases);
 }
@@ -453,11 +453,15 @@ static void assert_rounds(int rounds, const char *name, void (*make)(chk_case *,
         c->backward =
             round < GRADIENT_ROUNDS && chk_is_valid(c, &binding) && chk_has_gradients(&binding, &reason);
     }
+    keep_sample(&cases);
     assert_all_pass(&cases, true);
 }
 
 static void assert_property(const char *name, void (*make)(chk_case *, osm_dtype)) {
+    const bool is_shared = sample_step() == 1 && strcmp(name, "select") != 0; /* which gives a view */
+    const long before = threaded_loops();
     assert_rounds(ROUNDS, name, make);
+    assert_true(threaded_loops() > before || !is_shared);
 }
 
 TEST(masked_select_in_any_layout) {
@@ -509,8 +513,11 @@ TEST(the_families_in_any_layout) {
 TEST(rows_of_any_length_in_any_layout) {
     static const char *const names[] = {"compress",   "uncompress",    "index_select",
                                         "index_copy", "masked_select", "masked_fill"};
-    for (size_t i = 0; i < LENGTH(names); i++)
+    for (size_t i = 0; i < LENGTH(names); i++) {
+        const long before = threaded_loops();
         assert_rounds(ROW_ROUNDS, names[i], make_rows);
+        assert_true(threaded_loops() > before);
+    }
 }
 
 TEST(arithmetic_in_any_layout_by_any_rules) {
@@ -524,9 +531,10 @@ TEST(arithmetic_in_any_layout_by_any_rules) {
 }
 
 TEST(the_built_in_suite_on_every_isa) {
-    chk_cases cases = {0};
-    chk_build_suite(&cases);
+    chk_cases cases = sample_of_suite();
+    const long before = threaded_loops();
     assert_all_pass(&cases, false);
+    assert_true(threaded_loops() > before);
 }
 
 int main(void) {

@@ -85,7 +85,7 @@ static osm_tensor assert_same_bits(const call *c, const osm_tensor *model) {
     const size_t bytes = (size_t)count_of(&out) * osm_dtype_size(out.dtype);
     first.data = allocate(bytes), out.data = allocate(bytes);
     assert_ok(make_call(context_for(OSM_ISA_SCALAR, 3), c, &first));
-    for (osm_isa isa = OSM_ISA_AVX2; osm_isa_name(isa); isa++) {
+    for (osm_isa isa = OSM_ISA_SCALAR; osm_isa_name(isa); isa++) {
         for (size_t t = 0; t < LENGTH(threads) && context_for(isa, 1); t++) {
             memset(out.data, 0x5a, bytes);
             assert_ok(make_call(context_for(isa, threads[t]), c, &out));
@@ -129,7 +129,10 @@ TEST(pointwise_operators_and_their_gradients_have_the_same_bits) {
                 c.inputs[c.input_count] = &operands[c.input_count];
             if ((osm_op_traits(c.op) & OSM_OP_POINTWISE) == 0)
                 continue;
-            tried += assert_all_same(c, &operands[3]);
+            const long before = threaded_loops();
+            const bool is_taken = assert_all_same(c, &operands[3]);
+            assert_true(!is_taken || osm_width(dtype) < 8 || threaded_loops() > before);
+            tried += is_taken;
             c.attribute = (osm_value){OSM_VALUE_INT, .as.i = 77}; /* for those that take an alpha */
             if (osm_param_kind(osm_op_param(c.op, c.input_count)) == OSM_VALUE_NUMBER && c.input_count == 2)
                 tried += assert_all_same(c, &operands[3]);
@@ -164,6 +167,7 @@ static void assert_any_layout(call c, const osm_tensor *turned) {
 static void assert_same_reductions(const osm_tensor *self) {
     static const char *const names[] = {"sum", "mean", "amax", "amin", "argmax", "cumsum"};
     const osm_tensor turned = in_columns(self);
+    const long before = threaded_loops();
     for (size_t n = 0; n < LENGTH(names); n++) {
         for (int64_t dim = 0; dim < 3; dim++) { /* the last stands for both */
             call c = {osm_op_find(names[n]), {self}, 1, {OSM_VALUE_INT, .as.i = dim}};
@@ -177,6 +181,7 @@ static void assert_same_reductions(const osm_tensor *self) {
                 assert_true(n > 0);
         }
     }
+    assert_true(threaded_loops() > before || count_of(self) * osm_width(self->dtype) < 256 << 10);
     free(turned.data);
 }
 
@@ -234,6 +239,7 @@ TEST(gradients_that_sum_have_the_same_bits) {
         indices[i] = (int32_t)random_between(0, 6);
     for (size_t d = 0; d < LENGTH(dtypes); d++) {
         const osm_tensor grad = random_tensor(dtypes[d], CANCELLING, SHAPE(ROWS, COLUMNS));
+        const long before = threaded_loops();
         assert_same_sums(&grad, &mask, SHAPE(1));
         assert_same_sums(&grad, &mask, SHAPE(COLUMNS));
         assert_same_sums(&grad, &mask, SHAPE(ROWS, 1));
@@ -245,6 +251,7 @@ TEST(gradients_that_sum_have_the_same_bits) {
                 "index_select",
                 (call){.inputs = {&self, &index}, 2, {OSM_VALUE_INT, .as.i = dim}, .grad = &grad});
         }
+        assert_true(threaded_loops() > before);
         free(grad.data);
     }
     free(mask.data);

@@ -36,7 +36,7 @@ static osm_status backward(const chk_target *target, const chk_call *call, const
 
 TEST(the_suite_passes_on_a_small_stack) {
 #ifdef __SANITIZE_ADDRESS__
-    skip(); /* its frames are larger */
+    skip_test(__func__, "frames are larger under AddressSanitizer");
 #endif
     chk_target target = chk_cpu_target;
     chk_runner runner = {.target = &target};
@@ -46,8 +46,6 @@ TEST(the_suite_passes_on_a_small_stack) {
     chk_build_suite(&cases);
     assert_true(cases.count > 0);
     for (size_t i = 0; i < cases.count; i++) {
-        if (!is_sampled(i))
-            continue;
         chk_result result;
         chk_run_case(&runner, &cases.items[i], NULL, &result);
         if (result.verdict != CHK_PASSED)

@@ -65,6 +65,7 @@ static void *call_repeatedly(void *caller_pointer) {
 TEST(concurrent_callers_share_a_context_and_keep_their_own_errors) {
     osm_context *context = new_context(3);
     caller callers[4];
+    const int threads_before = threads_asked_for;
     for (int i = 0; i < 4; i++) {
         callers[i] = (caller){.context = context, .number = i, .rounds = 8};
         assert_int_equal(pthread_create(&callers[i].thread, NULL, call_repeatedly, &callers[i]), 0);
@@ -73,12 +74,13 @@ TEST(concurrent_callers_share_a_context_and_keep_their_own_errors) {
         pthread_join(callers[i].thread, NULL);
         assert_true(callers[i].right);
     }
+    assert_true(threads_asked_for > threads_before + 4); /* the pool's, beside the callers */
     osm_context_destroy(context);
 }
 
 TEST(a_child_forked_while_the_pool_is_busy_gets_threads_of_its_own) {
 #if defined(__SANITIZE_THREAD__) || defined(__SANITIZE_ADDRESS__)
-    skip(); /* their runtimes cannot start threads reliably in such a child */
+    skip_test(__func__, "a sanitizer cannot start threads reliably in such a child");
 #endif
     osm_context *context = new_context(3);
     workload *w = new_workload(false);

@@ -15,6 +15,13 @@
 
 #define TEST(name) static void name(void **state __attribute__((unused)))
 
+/* In place of cmocka's skip(), which ctest would show as a pass. */
+static inline void skip_test(const char *test, const char *reason) {
+    say_skipped(test, reason);
+    skip();
+}
+#undef skip
+
 static inline void assert_contains(const char *text, const char *part) {
     if (!strstr(text, part))
         fail_msg("\"%s\" lacks \"%s\"", text, part);

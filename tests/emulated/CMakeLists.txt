@@ -1,4 +1,5 @@
 # Kernel tests for instruction sets that this CPU may lack. Nothing here is ever timed.
+set_directory_properties(PROPERTIES LABELS emulated)
 if(CMAKE_CROSSCOMPILING)
   # The built-in suite too, without the parts of the checker that need the target's json-c or libffi.
   file(GLOB_RECURSE checker ${PROJECT_SOURCE_DIR}/check/*.c)
@@ -9,7 +10,7 @@ if(CMAKE_CROSSCOMPILING)
   target_compile_options(test_suite PRIVATE -O1 -fno-strict-aliasing)
   target_link_libraries(test_suite PRIVATE test_support)
   add_test(NAME neon_kernels COMMAND test_kernels neon)
-  add_test(NAME neon_suite COMMAND test_suite)
+  add_test(NAME neon_suite COMMAND test_suite neon)
   return()
 endif()
 
@@ -29,9 +30,9 @@ target_link_libraries(test_kernels_simde PRIVATE test_support)
 add_executable(test_suite suite.c)
 target_link_libraries(test_suite PRIVATE opsmith_check test_support)
 
-add_test(NAME avx512_through_simde COMMAND test_kernels_simde)
+add_test(NAME avx512_through_simde COMMAND test_kernels_simde avx2)
 set_tests_properties(avx512_through_simde PROPERTIES ENVIRONMENT OPSMITH_ISA=avx2
   PASS_REGULAR_EXPRESSION "avx512, through SIMDe: [0-9]+ checks passed")
 add_test(NAME old_x86_kernels COMMAND ${QEMU_X86} -cpu Nehalem $<TARGET_FILE:test_kernels> scalar)
-add_test(NAME old_x86_suite COMMAND ${QEMU_X86} -cpu Nehalem $<TARGET_FILE:test_suite>)
+add_test(NAME old_x86_suite COMMAND ${QEMU_X86} -cpu Nehalem $<TARGET_FILE:test_suite> scalar)
 add_test(NAME old_x86_data COMMAND ${QEMU_X86} -cpu Nehalem $<TARGET_FILE:test_generator>)

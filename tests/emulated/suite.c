@@ -1,24 +1,23 @@
-/* The built-in suite, for a machine that has no json-c. */
-#include "check/suite/suite.h"
-
+/* The built-in suite, for a machine that has no json-c. The argument names the ISA that it must run on. */
 #include "check/run/runner.h"
-#include "tests/c/support.h"
+#include "tests/c/sample.h"
 
-int main(void) {
-    chk_cases cases = {0};
+int main(int argc, char **argv) {
+    const char *isa = osm_isa_name(osm_context_isa(NULL));
+    if (argc != 2 || strcmp(argv[1], isa) != 0) {
+        printf("the best ISA here is %s, which the argument must name\n", isa);
+        return 1;
+    }
+    const chk_cases cases = sample_of_suite();
     chk_runner runner = {.target = &chk_cpu_target};
-    size_t passed = 0, ran = 0;
-    chk_build_suite(&cases);
+    size_t passed = 0;
     for (size_t i = 0; i < cases.count; i++) {
-        if (!is_sampled(i))
-            continue;
-        ran++;
         chk_result result;
         chk_run_case(&runner, &cases.items[i], NULL, &result);
         passed += result.verdict == CHK_PASSED;
         if (result.verdict != CHK_PASSED)
-            printf("#%zu %s: %s\n", i, cases.items[i].op_name, result.message.text);
+            printf("#%" PRId64 " %s: %s\n", cases.items[i].id, cases.items[i].op_name, result.message.text);
     }
-    printf("%s: %zu of %zu cases passed\n", osm_isa_name(osm_context_isa(NULL)), passed, ran);
-    return passed > 0 && passed == ran ? 0 : 1;
+    printf("%s: %zu of %zu cases passed\n", isa, passed, cases.count);
+    return passed == cases.count ? 0 : 1;
 }

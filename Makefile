@@ -8,7 +8,6 @@ MAKEFLAGS += --no-print-directory
 
 C_FILES = $(shell git ls-files --cached --others --exclude-standard '*.c' '*.h' '*.cpp' '*.cu')
 TOOLS = $(VENV)/installed
-CTEST = ctest --output-on-failure --no-tests=error -j $(JOBS)
 # Everything that there is to compile, lightly optimised. With WERROR=ON the other builds give gcc's warnings.
 WITH_CLANG = -DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS=-O1 \
 	-DOPSMITH_WERROR=ON -DOPSMITH_TESTS=ON -DOPSMITH_BENCH=ON -DOPSMITH_PYTHON=ON -DPython_EXECUTABLE=$(abspath $(VENV))/bin/python
@@ -31,13 +30,17 @@ unexport PYTHONDONTWRITEBYTECODE
 
 # $(call compile,FOLDER,CMAKE OPTIONS[,TARGETS])
 compile = scripts/build.sh $(1) $(JOBS) "$(3)" -DOPSMITH_WERROR=$(WERROR) $(2)
-# $(call one_in,N) has the long tests take that share of their cases, unless FULL is set.
-one_in = OPSMITH_TEST_STEP=$(if $(FULL),1,$(1))
+# $(call ctest,FOLDER,CTEST OPTIONS[,STEP[,LAUNCHER]]) also shows what the tests skipped. With a step, and without FULL, they take a
+# sample of the checker's cases: see tests/c/sample.h.
+ctest = cd $(1) && OPSMITH_TEST_STEP=$(if $(FULL),1,$(or $(3),1)) nice $(4) \
+	ctest --output-on-failure --no-tests=error -j $(JOBS) $(2) && sed -n '/^Skipped /p' Testing/Temporary/LastTest.log
+PYTEST = OPSMITH_BUILD=$(BUILD) $(VENV)/bin/python -m pytest -q -n $(JOBS) --dist loadfile
 
-.PHONY: all run test test-build test-c test-sanitizers test-aarch64 test-cuda test-python test-full test-oldest-torch
-.PHONY: test-opinfo test-llama fuzz wheel bench lint format generate clean gpu-deps gpu-check
-.PHONY: setup-build setup-generate setup-test setup-lint setup-bench setup-llama
-# Most targets configure one folder, each in its own way. Only the parts of `test` are made to run at once.
+.PHONY: all run test test-build test-c test-python
+.PHONY: test-extended test-emulated-build test-emulated test-sanitizers test-aarch64 test-cuda test-python-extended
+.PHONY: test-full test-oldest-torch test-opinfo test-llama fuzz wheel bench lint format generate clean gpu-deps gpu-check
+.PHONY: setup-build setup-generate setup-test setup-extended setup-lint setup-bench setup-llama
+# Most targets configure one folder, each in its own way. Only the parts of `test` and `test-extended` are made to run at once.
 ifndef SIDE_BY_SIDE
 .NOTPARALLEL:
 endif
@@ -50,41 +53,58 @@ run: all
 
 # The Python tests can start only after the wheel, so the other parts give way to them.
 test: setup-test
-	@$(MAKE) -j --output-sync=line SIDE_BY_SIDE=1 test-python test-c test-sanitizers test-aarch64
+	@$(MAKE) -j --output-sync=line SIDE_BY_SIDE=1 test-python test-c
+	@echo "These were the native build's quick tests. make test-extended runs the others."
 
 # The + lets its progress through, while the other parts' output is held back.
 test-build: setup-test
-	+@$(call compile,$(BUILD),-DOPSMITH_TESTS=ON $(if $(IS_X86),-DOPSMITH_EMULATED_TESTS=ON))
+	+@$(call compile,$(BUILD),-DOPSMITH_TESTS=ON)
 
 test-c: test-build
-	cd $(BUILD) && nice $(CTEST) -R '^kernels|simde'
-	cd $(BUILD) && $(call one_in,5) nice $(CTEST) -E '^kernels|simde|old_x86'
-ifneq ($(IS_X86),)
-	cd $(BUILD) && $(call one_in,30) nice $(CTEST) -R old_x86
-endif
+	@$(call ctest,$(BUILD),-LE emulated)
+
+test-python: test-build $(TOOLS)
+	@$(MAKE) wheel
+	$(PYTEST) -m 'not extended'
+
+# All that `test` leaves. Straight after it, KEEP_WHEEL=1 saves building the same wheel again.
+test-extended: setup-extended
+	@$(MAKE) -j --output-sync=line SIDE_BY_SIDE=1 test-python-extended test-sanitizers test-emulated test-aarch64
+
+# Some of these tests install from the main build, so they wait until nothing writes to it.
+test-python-extended: test-emulated-build test-cuda $(TOOLS)
+	@$(if $(KEEP_WHEEL),,$(MAKE) wheel)
+	$(PYTEST) -m extended
 
 test-sanitizers: setup-test
 	@nice $(call compile,$(BUILD)/asan,-DOPSMITH_TESTS=ON $(TRACEABLE) -DOPSMITH_SANITIZE=address$(COMMA)undefined)
-	cd $(BUILD)/asan && $(call one_in,20) nice $(FIXED_ADDRESSES) $(CTEST) -E 'large$(if $(FULL),,|same_bits|suite_ids)'
+	@$(call ctest,$(BUILD)/asan,-E 'large$(if $(FULL),,|same_bits|suite_ids)',20,$(FIXED_ADDRESSES))
 	@nice $(call compile,$(BUILD)/tsan,-DOPSMITH_TESTS=ON $(TRACEABLE) -DOPSMITH_SANITIZE=thread,test_threads)
-	cd $(BUILD)/tsan && nice $(FIXED_ADDRESSES) $(CTEST) -R '^threads'
+	@$(call ctest,$(BUILD)/tsan,-R '^threads',,$(FIXED_ADDRESSES))
 
-test-aarch64: setup-test
+test-emulated-build: setup-extended
+	+@$(call compile,$(BUILD),-DOPSMITH_TESTS=ON $(if $(IS_X86),-DOPSMITH_EMULATED_TESTS=ON))
+
+test-emulated: test-emulated-build
+ifneq ($(IS_X86),)
+	@$(call ctest,$(BUILD),-L emulated,30)
+else
+	@echo "Skipped the emulated x86 CPUs: they need an x86-64 host."
+endif
+
+test-aarch64: setup-extended
 ifneq ($(IS_X86),)
 	@nice $(call compile,$(BUILD)/aarch64,-DCMAKE_TOOLCHAIN_FILE=$(CURDIR)/tests/emulated/aarch64.cmake \
 		-DOPSMITH_COMMAND=OFF -DOPSMITH_ACLNN=OFF -DOPSMITH_TESTS=ON -DOPSMITH_EMULATED_TESTS=ON -DOPSMITH_WERROR=ON)
-	cd $(BUILD)/aarch64 && nice $(CTEST) -R neon_kernels
-	cd $(BUILD)/aarch64 && $(call one_in,30) nice $(CTEST) -R neon_suite
+	@$(call ctest,$(BUILD)/aarch64,-L emulated,30)
+else
+	@echo "Skipped the emulated AArch64: it needs an x86-64 host."
 endif
 
 wheel: setup-test $(TOOLS)
 	rm -rf $(BUILD)/wheel
 	CC="$(CC)" $(VENV)/bin/pip wheel -q --no-deps --wheel-dir $(BUILD)/wheel -C cmake.define.OPSMITH_WERROR=$(WERROR) .
 	$(VENV)/bin/pip install -q --no-deps --force-reinstall $(BUILD)/wheel/*.whl
-
-test-python: test-build test-cuda $(TOOLS)
-	@$(MAKE) wheel
-	OPSMITH_BUILD=$(BUILD) $(call one_in,5) $(VENV)/bin/python -m pytest -q -n $(JOBS) --dist loadfile
 
 test-opinfo: all $(TOOLS)
 	$(VENV)/bin/python tests/command/opinfo_sweep.py $(BUILD)/opsmith $(BUILD)/opinfo $(OPINFO_ARGS)
@@ -101,6 +121,7 @@ test-torch-%: setup-test
 
 test-full: setup-lint
 	@$(MAKE) test lint FULL=1
+	@$(MAKE) test-extended FULL=1 KEEP_WHEEL=1
 	$(BUILD)/tests/test_sqrt full
 	$(BUILD)/tests/test_large full
 	@$(call compile,$(BUILD)/clang,$(WITH_CLANG))
@@ -121,7 +142,7 @@ test-cuda: setup-build
 ifneq ($(shell command -v nvcc),)
 	@$(call compile,$(BUILD)/cuda,-DOPSMITH_CUDA=ON -DCMAKE_CUDA_ARCHITECTURES=80 -DOPSMITH_COMMAND=OFF -DOPSMITH_ACLNN=OFF,opsmith_cuda)
 else
-	@echo "There is no nvcc, so the CUDA back end is not compiled."
+	@echo "Skipped compiling the CUDA back end: there is no nvcc."
 endif
 
 GPU_DEPS ?= gpu-deps
@@ -171,7 +192,7 @@ generate: setup-generate
 clean:
 	rm -rf $(BUILD)
 
-setup-build setup-generate setup-test setup-lint setup-bench setup-llama:
+setup-build setup-generate setup-test setup-extended setup-lint setup-bench setup-llama:
 	@scripts/setup.sh $(@:setup-%=%)
 
 # Under a lock, since two runs of make may both want them.

@@ -2,29 +2,9 @@ import json
 import os
 import subprocess
 import sys
-import zlib
 from pathlib import Path
 
 import pytest
-
-# Long tests take about one case in this many. `make test` sets it, and `make test-full` does not.
-STEP = int(os.environ.get("OPSMITH_TEST_STEP", "1"))
-# The options of `opsmith run` that take such a share.
-SAMPLE = ["--shard", f"0/{STEP}"]
-# For most tests whose commands import PyTorch, which takes seconds each time.
-full_only = pytest.mark.skipif(STEP > 1, reason="make test-full runs it")
-
-
-def pytest_collection_modifyitems(config, items):
-    """Of a test marked `sampled`, keeps the first parameter and about one in STEP of the others."""
-    seen, kept, left_out = set(), [], []
-    for item in items:
-        function = item.nodeid.partition("[")[0]
-        may_go = item.get_closest_marker("sampled") and function in seen
-        (left_out if may_go and zlib.crc32(item.name.encode()) % STEP else kept).append(item)
-        seen.add(function)
-    config.hook.pytest_deselected(items=left_out)
-    items[:] = kept
 
 
 @pytest.fixture(scope="session")

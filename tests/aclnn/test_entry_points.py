@@ -11,10 +11,11 @@ from pathlib import Path
 
 import pytest
 import torch
-from conftest import STEP, full_only
 from entry_point_calls import DTYPE, FLOATS, OPINFO, Call, calls_with_set_dtypes, further_calls
 from entry_points import PRODUCTS, SIGNATURES, STANDARDS, by_name, results_of, standard_of
 from opsmith._host import opinfo, recording, sides
+
+pytestmark = pytest.mark.extended
 
 NOTHING = {"b": False, "d": 0.0, "i": 0, "n": 0, "c": 0}
 
@@ -108,7 +109,7 @@ def case_of(name, arguments, is_strided):
 
 
 def all_cases():
-    """Each with its source. A step takes a share of OpInfo's calls, and one layout of each call."""
+    """Each with its source. Every call comes dense and strided."""
     infos = {each.full_name: each for each in opinfo.database()}
     infos |= {
         title.removeprefix("nn.functional."): each for title, each in infos.items() if title[:3] == "nn."
@@ -116,11 +117,10 @@ def all_cases():
     torch.manual_seed(0)
     own = own_calls()
     for name in SIGNATURES:
-        for source, calls, step in [("OpInfo", calls_from_opinfo(name, infos), STEP), ("own", own[name], 1)]:
-            for number, (dtype, call) in enumerate(calls):
-                layouts = [False, True] if STEP == 1 else [number // step % 3 == 1]
-                if number % step == 0 and (arguments := arguments_of(name, dtype, call)):
-                    yield from ((source, case_of(name, arguments, each)) for each in layouts)
+        for source, calls in [("OpInfo", calls_from_opinfo(name, infos)), ("own", own[name])]:
+            for dtype, call in calls:
+                if arguments := arguments_of(name, dtype, call):
+                    yield from ((source, case_of(name, arguments, each)) for each in (False, True))
 
 
 def judged(build, folder, cases, *options):
@@ -167,7 +167,6 @@ def test_it_agrees_with_pytorch(name, verdicts):
     assert_all_passed(verdicts[name])
 
 
-@full_only
 def test_special_values_and_every_layout(cases, build, tmp_path):
     """Hardens the longest small case of each entry point and source, in fp32 and in fp16."""
     # Whether these give an infinity or NaN near the largest numbers depends on the order of their sums.

@@ -15,6 +15,7 @@ def audit(command, tmp_path, cases, *arguments):
     return command("audit", "c.json", *arguments).stdout
 
 
+@pytest.mark.extended
 def test_the_built_in_suite_catches_every_wrong_kernel(command):
     shown = command("audit").stdout
     assert "MISSED" not in shown

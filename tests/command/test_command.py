@@ -29,6 +29,7 @@ def report_of(command, tmp_path, *arguments, status=0):
     return report["cases"]
 
 
+@pytest.mark.extended
 def test_the_built_in_suite_covers_every_operator(command, tmp_path):
     cases = report_of(command, tmp_path)
     assert {case["status"] for case in cases} == {"passed"}
@@ -192,7 +193,12 @@ def test_data_depend_on_the_seed_and_not_on_threads(command, tmp_path):
     path = write_cases(tmp_path / "c.json", sqrt_case([1_500_000]))
 
     def data(folder, *arguments, **settings):
-        command("run", path, "--save", folder, *arguments, **settings)
+        command("run", path, "--save", folder, "--json", "r.json", *arguments, **settings)
+        taken = json.loads((tmp_path / "r.json").read_text())
+        assert settings.items() <= {
+            ("OPSMITH_NUM_THREADS", str(taken["threads"])),
+            ("OPSMITH_ISA", taken["isa"]),
+        }
         return (tmp_path / folder / "c" / "0" / "input_0.npy").read_bytes()
 
     first = data("a", OPSMITH_NUM_THREADS="1", OPSMITH_ISA="scalar")

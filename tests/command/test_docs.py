@@ -3,7 +3,7 @@ import subprocess
 import sys
 
 import pytest
-from conftest import full_only, run
+from conftest import run
 
 
 def test_generated_files_are_fresh(root, build):
@@ -57,7 +57,8 @@ def test_the_guide_quotes_the_files_that_it_links_to(root):
     assert [block for block in quoted if "".join(block.split()) not in source] == []
 
 
-@pytest.mark.parametrize("part", [pytest.param(1, marks=full_only), 2])
+@pytest.mark.parametrize("part", [1, 2])
+@pytest.mark.extended
 def test_the_tutorial_shows_what_happens(root, build, tmp_path, monkeypatch, part):
     monkeypatch.setenv("OPSMITH_PYTHON", sys.executable)
     (tmp_path / "build").symlink_to(build)

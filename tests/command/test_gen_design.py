@@ -127,7 +127,6 @@ def test_the_documented_design_runs(gen, root, tmp_path, report):
 ALIASES = "a0: &a0 [1]\n" + "".join(f"a{i + 1}: &a{i + 1} [{f'*a{i}, ' * 9}]\n" for i in range(12))
 
 
-@pytest.mark.sampled
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [

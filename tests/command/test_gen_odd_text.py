@@ -96,6 +96,7 @@ HUGE = "1" + "0" * 308
     ],
     ids=range(12),
 )
+@pytest.mark.extended
 def test_huge_things_in_a_design(build, tmp_path, old, new, message):
     (tmp_path / "d.yaml").write_text(DESIGN.replace(old, new))
     result = run(build / "opsmith", "gen", "d.yaml", "--cases", "1", cwd=tmp_path)
@@ -113,6 +114,7 @@ def test_huge_things_in_a_design(build, tmp_path, old, new, message):
     ],
     ids=["open string", "open comments", "spaces", "shared dtypes", "many clauses"],
 )
+@pytest.mark.extended
 def test_huge_things_in_a_prototype(build, tmp_path, old, new):
     (tmp_path / "p.h").write_text(PROTOTYPE.replace(old, new) + PROTOTYPE)
     cases = json.loads(run(build / "opsmith", "gen", "p.h", "--cases", "1", cwd=tmp_path).stdout)

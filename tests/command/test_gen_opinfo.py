@@ -5,8 +5,9 @@ import json
 import numpy as np
 import pytest
 import torch
-from conftest import full_only
 from opinfo_sweep import CannotError, generate, kind_of, opinfo, sweep
+
+pytestmark = pytest.mark.extended
 
 
 @pytest.fixture(autouse=True)
@@ -16,7 +17,6 @@ def keeps_the_threads():
     torch.set_num_threads(before)
 
 
-@full_only
 def test_the_command_writes_what_the_sweep_runs(command):
     result = command("gen", "opinfo:gather", "--dtype", "fp16,int8", "--seed", "3")
     cases, said = generate("gather", ["fp16", "int8"], seed=3)
@@ -46,7 +46,6 @@ def test_operators_of_each_form_pass(build, tmp_path):
     assert list(random.left_out) == ["the results are random"]
 
 
-@full_only
 def test_each_kind_of_case_finds_its_fault(report, tmp_path):
     (tmp_path / "port.py").write_text(
         """

@@ -71,7 +71,6 @@ def test_another_operator_needs_its_attributes(gen):
     assert [each["range_values"] for each in [*axes[0], mode[0], *pads[0]]] == [0, 1, "a, //b)", 1, -2]
 
 
-@pytest.mark.sampled
 @pytest.mark.parametrize(
     ("header", "options", "message"),
     [

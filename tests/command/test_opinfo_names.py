@@ -83,7 +83,6 @@ def test_no_operator_that_takes_a_path_is_found():
     assert [name for name in spellings if reaches(operators.operator_named, name)] == []
 
 
-@pytest.mark.sampled
 @pytest.mark.parametrize("sides", [BOTH_SIDES, ["-p", "empty.py", "--target", "executor:cpu"]])
 def test_no_kind_of_case_gets_round_it(report, tmp_path, sides):
     def attr(dtype, value, name=None):

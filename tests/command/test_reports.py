@@ -182,6 +182,7 @@ def browse(tmp_path):
     return run
 
 
+@pytest.mark.extended
 def test_the_page_sums_up_filters_and_turns_pages(convert, browse):
     rare = [
         case(1, "failed", dtype="fp16", rank=0, message="A Dropped tail"),
@@ -219,6 +220,7 @@ def test_the_page_sums_up_filters_and_turns_pages(convert, browse):
     )
 
 
+@pytest.mark.extended
 def test_the_page_keeps_text_as_text_and_integers_exact(convert, browse):
     entry = failure(2**63 - 1, MARKUP) | {"op": MARKUP, "dtype": "__proto__", "seconds": float("nan")}
     convert([entry], target=MARKUP, seed=2**64 - 1, interrupted=True)
@@ -237,6 +239,7 @@ def test_the_page_keeps_text_as_text_and_integers_exact(convert, browse):
     )
 
 
+@pytest.mark.extended
 def test_the_page_opens_a_report_of_the_first_release(convert, browse):
     convert(OLD_REPORT.encode())
     browse(
@@ -246,6 +249,7 @@ def test_the_page_opens_a_report_of_the_first_release(convert, browse):
     )
 
 
+@pytest.mark.extended
 def test_a_run_shows_a_faulty_kernel_in_both_reports(plugin, report, tmp_path, browse):
     tensors = [{"dtype": "fp32", "shape": shape, "range_values": [1, 100]} for shape in ([64], [3, 33])]
     cases = [{"aclnn_name": "Sqrt", "inputs": [tensor]} for tensor in tensors]

@@ -11,12 +11,12 @@ import pytest
 import torch
 from opsmith import torch_ops
 
-pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+pytestmark = [pytest.mark.extended, pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")]
 
 
 @pytest.fixture(autouse=True)
 def back_end(build, monkeypatch):
-    """`make test` builds it apart from the package."""
+    """`make test-cuda` builds it apart from the package."""
     if (library := build / "cuda" / "libopsmith_cuda.so").exists():
         monkeypatch.setenv("OPSMITH_CUDA_LIBRARY", str(library))
     torch.manual_seed(0)

@@ -13,7 +13,7 @@ import numpy as np
 import opsmith
 import pytest
 import torch
-from conftest import SAMPLE, run
+from conftest import run
 from opsmith import torch_ops
 from opsmith._arrays import cuda
 
@@ -25,8 +25,9 @@ def stand_ins(build, monkeypatch):
     return folder
 
 
+@pytest.mark.extended
 def test_the_built_in_suite_passes(command, tmp_path, stand_ins):
-    command("run", "--target", "cuda", "--json", "r.json", *SAMPLE, LD_LIBRARY_PATH=str(stand_ins))
+    command("run", "--target", "cuda", "--json", "r.json", LD_LIBRARY_PATH=str(stand_ins))
     cases = json.loads((tmp_path / "r.json").read_text())["cases"]
     operators = set(re.findall(r"^[a-z_]+", command("ops").stdout, re.MULTILINE))
     uncovered = {"index_select", "index_copy", "sum", "mean", "amax", "amin", "argmax", "cumsum"}
@@ -48,6 +49,7 @@ def test_a_files_case_that_is_not_covered_is_unsupported(command, tmp_path, stan
     assert "rsqrt: the CUDA back end does not cover" in shown
 
 
+@pytest.mark.extended
 def test_no_back_end_is_told_from_no_driver(command, build, tmp_path):
     assert (
         "no CUDA back end"
@@ -64,6 +66,7 @@ def test_no_back_end_is_told_from_no_driver(command, build, tmp_path):
     assert "there is no CUDA driver" in shown or "there is no CUDA device" in shown
 
 
+@pytest.mark.extended
 def test_the_architectures_can_be_chosen(build):
     """`make test-cuda` asks for one of the default's two."""
     commands = build / "cuda" / "compile_commands.json"

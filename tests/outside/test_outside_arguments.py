@@ -4,8 +4,9 @@ import json
 import subprocess
 
 import pytest
-from conftest import full_only
 from outside_cases import HERE, PLUGIN, attr, items, tensor
+
+pytestmark = pytest.mark.extended
 
 
 def plain(integer, single, real, truth, string):
@@ -35,7 +36,6 @@ CALLS = [
 
 
 @pytest.mark.parametrize("reference", [["--reference", f"{HERE}/functions.py:first_input"], PLUGIN])
-@full_only
 def test_arguments_arrive_and_are_destroyed(command, root, tmp_path, reference):
     source = root / "tests/faults/echo.c"
     compile_ = ["cc", "-shared", "-fPIC", f"-I{root}/aclnn/include", source, "-o", tmp_path / "libecho.so"]

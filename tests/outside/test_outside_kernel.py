@@ -5,11 +5,12 @@ import shlex
 from xml.etree import ElementTree
 
 import pytest
-from conftest import full_only
 from outside_cases import REFERENCE, check, function, outcome, softmax
 
+pytestmark = pytest.mark.extended
 
-@pytest.fixture(params=["aclnn", pytest.param("ctypes", marks=full_only)])
+
+@pytest.fixture(params=["aclnn", "ctypes"])
 def target(request, kernels, monkeypatch):
     monkeypatch.setenv("KERNELS", str(kernels))
     return ["--target", f"aclnn:{kernels}"] if request.param == "aclnn" else function("through_ctypes")
@@ -39,7 +40,6 @@ def test_each_fault_gets_its_verdict_in_every_report(report, target, tmp_path):
     assert "functions.py:reference" in (tmp_path / "r.html").read_text()
 
 
-@full_only
 def test_failures_shrink_and_replay_and_hardening_finds_more(command, report, target, tmp_path):
     rows = [
         (softmax("tail", shape=(5, 7, 100)), "wrong_value"),

@@ -9,8 +9,9 @@ import sys
 import time
 
 import pytest
-from conftest import full_only
 from outside_cases import REFERENCE, attr, check, function, softmax, tensor
+
+pytestmark = pytest.mark.extended
 
 
 @pytest.fixture
@@ -30,7 +31,6 @@ def test_a_missing_python_or_pytorch_is_named(command, cases, tmp_path):
     assert "No module named 'torch'" in complaint("./bare")
 
 
-@full_only
 @pytest.mark.parametrize(
     ("source", "options", "words"),
     [
@@ -59,7 +59,6 @@ def test_a_case_file_runs_no_code(report, tmp_path):
     assert importlib.util.find_spec("atk") is None
 
 
-@full_only
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL, None])
 def test_no_process_is_left_behind(build, cases, tmp_path, ending):
     options = [*REFERENCE, *function("starts_a_process_and_hangs"), "--no-shrink"]
@@ -79,7 +78,6 @@ def test_no_process_is_left_behind(build, cases, tmp_path, ending):
     assert process.returncode == (-ending if ending else 1)
 
 
-@full_only
 def test_nothing_leaks(report, tmp_path):
     faults = ["none"] * 200 + ["log"] + ["none"] * 1000 + ["log"]
     check(report, [(softmax(each), "passed") for each in faults], *REFERENCE, *function("logs_resources"))

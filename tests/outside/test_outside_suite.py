@@ -4,8 +4,9 @@ import json
 
 import numpy as np
 import pytest
-from conftest import full_only
 from outside_cases import HERE, PLUGIN, REFERENCE, TORCH, attr, check, function, softmax, tensor
+
+pytestmark = pytest.mark.extended
 
 TWO_BENCHMARKS = {"acc": {"cv_fused_double_benchmark": {"max_re_ratio": 2, "avg_re_ratio": 1.2}}}
 
@@ -78,7 +79,6 @@ def test_a_suite_judges_an_aclnn_library(report, kernels):
     check(report, rows, *PLUGIN, "--target", f"aclnn:{kernels}", "--no-shrink")
 
 
-@full_only
 def test_layouts_reach_the_library_through_an_executor(report, kernels):
     rows = [
         (softmax("none"), "passed"),
@@ -91,7 +91,6 @@ def test_layouts_reach_the_library_through_an_executor(report, kernels):
     assert entries[3]["smallest"]["elements"] <= 4
 
 
-@full_only
 def test_fp8_lists_and_absent_arguments_are_hardened_and_shrunk(report):
     calls = [
         ([tensor(4, 5, dtype="fp8e4m3")], False),
@@ -188,21 +187,18 @@ PAIRS = {
 }
 
 
-@full_only
 @pytest.mark.parametrize("pair", PAIRS)
 def test_a_reference_against_a_target(report, kernels, pair):
     rows, *options = PAIRS[pair]
     check(report, rows, *[each.replace("{kernels}", str(kernels)) for each in options], "--no-shrink")
 
 
-@full_only
 def test_the_built_in_suite_judges_a_function(report):
     options = ["--op", "neg", "--dtype", "fp32", "--max-elements", "64", "--no-shrink"]
     entries = report(None, *options, *function("root"), status=1)
     assert "wrong_value" in [entry.get("fault") for entry in entries]
 
 
-@full_only
 @pytest.mark.parametrize(
     ("case", "reference"), [(softmax("none"), PLUGIN), (softmax("none"), REFERENCE), (named(-1), TORCH)]
 )
@@ -215,7 +211,6 @@ def test_results_come_back_as_files(report, tmp_path, case, reference):
     check(report, rows, *reference, "--target", "files:saved")
 
 
-@full_only
 @pytest.mark.parametrize("target", ["aclnn", "ctypes"])
 def test_repeats_and_timing(report, kernels, tmp_path, monkeypatch, target):
     monkeypatch.setenv("KERNELS", str(kernels))
@@ -229,7 +224,6 @@ def test_repeats_and_timing(report, kernels, tmp_path, monkeypatch, target):
     assert len((tmp_path / "calls").read_text()) > 3
 
 
-@full_only
 def test_shards_merge(command, kernels, tmp_path):
     cases = [drawn(fault, id=number) for number, fault in enumerate(["none", "tail"] * 3)]
     (tmp_path / "cases.json").write_text(json.dumps(cases))

@@ -1,7 +1,9 @@
 """PyTorch as the reference of aclnn entry points, with every kind of argument and of result."""
 
-from conftest import full_only
+import pytest
 from outside_cases import TORCH, attr, check, items, tensor
+
+pytestmark = pytest.mark.extended
 
 
 def case(name, entry_point, *inputs, **fields):
@@ -45,7 +47,6 @@ def test_pytorch_judges_the_projects_own_library(report, build):
     assert [entry["smallest"]["elements"] for entry in entries if "fault" in entry] == [1, 1]
 
 
-@full_only
 def test_lists_and_outs_that_the_case_spells_out(report, kernels):
     def cat(*sizes):
         return case("cat", "Cat", [tensor(size) for size in sizes], attr("int", 0))

@@ -1,11 +1,13 @@
 """The examples, built against the installed aclnn tree, and the runner on both kinds of library."""
 
 import json
+import os
 import re
 import shutil
+import subprocess
 
 import pytest
-from conftest import SAMPLE, run
+from conftest import run
 
 
 @pytest.fixture(scope="module")
@@ -26,6 +28,16 @@ def built(root, cann, tmp_path_factory):
 def test_the_clients_run(built, strict):
     assert run("./c_client", cwd=built, OPSMITH_ACL_STRICT=strict) == "2\n3\n5\n"
     assert run("./cpp_client", cwd=built, OPSMITH_ACL_STRICT=strict) == "20\n10 30 40\n"
+
+
+def test_that_setting_makes_the_installed_tree_strict(built, cann, tmp_path):
+    wrong = (built / "client.c").read_text().replace("HOST_TO_DEVICE", "DEVICE_TO_DEVICE")
+    (tmp_path / "client.c").write_text(wrong)
+    run("make", "-f", built / "Makefile", f"CANN={cann}", "c_client", cwd=tmp_path)
+    run("./c_client", cwd=tmp_path, OPSMITH_ACL_STRICT="0")
+    settings = os.environ | {"OPSMITH_ACL_STRICT": "1"}
+    refused = subprocess.run("./c_client", cwd=tmp_path, env=settings, capture_output=True, text=True)
+    assert "is host memory" in refused.stderr
 
 
 @pytest.mark.parametrize("language", [["cc", "-xc", "-std=c99"], ["c++", "-xc++", "-std=c++11"]])
@@ -55,8 +67,9 @@ def test_the_runner_drives_libopapi(command, root, cann, tmp_path):
     assert "aclnnCondTakeGetWorkspaceSize" in cases[3]["message"]
 
 
+@pytest.mark.extended
 def test_the_built_in_suite_passes_for_the_operators_that_have_entry_points(command, cann, tmp_path):
-    cases = statuses(command, tmp_path, cann / "lib64/libopapi.so", *SAMPLE, status=0)
+    cases = statuses(command, tmp_path, cann / "lib64/libopapi.so", status=0)
     assert {c["status"] for c in cases} == {"passed"}
 
 

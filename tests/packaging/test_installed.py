@@ -75,6 +75,7 @@ def test_the_library_exports_what_the_headers_declare_and_needs_only_libc(prefix
 
 
 @pytest.mark.skipif(not shutil.which("dpkg-shlibdeps"), reason="needs Debian's packaging tools")
+@pytest.mark.extended
 def test_cpack_makes_a_deb(build, tmp_path):
     run("cpack", "--config", build / "CPackConfig.cmake", "-B", tmp_path, cwd=tmp_path)
     (deb,) = tmp_path.glob("opsmith_*.deb")
@@ -92,6 +93,7 @@ def test_a_missing_package_gets_the_line_that_installs_it(root, tmp_path):
     assert "sudo apt-get install libjson-c-dev" in result.stderr
 
 
+@pytest.mark.extended
 def test_the_wheel_works_in_a_new_environment(root, build, tmp_path):
     (wheel,) = (build / "wheel").glob("opsmith-*.whl")
     run(sys.executable, "-m", "venv", "env", cwd=tmp_path)

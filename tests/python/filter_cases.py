@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
-from conftest import STEP
 from hypothesis import HealthCheck, settings
 from opsmith import col
 
@@ -21,7 +20,7 @@ EPOCH = datetime.datetime(1970, 1, 1)
 
 def seeded(examples):
     return settings(
-        max_examples=max(examples // STEP, 1),
+        max_examples=examples,
         derandomize=True,
         deadline=None,
         database=None,

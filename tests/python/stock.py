@@ -1,7 +1,6 @@
 """Runs calls with PyTorch's own kernels and with Opsmith's, and compares all that a program could tell."""
 
 import contextlib
-import os
 import warnings
 import zlib
 from collections import Counter
@@ -13,9 +12,9 @@ import numpy as np
 import opsmith
 import pytest
 import torch
+from opsmith import _native
 from torch.utils._pytree import tree_leaves
 
-STEP = int(os.environ.get("OPSMITH_TEST_STEP", "1"))
 needs_accelerate = pytest.mark.skipif(torch.__version__ < "2.10", reason="accelerate needs PyTorch 2.10")
 
 
@@ -87,9 +86,14 @@ def differences(make_cases, roots=False):
     warned_always = torch.is_warn_always_enabled()
     torch.set_warn_always(True)
     try:
+        before = _native.served_calls()
         expected = [outcome(case) for case in make_cases()]
+        assert expected, "there are no cases"
+        assert _native.served_calls() == before, "the stock side was served"
         found, calls = [], Counter()
-        with opsmith.accelerate(roots=roots):
+        with opsmith.accelerate(roots=roots) as handle:
+            torch.ones(1).nonzero()
+            assert handle.calls, "nothing is served here"
             for case, stock in zip(make_cases(), expected, strict=True):
                 with opsmith.accelerate() as counter:  # since making a case may call served operators too
                     got = outcome(case)

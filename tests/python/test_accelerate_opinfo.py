@@ -7,12 +7,13 @@ import opsmith
 import pytest
 import torch
 from random_calls import COMMON, COMPARISONS, INTEGERS, REALS
-from stock import STEP, Case, assert_as_stock, needs_accelerate, torch_threads
+from stock import Case, assert_as_stock, needs_accelerate, torch_threads
+from torch._dynamo.utils import counters
 from torch.testing._internal.common_methods_invocations import op_db
 from torch.testing._internal.opinfo.core import SampleInput
 from torch.utils._pytree import tree_leaves, tree_map_only
 
-pytestmark = needs_accelerate
+pytestmark = [pytest.mark.extended, needs_accelerate]
 
 # entry: what must be served of its samples
 SERVED = {
@@ -95,7 +96,6 @@ def case_of(label, function, sample):
     return Case(label, partial(function, sample.input, *sample.args, **sample.kwargs), tensors)
 
 
-@pytest.mark.sampled
 @pytest.mark.parametrize(("name", "dtype"), PAIRS, ids=str)
 def test_samples(name, dtype):
     info = INFOS[name]
@@ -149,12 +149,14 @@ def compile_whole():
 
 def assert_compiled_as_stock(compiled, arguments, roots=False):
     """Compiles with Opsmith on. Inductor's code asserts the strides of what aten gives it."""
+    counters.clear()
     with opsmith.accelerate(roots=roots):
         compiled(arguments)
+    assert counters["aot_autograd"]["ok"] > 0, "nothing reached inductor"
     return assert_as_stock(lambda: [Case("compiled", partial(compiled, arguments), [])], roots)
 
 
-@pytest.mark.parametrize("name", SERVED if STEP == 1 else [])
+@pytest.mark.parametrize("name", SERVED)
 def test_samples_under_inductor(name, compile_whole):
     function = INFOS[name].op
     arguments = [(each.input, each.args, each.kwargs) for each in samples_of(name, torch.float32)]
@@ -165,7 +167,7 @@ def test_samples_under_inductor(name, compile_whole):
         ]
     compiled = compile_whole(lambda all_: [function(x, *args, **kwargs) for x, args, kwargs in all_])
     calls = assert_compiled_as_stock(compiled, arguments, roots=name in ROOTS)
-    assert name not in CALLED_BY_INDUCTOR or CALLED_BY_INDUCTOR[name] in calls
+    assert CALLED_BY_INDUCTOR[name] in calls if name in CALLED_BY_INDUCTOR else not SERVED[name] & set(calls)
 
 
 def test_inductor_finds_stock_strides(compile_whole):

@@ -7,7 +7,7 @@ import subprocess
 import sys
 
 import pytest
-from stock import STEP, needs_accelerate
+from stock import needs_accelerate
 
 pytestmark = needs_accelerate
 
@@ -35,8 +35,11 @@ def threads():
     names = [each.read_text() for each in pathlib.Path("/proc/self/task").glob("*/comm")]
     return len(names), names.count("opsmith\\n")
 
+held = []  # since the memory of a freed result is kept by a thread of its own
+
 def work():
-    assert opsmith.sqrt(x).numpy()[-1] == 2 and len(x[mask]) == len(opsmith.masked_select(x, mask)) == len(x)
+    held.extend([opsmith.sqrt(x), x[mask], opsmith.masked_select(x, mask)])
+    assert held[-3].numpy()[-1] == 2 and len(held[-2]) == len(held[-1]) == len(x)
     return threads()
 
 torch.set_num_threads(1)
@@ -86,15 +89,16 @@ if __name__ == "__main__":
 """
 
 
+@pytest.mark.extended
 def test_the_launcher_waits_for_torch_and_workers_inherit(python, tmp_path):
-    methods = ["fork", "spawn"] + ["forkserver"] * (STEP == 1)
+    methods = ["fork", "spawn", "forkserver"]
     (tmp_path / "train.py").write_text(WORKERS)
     result = python("-m", "opsmith", "--roots", "train.py", *methods)
     served = "aten::index.Tensor aten::sqrt"
     assert (result.stdout.splitlines(), result.stderr) == ([f"1 {served}", *[served] * len(methods)], "")
 
 
-@pytest.mark.skipif(STEP > 1, reason="each process takes seconds to import PyTorch")
+@pytest.mark.extended
 def test_workers_inherit_only_what_is_on(python, tmp_path):
     program = """
 import opsmith

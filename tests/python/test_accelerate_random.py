@@ -7,7 +7,7 @@ import opsmith
 import pytest
 import torch
 from random_calls import COMMON, EDGES, FAMILIES, REALS, cases, flushing_denormals, pool, root
-from stock import STEP, Case, assert_as_stock, bits, needs_accelerate, torch_threads
+from stock import Case, assert_as_stock, bits, needs_accelerate, torch_threads
 
 pytestmark = [needs_accelerate, pytest.mark.filterwarnings("ignore::UserWarning")]  # while cases are made
 each_family = pytest.mark.parametrize("family", FAMILIES, ids=lambda family: family.__name__)
@@ -21,20 +21,22 @@ def one_torch_thread():
 
 @each_family
 def test_small_calls(family):
-    count = 1000 // STEP
+    count = 1000
     calls = assert_as_stock(lambda: cases(family, range(count)), roots=family is root)
     assert FAMILIES[family] <= set(calls)
     assert sum(calls[name] for name in FAMILIES[family]) > count / 5
 
 
 @each_family
+@pytest.mark.extended
 def test_calls_that_are_large_enough_for_threads(family):
     with torch_threads(2):
-        calls = assert_as_stock(lambda: cases(family, range(20 // STEP), is_large=True), roots=family is root)
+        if opsmith.get_num_threads() == 1:
+            pytest.skip("Opsmith has only one thread here")
+        calls = assert_as_stock(lambda: cases(family, range(20), is_large=True), roots=family is root)
     assert FAMILIES[family] & set(calls)
 
 
-@pytest.mark.sampled
 @pytest.mark.parametrize("dtype", COMMON, ids=str)
 def test_fill_values_at_the_edges(dtype):
     mask = torch.tensor([True, False])

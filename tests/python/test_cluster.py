@@ -10,6 +10,8 @@ import pytest
 from distributed import Client, LocalCluster
 from opsmith import cluster
 
+pytestmark = pytest.mark.extended
+
 
 def sqrt_case(number):
     return {"id": number, "name": "sqrt", "inputs": [{"dtype": "fp32", "shape": [9], "range_values": [0, 9]}]}

@@ -7,13 +7,14 @@ import sys
 import opsmith
 import pytest
 import torch
-from conftest import full_only
 from opsmith import _native
 from opsmith._arrays.declarations import Declaration
 from opsmith._torch import fakes, schemas
 from opsmith.torch_ops import FORWARD
 from torch.fx.experimental.proxy_tensor import make_fx
 from torch_calls import ARITHMETIC, DIFFERENTIABLE, INDEX, MASK, ROW, inputs
+
+pytestmark = pytest.mark.extended
 
 # name: (the shapes of the differentiable inputs, the arguments made of those)
 REGISTERED = {
@@ -56,7 +57,13 @@ def fresh_compiler():
 
 
 def compiled(fn, **options):
-    return torch.compile(fn, fullgraph=True, backend="aot_eager", **options)
+    """Its calls fail if they run eagerly."""
+
+    def traced(*arguments):
+        assert torch.compiler.is_compiling()
+        return fn(*arguments)
+
+    return torch.compile(traced, fullgraph=True, backend="aot_eager", **options)
 
 
 def arguments_of(name):
@@ -87,7 +94,6 @@ def test_every_function_that_moves_data_is_registered():
     assert with_own_rules <= set(REGISTERED)
 
 
-@pytest.mark.sampled
 @pytest.mark.parametrize("name", REGISTERED)
 def test_opcheck(name):
     torch.library.opcheck(FORWARD[name], arguments_of(name))
@@ -168,7 +174,6 @@ def test_one_graph_of_arithmetic_serves_every_size():
         assert_same(got, results_and_gradients(lambda x, out=out: fn(x, out), inputs([shape])))
 
 
-@pytest.mark.sampled
 @pytest.mark.parametrize("name", DIFFERENTIABLE)
 def test_forward_and_backward_compile(name):
     fn, shapes = DIFFERENTIABLE[name]
@@ -233,7 +238,6 @@ def test_other_tracers_record_the_operator():
     assert graph(torch.tensor([4.0, 9.0])).tolist() == [2, 3]
 
 
-@full_only
 def test_the_first_call_may_be_compiled_when_torch_is_imported_last():
     program = """
 import opsmith

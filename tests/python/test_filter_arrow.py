@@ -13,7 +13,6 @@ import polars.testing
 import pyarrow as pa
 import pyarrow.compute as pc
 import pytest
-from conftest import STEP
 from filter_cases import (
     KINDS,
     Stream,
@@ -332,7 +331,7 @@ def test_empty_chunks_and_no_chunks():
     assert filtered(pa.table({"a": nothing}), col("a") == "x").equals(pa.table({"a": nothing}))
 
 
-@pytest.mark.skipif(STEP > 1, reason="the result has 2 GiB")
+@pytest.mark.extended
 def test_offsets_do_not_overflow():
     size = 2**30
     memory = mmap.mmap(-1, size + 3, mmap.MAP_PRIVATE)
@@ -343,7 +342,7 @@ def test_offsets_do_not_overflow():
     assert got.equals(pa.chunked_array([chunk[:1], chunk[2:]] * 2))
 
 
-@pytest.mark.skipif(STEP > 1, reason="the result has 2 GiB")
+@pytest.mark.extended
 def test_views_of_more_bytes_than_an_offset_reaches():
     size = 3 << 28
     memory = mmap.mmap(-1, size, mmap.MAP_PRIVATE)

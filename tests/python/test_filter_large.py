@@ -7,7 +7,7 @@ import numpy as np
 import opsmith
 import pyarrow as pa
 import pytest
-from conftest import STEP, run
+from conftest import run
 from filter_cases import (
     TEXTS,
     TRUE,
@@ -72,11 +72,14 @@ def check_all(seed, rounds):
         if i % 3 == 0:
             check_tables(rng)
     check_streaming(rng)
+    assert "opsmith\n" in [each.read_text() for each in Path("/proc/self/task").glob("*/comm")], "no threads"
 
 
 @pytest.mark.parametrize(("seed", "isa"), list(enumerate(["scalar", "avx2", "avx512"])))
-def test_each_instruction_set(seed, isa):
-    python(f"import test_filter_large as t; t.check_all({seed}, {max(9 // STEP, 2)})", OPSMITH_ISA=isa)
+def test_each_instruction_set(seed, isa, command):
+    if isa not in command("info", OPSMITH_ISA=isa).stdout.split():
+        pytest.skip(f"this CPU lacks {isa}")
+    python(f"import test_filter_large as t; t.check_all({seed}, 9)", OPSMITH_ISA=isa)
 
 
 def test_filtering_arrays_imports_no_table_library():

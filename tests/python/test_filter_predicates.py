@@ -294,7 +294,6 @@ def distance(a, b):
     return abs(float(a) - float(b)) if a == a and b == b else math.inf
 
 
-@pytest.mark.sampled
 @pytest.mark.parametrize(
     "kind", [each for each in KINDS if each.family != "text"], ids=lambda each: str(each.array.type)
 )

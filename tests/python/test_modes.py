@@ -24,7 +24,7 @@ from torch.utils._pytree import tree_leaves, tree_map
 from torch.utils.checkpoint import checkpoint
 from torch_calls import ARITHMETIC, DIFFERENTIABLE, INDEX, MASK, ROW, inputs
 
-pytestmark = pytest.mark.filterwarnings("error:.*(batching rule|performance drop)")
+pytestmark = [pytest.mark.extended, pytest.mark.filterwarnings("error:.*(batching rule|performance drop)")]
 
 WITH_GRADIENTS = DIFFERENTIABLE | {
     name: (partial(fn, opsmith), shapes) for name, (fn, shapes) in ARITHMETIC.items()
@@ -140,7 +140,6 @@ def test_results_in_every_mode(name):
     assert {type(each) for each in tree_leaves(fn(*map(torch.nn.Parameter, values)))} == {torch.Tensor}
 
 
-@pytest.mark.sampled
 @pytest.mark.parametrize("name", CALLS)
 def test_tensors_without_data(name):
     def layouts(results):
@@ -200,7 +199,6 @@ TRACERS = {
 }
 
 
-@pytest.mark.sampled
 @pytest.mark.parametrize("tracer", TRACERS)
 @pytest.mark.parametrize("name", CALLS)
 def test_a_trace_serves_other_values(name, tracer):
@@ -229,7 +227,6 @@ def test_gradients_in_every_mode(name):
     assert_same(func.grad(loss_of(fn), tuple(range(len(values))))(*values), expected)
 
 
-@pytest.mark.sampled
 @pytest.mark.parametrize("dtype", [torch.float64, torch.complex128], ids=str)
 @pytest.mark.parametrize("name", WITH_GRADIENTS)
 def test_tangents_match_finite_differences(name, dtype):
@@ -242,7 +239,6 @@ def test_tangents_match_finite_differences(name, dtype):
         assert torch.autograd.gradgradcheck(fn, inputs(shapes, dtype), **mixed)
 
 
-@pytest.mark.sampled
 @pytest.mark.parametrize("name", WITH_GRADIENTS)
 def test_jacobians_and_hessians_in_any_mixture_of_modes(name):
     fn, shapes = WITH_GRADIENTS[name]
@@ -331,7 +327,6 @@ def test_vmap_equals_a_loop(name):
             assert_close(func.vmap(with_one_shared)(*batches), looped(with_one_shared, *batches))
 
 
-@pytest.mark.sampled
 @pytest.mark.parametrize("name", WITH_GRADIENTS)
 def test_derivatives_through_nested_vmaps(name):
     fn, shapes = WITH_GRADIENTS[name]
@@ -424,7 +419,6 @@ def compiled(fn):
     return torch.compile(fn, fullgraph=True, backend="aot_eager")
 
 
-@pytest.mark.sampled
 @pytest.mark.parametrize(
     "transform",
     [

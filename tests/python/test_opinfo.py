@@ -10,6 +10,8 @@ import pytest
 import torch
 from torch.testing._internal.common_methods_invocations import op_db
 
+pytestmark = pytest.mark.extended
+
 CASTS = {"byte": torch.uint8, "char": torch.int8} | {
     name: getattr(torch, name)
     for name in ("bool", "short", "int", "long", "half", "bfloat16", "float", "double", "cfloat", "cdouble")
@@ -157,7 +159,6 @@ def test_every_entry_is_found():
     assert {info.name for info in INFOS.values()} == set(FUNCTIONS)
 
 
-@pytest.mark.sampled
 @pytest.mark.parametrize(("name", "dtype"), PAIRS, ids=str)
 def test_samples_and_reference_inputs(name, dtype):
     info = INFOS[name]

@@ -10,6 +10,8 @@ import torch
 from test_opinfo import LACKING, one_torch_thread  # noqa: F401 (a fixture)
 from torch.testing._internal.common_methods_invocations import BinaryUfuncInfo, op_db
 
+pytestmark = pytest.mark.extended
+
 NAMES = (
     "add sub mul div neg abs sign minimum maximum clamp eq ne lt le gt ge isnan logical_and logical_or "
     "logical_not sum mean amax amin argmax cumsum cat index_copy"
@@ -78,7 +80,6 @@ def test_samples(name):
                 assert_agrees(name, sample.noncontiguous())
 
 
-@pytest.mark.sampled
 @pytest.mark.parametrize("dtype", [torch.uint8, torch.int64, torch.float32, torch.float64], ids=str)
 @pytest.mark.parametrize("name", [name for name, info in INFOS.items() if info.reference_inputs_func])
 def test_reference_inputs(name, dtype):

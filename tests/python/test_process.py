@@ -28,13 +28,15 @@ def test_converting_imports_no_table_library():
 @pytest.mark.parametrize("order", ["opsmith, torch", "torch, opsmith"])
 def test_either_import_order_works_in_forked_workers_too(order):
     program = f"""
-import {order}
+import pathlib, {order}
 opsmith.set_num_threads(3)
 x = torch.arange(1 << 21)
 mask = x % 3 == 0
 
 def total(_):
-    return int(opsmith.masked_select(x, mask).numpy().sum())
+    kept = opsmith.masked_select(x, mask)
+    assert "opsmith" in [each.read_text().strip() for each in pathlib.Path("/proc/self/task").glob("*/comm")]
+    return int(kept.numpy().sum())
 
 expected = int(torch.masked_select(x, mask).sum())
 assert total(0) == expected

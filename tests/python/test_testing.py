@@ -61,9 +61,9 @@ def test_a_right_torch_operator_passes(case):
     check(case, torch.ops.opsmith_tests.shuffle)
 
 
-@pytest.mark.sampled
 @pytest.mark.parametrize("device", [None, "cpu"])
 @pytest.mark.parametrize("op", [name for name in opsmith.__all__ if not re.search("__|threads", name)])
+@pytest.mark.extended
 def test_opsmiths_own_functions_pass(op, device, monkeypatch):
     monkeypatch.delenv("PYTEST_CURRENT_TEST")
     ran = 0

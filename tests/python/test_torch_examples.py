@@ -5,6 +5,7 @@ import sys
 
 import torch
 from conftest import run
+from opsmith._native import served_calls
 from stock import needs_accelerate
 
 # One process for all four, since importing torch takes longer than they do.
@@ -23,10 +24,12 @@ for path in sys.argv[2:]:
 @needs_accelerate
 def test_results_are_identical_under_the_launcher(root, tmp_path, capsys):
     programs = sorted((root / "examples" / "torch").glob("*.py"))
+    before = served_calls()
     with torch.random.fork_rng(devices=[]):
         for program in programs:
             assert "opsmith" not in program.read_text()
             runpy.run_path(program, run_name="__main__")
+    assert served_calls() == before
     stock = capsys.readouterr().out
     assert stock.count("\ndigest ") == 4
 

@@ -52,7 +52,7 @@ def test_a_number_is_kept_exact(dtype, value, held):
         (lambda: opsmith.fill_([0], 1), TypeError, "is a list; expected an array to write into"),
         (lambda: opsmith.fill_(np.broadcast_to(0, 2), 1), ValueError, "read-only"),
         (lambda: opsmith.where(ROW, X, 300), ValueError, "where: other is 300"),
-        (lambda: opsmith.where(ROW, 1e9, torch.ones(3).half()), ValueError, "where: x is 1000000000"),
+        (lambda: opsmith.where(ROW, 1e9, torch.ones(3).half()), ValueError, "where: self is 1000000000"),
         (lambda: opsmith.cast(X, None), TypeError, "dtype is None"),
         (lambda: opsmith.cast(X, np.longdouble), TypeError, "a dtype that Opsmith has"),
         (lambda: opsmith.cast(X, torch.float8_e5m2), TypeError, "a dtype that Opsmith has"),

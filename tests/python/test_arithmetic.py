@@ -108,7 +108,9 @@ def test_a_result_is_of_the_kind_of_the_first_array():
         np.ndarray,
         torch.Tensor,
     ]
-    assert type(opsmith.where(tensor, np.float32(1), 0)) is type(opsmith.where(True, 1, 0)) is np.ndarray
+    assert type(opsmith.where(tensor, np.float32(1), 0)) is torch.Tensor
+    assert type(opsmith.where(tensor, array, 0)) is np.ndarray
+    assert type(opsmith.where(True, 1, 0)) is np.int64
     halves = np.ones(2, ml_dtypes.bfloat16)
     for result in (opsmith.mul(0.5, halves), opsmith.cat([array > 0, halves]), opsmith.add([True], halves)):
         assert result.dtype == halves.dtype

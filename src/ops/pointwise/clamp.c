@@ -37,9 +37,23 @@ static osm_status infer(osm_call *call) {
     return check_bounds(call);
 }
 
+/* A bound on a device is converted without being looked at, so it would wrap where a number saturates. */
+static osm_status check_fits_unread(const osm_call *call, int bound) {
+    const osm_dtype own = call->inputs[bound]->dtype, dtype = call->results[0].dtype;
+    if (!osm_dtype_in(dtype, OSM_SET_INTEGRAL) || osm_holding_both(own, dtype) == dtype)
+        return OSM_OK;
+    return OSM_FAIL(OSM_ERR_UNSUPPORTED,
+                    "the CUDA back end does not cover a bound of rank 0 and dtype %s beside a number; "
+                    "expected one that %s can hold",
+                    osm_dtype_name(own), osm_dtype_name(dtype));
+}
+
 static osm_status run(osm_call *call) {
     const int bound = bound_read_as_number(call);
-    if (bound == SELF || call->device.type != OSM_DEVICE_CPU) /* a number lies in the host's memory */
+    const bool is_on_host = call->device.type == OSM_DEVICE_CPU; /* where a number must lie */
+    if (bound != SELF && !is_on_host)
+        OSM_TRY(check_fits_unread(call, bound));
+    if (bound == SELF || !is_on_host)
         return osm_run_bounded(call, !call->inputs[MIN]   ? OSM_FUNCTION_MINIMUM
                                      : !call->inputs[MAX] ? OSM_FUNCTION_MAXIMUM
                                                           : OSM_FUNCTION_CLAMP);

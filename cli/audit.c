@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/agenda.h"
+#include "cli/case_list.h"
 #include "cli/commands.h"
 
 /* One operator's cases in one file. */
@@ -155,20 +155,20 @@ static void audit_file(const cli_options *options, const cli_item *items, size_t
 
 int cli_audit(int argc, char **argv) {
     cli_options options;
-    cli_agenda agenda = {0};
+    cli_case_list list = {0};
     int status = cli_parse_options(argc, argv, &options);
     if (status == CLI_SUCCESS)
-        status = cli_load_agenda(&options, &agenda);
-    for (size_t first = 0, end = 0; status == CLI_SUCCESS && first < agenda.count; first = end) {
-        while (end < agenda.count && agenda.items[end].path == agenda.items[first].path)
+        status = cli_load_case_list(&options, &list);
+    for (size_t first = 0, end = 0; status == CLI_SUCCESS && first < list.count; first = end) {
+        while (end < list.count && list.items[end].path == list.items[first].path)
             end++;
-        audit_file(&options, &agenda.items[first], end - first);
+        audit_file(&options, &list.items[first], end - first);
     }
-    if (status == CLI_SUCCESS && agenda.count == 0) {
+    if (status == CLI_SUCCESS && list.count == 0) {
         puts("There is no case to audit: the files hold none, or the filters left none.");
         status = CLI_NOT_ALL_PASSED;
     }
-    cli_free_agenda(&agenda);
+    cli_free_case_list(&list);
     cli_free_options(&options);
     return status;
 }

@@ -8,17 +8,17 @@
 #include "check/reference/bind.h"
 #include "cli/streams.h"
 
-void cli_open_console(cli_console *console, const cli_agenda *agenda, const cli_options *options) {
+void cli_open_console(cli_console *console, const cli_case_list *list, const cli_options *options) {
     const char *terminal = getenv("TERM");
-    *console = (cli_console){.quiet = options->quiet, .cases = agenda->count, .started_at = chk_seconds()};
+    *console = (cli_console){.quiet = options->quiet, .cases = list->count, .started_at = chk_seconds()};
     console->shows_times = options->task == CLI_PERFORMANCE && !options->list;
     if (console->shows_times)
         printf("%12s %8s %8s  case (%s, %d threads)\n", "time/us", "GB/s", "of copy",
                osm_isa_name(osm_context_isa(NULL)), osm_context_threads(NULL));
     console->shows_bar =
         !options->list && isatty(STDOUT_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0);
-    for (size_t i = 0; i < agenda->count; i++)
-        console->weight += cli_cost(&agenda->items[i]);
+    for (size_t i = 0; i < list->count; i++)
+        console->weight += cli_cost(&list->items[i]);
 }
 
 void cli_close_console(cli_console *console) {

@@ -17,7 +17,7 @@ typedef struct cli_console {
     cli_repeats repeats;
 } cli_console;
 
-void cli_open_console(cli_console *console, const cli_agenda *agenda, const cli_options *options);
+void cli_open_console(cli_console *console, const cli_case_list *list, const cli_options *options);
 void cli_close_console(cli_console *console);
 void cli_show_start(cli_console *console, const cli_item *item);
 void cli_show_outcome(cli_console *console, const cli_item *item, const cli_outcome *outcome);

@@ -19,19 +19,19 @@ enum {
     SHRINKING_PER_RUN = 30
 };
 
-cli_examiner cli_new_examiner(const cli_options *options, const volatile sig_atomic_t *interrupted) {
-    return (cli_examiner){options,
-                          {{cli_python_parts(options)},
-                           (uint64_t)options->seed,
-                           options->task == CLI_PERFORMANCE,
-                           options->timeout,
-                           interrupted},
-                          SHRINKING_PER_RUN};
+cli_driver cli_new_driver(const cli_options *options, const volatile sig_atomic_t *interrupted) {
+    return (cli_driver){options,
+                        {{cli_python_parts(options)},
+                         (uint64_t)options->seed,
+                         options->task == CLI_PERFORMANCE,
+                         options->timeout,
+                         interrupted},
+                        SHRINKING_PER_RUN};
 }
 
-void cli_close_examiner(cli_examiner *examiner) {
-    chk_stop_worker(&examiner->worker);
-    tdestroy(examiner->written, free);
+void cli_close_driver(cli_driver *driver) {
+    chk_stop_worker(&driver->worker);
+    tdestroy(driver->written, free);
 }
 
 static int compare_paths(const void *a, const void *b) {
@@ -39,71 +39,71 @@ static int compare_paths(const void *a, const void *b) {
 }
 
 /* Two cases of a run may have the same file stem and id. */
-static char *unused_path(cli_examiner *examiner, const cli_item *item) {
-    char *stem = cli_case_folder(examiner->options->failures, item), *path = chk_format("%s.json", stem);
-    if (tfind(path, &examiner->written, compare_paths)) {
+static char *unused_path(cli_driver *driver, const cli_item *item) {
+    char *stem = cli_case_folder(driver->options->failures, item), *path = chk_format("%s.json", stem);
+    if (tfind(path, &driver->written, compare_paths)) {
         free(path);
         path = chk_format("%s-%zu.json", stem, item->order);
     }
     free(stem);
-    chk_allocated(tsearch(chk_format("%s", path), &examiner->written, compare_paths));
+    chk_allocated(tsearch(chk_format("%s", path), &driver->written, compare_paths));
     return path;
 }
 
-static void shrink(cli_examiner *examiner, const cli_item *item, cli_outcome *outcome) {
-    const double start = chk_seconds(), allowed = fmin(SHRINKING_PER_CASE, examiner->shrinking_left),
-                 timeout = examiner->worker.timeout;
+static void shrink(cli_driver *driver, const cli_item *item, cli_outcome *outcome) {
+    const double start = chk_seconds(), allowed = fmin(SHRINKING_PER_CASE, driver->shrinking_left),
+                 timeout = driver->worker.timeout;
     if (allowed <= 0 || (outcome->result.verdict == CHK_TIMED_OUT && timeout > allowed))
         return;
-    const chk_trier trier = chk_isolated(&examiner->worker);
+    const chk_trier trier = chk_isolated(&driver->worker);
     outcome->smallest_result = outcome->result;
     /* A candidate that hangs must not hold the run up for a whole time-out. */
-    examiner->worker.timeout = timeout > 0 ? fmin(timeout, SHRINKING_PER_CASE) : SHRINKING_PER_CASE;
+    driver->worker.timeout = timeout > 0 ? fmin(timeout, SHRINKING_PER_CASE) : SHRINKING_PER_CASE;
     chk_shrink(&trier, &outcome->smallest, &outcome->smallest_result, start + allowed);
-    examiner->worker.timeout = timeout;
-    examiner->shrinking_left -= fmin(chk_seconds() - start, allowed); /* the run may have been stopped */
+    driver->worker.timeout = timeout;
+    driver->shrinking_left -= fmin(chk_seconds() - start, allowed); /* the run may have been stopped */
 
-    char *path = unused_path(examiner, item);
+    char *path = unused_path(driver, item);
     chk_text problem;
     if (chk_save_case(path, &outcome->smallest, &problem)) {
         outcome->smallest_file = path;
-        outcome->smallest_replay = cli_replay_shrunk(examiner->options, path);
+        outcome->smallest_replay = cli_replay_shrunk(driver->options, path);
     } else {
         cli_refuse("no shrunk case is kept: %s", problem.text);
-        examiner->shrinking_left = 0;
+        driver->shrinking_left = 0;
         free(path);
     }
 }
 
-static bool run_as_written(cli_examiner *examiner, const cli_item *item, chk_result *result) {
-    const cli_options *options = examiner->options;
+static bool run_as_written(cli_driver *driver, const cli_item *item, chk_result *result) {
+    const cli_options *options = driver->options;
     const char *recorded = chk_target_path(options->target, "files:");
     char *save_folder = options->save ? cli_case_folder(options->save, item) : NULL;
     char *recorded_folder = recorded ? cli_case_folder(recorded, item) : NULL;
     bool finished = true;
     result->verdict = CHK_LISTED_ONLY;
     if (!options->list)
-        finished = chk_run_in_worker(&examiner->worker, item->c, save_folder, recorded_folder, result);
+        finished = chk_run_in_worker(&driver->worker, item->c, save_folder, recorded_folder, result);
     else if (save_folder && chk_save_inputs(item->c, (uint64_t)options->seed, save_folder, result) &&
              chk_has_outputs(save_folder))
         chk_say(&result->message, "%s still holds outputs from before", save_folder);
     free(save_folder);
     free(recorded_folder);
-    return finished && !*examiner->worker.interrupted;
+    return finished && !*driver->worker.interrupted;
 }
 
-bool cli_examine(cli_examiner *examiner, const cli_item *item, bool expected_to_fail, cli_outcome *outcome) {
-    const cli_options *options = examiner->options;
+bool cli_drive(cli_driver *driver, const cli_item *item, bool expected_to_fail, cli_outcome *outcome) {
+    const cli_options *options = driver->options;
     const uint64_t seed = (uint64_t)options->seed;
     const bool derives = !chk_target_path(options->target, "files:");
     *outcome = (cli_outcome){.expected_to_fail = expected_to_fail && !options->list};
-    if (!run_as_written(examiner, item, &outcome->result))
+    if (!run_as_written(driver, item, &outcome->result))
         return false;
     if (outcome->result.stops_run)
         return true;
     if (outcome->result.verdict == CHK_PASSED && derives &&
         (options->harden || (!item->path && options->task != CLI_PERFORMANCE))) {
-        const chk_trier trier = chk_isolated(&examiner->worker);
+        const chk_trier trier = chk_isolated(&driver->worker);
         chk_finding finding;
         const bool finished = chk_harden(&trier, item->c, seed, &outcome->result, &finding);
         outcome->variant = finding.variant;
@@ -117,7 +117,7 @@ bool cli_examine(cli_examiner *examiner, const cli_item *item, bool expected_to_
     if (!outcome->smallest.op_name)
         outcome->smallest = chk_pin_case(item->c, seed);
     if (derives && !expected_to_fail && !options->no_shrink && !item->c->expects_error)
-        shrink(examiner, item, outcome);
+        shrink(driver, item, outcome);
     return true;
 }
 

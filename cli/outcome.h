@@ -4,7 +4,7 @@
 
 #include "check/explore/harden.h"
 #include "check/run/worker.h"
-#include "cli/agenda.h"
+#include "cli/case_list.h"
 
 typedef struct cli_outcome {
     chk_result result;
@@ -17,19 +17,19 @@ typedef struct cli_outcome {
     char *smallest_file, *smallest_replay;
 } cli_outcome;
 
-typedef struct cli_examiner {
+typedef struct cli_driver {
     const cli_options *options;
     chk_worker worker;
     double shrinking_left; /* seconds, for the whole run */
     void *written;         /* the paths of shrunk cases so far, as a tree of tsearch */
-} cli_examiner;
+} cli_driver;
 
-cli_examiner cli_new_examiner(const cli_options *options, const volatile sig_atomic_t *interrupted);
-void cli_close_examiner(cli_examiner *examiner);
+cli_driver cli_new_driver(const cli_options *options, const volatile sig_atomic_t *interrupted);
+void cli_close_driver(cli_driver *driver);
 
 /* Runs the case, then its variants, and shrinks what fails. False if interrupted before there was a verdict.
  * Free the outcome either way. */
-bool cli_examine(cli_examiner *examiner, const cli_item *item, bool expected_to_fail, cli_outcome *outcome);
+bool cli_drive(cli_driver *driver, const cli_item *item, bool expected_to_fail, cli_outcome *outcome);
 void cli_free_outcome(cli_outcome *outcome);
 
 #endif

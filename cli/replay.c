@@ -4,8 +4,8 @@
 #include <string.h>
 
 static void put_quoted(const char *word, FILE *command) {
-    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./:@,";
-    if (*word && word[strspn(word, plain)] == '\0') {
+    static const char shell_safe[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./:@,";
+    if (*word && word[strspn(word, shell_safe)] == '\0') {
         fputs(word, command);
         return;
     }
@@ -14,7 +14,7 @@ static void put_quoted(const char *word, FILE *command) {
     const bool escapes = strcmp(printable.text, word) != 0;
     fputs(escapes ? "$'" : "'", command);
     for (; *word; word++) {
-        if (escapes && !strchr(plain, *word))
+        if (escapes && !strchr(shell_safe, *word))
             fprintf(command, "\\%03o", (unsigned char)*word);
         else if (*word == '\'')
             fputs("'\\''", command);

@@ -38,19 +38,19 @@ int cli_check_report_paths(const cli_report_paths *paths) {
     const char *const all[] = {paths->json, paths->junit, paths->html};
     for (size_t i = 0; i < CHK_LENGTH(all); i++) {
         struct stat status;
-        if (!all[i] ||
-            (stat(all[i], &status) == 0 && S_ISFIFO(status.st_mode))) /* a trial would end its reader */
+        if (!all[i] || (stat(all[i], &status) == 0 &&
+                        S_ISFIFO(status.st_mode))) /* opening it to try would end its reader */
             continue;
         if (is_case_file(all[i]))
             return cli_refuse("the report %s would overwrite a case file", all[i]);
         for (size_t other = 0; other < i; other++)
             if (all[other] && strcmp(all[other], all[i]) == 0)
                 return cli_refuse("two reports would be written to %s", all[i]);
-        chk_new_file trial;
+        chk_new_file probe;
         chk_text problem;
-        if (!chk_begin_file(&trial, all[i], &problem))
+        if (!chk_begin_file(&probe, all[i], &problem))
             return cli_refuse("%s", problem.text);
-        chk_abandon_file(&trial);
+        chk_abandon_file(&probe);
     }
     return CLI_SUCCESS;
 }

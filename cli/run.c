@@ -28,16 +28,16 @@ static int compare_strings(const void *a, const void *b) {
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-static int check_folders(const char *parent, const cli_agenda *agenda) {
+static int check_folders(const char *parent, const cli_case_list *list) {
     int status = CLI_SUCCESS;
-    char **folders = chk_allocate(agenda->count, sizeof *folders);
-    for (size_t i = 0; i < agenda->count; i++)
-        folders[i] = cli_case_folder(parent, &agenda->items[i]);
-    qsort(folders, agenda->count, sizeof *folders, compare_strings);
-    for (size_t i = 1; i < agenda->count && status == CLI_SUCCESS; i++)
+    char **folders = chk_allocate(list->count, sizeof *folders);
+    for (size_t i = 0; i < list->count; i++)
+        folders[i] = cli_case_folder(parent, &list->items[i]);
+    qsort(folders, list->count, sizeof *folders, compare_strings);
+    for (size_t i = 1; i < list->count && status == CLI_SUCCESS; i++)
         if (strcmp(folders[i - 1], folders[i]) == 0)
             status = cli_refuse("two cases would share %s: they have the same file stem and id", folders[i]);
-    for (size_t i = 0; i < agenda->count; i++)
+    for (size_t i = 0; i < list->count; i++)
         free(folders[i]);
     free(folders);
     return status;
@@ -48,7 +48,7 @@ static void add_string(json_object *object, const char *key, const char *text) {
         chk_json_add(object, key, json_object_new_string(text));
 }
 
-static json_object *new_report(const cli_options *options, const cli_agenda *agenda) {
+static json_object *new_report(const cli_options *options, const cli_case_list *list) {
     json_object *report = chk_new_report(options->target, (uint64_t)options->seed);
     add_string(report, "reference",
                options->reference           ? options->reference
@@ -57,7 +57,7 @@ static json_object *new_report(const cli_options *options, const cli_agenda *age
     if (options->shard.count > 0) {
         json_object *shard = chk_json_add(report, "shard", json_object_new_object());
         chk_text plan;
-        chk_say(&plan, "%016" PRIx64, agenda->plan);
+        chk_say(&plan, "%016" PRIx64, list->plan);
         chk_json_add(shard, "index", json_object_new_int64(options->shard.index));
         chk_json_add(shard, "count", json_object_new_int64(options->shard.count));
         add_string(shard, "plan", plan.text);
@@ -85,19 +85,18 @@ static void record(json_object *report, const cli_item *item, const cli_outcome 
 }
 
 /* `report` may be NULL. */
-static int run_items(cli_examiner *examiner, const cli_agenda *agenda, cli_expectations *expectations,
+static int run_items(cli_driver *driver, const cli_case_list *list, cli_expectations *expectations,
                      json_object *report) {
     cli_console console;
-    cli_open_console(&console, agenda, examiner->options);
+    cli_open_console(&console, list, driver->options);
     int status = CLI_SUCCESS;
     size_t done = 0;
-    for (bool going = true; going && done < agenda->count; done += going) {
-        const cli_item *item = &agenda->items[done];
+    for (bool going = true; going && done < list->count; done += going) {
+        const cli_item *item = &list->items[done];
         cli_outcome outcome;
         cli_show_start(&console, item);
-        going =
-            cli_examine(examiner, item, cli_is_expected(expectations, item->source, item->c->id), &outcome) &&
-            !outcome.result.stops_run;
+        going = cli_drive(driver, item, cli_is_expected(expectations, item->source, item->c->id), &outcome) &&
+                !outcome.result.stops_run;
         if (outcome.result.stops_run) {
             cli_erase_bar(&console);
             status = cli_refuse("%s", outcome.result.message.text);
@@ -110,27 +109,27 @@ static int run_items(cli_examiner *examiner, const cli_agenda *agenda, cli_expec
     }
     if (report)
         chk_count_left_out(report, console.left_out);
-    if (report && done < agenda->count)
+    if (report && done < list->count)
         chk_json_add(report, "interrupted", json_object_new_boolean(true));
     if (status == CLI_SUCCESS) {
-        cli_show_summary(&console, examiner->options->list);
-        status = examiner->options->list || cli_is_green(&console) ? CLI_SUCCESS : CLI_NOT_ALL_PASSED;
+        cli_show_summary(&console, driver->options->list);
+        status = driver->options->list || cli_is_green(&console) ? CLI_SUCCESS : CLI_NOT_ALL_PASSED;
     }
     cli_close_console(&console);
     return status;
 }
 
-static int run_and_report(const cli_options *options, const cli_agenda *agenda,
+static int run_and_report(const cli_options *options, const cli_case_list *list,
                           cli_expectations *expectations) {
     catch_signals();
-    cli_examiner examiner = cli_new_examiner(options, &interrupted);
+    cli_driver driver = cli_new_driver(options, &interrupted);
     chk_text problem;
-    if (!options->list && !chk_start_worker(&examiner.worker, &problem) && !interrupted)
+    if (!options->list && !chk_start_worker(&driver.worker, &problem) && !interrupted)
         return cli_refuse("%s", problem.text);
     const cli_report_paths *paths = &options->reports;
-    json_object *report = paths->json || paths->junit || paths->html ? new_report(options, agenda) : NULL;
-    const int status = run_items(&examiner, agenda, expectations, report);
-    cli_close_examiner(&examiner);
+    json_object *report = paths->json || paths->junit || paths->html ? new_report(options, list) : NULL;
+    const int status = run_items(&driver, list, expectations, report);
+    cli_close_driver(&driver);
     const int written = cli_write_reports(paths, report);
     json_object_put(report);
     return written == CLI_SUCCESS ? status : written;
@@ -138,22 +137,22 @@ static int run_and_report(const cli_options *options, const cli_agenda *agenda,
 
 int cli_run(int argc, char **argv) {
     cli_options options;
-    cli_agenda agenda = {0};
+    cli_case_list list = {0};
     cli_expectations expectations = {0};
     int status = cli_parse_options(argc, argv, &options);
     const char *folders = options.save ? options.save : chk_target_path(options.target, "files:");
     if (status == CLI_SUCCESS)
-        status = cli_load_agenda(&options, &agenda);
+        status = cli_load_case_list(&options, &list);
     if (status == CLI_SUCCESS && options.expect)
         status = cli_read_expectations(options.expect, &expectations);
     if (status == CLI_SUCCESS && folders)
-        status = check_folders(folders, &agenda);
+        status = check_folders(folders, &list);
     if (status == CLI_SUCCESS)
         status = cli_check_report_paths(&options.reports);
     if (status == CLI_SUCCESS)
-        status = run_and_report(&options, &agenda, &expectations);
+        status = run_and_report(&options, &list, &expectations);
     cli_free_expectations(&expectations);
-    cli_free_agenda(&agenda);
+    cli_free_case_list(&list);
     cli_free_options(&options);
     if (interrupted) { /* so that a calling script stops too */
         signal(interrupted, SIG_DFL);

@@ -25,7 +25,7 @@ static uint64_t key_of(osm_dtype dtype, uint64_t bits) {
 }
 
 void osm_acl_argsort(osm_acl_call *c) {
-    term self = given(c, "self"), rows = self->rank > 0 ? self : with_axis(c, self, 0, 1);
+    tensor_ref self = given(c, "self"), rows = self->rank > 0 ? self : with_axis(c, self, 0, 1);
     expect_index_output(c);
     const int axis = axis_named(c, "dim", self);
     const uint64_t flip = integer(c, "descending") ? UINT64_MAX : 0;

@@ -14,16 +14,16 @@ void osm_acl_arange(osm_acl_call *c) {
     /* A client that counts in fp32 may find one value more or less, as from 0 to 0.3f by 0.1f. */
     const float its_steps = ((float)real(c, "end") - (float)real(c, "start")) / (float)real(c, "step");
     const int64_t room = elements_of(output(c));
-    term index =
+    tensor_ref index =
         count_up(c, !is_whole && (long double)ceilf(its_steps) == room ? room : (int64_t)ceill(steps));
-    term values =
+    tensor_ref values =
         take(c, (op_step){"add", {given(c, "start"), is_whole ? index : widened(c, index)}, {stride}});
     store_loosely(c, dense_as(c, values, output(c)->dtype), NULL);
 }
 
 /* x has two axes for each that is repeated. out, split likewise, receives it with no copy in between. */
-static void store_split(osm_acl_call *c, term x, term like, int first, int last) {
-    term out = output(c);
+static void store_split(osm_acl_call *c, tensor_ref x, tensor_ref like, int first, int last) {
+    tensor_ref out = output(c);
     expect_shape(c, "out", out, like);
     expect_kind(c, "out", out, x);
     for (int axis = last; axis >= first; axis--)
@@ -33,7 +33,7 @@ static void store_split(osm_acl_call *c, term x, term like, int first, int last)
 
 void osm_acl_repeat(osm_acl_call *c) {
     const counts repeats = counts_of(c, "repeats", 0);
-    term x = of_rank(c, "self", 0, repeats.length);
+    tensor_ref x = of_rank(c, "self", 0, repeats.length);
     while (x->rank < repeats.length)
         x = with_axis(c, x, 0, 1);
     osm_tensor *like = view_of(c, x);
@@ -45,7 +45,7 @@ void osm_acl_repeat(osm_acl_call *c) {
 }
 
 void osm_acl_repeat_interleave(osm_acl_call *c) {
-    term self = of_rank(c, "self", 1, OSM_MAX_RANK);
+    tensor_ref self = of_rank(c, "self", 1, OSM_MAX_RANK);
     const int axis = axis_named(c, "dim", self);
     const int64_t repeats = integer_within(c, "repeats", 0, MOST_COUNT);
     osm_tensor *like = view_of(c, self);
@@ -55,7 +55,7 @@ void osm_acl_repeat_interleave(osm_acl_call *c) {
 }
 
 void osm_acl_constant_pad(osm_acl_call *c) {
-    term self = given(c, "self");
+    tensor_ref self = given(c, "self");
     const counts pad = counts_of(c, "pad", -MOST_COUNT);
     int64_t ends[2][OSM_MAX_RANK] = {{0}};
     if (pad.length % 2 != 0 || pad.length > 2 * self->rank)

@@ -6,37 +6,37 @@
 /* Where entry i of the result comes from, on an axis of `size` entries. */
 typedef int64_t source_rule(int64_t i, int64_t size, int64_t parameter);
 
-static term gathered(osm_acl_call *c, term x, int axis, int64_t length, source_rule *rule,
-                     int64_t parameter) {
-    term index = count_up(c, length);
+static tensor_ref gathered(osm_acl_call *c, tensor_ref x, int axis, int64_t length, source_rule *rule,
+                           int64_t parameter) {
+    tensor_ref index = count_up(c, length);
     for (int64_t i = 0; has_data(c) && i < length; i++)
         ((int64_t *)index->data)[i] = rule(i, x->shape[axis], parameter);
     return take(c, (op_step){"index_select", {x, index}, {int_value(axis)}});
 }
 
-static term with_an_axis(osm_acl_call *c, term x) {
+static tensor_ref with_an_axis(osm_acl_call *c, tensor_ref x) {
     return x->rank > 0 ? x : with_axis(c, x, 0, 1);
 }
 
 void osm_acl_gather(osm_acl_call *c) {
-    term self = with_an_axis(c, given(c, "self")), index = given(c, "index");
+    tensor_ref self = with_an_axis(c, given(c, "self")), index = given(c, "index");
     const int axis = axis_named(c, "dim", self);
     if (index->rank == 1) {
         take(c, (op_step){"index_select", {self, index}, {int_value(axis)}, output(c)});
         return;
     }
-    term like = without_axis(c, self, axis), flat = merged(c, with_an_axis(c, index), 0, -1);
+    tensor_ref like = without_axis(c, self, axis), flat = merged(c, with_an_axis(c, index), 0, -1);
     for (int i = 0; i < index->rank; i++)
         like = with_axis(c, like, axis + i, index->shape[i]);
     store(c, shaped_like(c, take(c, (op_step){"index_select", {self, flat}, {int_value(axis)}}), like), NULL);
 }
 
 void osm_acl_index_fill(osm_acl_call *c) {
-    term self = with_an_axis(c, output(c));
+    tensor_ref self = with_an_axis(c, output(c));
     const int axis = axis_named(c, "dim", self);
     const int64_t size = self->shape[axis];
     const osm_value index = value_of(c, "index");
-    term is_listed = blank(c, &(osm_tensor){.dtype = OSM_BOOL, .rank = 1, .shape = {size}});
+    tensor_ref is_listed = blank(c, &(osm_tensor){.dtype = OSM_BOOL, .rank = 1, .shape = {size}});
     fill(c, is_listed, int_value(false));
     for (size_t i = 0; i < index.as.ints.count; i++) {
         const int64_t at = index.as.ints.items[i];
@@ -51,13 +51,13 @@ void osm_acl_index_fill(osm_acl_call *c) {
 
 /* Zeroes the elements whose column less their row compares with the diagonal by `outside`. */
 static void triangle(osm_acl_call *c, const char *outside) {
-    term self = of_rank(c, "self", 2, OSM_MAX_RANK);
+    tensor_ref self = of_rank(c, "self", 2, OSM_MAX_RANK);
     const int64_t diagonal = integer(c, "diagonal");
-    term rows = with_axis(c, count_up(c, size_of(self, -2)), 1, 1);
+    tensor_ref rows = with_axis(c, count_up(c, size_of(self, -2)), 1, 1);
     const int64_t shift =
         diagonal > MOST_COUNT << 30 ? MOST_COUNT << 30 : diagonal; /* the sum must not wrap */
     const osm_tensor offset = osm_number(&shift, OSM_INT64);
-    term mask = apply(c, outside, count_up(c, size_of(self, -1)), update(c, "add", rows, &offset));
+    tensor_ref mask = apply(c, outside, count_up(c, size_of(self, -1)), update(c, "add", rows, &offset));
     take(c, (op_step){"masked_fill", {self, mask}, {int_value(0)}, output(c)});
 }
 
@@ -74,7 +74,7 @@ static int64_t slice_bound(int64_t bound, int64_t size) {
 }
 
 void osm_acl_slice(osm_acl_call *c) {
-    term self = of_rank(c, "self", 1, OSM_MAX_RANK);
+    tensor_ref self = of_rank(c, "self", 1, OSM_MAX_RANK);
     const int axis = axis_named(c, "dim", self);
     const int64_t start = slice_bound(integer(c, "start"), self->shape[axis]),
                   end = slice_bound(integer(c, "end"), self->shape[axis]),
@@ -87,7 +87,7 @@ static int64_t rolled(int64_t i, int64_t size, int64_t shift) {
 }
 
 void osm_acl_roll(osm_acl_call *c) {
-    term self = given(c, "self"), x = with_an_axis(c, self);
+    tensor_ref self = given(c, "self"), x = with_an_axis(c, self);
     const osm_value shifts = value_of(c, "shifts"), dims = value_of(c, "dims");
     const bool is_flat = dims.as.ints.count == 0;
     if (shifts.as.ints.count != (is_flat ? 1 : dims.as.ints.count))
@@ -107,7 +107,7 @@ static int64_t reflected(int64_t i, int64_t size, int64_t before) {
 }
 
 void osm_acl_reflection_pad(osm_acl_call *c) {
-    term self = of_rank(c, "self", 2, 3);
+    tensor_ref self = of_rank(c, "self", 2, 3);
     const counts pad = count_per_axis(c, "pad", -MOST_COUNT, 2);
     const int64_t size = size_of(self, -1);
     if (pad.at[0] >= size || pad.at[1] >= size || size + pad.at[0] + pad.at[1] < 1)
@@ -123,7 +123,7 @@ static int64_t nearest(int64_t i, int64_t size, int64_t length) {
 
 void osm_acl_upsample_nearest(osm_acl_call *c) {
     expect_channels_first(c);
-    term x = of_rank(c, "self", 4, 4);
+    tensor_ref x = of_rank(c, "self", 4, 4);
     const counts size = count_per_axis(c, "size", 1, 2);
     if (x->shape[2] == 0 || x->shape[3] == 0)
         refuse(c, "self has no height or no width");

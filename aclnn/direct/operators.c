@@ -6,7 +6,7 @@
 
 typedef struct binding {
     operation call;
-    term inputs[OSM_MAX_OPERANDS];
+    tensor_ref inputs[OSM_MAX_OPERANDS];
     osm_tensor count;
 } binding;
 
@@ -19,7 +19,7 @@ static size_t index_for(const osm_acl_signature *signature, const osm_param *par
 }
 
 static void bind_list(osm_acl_call *c, operation *call, const osm_acl_argument *list) {
-    term *tensors = allocate(c, list->count * sizeof(term));
+    tensor_ref *tensors = allocate(c, list->count * sizeof(tensor_ref));
     for (size_t i = 0; i < list->count; i++)
         tensors[i] = &pass_of(c)->operands[list->first + i].layout;
     call->inputs = tensors;
@@ -70,7 +70,7 @@ void osm_acl_selection(osm_acl_call *c) {
 
 /* The library rounds to the operands' promoted dtype, and then to out's. A device rounds once. So x is
  * widened if it has 16 bits and another dtype than out, unless promotion with the other operand does that. */
-static term unrounded(osm_acl_call *c, term x, term other) {
+static tensor_ref unrounded(osm_acl_call *c, tensor_ref x, tensor_ref other) {
     const osm_dtype out = output(c)->dtype, wide = out == OSM_FP64 ? OSM_FP64 : OSM_FP32;
     const bool is_half = (x->dtype == OSM_FP16 || x->dtype == OSM_BF16) && x->device.type != OSM_DEVICE_NONE;
     const bool is_promoted =
@@ -89,7 +89,7 @@ void osm_acl_arithmetic(osm_acl_call *c) {
 void osm_acl_permute(osm_acl_call *c) {
     const osm_value dims = value_of(c, "dims");
     osm_tensor view = {0};
-    check(c, osm_op_plan(osm_op_find("permute"), (term[]){given(c, "self")}, 1, &dims, 1,
+    check(c, osm_op_plan(osm_op_find("permute"), (tensor_ref[]){given(c, "self")}, 1, &dims, 1,
                          (osm_tensor *[]){&view}, 1));
     view.data = given(c, "self")->data;
     if (view.dtype != output(c)->dtype)
@@ -103,19 +103,19 @@ void osm_acl_argmax(osm_acl_call *c) {
           NULL);
 }
 
-static term self_as_dtype(osm_acl_call *c) {
-    term self = given(c, "self");
+static tensor_ref self_as_dtype(osm_acl_call *c) {
+    tensor_ref self = given(c, "self");
     const osm_dtype dtype = value_of(c, "dtype").as.dtype;
     return self->dtype == dtype ? self : converted(c, self, dtype);
 }
 
 /* The library sums integers in int64. */
-static term as_dtype(osm_acl_call *c, term result) {
+static tensor_ref as_dtype(osm_acl_call *c, tensor_ref result) {
     return dense_as(c, result, value_of(c, "dtype").as.dtype);
 }
 
 static void reduce(osm_acl_call *c, const char *op) {
-    term result =
+    tensor_ref result =
         take(c, (op_step){op, {self_as_dtype(c)}, {axes_or_all(c, "dims"), value_of(c, "keepdim")}});
     store_loosely(c, as_dtype(c, result), NULL);
 }
@@ -142,13 +142,13 @@ void osm_acl_relu(osm_acl_call *c) {
 }
 
 void osm_acl_threshold(osm_acl_call *c) {
-    term self = output(c), is_low = apply(c, "le", self, given(c, "threshold"));
+    tensor_ref self = output(c), is_low = apply(c, "le", self, given(c, "threshold"));
     take(c, (op_step){"masked_fill", {self, is_low}, {value_of(c, "value")}, self});
 }
 
 void osm_acl_outer_product(osm_acl_call *c) {
-    term column = with_axis(c, of_rank(c, "self", 1, 1), 1, 1);
-    term row = unrounded(c, of_rank(c, "vec2", 1, 1), column);
+    tensor_ref column = with_axis(c, of_rank(c, "self", 1, 1), 1, 1);
+    tensor_ref row = unrounded(c, of_rank(c, "vec2", 1, 1), column);
     take(c, (op_step){"mul", {unrounded(c, column, row), row}, .out = output(c)});
 }
 

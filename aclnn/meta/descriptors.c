@@ -112,7 +112,7 @@ void osm_acl_release(aclTensor *tensor) {
 static aclnnStatus destroy(const char *call, const char *name, osm_acl_kind kind, const void *object) {
     if (!object)
         return ACLNN_SUCCESS;
-    if (!osm_acl_strike_out(call, name, kind, object))
+    if (!osm_acl_unregister(call, name, kind, object))
         return ACLNN_ERR_PARAM_INVALID;
     if (kind == OSM_ACL_TENSOR)
         osm_acl_release((aclTensor *)object);
@@ -136,11 +136,11 @@ aclnnStatus aclDestroyIntArray(const aclIntArray *array) {
 aclnnStatus aclDestroyTensorList(const aclTensorList *list) {
     if (!list)
         return ACLNN_SUCCESS;
-    if (!osm_acl_strike_out(__func__, "list", OSM_ACL_TENSOR_LIST, list))
+    if (!osm_acl_unregister(__func__, "list", OSM_ACL_TENSOR_LIST, list))
         return ACLNN_ERR_PARAM_INVALID;
     aclnnStatus status = ACLNN_SUCCESS;
     for (uint64_t i = 0; i < list->count; i++) {
-        if (osm_acl_strike_out(__func__, "a tensor that the list owns", OSM_ACL_TENSOR, list->tensors[i]))
+        if (osm_acl_unregister(__func__, "a tensor that the list owns", OSM_ACL_TENSOR, list->tensors[i]))
             list->tensors[i]->references--;
         else
             status = ACLNN_ERR_PARAM_INVALID;

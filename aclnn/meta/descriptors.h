@@ -5,7 +5,8 @@
 #include <stdatomic.h>
 
 #include "aclnn/aclnn_base.h"
-#include "runtime/support.h"
+#include "runtime/messages.h"
+#include "runtime/registry.h"
 
 struct aclTensor {
     atomic_int references; /* the client's, and one for each executor */

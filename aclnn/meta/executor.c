@@ -1,6 +1,8 @@
 /* An executor's life after phase 1: new addresses, and its end. */
 #include "meta/executor.h"
 
+#include "runtime/extents.h"
+
 #include <stdlib.h>
 
 aclnnStatus osm_acl_locate(const char *call, const osm_acl_slot *slot, int device, char **base) {
@@ -13,8 +15,8 @@ aclnnStatus osm_acl_locate(const char *call, const osm_acl_slot *slot, int devic
     if (!address)
         return OSM_ACL_FAIL(ACLNN_ERR_PARAM_NULLPTR, call,
                             "%s has a NULL address; give it one with aclSetTensorAddr", name);
-    *base = osm_acl_reach(call, (osm_acl_extent){name, address, slot->low, slot->high}, OSM_ACL_ON_DEVICE,
-                          device);
+    *base = osm_acl_check_extent(call, (osm_acl_extent){name, address, slot->low, slot->high},
+                                 OSM_ACL_ON_DEVICE, device);
     return *base ? ACLNN_SUCCESS : ACLNN_ERR_PARAM_INVALID;
 }
 
@@ -34,7 +36,7 @@ aclnnStatus aclSetAclOpExecutorRepeatable(aclOpExecutor *executor) {
 
 aclnnStatus aclDestroyAclOpExecutor(aclOpExecutor *executor) {
     OSM_ACL_TRY(osm_aclnn_require(__func__, "executor", executor));
-    if (!osm_acl_strike_out(__func__, "executor", OSM_ACL_EXECUTOR, executor))
+    if (!osm_acl_unregister(__func__, "executor", OSM_ACL_EXECUTOR, executor))
         return ACLNN_ERR_PARAM_INVALID;
     osm_acl_release_executor(executor);
     return ACLNN_SUCCESS;

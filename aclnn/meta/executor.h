@@ -3,6 +3,7 @@
 #define OSM_ACL_EXECUTOR_H
 
 #include "meta/entry.h"
+#include "runtime/settings.h"
 
 /* One tensor among the arguments. */
 typedef struct osm_acl_slot {

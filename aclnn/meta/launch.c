@@ -4,7 +4,9 @@
 #include <string.h>
 
 #include "meta/executor.h"
-#include "runtime/queue.h"
+#include "runtime/extents.h"
+#include "runtime/memory.h"
+#include "runtime/streams.h"
 
 /* An executor, with the addresses that it had when it was launched. */
 typedef struct launch {
@@ -23,8 +25,8 @@ static aclnnStatus find_workspace(launch *job, const void *workspace, uint64_t b
     if (needed == 0)
         return ACLNN_SUCCESS;
     OSM_ACL_TRY(osm_aclnn_require(call, "workspace", workspace));
-    job->workspace = osm_acl_reach(call, (osm_acl_extent){"workspace", workspace, 0, (int64_t)needed},
-                                   OSM_ACL_ON_DEVICE, device);
+    job->workspace = osm_acl_check_extent(call, (osm_acl_extent){"workspace", workspace, 0, (int64_t)needed},
+                                          OSM_ACL_ON_DEVICE, device);
     return job->workspace ? ACLNN_SUCCESS : ACLNN_ERR_PARAM_INVALID;
 }
 

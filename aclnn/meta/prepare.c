@@ -20,7 +20,7 @@ static aclnnStatus read_dtype(const char *call, const char *name, aclDataType nu
                : REFUSE(call, "%s has the aclDataType %d, which it cannot have here", name, (int)number);
 }
 
-static bool is_plain(aclFormat format) {
+static bool is_strided_format(aclFormat format) {
     switch (format) {
     case ACL_FORMAT_UNDEFINED:
     case ACL_FORMAT_ND:
@@ -71,7 +71,7 @@ static aclnnStatus add_slot(const char *call, aclOpExecutor *executor, const osm
     OSM_ACL_TRY(osm_aclnn_require_live(call, name, OSM_ACL_TENSOR, tensor));
     if (tensor->rank > (uint64_t)max_rank)
         return REFUSE(call, "%s has rank %" PRIu64 "; expected at most %d", name, tensor->rank, max_rank);
-    if (!is_plain(tensor->format) && !(is_weight && tensor->format == ACL_FORMAT_FRACTAL_NZ))
+    if (!is_strided_format(tensor->format) && !(is_weight && tensor->format == ACL_FORMAT_FRACTAL_NZ))
         return REFUSE(call, "%s has the format %d; expected one that is not blocked, such as ACL_FORMAT_ND",
                       name, (int)tensor->format);
 

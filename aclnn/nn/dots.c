@@ -13,7 +13,7 @@ enum {
     PREFETCH_BYTES = 2048
 };
 
-bool can_take_dots(term columns) {
+bool can_take_dots(tensor_ref columns) {
     return is_floating(columns) && columns->dtype != OSM_FP64 && columns->strides[columns->rank - 2] == 1 &&
            size_of(columns, -2) % (LANES * SUMS) == 0 && osm_context_isa(serial_context()) >= OSM_ISA_AVX2 &&
            __builtin_cpu_supports("fma");
@@ -41,7 +41,7 @@ WITH_AVX2 static inline float dot(const float *row, const char *column, osm_dtyp
     return (half[0] + half[2]) + (half[1] + half[3]);
 }
 
-WITH_AVX2 void take_dots(term rows, term columns, float *tile) {
+WITH_AVX2 void take_dots(tensor_ref rows, tensor_ref columns, float *tile) {
     const int64_t depth = rows->shape[1], count = columns->shape[1];
     const int64_t distance = columns->strides[1] * (int64_t)osm_dtype_size(columns->dtype);
     for (int64_t n = 0; n < count; n++)
@@ -55,12 +55,12 @@ WITH_AVX2 void take_dots(term rows, term columns, float *tile) {
         }
 }
 #else
-bool can_take_dots(term columns) {
+bool can_take_dots(tensor_ref columns) {
     (void)columns;
     return false;
 }
 
-void take_dots(term rows, term columns, float *tile) {
+void take_dots(tensor_ref rows, tensor_ref columns, float *tile) {
     (void)rows, (void)columns, (void)tile;
     __builtin_unreachable();
 }

@@ -17,7 +17,7 @@ enum {
 };
 
 typedef struct product {
-    term a, b, out; /* of one batch shape */
+    tensor_ref a, b, out; /* of one batch shape */
     const weights *source;
     int64_t rows, depth, columns, width, panels_per_matrix, panels, tasks, scratch_bytes;
     bool has_few_rows; /* and those of fp32 */
@@ -26,7 +26,7 @@ typedef struct product {
     _Atomic osm_status status;
 } product;
 
-static osm_tensor matrix_of(term x, int64_t batch) {
+static osm_tensor matrix_of(tensor_ref x, int64_t batch) {
     int64_t offset = 0;
     for (int axis = x->rank - 2; axis-- > 0; batch /= x->shape[axis])
         offset += batch % x->shape[axis] * x->strides[axis];
@@ -35,7 +35,7 @@ static osm_tensor matrix_of(term x, int64_t batch) {
                         .strides = {x->strides[x->rank - 2], x->strides[x->rank - 1]}};
 }
 
-osm_tensor columns_of(term matrix, int64_t first, int64_t count) {
+osm_tensor columns_of(tensor_ref matrix, int64_t first, int64_t count) {
     osm_tensor view = *matrix;
     view.data = (char *)view.data + first * view.strides[1] * (int64_t)osm_dtype_size(view.dtype);
     view.shape[1] = count;
@@ -43,7 +43,7 @@ osm_tensor columns_of(term matrix, int64_t first, int64_t count) {
 }
 
 /* The distance between the lines of a matrix that BLAS can read along `axis`, or 0. */
-static int leading_size(term matrix, int axis) {
+static int leading_size(tensor_ref matrix, int axis) {
     const int64_t length = matrix->shape[axis],
                   distance = matrix->shape[!axis] == 1 ? length : matrix->strides[!axis];
     return (length == 1 || matrix->strides[axis] == 1) && distance >= length && distance <= INT_MAX
@@ -52,7 +52,7 @@ static int leading_size(term matrix, int axis) {
 }
 
 /* tile = a @ panel, where a and tile are row-major. */
-static void call_blas(term a, term panel, term tile) {
+static void call_blas(tensor_ref a, tensor_ref panel, tensor_ref tile) {
     const int m = (int)a->shape[0], k = (int)a->shape[1], n = (int)panel->shape[1];
     const bool by_columns = leading_size(panel, 0) > 0;
     const int distance = leading_size(panel, !by_columns);
@@ -68,7 +68,7 @@ static void call_blas(term a, term panel, term tile) {
 }
 
 static bool needs_no_loading(const product *p) {
-    term b = p->b;
+    tensor_ref b = p->b;
     if (p->source->load)
         return false;
     const osm_tensor matrix = matrix_of(b, 0);
@@ -137,20 +137,20 @@ static void multiply_all(osm_acl_call *c, product *p) {
         refuse(c, "a tensor is misaligned, or out overlaps itself");
 }
 
-static void span_of(term x, uintptr_t ends[2]) {
+static void span_of(tensor_ref x, uintptr_t ends[2]) {
     const int64_t width = (int64_t)osm_dtype_size(x->dtype);
     ends[0] = (uintptr_t)x->data, ends[1] = ends[0] + (uintptr_t)width;
     for (int axis = 0; axis < x->rank; axis++)
         ends[x->strides[axis] > 0] += (uintptr_t)((x->shape[axis] - 1) * x->strides[axis] * width);
 }
 
-static bool may_overlap(term a, term b) {
+static bool may_overlap(tensor_ref a, tensor_ref b) {
     uintptr_t first[2], second[2];
     span_of(a, first), span_of(b, second);
     return first[0] < second[1] && second[0] < first[1];
 }
 
-term multiply(osm_acl_call *c, term a, const weights *b, term out) {
+tensor_ref multiply(osm_acl_call *c, tensor_ref a, const weights *b, tensor_ref out) {
     const osm_dtype dtype = a->dtype == OSM_FP64 || b->values->dtype == OSM_FP64 ? OSM_FP64 : OSM_FP32;
     product p = {dense_as(c, a, dtype), b->values, out, b, size_of(a, -2), size_of(a, -1),
                  size_of(b->values, -1)};

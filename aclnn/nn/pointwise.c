@@ -38,7 +38,7 @@ static void map_part(void *job, size_t task) {
     }
 }
 
-static term map(osm_acl_call *c, term x, mapping m) {
+static tensor_ref map(osm_acl_call *c, tensor_ref x, mapping m) {
     m.data = x->data;
     m.count = elements_of(x);
     if (has_data(c))
@@ -124,15 +124,15 @@ static pair softplus(pair x, const pair *with) {
     return choose(x * beta > threshold, x, (pair)Sleef_log1pd2_u10(exp_of(x * beta, with)) / beta);
 }
 
-term exponentiate(osm_acl_call *c, term x) {
+tensor_ref exponentiate(osm_acl_call *c, tensor_ref x) {
     return map(c, x, (mapping){exp_of});
 }
 
-term take_logarithm(osm_acl_call *c, term x) {
+tensor_ref take_logarithm(osm_acl_call *c, tensor_ref x) {
     return map(c, x, (mapping){log_of});
 }
 
-term raise_to(osm_acl_call *c, term x, term exponent) {
+tensor_ref raise_to(osm_acl_call *c, tensor_ref x, tensor_ref exponent) {
     return map(c, x, (mapping){power, .second = widened(c, broadcast_to(c, "exponent", exponent, x))->data});
 }
 
@@ -198,7 +198,7 @@ void osm_acl_nn_softplus(osm_acl_call *c) {
 }
 
 void osm_acl_nn_pow(osm_acl_call *c) {
-    term self = given(c, "self"), exponent = given(c, "exponent");
+    tensor_ref self = given(c, "self"), exponent = given(c, "exponent");
     if (argument_named(c, "self")->has_scalar)
         self = broadcast_to(c, "self", self, exponent);
     store(c, raise_to(c, widened(c, self), exponent), NULL);
@@ -206,12 +206,12 @@ void osm_acl_nn_pow(osm_acl_call *c) {
 
 /* The activation of one half of self, times the other. */
 static void gate(osm_acl_call *c, mapping activation, bool activates_first) {
-    term self = floating(c, "self", 1, OSM_MAX_RANK);
+    tensor_ref self = floating(c, "self", 1, OSM_MAX_RANK);
     const int axis = axis_named(c, "dim", self);
     const int64_t half = self->shape[axis] / 2;
     if (self->shape[axis] % 2 != 0)
         refuse(c, "self has the odd size %" PRId64 " along dim", self->shape[axis]);
-    term active = map(c, widened(c, part(c, self, axis, activates_first ? 0 : half, half)), activation);
+    tensor_ref active = map(c, widened(c, part(c, self, axis, activates_first ? 0 : half, half)), activation);
     store(c, apply(c, "mul", active, part(c, self, axis, activates_first ? half : 0, half)), NULL);
     store(c, active, "outGelu");
 }

@@ -5,9 +5,9 @@
 #include "nn/nn.h"
 
 /* As torch.matmul: a vector is a row on the left and a column on the right, and out lacks that axis. */
-static void multiply_into_out(osm_acl_call *c, term a, term b) {
+static void multiply_into_out(osm_acl_call *c, tensor_ref a, tensor_ref b) {
     const int rank = (a->rank > b->rank ? a->rank : b->rank) - (a->rank == 1 || b->rank == 1);
-    term out = floating(c, "out", rank, rank);
+    tensor_ref out = floating(c, "out", rank, rank);
     if (b->rank == 1)
         b = with_axis(c, b, 1, 1), out = with_axis(c, out, -1, 1);
     if (a->rank == 1)
@@ -16,23 +16,23 @@ static void multiply_into_out(osm_acl_call *c, term a, term b) {
 }
 
 void osm_acl_nn_matmul(osm_acl_call *c) {
-    term a = floating(c, "self", 1, OSM_MAX_RANK);
+    tensor_ref a = floating(c, "self", 1, OSM_MAX_RANK);
     multiply_into_out(c, a, floating(c, "mat2", 1, OSM_MAX_RANK));
 }
 
 void osm_acl_nn_mm(osm_acl_call *c) {
-    term a = floating(c, "self", 2, 2);
+    tensor_ref a = floating(c, "self", 2, 2);
     multiply_into_out(c, a, floating(c, "mat2", 2, 2));
 }
 
 void osm_acl_nn_batch_matmul(osm_acl_call *c) {
-    term a = floating(c, "self", 3, 3);
+    tensor_ref a = floating(c, "self", 3, 3);
     multiply_into_out(c, a, floating(c, "mat2", 3, 3));
 }
 
 void osm_acl_nn_mv(osm_acl_call *c) {
     /* The matrix goes on the right, where it is not converted whole. */
-    term matrix = swapped(c, floating(c, "self", 2, 2), 0, 1);
+    tensor_ref matrix = swapped(c, floating(c, "self", 2, 2), 0, 1);
     multiply_into_out(c, floating(c, "vec", 1, 1), matrix);
 }
 
@@ -56,7 +56,7 @@ static void solve_one(void *job, size_t batch) {
 }
 
 void osm_acl_nn_triangular_solve(osm_acl_call *c) {
-    term x = floating(c, "self", 2, OSM_MAX_RANK), a = floating(c, "A", 2, OSM_MAX_RANK);
+    tensor_ref x = floating(c, "self", 2, OSM_MAX_RANK), a = floating(c, "A", 2, OSM_MAX_RANK);
     const int64_t rows = size_of(x, -2), columns = size_of(x, -1);
     if (size_of(a, -2) != rows || size_of(a, -1) != rows)
         refuse(c, "A must be square, with as many rows as self, %" PRId64, rows);

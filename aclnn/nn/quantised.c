@@ -4,7 +4,7 @@
 typedef struct quantised {
     weights base;
     const osm_acl_operand *operand;
-    term scale, offset; /* (groups, N); offset may be NULL */
+    tensor_ref scale, offset; /* (groups, N); offset may be NULL */
     int64_t group_size;
 } quantised;
 
@@ -45,14 +45,14 @@ static inline void scale_run(const int8_t *restrict from, int64_t count, float o
 }
 
 /* Converts columns from `first` to fp32, one after another. */
-static osm_status read_columns(term matrix, int64_t first, int64_t count, void *to) {
+static osm_status read_columns(tensor_ref matrix, int64_t first, int64_t count, void *to) {
     const osm_tensor from = columns_of(matrix, first, count),
                      dense = {to, OSM_FP32, .rank = 2, .shape = {matrix->shape[0], count},
                               .strides = {1, matrix->shape[0]}};
     return osm_copy(serial_context(), &from, &dense);
 }
 
-ALSO_FOR_AVX2 static osm_status load_scaled(const weights *w, int64_t first, term panel, void *spare) {
+ALSO_FOR_AVX2 static osm_status load_scaled(const weights *w, int64_t first, tensor_ref panel, void *spare) {
     enum {
         USUAL_GROUP = 32 /* a constant count needs no loop for its remainder */
     };
@@ -79,16 +79,17 @@ ALSO_FOR_AVX2 static osm_status load_scaled(const weights *w, int64_t first, ter
 }
 
 /* Only without groups may one value serve several columns. */
-static term per_group(osm_acl_call *c, const char *name, term like, bool has_groups) {
-    term x = floating(c, name, 0, 2);
+static tensor_ref per_group(osm_acl_call *c, const char *name, tensor_ref like, bool has_groups) {
+    tensor_ref x = floating(c, name, 0, 2);
     if (x && has_groups)
         expect_shape(c, name, x, like);
     return x ? broadcast_to(c, name, x, like) : NULL;
 }
 
 void osm_acl_nn_quantised_matmul(osm_acl_call *c) {
-    term x = floating(c, "x", 2, 2), weight = of_rank(c, "weight", 2, 2), bias = floating(c, "bias", 1, 2);
-    term y = floating(c, "y", 2, 2);
+    tensor_ref x = floating(c, "x", 2, 2), weight = of_rank(c, "weight", 2, 2),
+               bias = floating(c, "bias", 1, 2);
+    tensor_ref y = floating(c, "y", 2, 2);
     if (weight->dtype != OSM_INT8)
         refuse(c, "weight has the dtype %s; expected int8 or int4", osm_dtype_name(weight->dtype));
     if (x->dtype == OSM_FP64)
@@ -101,7 +102,7 @@ void osm_acl_nn_quantised_matmul(osm_acl_call *c) {
                          per_group(c, "scale", &like, size > 0),
                          per_group(c, "offset", &like, size > 0),
                          size};
-    term result = multiply(c, x, &q.base, bias ? NULL : y);
+    tensor_ref result = multiply(c, x, &q.base, bias ? NULL : y);
     if (bias)
         store(c, update(c, "add", result, broadcast_to(c, "bias", bias, result)), "y");
 }

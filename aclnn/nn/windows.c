@@ -25,7 +25,7 @@ static int64_t count_windows(osm_acl_call *c, const sliding *s, int i, int64_t s
 }
 
 /* (..., positions..., kernel...), with `outside` wherever a window leaves x. */
-static term windows_of(osm_acl_call *c, term x, const sliding *s, double outside) {
+static tensor_ref windows_of(osm_acl_call *c, tensor_ref x, const sliding *s, double outside) {
     expect_channels_first(c);
     const int axes = s->kernel.length, first = x->rank - axes;
     int64_t before[OSM_MAX_RANK] = {0}, after[OSM_MAX_RANK] = {0}, positions[OSM_MAX_RANK] = {0};
@@ -46,7 +46,7 @@ static term windows_of(osm_acl_call *c, term x, const sliding *s, double outside
 }
 
 /* x is (N, C, ...). Gives (N, C * the kernel's entries, positions), and sets the positions in `like`. */
-static term unfolded(osm_acl_call *c, term x, const sliding *s, osm_tensor *like) {
+static tensor_ref unfolded(osm_acl_call *c, tensor_ref x, const sliding *s, osm_tensor *like) {
     const int axes = s->kernel.length;
     x = windows_of(c, x, s, 0);
     for (int i = 0; i < axes; i++) {
@@ -57,16 +57,16 @@ static term unfolded(osm_acl_call *c, term x, const sliding *s, osm_tensor *like
 }
 
 void osm_acl_nn_unfold(osm_acl_call *c) {
-    term self = of_rank(c, "self", 3, 4);
+    tensor_ref self = of_rank(c, "self", 3, 4);
     const sliding s = {count_per_axis(c, "kernel", 1, 2), count_per_axis(c, "stride", 1, 2),
                        count_per_axis(c, "padding", 0, 2), count_per_axis(c, "dilation", 1, 2)};
-    term result = unfolded(c, self->rank == 3 ? with_axis(c, self, 0, 1) : self, &s, &(osm_tensor){0});
+    tensor_ref result = unfolded(c, self->rank == 3 ? with_axis(c, self, 0, 1) : self, &s, &(osm_tensor){0});
     store(c, self->rank == 3 ? without_axis(c, result, 0) : result, NULL);
 }
 
 /* A transposed convolution is a plain one of the input, spread out by the stride, with the kernel reversed.
  * Returns that input, and changes the rest. `weight` is by group. */
-static term untranspose(osm_acl_call *c, term x, term *weight, sliding *s) {
+static tensor_ref untranspose(osm_acl_call *c, tensor_ref x, tensor_ref *weight, sliding *s) {
     const int axes = s->kernel.length;
     const counts extra =
         counts_of(c, "outputPadding", 0).length ? count_per_axis(c, "outputPadding", 0, axes) : (counts){0};
@@ -80,7 +80,7 @@ static term untranspose(osm_acl_call *c, term x, term *weight, sliding *s) {
         after[2 + i] = before[2 + i] + extra.at[i];
         *weight = every(c, *weight, 3 + i, s->kernel.at[i] - 1, s->kernel.at[i], -1);
     }
-    term spread = blank(c, &like), places = spread;
+    tensor_ref spread = blank(c, &like), places = spread;
     for (int i = 0; i < axes; i++) {
         places = every(c, places, 2 + i, 0, x->shape[2 + i], s->stride.at[i]);
         s->stride.at[i] = 1, s->padding.at[i] = 0;
@@ -92,7 +92,7 @@ static term untranspose(osm_acl_call *c, term x, term *weight, sliding *s) {
 }
 
 void osm_acl_nn_convolution(osm_acl_call *c) {
-    term x = floating(c, "x", 3, 5), weight = floating(c, "weight", x->rank, x->rank);
+    tensor_ref x = floating(c, "x", 3, 5), weight = floating(c, "weight", x->rank, x->rank);
     const int axes = x->rank - 2;
     const int64_t groups = integer_within(c, "groups", 1, MOST_COUNT);
     sliding s = {{axes},
@@ -112,9 +112,9 @@ void osm_acl_nn_convolution(osm_acl_call *c) {
                groups * weight->shape[2]);
 
     osm_tensor like = {.rank = x->rank, .shape = {x->shape[0], product_of(c, groups, weight->shape[1])}};
-    term columns = unfolded(c, x, &s, &like), bias = floating(c, "bias", 1, 1);
+    tensor_ref columns = unfolded(c, x, &s, &like), bias = floating(c, "bias", 1, 1);
     columns = split(c, columns, 1, groups, columns->shape[1] / groups);
-    term result = shaped_like(c, matrix_product(c, merged(c, weight, 2, -1), columns), &like);
+    tensor_ref result = shaped_like(c, matrix_product(c, merged(c, weight, 2, -1), columns), &like);
     if (bias) {
         expect_shape(c, "bias", bias, &(osm_tensor){.rank = 1, .shape = {like.shape[1]}});
         update(c, "add", moved(c, result, 1, -1), bias);
@@ -139,32 +139,32 @@ static sliding pooling_asked_for(osm_acl_call *c) {
     return s;
 }
 
-static term pooled(osm_acl_call *c, const char *op, term x, const sliding *s, double outside) {
-    term each = reduced(c, op, windows_of(c, x, s, outside), x->rank, x->rank + 1);
+static tensor_ref pooled(osm_acl_call *c, const char *op, tensor_ref x, const sliding *s, double outside) {
+    tensor_ref each = reduced(c, op, windows_of(c, x, s, outside), x->rank, x->rank + 1);
     return without_axis(c, without_axis(c, each, -1), -1);
 }
 
 void osm_acl_nn_max_pool(osm_acl_call *c) {
     const sliding s = pooling_asked_for(c);
-    term self = of_rank(c, "self", 3, 4);
+    tensor_ref self = of_rank(c, "self", 3, 4);
     store(c, pooled(c, "amax", self, &s, self->dtype == OSM_BOOL ? 0 : -INFINITY), NULL);
 }
 
 /* How many entries each window holds. What a partial one has beyond the padding never counts. */
-static term window_sizes(osm_acl_call *c, term self, term sums, sliding s) {
+static tensor_ref window_sizes(osm_acl_call *c, tensor_ref self, tensor_ref sums, sliding s) {
     osm_tensor like = {.dtype = OSM_FP64, .rank = 2, .shape = {size_of(self, -2), size_of(self, -1)}};
     for (int i = 0; i < 2 && integer(c, "countIncludePad"); i++)
         like.shape[i] += 2 * s.padding.at[i], s.padding.at[i] = 0;
-    term ones = blank(c, &like);
+    tensor_ref ones = blank(c, &like);
     fill(c, ones, int_value(1));
     return part(c, part(c, pooled(c, "sum", ones, &s, 0), 0, 0, size_of(sums, -2)), 1, 0, size_of(sums, -1));
 }
 
 void osm_acl_nn_average_pool(osm_acl_call *c) {
-    term self = floating(c, "self", 3, 4);
+    tensor_ref self = floating(c, "self", 3, 4);
     const sliding s = pooling_asked_for(c);
-    term sums = pooled(c, "sum", widened(c, self), &s, 0);
-    term divisor =
+    tensor_ref sums = pooled(c, "sum", widened(c, self), &s, 0);
+    tensor_ref divisor =
         integer(c, "divisor") != 0 ? number(c, real(c, "divisor")) : window_sizes(c, self, sums, s);
     store(c, update(c, "div", sums, divisor), NULL);
 }

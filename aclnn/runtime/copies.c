@@ -4,7 +4,15 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "runtime/device.h"
+#include "runtime/extents.h"
+#include "runtime/memory.h"
+#include "runtime/messages.h"
+#include "runtime/overlap.h"
 #include "runtime/queue.h"
+#include "runtime/registry.h"
+#include "runtime/settings.h"
+#include "runtime/streams.h"
 
 /* `height` rows of `width` bytes. A plain copy is one row. */
 typedef struct rows {
@@ -123,7 +131,7 @@ static aclError set_end(transfer *job, int end, osm_acl_side side, const void *b
         __builtin_add_overflow(span, size.width, &span) || span >> 60 != 0)
         return OSM_ACL_FAIL(ACL_ERROR_RT_PARAM_INVALID, call, "%s would span more bytes than any memory has",
                             name);
-    char *data = osm_acl_reach(call, (osm_acl_extent){name, base, 0, span}, side, device);
+    char *data = osm_acl_check_extent(call, (osm_acl_extent){name, base, 0, span}, side, device);
     /* The device model keeps device memory, and no other, away from its address. */
     job->ends[end] =
         (osm_acl_use){name, end == DST, data == base, data, (size_t)span, size.width, size.height, pitch};

@@ -1,4 +1,6 @@
 /* Starting and stopping, the devices, and their contexts. */
+#include "runtime/device.h"
+
 #include <errno.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -6,7 +8,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "runtime/messages.h"
 #include "runtime/queue.h"
+#include "runtime/registry.h"
+#include "runtime/settings.h"
 
 enum {
     UNSTARTED,
@@ -176,7 +181,7 @@ aclError aclrtCreateContext(aclrtContext *context, int32_t device) {
 
 aclError aclrtDestroyContext(aclrtContext context) {
     OSM_ACL_TRY(osm_acl_require(__func__, "context", context));
-    if (!osm_acl_strike_out(__func__, "context", OSM_ACL_CONTEXT, context))
+    if (!osm_acl_unregister(__func__, "context", OSM_ACL_CONTEXT, context))
         return ACL_ERROR_RT_INVALID_HANDLE;
     contexts--;
     if (current == context)

@@ -1,10 +1,11 @@
-/* Explains a fault in memory that the device model keeps from the host. */
+#include "runtime/faults.h"
+
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
 
-#include "runtime/support.h"
+#include "runtime/registry.h"
 
 static struct sigaction previous;
 

@@ -1,4 +1,6 @@
 /* Virtual memory. Physical memory is a part of one sparse file, so it keeps its contents while unmapped. */
+#include "runtime/mappings.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
@@ -7,7 +9,13 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "runtime/device.h"
+#include "runtime/faults.h"
+#include "runtime/memory.h"
+#include "runtime/messages.h"
 #include "runtime/queue.h"
+#include "runtime/registry.h"
+#include "runtime/settings.h"
 
 enum {
     GRANULE = 2 << 20
@@ -125,8 +133,8 @@ aclError aclrtReserveMemAddress(void **address, size_t size, size_t alignment, v
     if (skipped > 0)
         munmap(loose, skipped);
     munmap(start + room, GRANULE - skipped);
-    if (!osm_acl_enter((osm_acl_record){(uintptr_t)start, size, OSM_ACL_ADDRESSES,
-                                        .data = start + shift_for(size), .maker = __func__})) {
+    if (!osm_acl_register((osm_acl_record){(uintptr_t)start, size, OSM_ACL_ADDRESSES,
+                                           .data = start + shift_for(size), .maker = __func__})) {
         munmap(start, room);
         return out_of_memory(__func__, size);
     }
@@ -147,7 +155,7 @@ aclError aclrtReleaseMemAddress(void *address) {
     pthread_mutex_unlock(&lock);
     if (is_in_use)
         return REFUSE(__func__, "memory is still mapped there; call aclrtUnmapMem first");
-    if (!osm_acl_strike_out(__func__, "address", OSM_ACL_ADDRESSES, address))
+    if (!osm_acl_unregister(__func__, "address", OSM_ACL_ADDRESSES, address))
         return ACL_ERROR_RT_MEMORY_FREE;
     munmap(address, room_for(range.bytes));
     return ACL_SUCCESS;
@@ -191,7 +199,7 @@ static void release(physical *memory) {
 
 aclError aclrtFreePhysical(aclrtDrvMemHandle handle) {
     OSM_ACL_TRY(osm_acl_require(__func__, "handle", handle));
-    if (!osm_acl_strike_out(__func__, "handle", OSM_ACL_PHYSICAL_MEMORY, handle))
+    if (!osm_acl_unregister(__func__, "handle", OSM_ACL_PHYSICAL_MEMORY, handle))
         return ACL_ERROR_RT_INVALID_HANDLE;
     pthread_mutex_lock(&lock);
     release(handle);

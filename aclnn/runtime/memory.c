@@ -1,12 +1,19 @@
-/* Allocation. Device memory is host memory that the ledger knows. The device model hands out other addresses
- * for it, which fault. */
+/* Allocation. Device memory is host memory that the registry knows. The device model hands out other
+ * addresses for it, which fault. */
+#include "runtime/memory.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "runtime/device.h"
+#include "runtime/faults.h"
+#include "runtime/messages.h"
 #include "runtime/queue.h"
+#include "runtime/registry.h"
+#include "runtime/settings.h"
 
 char *osm_acl_reserve(void *at, size_t bytes) {
     char *start =
@@ -58,7 +65,7 @@ static aclError allocate(const char *call, osm_acl_kind kind, void **memory, siz
     OSM_ACL_TRY(osm_acl_current_device(call, &block.device));
     char *address = size >> 47 == 0 ? make_block(&block) : NULL;
     block.start = (uintptr_t)address;
-    if (!address || !block.data || !osm_acl_enter(block)) {
+    if (!address || !block.data || !osm_acl_register(block)) {
         free_block(&block, address);
         return OSM_ACL_FAIL(ACL_ERROR_RT_MEMORY_ALLOCATION, call, "no memory for %zu bytes", size);
     }
@@ -71,7 +78,7 @@ static aclError release(const char *call, osm_acl_kind kind, void *memory) {
     const osm_acl_record block = osm_acl_find(memory);
     if (!osm_acl_is_live(call, "the pointer", kind, memory) ||
         !osm_acl_may_free(call, block.data, block.bytes) ||
-        !osm_acl_strike_out(call, "the pointer", kind, memory))
+        !osm_acl_unregister(call, "the pointer", kind, memory))
         return ACL_ERROR_RT_MEMORY_FREE;
     free_block(&block, memory);
     return ACL_SUCCESS;

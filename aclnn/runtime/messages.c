@@ -1,7 +1,7 @@
+#include "runtime/messages.h"
+
 #include <stdarg.h>
 #include <stdio.h>
-
-#include "runtime/support.h"
 
 static _Thread_local char recent[1024];
 

@@ -1,5 +1,4 @@
-/* Whether two sets of rows share a byte. */
-#include "runtime/queue.h"
+#include "runtime/overlap.h"
 
 static bool meets_row(const osm_acl_use *use, uintptr_t start, size_t width) {
     const uintptr_t first = (uintptr_t)use->start, first_end = first + use->width;

@@ -6,6 +6,23 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "runtime/messages.h"
+#include "runtime/overlap.h"
+#include "runtime/settings.h"
+
+static osm_acl_stream default_streams[OSM_ACL_MAX_DEVICES];
+
+static void number_default_streams(void) {
+    for (int device = 0; device < OSM_ACL_MAX_DEVICES; device++)
+        default_streams[device].device = device;
+}
+
+osm_acl_stream *osm_acl_default_stream(int device) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, number_default_streams);
+    return &default_streams[device];
+}
+
 /* A stream's first failure that no wait has returned. */
 typedef struct failure {
     const osm_acl_stream *stream;

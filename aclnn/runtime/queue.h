@@ -5,7 +5,7 @@
 
 #include <stdatomic.h>
 
-#include "runtime/support.h"
+#include "runtime/overlap.h"
 
 /* Work is numbered from 1 as it is queued, and 0 is none. */
 typedef uint64_t osm_acl_serial;
@@ -14,15 +14,6 @@ typedef struct osm_acl_stream {
     int device;
     _Atomic osm_acl_serial latest;
 } osm_acl_stream;
-
-/* Memory that work uses. All of it lies in the `span` bytes from `start`, and it includes `height` rows of
- * `width` bytes, `pitch` apart. Only rows make a race, so work on interleaved views does not. */
-typedef struct osm_acl_use {
-    const char *name;
-    bool is_written, is_on_host;
-    char *start;
-    size_t span, width, height, pitch;
-} osm_acl_use;
 
 /* The first member of a larger job. */
 typedef struct osm_acl_work {
@@ -47,17 +38,11 @@ enum {
 
 #pragma GCC visibility push(default)
 
-/* The stream that new work goes to. NULL is the default one of this thread's device. */
-aclError osm_acl_open_stream(const char *call, aclrtStream handle, osm_acl_stream **stream);
-
 /* Explains a false result: a race with queued work. The work is then still the caller's. */
 bool osm_acl_enqueue(osm_acl_stream *stream, osm_acl_work *work);
 
 /* Does all that the stream's work needs. Returns the first failure, which no later wait will. */
 aclError osm_acl_wait_for_stream(const char *call, const osm_acl_stream *stream);
-
-/* Whether two uses certainly share a byte. */
-bool osm_acl_rows_meet(const osm_acl_use *a, const osm_acl_use *b);
 
 #pragma GCC visibility pop
 

@@ -1,10 +1,11 @@
-/* What the environment asks for. */
+#include "runtime/settings.h"
+
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/support.h"
+#include "runtime/messages.h"
 
 static pthread_once_t once = PTHREAD_ONCE_INIT;
 static bool models_device;

@@ -1,10 +1,16 @@
 /* Streams and events. An event holds the time at which its record was done. Only the device model queues
  * work; otherwise a stream is always idle. */
+#include "runtime/streams.h"
+
 #include <pthread.h>
 #include <stdlib.h>
 #include <time.h>
 
+#include "runtime/device.h"
+#include "runtime/messages.h"
 #include "runtime/queue.h"
+#include "runtime/registry.h"
+#include "runtime/settings.h"
 
 typedef struct event_state {
     atomic_int references;         /* the client's, and one for each queued record */
@@ -21,19 +27,6 @@ typedef struct stamp {
     unsigned number;
     bool is_reset;
 } stamp;
-
-static osm_acl_stream default_streams[OSM_ACL_MAX_DEVICES];
-
-static void number_default_streams(void) {
-    for (int device = 0; device < OSM_ACL_MAX_DEVICES; device++)
-        default_streams[device].device = device;
-}
-
-osm_acl_stream *osm_acl_default_stream(int device) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, number_default_streams);
-    return &default_streams[device];
-}
 
 static aclError find_stream(const char *call, aclrtStream handle, osm_acl_stream **stream) {
     int device = 0;
@@ -83,7 +76,7 @@ aclError aclrtCreateStreamWithConfig(aclrtStream *stream, uint32_t priority, uin
 
 static aclError destroy_stream(const char *call, aclrtStream stream) {
     OSM_ACL_TRY(osm_acl_require(call, "stream", stream));
-    if (!osm_acl_strike_out(call, "stream", OSM_ACL_STREAM, stream))
+    if (!osm_acl_unregister(call, "stream", OSM_ACL_STREAM, stream))
         return ACL_ERROR_RT_INVALID_HANDLE;
     const aclError status = osm_acl_wait_for_stream(call, stream);
     free(stream);
@@ -166,7 +159,7 @@ static void release(event_state *event) {
 
 aclError aclrtDestroyEvent(aclrtEvent event) {
     OSM_ACL_TRY(osm_acl_require(__func__, "event", event));
-    if (!osm_acl_strike_out(__func__, "event", OSM_ACL_EVENT, event))
+    if (!osm_acl_unregister(__func__, "event", OSM_ACL_EVENT, event))
         return ACL_ERROR_RT_INVALID_HANDLE;
     release(event);
     return ACL_SUCCESS;

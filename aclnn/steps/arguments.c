@@ -21,7 +21,7 @@ const osm_acl_argument *argument_named(const osm_acl_call *c, const char *name) 
     return argument_at(c, index_named(c, name));
 }
 
-term given_at(osm_acl_call *c, size_t index) {
+tensor_ref given_at(osm_acl_call *c, size_t index) {
     const osm_acl_argument *argument = argument_at(c, index);
     if (argument->has_scalar) {
         const osm_tensor scalar =
@@ -31,19 +31,19 @@ term given_at(osm_acl_call *c, size_t index) {
     return argument->count > 0 ? &pass_of(c)->operands[argument->first].layout : NULL;
 }
 
-term given(osm_acl_call *c, const char *name) {
+tensor_ref given(osm_acl_call *c, const char *name) {
     return given_at(c, index_named(c, name));
 }
 
-term output(osm_acl_call *c) {
+tensor_ref output(osm_acl_call *c) {
     size_t index = 0;
     while (!(pass_of(c)->signature->parameters[index].flags & OSM_ACL_WRITTEN))
         index++;
     return given_at(c, index);
 }
 
-term of_rank(osm_acl_call *c, const char *name, int least, int most) {
-    term x = given(c, name);
+tensor_ref of_rank(osm_acl_call *c, const char *name, int least, int most) {
+    tensor_ref x = given(c, name);
     if (x && (x->rank < least || x->rank > most))
         refuse(c, "%s has rank %d; expected %s%d", name, x->rank,
                least == most     ? ""
@@ -53,8 +53,8 @@ term of_rank(osm_acl_call *c, const char *name, int least, int most) {
     return x;
 }
 
-term floating(osm_acl_call *c, const char *name, int least, int most) {
-    term x = of_rank(c, name, least, most);
+tensor_ref floating(osm_acl_call *c, const char *name, int least, int most) {
+    tensor_ref x = of_rank(c, name, least, most);
     if (x && !is_floating(x))
         refuse(c, "%s has the dtype %s; expected a real floating one", name,
                pass_of(c)->operands[argument_named(c, name)->first].is_int4 ? "int4"
@@ -119,14 +119,14 @@ double real(osm_acl_call *c, const char *name) {
                                           : (double)value.as.i;
 }
 
-int axis_from(osm_acl_call *c, const char *name, int64_t dim, term x) {
+int axis_from(osm_acl_call *c, const char *name, int64_t dim, tensor_ref x) {
     const int rank = x->rank > 0 ? x->rank : 1;
     if (dim < -rank || dim >= rank)
         refuse(c, "%s is %" PRId64 "; expected %d to %d", name, dim, -rank, rank - 1);
     return (int)(dim < 0 ? dim + rank : dim);
 }
 
-int axis_named(osm_acl_call *c, const char *name, term x) {
+int axis_named(osm_acl_call *c, const char *name, tensor_ref x) {
     return axis_from(c, name, integer(c, name), x);
 }
 

@@ -20,7 +20,7 @@ void perform(osm_acl_call *c, const operation *what) {
                              what->attribute_count, what->outputs, what->output_count));
 }
 
-term take(osm_acl_call *c, op_step what) {
+tensor_ref take(osm_acl_call *c, op_step what) {
     static const osm_tensor to_be_made;
     osm_tensor *result = view_of(c, what.out ? what.out : &to_be_made);
     const size_t inputs = what.inputs[2] ? 3 : what.inputs[1] ? 2 : 1;
@@ -35,15 +35,15 @@ term take(osm_acl_call *c, op_step what) {
     return result;
 }
 
-term apply(osm_acl_call *c, const char *op, term x, term y) {
+tensor_ref apply(osm_acl_call *c, const char *op, tensor_ref x, tensor_ref y) {
     return take(c, (op_step){op, {x, y}});
 }
 
-term update(osm_acl_call *c, const char *op, term x, term y) {
+tensor_ref update(osm_acl_call *c, const char *op, tensor_ref x, tensor_ref y) {
     return take(c, (op_step){op, {x, y}, .out = x});
 }
 
-term reduced(osm_acl_call *c, const char *op, term x, int first, int last) {
+tensor_ref reduced(osm_acl_call *c, const char *op, tensor_ref x, int first, int last) {
     int64_t axes[OSM_MAX_RANK];
     size_t count = 0;
     for (int axis = first; axis <= last; axis++)
@@ -51,20 +51,20 @@ term reduced(osm_acl_call *c, const char *op, term x, int first, int last) {
     return take(c, (op_step){op, {x}, {{OSM_VALUE_INTS, .as.ints = {axes, count}}, int_value(true)}});
 }
 
-term number(osm_acl_call *c, double value) {
+tensor_ref number(osm_acl_call *c, double value) {
     const osm_tensor made = osm_number(memcpy(allocate(c, sizeof value), &value, sizeof value), OSM_FP64);
     return view_of(c, &made);
 }
 
-void fill(osm_acl_call *c, term x, osm_value value) {
+void fill(osm_acl_call *c, tensor_ref x, osm_value value) {
     take(c, (op_step){"fill_", {x}, {value}, x});
 }
 
-term copy_into(osm_acl_call *c, term x, term to) {
+tensor_ref copy_into(osm_acl_call *c, tensor_ref x, tensor_ref to) {
     return take(c, (op_step){"copy", {x}, .out = to});
 }
 
-term blank(osm_acl_call *c, term like) {
+tensor_ref blank(osm_acl_call *c, tensor_ref like) {
     int64_t bytes = (int64_t)osm_dtype_size(like->dtype);
     for (int axis = 0; axis < like->rank; axis++)
         bytes = product_of(c, bytes, like->shape[axis]);
@@ -73,27 +73,27 @@ term blank(osm_acl_call *c, term like) {
     return view_of(c, &made);
 }
 
-term converted(osm_acl_call *c, term x, osm_dtype dtype) {
+tensor_ref converted(osm_acl_call *c, tensor_ref x, osm_dtype dtype) {
     osm_tensor like = *x, source = *x;
     like.dtype = dtype;
     source.device = like.device = (osm_device){OSM_DEVICE_CPU}; /* it may be a number */
     return copy_into(c, &source, blank(c, &like));
 }
 
-term widened(osm_acl_call *c, term x) {
+tensor_ref widened(osm_acl_call *c, tensor_ref x) {
     if (x->dtype >= OSM_COMPLEX64)
         refuse(c, "an input has the dtype %s; expected a real one", osm_dtype_name(x->dtype));
     return converted(c, x, OSM_FP64);
 }
 
-term count_up(osm_acl_call *c, int64_t length) {
-    term result = blank(c, &(osm_tensor){.dtype = OSM_INT64, .rank = 1, .shape = {length}});
+tensor_ref count_up(osm_acl_call *c, int64_t length) {
+    tensor_ref result = blank(c, &(osm_tensor){.dtype = OSM_INT64, .rank = 1, .shape = {length}});
     for (int64_t i = 0; has_data(c) && i < length; i++)
         ((int64_t *)result->data)[i] = i;
     return result;
 }
 
-term dense_as(osm_acl_call *c, term x, osm_dtype dtype) {
+tensor_ref dense_as(osm_acl_call *c, tensor_ref x, osm_dtype dtype) {
     bool fits = x->dtype == dtype;
     uint64_t stride = 1;
     for (int axis = x->rank; axis-- > 0; stride *= (uint64_t)x->shape[axis])
@@ -101,7 +101,7 @@ term dense_as(osm_acl_call *c, term x, osm_dtype dtype) {
     return fits ? x : converted(c, x, dtype);
 }
 
-static const char *shape_text(osm_acl_call *c, term x) {
+static const char *shape_text(osm_acl_call *c, tensor_ref x) {
     char *text = allocate(c, OSM_MAX_RANK * sizeof "-9223372036854775808, "), *end = text;
     *end = '\0';
     for (int axis = 0; axis < x->rank; axis++)
@@ -109,7 +109,7 @@ static const char *shape_text(osm_acl_call *c, term x) {
     return text;
 }
 
-static osm_tensor squeezed(term x) {
+static osm_tensor squeezed(tensor_ref x) {
     osm_tensor result = *x;
     result.rank = 0;
     for (int axis = 0; axis < x->rank; axis++)
@@ -120,33 +120,33 @@ static osm_tensor squeezed(term x) {
     return result;
 }
 
-static bool have_one_shape(term a, term b) {
+static bool have_one_shape(tensor_ref a, tensor_ref b) {
     return a->rank == b->rank && memcmp(a->shape, b->shape, (size_t)a->rank * sizeof(int64_t)) == 0;
 }
 
-void expect_shape(osm_acl_call *c, const char *name, term x, term like) {
+void expect_shape(osm_acl_call *c, const char *name, tensor_ref x, tensor_ref like) {
     if (!have_one_shape(x, like))
         refuse(c, "%s has shape (%s); expected (%s)", name, shape_text(c, x), shape_text(c, like));
 }
 
-void expect_sizes(osm_acl_call *c, const char *name, term x, term like) {
+void expect_sizes(osm_acl_call *c, const char *name, tensor_ref x, tensor_ref like) {
     const osm_tensor a = squeezed(x), b = squeezed(like);
     if (!have_one_shape(&a, &b))
         expect_shape(c, name, x, like);
 }
 
-static int kind_of(term x) {
+static int kind_of(tensor_ref x) {
     return (x->dtype > OSM_BOOL) + (x->dtype >= OSM_FP16) + (x->dtype >= OSM_COMPLEX64);
 }
 
-void expect_kind(osm_acl_call *c, const char *name, term out, term result) {
+void expect_kind(osm_acl_call *c, const char *name, tensor_ref out, tensor_ref result) {
     if (kind_of(out) < kind_of(result))
         refuse(c, "%s has the dtype %s, which is of a lower kind than the result", name,
                osm_dtype_name(out->dtype));
 }
 
-void store_loosely(osm_acl_call *c, term result, const char *name) {
-    term out = name ? given(c, name) : output(c);
+void store_loosely(osm_acl_call *c, tensor_ref result, const char *name) {
+    tensor_ref out = name ? given(c, name) : output(c);
     if (!out)
         return;
     name = name ? name : "out";
@@ -156,8 +156,8 @@ void store_loosely(osm_acl_call *c, term result, const char *name) {
     copy_into(c, &from, &to);
 }
 
-void store(osm_acl_call *c, term result, const char *name) {
-    term out = name ? given(c, name) : output(c);
+void store(osm_acl_call *c, tensor_ref result, const char *name) {
+    tensor_ref out = name ? given(c, name) : output(c);
     if (out)
         expect_shape(c, name ? name : "out", out, result);
     store_loosely(c, result, name);

@@ -14,7 +14,7 @@
 #include "implementations.h"
 
 /* An argument, a view, a number or an intermediate result. */
-typedef const osm_tensor *term;
+typedef const osm_tensor *tensor_ref;
 
 /* call.c: a call's life. */
 
@@ -38,17 +38,17 @@ void release_to(osm_acl_call *c, const void *mark);
 /* arguments.c: by name. One that is NULL, or that the entry point lacks, reads as NULL, 0 or empty. */
 
 /* A tensor, a list's first, or a scalar as a number. */
-term given(osm_acl_call *c, const char *name);
-term given_at(osm_acl_call *c, size_t index);
+tensor_ref given(osm_acl_call *c, const char *name);
+tensor_ref given_at(osm_acl_call *c, size_t index);
 const osm_acl_argument *argument_named(const osm_acl_call *c, const char *name);
 
 /* The first that is written. */
-term output(osm_acl_call *c);
+tensor_ref output(osm_acl_call *c);
 
 /* Refuses a tensor whose rank is outside [least, most], or in the second, whose dtype is not real floating.
  */
-term of_rank(osm_acl_call *c, const char *name, int least, int most);
-term floating(osm_acl_call *c, const char *name, int least, int most);
+tensor_ref of_rank(osm_acl_call *c, const char *name, int least, int most);
+tensor_ref floating(osm_acl_call *c, const char *name, int least, int most);
 
 /* The first refuses any tensor that is tagged NHWC or the like, for steps that tell channels from positions.
  */
@@ -63,8 +63,8 @@ int64_t integer_within(osm_acl_call *c, const char *name, int64_t least, int64_t
 double real(osm_acl_call *c, const char *name);
 
 /* An axis of x, from 0. As in PyTorch, rank 0 counts as one axis. */
-int axis_named(osm_acl_call *c, const char *name, term x);
-int axis_from(osm_acl_call *c, const char *name, int64_t dim, term x);
+int axis_named(osm_acl_call *c, const char *name, tensor_ref x);
+int axis_from(osm_acl_call *c, const char *name, int64_t dim, tensor_ref x);
 
 /* For a reduction, to which an empty array means all axes. */
 osm_value axes_or_all(osm_acl_call *c, const char *name);
@@ -83,7 +83,7 @@ counts count_per_axis(osm_acl_call *c, const char *name, int64_t least, int leng
 
 /* library.c: the library's operators. */
 
-static inline bool is_floating(term x) {
+static inline bool is_floating(tensor_ref x) {
     return x->dtype >= OSM_FP16 && x->dtype <= OSM_FP64;
 }
 
@@ -98,7 +98,7 @@ static inline osm_value real_value(double value) {
 /* A call of an operator. Blank outputs receive memory. */
 typedef struct operation {
     const osm_op *op;
-    const term *inputs;
+    const tensor_ref *inputs;
     size_t input_count, attribute_count, output_count;
     osm_value attributes[OSM_MAX_OPERANDS];
     osm_tensor *outputs[OSM_MAX_OPERANDS];
@@ -109,83 +109,84 @@ void perform(osm_acl_call *c, const operation *what);
 /* An operator of up to three inputs and two attributes. Without `out`, the result is new. */
 typedef struct op_step {
     const char *op;
-    term inputs[3];
+    tensor_ref inputs[3];
     osm_value attributes[2];
-    term out;
+    tensor_ref out;
 } op_step;
 
-term take(osm_acl_call *c, op_step what);
+tensor_ref take(osm_acl_call *c, op_step what);
 
 /* op(x, y), where y may be NULL. `update` puts it in x, and returns x. */
-term apply(osm_acl_call *c, const char *op, term x, term y);
-term update(osm_acl_call *c, const char *op, term x, term y);
+tensor_ref apply(osm_acl_call *c, const char *op, tensor_ref x, tensor_ref y);
+tensor_ref update(osm_acl_call *c, const char *op, tensor_ref x, tensor_ref y);
 
 /* Over the axes from `first` to `last`, which are kept. */
-term reduced(osm_acl_call *c, const char *op, term x, int first, int last);
+tensor_ref reduced(osm_acl_call *c, const char *op, tensor_ref x, int first, int last);
 
-term number(osm_acl_call *c, double value);
-void fill(osm_acl_call *c, term x, osm_value value);
+tensor_ref number(osm_acl_call *c, double value);
+void fill(osm_acl_call *c, tensor_ref x, osm_value value);
 
 /* x broadcasts to `to`, and is converted. Returns `to`. */
-term copy_into(osm_acl_call *c, term x, term to);
+tensor_ref copy_into(osm_acl_call *c, tensor_ref x, tensor_ref to);
 
 /* These give new, row-major tensors. The dtype and shape of the first are those of `like`. */
-term blank(osm_acl_call *c, term like);
-term converted(osm_acl_call *c, term x, osm_dtype dtype);
-term widened(osm_acl_call *c, term x); /* to fp64; refuses complex */
-term count_up(osm_acl_call *c, int64_t length);
+tensor_ref blank(osm_acl_call *c, tensor_ref like);
+tensor_ref converted(osm_acl_call *c, tensor_ref x, osm_dtype dtype);
+tensor_ref widened(osm_acl_call *c, tensor_ref x); /* to fp64; refuses complex */
+tensor_ref count_up(osm_acl_call *c, int64_t length);
 
 /* x itself, if it is row-major and has that dtype. */
-term dense_as(osm_acl_call *c, term x, osm_dtype dtype);
+tensor_ref dense_as(osm_acl_call *c, tensor_ref x, osm_dtype dtype);
 
 /* Refuses x unless it has the shape of `like`, or in the second, that shape apart from axes of size 1. */
-void expect_shape(osm_acl_call *c, const char *name, term x, term like);
-void expect_sizes(osm_acl_call *c, const char *name, term x, term like);
+void expect_shape(osm_acl_call *c, const char *name, tensor_ref x, tensor_ref like);
+void expect_sizes(osm_acl_call *c, const char *name, tensor_ref x, tensor_ref like);
 
 /* Refuses an output of a lower kind than the result, such as an integer for a real. */
-void expect_kind(osm_acl_call *c, const char *name, term out, term result);
+void expect_kind(osm_acl_call *c, const char *name, tensor_ref out, tensor_ref result);
 
 /* Converts a result into the output of that name, or with NULL the first. An absent output is passed over.
  * The second is as expect_sizes. */
-void store(osm_acl_call *c, term result, const char *name);
-void store_loosely(osm_acl_call *c, term result, const char *name);
+void store(osm_acl_call *c, tensor_ref result, const char *name);
+void store_loosely(osm_acl_call *c, tensor_ref result, const char *name);
 
 /* views.c: these copy nothing, unless they say so. A negative axis counts from the end. */
 
-int64_t size_of(term x, int axis);
-int64_t elements_of(term x);
+int64_t size_of(tensor_ref x, int axis);
+int64_t elements_of(tensor_ref x);
 int64_t product_of(osm_acl_call *c, int64_t a, int64_t b); /* refuses an overflow */
 
 /* A descriptor to edit. */
-osm_tensor *view_of(osm_acl_call *c, term x);
+osm_tensor *view_of(osm_acl_call *c, tensor_ref x);
 
 /* `length` entries from `start`, `stride` apart. The caller keeps them within the axis. */
-term every(osm_acl_call *c, term x, int axis, int64_t start, int64_t length, int64_t stride);
-term part(osm_acl_call *c, term x, int axis, int64_t start, int64_t length);
-term swapped(osm_acl_call *c, term x, int axis, int other);
-term moved(osm_acl_call *c, term x, int axis, int place);
+tensor_ref every(osm_acl_call *c, tensor_ref x, int axis, int64_t start, int64_t length, int64_t stride);
+tensor_ref part(osm_acl_call *c, tensor_ref x, int axis, int64_t start, int64_t length);
+tensor_ref swapped(osm_acl_call *c, tensor_ref x, int axis, int other);
+tensor_ref moved(osm_acl_call *c, tensor_ref x, int axis, int place);
 
 /* With a new axis at that place in the result, along which x repeats. */
-term with_axis(osm_acl_call *c, term x, int axis, int64_t size);
-term without_axis(osm_acl_call *c, term x, int axis); /* its first entry */
+tensor_ref with_axis(osm_acl_call *c, tensor_ref x, int axis, int64_t size);
+tensor_ref without_axis(osm_acl_call *c, tensor_ref x, int axis); /* its first entry */
 
 /* The axis as two, of `outer` and `inner` entries. */
-term split(osm_acl_call *c, term x, int axis, int64_t outer, int64_t inner);
+tensor_ref split(osm_acl_call *c, tensor_ref x, int axis, int64_t outer, int64_t inner);
 
 /* The axes from `first` to `last` as one, and x in the shape of `like`. Both copy x unless it is row-major.
  */
-term merged(osm_acl_call *c, term x, int first, int last);
-term shaped_like(osm_acl_call *c, term x, term like);
+tensor_ref merged(osm_acl_call *c, tensor_ref x, int first, int last);
+tensor_ref shaped_like(osm_acl_call *c, tensor_ref x, tensor_ref like);
 
 /* Refuses x, by that name, unless it broadcasts to the shape of `like`. */
-term broadcast_to(osm_acl_call *c, const char *name, term x, term like);
+tensor_ref broadcast_to(osm_acl_call *c, const char *name, tensor_ref x, tensor_ref like);
 
 /* Broadcasts a and b against each other, apart from their last two axes. */
-void match_batches(osm_acl_call *c, term *a, term *b);
+void match_batches(osm_acl_call *c, tensor_ref *a, tensor_ref *b);
 
 /* A copy, with that many entries at the ends of each axis. A negative count crops. `value` is a number, which
  * is converted. */
-term padded(osm_acl_call *c, term x, const int64_t *before, const int64_t *after, term value);
+tensor_ref padded(osm_acl_call *c, tensor_ref x, const int64_t *before, const int64_t *after,
+                  tensor_ref value);
 
 /* threads.c */
 

@@ -2,15 +2,15 @@
 
 #include "steps/steps.h"
 
-static int place_of(term x, int axis) {
+static int place_of(tensor_ref x, int axis) {
     return axis < 0 ? axis + x->rank : axis;
 }
 
-int64_t size_of(term x, int axis) {
+int64_t size_of(tensor_ref x, int axis) {
     return x->shape[place_of(x, axis)];
 }
 
-int64_t elements_of(term x) {
+int64_t elements_of(tensor_ref x) {
     uint64_t count = 1; /* an empty tensor's other sizes may be anything */
     for (int axis = 0; axis < x->rank; axis++)
         count *= (uint64_t)x->shape[axis];
@@ -24,11 +24,11 @@ int64_t product_of(osm_acl_call *c, int64_t a, int64_t b) {
     return product;
 }
 
-osm_tensor *view_of(osm_acl_call *c, term x) {
+osm_tensor *view_of(osm_acl_call *c, tensor_ref x) {
     return memcpy(allocate(c, sizeof *x), x, sizeof *x);
 }
 
-term every(osm_acl_call *c, term x, int axis, int64_t start, int64_t length, int64_t stride) {
+tensor_ref every(osm_acl_call *c, tensor_ref x, int axis, int64_t start, int64_t length, int64_t stride) {
     osm_tensor *view = view_of(c, x);
     axis = place_of(x, axis);
     view->shape[axis] = length;
@@ -40,7 +40,7 @@ term every(osm_acl_call *c, term x, int axis, int64_t start, int64_t length, int
     return view;
 }
 
-term part(osm_acl_call *c, term x, int axis, int64_t start, int64_t length) {
+tensor_ref part(osm_acl_call *c, tensor_ref x, int axis, int64_t start, int64_t length) {
     return every(c, x, axis, start, length, 1);
 }
 
@@ -50,7 +50,7 @@ static void swap_axes(osm_tensor *view, int a, int b) {
     view->shape[b] = size, view->strides[b] = stride;
 }
 
-term swapped(osm_acl_call *c, term x, int axis, int other) {
+tensor_ref swapped(osm_acl_call *c, tensor_ref x, int axis, int other) {
     osm_tensor *view = view_of(c, x);
     swap_axes(view, place_of(x, axis), place_of(x, other));
     return view;
@@ -63,11 +63,11 @@ static osm_tensor *move_axis(osm_tensor *view, int axis, int place) {
     return view;
 }
 
-term moved(osm_acl_call *c, term x, int axis, int place) {
+tensor_ref moved(osm_acl_call *c, tensor_ref x, int axis, int place) {
     return move_axis(view_of(c, x), axis, place);
 }
 
-static osm_tensor *add_axis(osm_acl_call *c, term x, int axis, int64_t size, int64_t stride) {
+static osm_tensor *add_axis(osm_acl_call *c, tensor_ref x, int axis, int64_t size, int64_t stride) {
     if (x->rank == OSM_MAX_RANK)
         refuse(c, "a step would need more than %d axes", OSM_MAX_RANK);
     osm_tensor *view = view_of(c, x);
@@ -76,29 +76,29 @@ static osm_tensor *add_axis(osm_acl_call *c, term x, int axis, int64_t size, int
     return move_axis(view, -1, axis);
 }
 
-term with_axis(osm_acl_call *c, term x, int axis, int64_t size) {
+tensor_ref with_axis(osm_acl_call *c, tensor_ref x, int axis, int64_t size) {
     return add_axis(c, x, axis, size, 0);
 }
 
-term without_axis(osm_acl_call *c, term x, int axis) {
+tensor_ref without_axis(osm_acl_call *c, tensor_ref x, int axis) {
     osm_tensor *view = move_axis(view_of(c, x), axis, -1);
     view->rank--;
     return view;
 }
 
-term split(osm_acl_call *c, term x, int axis, int64_t outer, int64_t inner) {
+tensor_ref split(osm_acl_call *c, tensor_ref x, int axis, int64_t outer, int64_t inner) {
     axis = place_of(x, axis);
     osm_tensor *view = add_axis(c, x, axis, outer, elements_of(x) > 0 ? x->strides[axis] * inner : 0);
     view->shape[axis + 1] = inner;
     return view;
 }
 
-term shaped_like(osm_acl_call *c, term x, term like) {
+tensor_ref shaped_like(osm_acl_call *c, tensor_ref x, tensor_ref like) {
     const osm_tensor view = osm_dense(dense_as(c, x, x->dtype)->data, x->dtype, like->rank, like->shape);
     return view_of(c, &view);
 }
 
-term merged(osm_acl_call *c, term x, int first, int last) {
+tensor_ref merged(osm_acl_call *c, tensor_ref x, int first, int last) {
     osm_tensor like = {0};
     first = place_of(x, first), last = place_of(x, last);
     for (int axis = 0; axis < x->rank; axis++)
@@ -109,7 +109,7 @@ term merged(osm_acl_call *c, term x, int first, int last) {
     return shaped_like(c, x, &like);
 }
 
-static osm_tensor *with_rank(osm_acl_call *c, term x, int rank) {
+static osm_tensor *with_rank(osm_acl_call *c, tensor_ref x, int rank) {
     osm_tensor *view = view_of(c, x);
     while (view->rank < rank)
         view = add_axis(c, view, 0, 1, 0);
@@ -121,7 +121,7 @@ static void stretch(osm_tensor *view, int axis, int64_t size) {
         view->shape[axis] = size, view->strides[axis] = 0;
 }
 
-term broadcast_to(osm_acl_call *c, const char *name, term x, term like) {
+tensor_ref broadcast_to(osm_acl_call *c, const char *name, tensor_ref x, tensor_ref like) {
     osm_tensor *view = with_rank(c, x, like->rank);
     for (int axis = 0; axis < like->rank; axis++)
         stretch(view, axis, like->shape[axis]);
@@ -131,7 +131,7 @@ term broadcast_to(osm_acl_call *c, const char *name, term x, term like) {
     return view;
 }
 
-void match_batches(osm_acl_call *c, term *a, term *b) {
+void match_batches(osm_acl_call *c, tensor_ref *a, tensor_ref *b) {
     osm_tensor *first = with_rank(c, *a, (*b)->rank), *second = with_rank(c, *b, (*a)->rank);
     for (int axis = 0; axis < first->rank - 2; axis++) {
         stretch(first, axis, second->shape[axis]);
@@ -143,13 +143,14 @@ void match_batches(osm_acl_call *c, term *a, term *b) {
     *a = first, *b = second;
 }
 
-term padded(osm_acl_call *c, term x, const int64_t *before, const int64_t *after, term value) {
+tensor_ref padded(osm_acl_call *c, tensor_ref x, const int64_t *before, const int64_t *after,
+                  tensor_ref value) {
     osm_tensor like = *x;
     for (int axis = 0; axis < x->rank; axis++)
         if (__builtin_add_overflow(x->shape[axis], before[axis] + after[axis], &like.shape[axis]) ||
             like.shape[axis] < 0)
             refuse(c, "the padding crops more than axis %d holds", axis);
-    term result = blank(c, &like), inside = result;
+    tensor_ref result = blank(c, &like), inside = result;
     for (int axis = 0; axis < x->rank; axis++) {
         const int64_t start = before[axis] < 0 ? -before[axis] : 0;
         const int64_t end = x->shape[axis] + (after[axis] < 0 ? after[axis] : 0);

@@ -10,11 +10,11 @@ from importlib import import_module
 from typing import Any
 
 from . import atk, design_file
+from .checked_yaml import Place
 from .design_file import BOUNDARIES, Design, Input
 from .drawing import TENSOR_DTYPES, bits_of, canonical, draw_value
-from .generating import MOST_CASES, Case, Wishes, flat, plain, warn
+from .generating import MOST_CASES, Case, Wishes, as_json, flat, warn
 from .loading import CannotError, explained, load_plugins
-from .plain_yaml import Place
 
 MOST_INPUTS = 1_000_000  # in all cases; more would not fit a case file
 
@@ -189,7 +189,7 @@ def _generated(design: Design, drawer: Drawer, generator_class: Any, most: int |
             case = generator.generate()
             if not isinstance(case, atk.CaseConfig):
                 raise TypeError(f"it returned {case!r:.60} in place of the case")
-            cases.append(plain(case) | ({"id": index} if case.id is None else {}))
+            cases.append(as_json(case) | ({"id": index} if case.id is None else {}))
     except CannotError:
         raise
     except (Exception, SystemExit) as error:

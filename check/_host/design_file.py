@@ -7,10 +7,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from . import plain_yaml
+from . import checked_yaml
+from .checked_yaml import Place
 from .drawing import USUAL_SIZES, Chooser, Shapes, Span, Spans
 from .generating import MOST_CASES
-from .plain_yaml import Place
 
 MOST_VALUES = 4096  # of one chooser
 BOUNDARIES = ("has_empty", "has_infnan", "has_scalar", "has_lower_border", "has_upper_border")
@@ -65,17 +65,17 @@ def _enumerated(chooser: Place) -> list[Place]:
     return [Place(first + i * step, chooser.file, chooser["range"].key) for i in range(count)]
 
 
-def _weights(chooser: Place, plain: int, random: int) -> list[float] | None:
+def _weights(chooser: Place, listed: int, random: int) -> list[float] | None:
     ratio, weights = chooser["custom_dist_ratio"], chooser["weights"]
     if not ratio:
-        given = [float(each.number(0)) for each in weights.items(plain + random)] if weights.items() else []
+        given = [float(each.number(0)) for each in weights.items(listed + random)] if weights.items() else []
         if math.isinf(sum(given)):
             weights.expected("numbers whose sum is finite")
         return given or None
     if weights.items():
         ratio.refuse("cannot be given together with weights")
     shares = []
-    for group, count in zip(ratio.items(2), (plain, random), strict=True):
+    for group, count in zip(ratio.items(2), (listed, random), strict=True):
         *own, with_outliers = (each.number(0) for each in group.items(count + 1))
         shares += [share + with_outliers / count for share in own]
     if abs(sum(shares) - 1) > 0.011:
@@ -88,11 +88,11 @@ def _chooser(place: Place, read: Callable[[Place], Any], default: list[Any], *mo
     if place and not isinstance(place.value, dict):
         place.expected("a chooser, such as {values: [...]}")
     place.mapping(("values", "weights", "range", "step", *more_keys))
-    plain, random = place["values"].items() + _enumerated(place), place["random_types"].items()
-    if len(plain) + len(random) > MOST_VALUES:
+    listed, random = place["values"].items() + _enumerated(place), place["random_types"].items()
+    if len(listed) + len(random) > MOST_VALUES:
         place.refuse(f"has over {MOST_VALUES} values")
-    values = [*map(read, plain), *map(_normal, random)]
-    weights = _weights(place, len(plain), len(random))
+    values = [*map(read, listed), *map(_normal, random)]
+    weights = _weights(place, len(listed), len(random))
     if not values and not place["values"]:
         return Chooser(default)
     return Chooser(values, weights).among([weight > 0 for weight in weights]) if weights else Chooser(values)
@@ -235,7 +235,7 @@ def extra_numbers(place: Place) -> int | None:
 
 
 def read(path: str) -> Design:
-    top = plain_yaml.read(path).mapping(_KEYS)
+    top = checked_yaml.read(path).mapping(_KEYS)
     if top["size_distributions"]:
         top["size_distributions"].refuse("has no known meaning; use shape_distributions")
     if not top["name"] and not top["aclnn_name"]:

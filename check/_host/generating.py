@@ -44,7 +44,7 @@ def flat(values: list[Any]) -> list[Any]:
     return [item for each in values for item in (flat(each) if isinstance(each, list) else [each])]
 
 
-def plain(value: Any) -> Any:
+def as_json(value: Any) -> Any:
     """As strict JSON can hold it."""
     if isinstance(value, float) and not math.isfinite(value):
         return str(value)
@@ -52,11 +52,11 @@ def plain(value: Any) -> Any:
         return value
     if isinstance(value, atk.Config | dict):
         fields = value if isinstance(value, dict) else vars(value)
-        return {str(key): plain(each) for key, each in fields.items()}
+        return {str(key): as_json(each) for key, each in fields.items()}
     if isinstance(value, list | tuple):
-        return [plain(each) for each in value]
+        return [as_json(each) for each in value]
     if hasattr(value, "tolist"):
-        return plain(value.tolist())
+        return as_json(value.tolist())
     raise TypeError(f"a case file cannot hold {value!r:.60}")
 
 

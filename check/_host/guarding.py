@@ -25,8 +25,8 @@ class Guarding(TorchFunctionMode):  # type: ignore[misc]
         is_new = (function in _BLANK or function in _FILLED) and "out" not in (kwargs or ())
         if not is_new or len(self._blocks) == _MOST_GUARDED or torch.compiler.is_compiling():
             return made
-        is_plain = type(made) is Tensor and made.is_cpu and made.layout == torch.strided
-        if not is_plain or made.numel() == 0 or made.requires_grad or made.is_quantized:
+        is_strided_on_cpu = type(made) is Tensor and made.is_cpu and made.layout == torch.strided
+        if not is_strided_on_cpu or made.numel() == 0 or made.requires_grad or made.is_quantized:
             return made
         size = made.untyped_storage().nbytes()
         memory = mmap.mmap(-1, size + 2 * _GUARD_BYTES, flags=mmap.MAP_PRIVATE)

@@ -23,7 +23,7 @@ from .recording import DTYPES, Call, UnfitError, record
 
 _MOST_ELEMENTS = 2**18
 _MOST_CASE_BYTES, _MOST_FILE_BYTES = 2**24, 2**28
-_PLAIN, _GRADIENT, _ERROR = "samples", "gradient samples", "error inputs"
+_FORWARD, _GRADIENT, _ERROR = "samples", "gradient samples", "error inputs"
 
 
 @functools.cache
@@ -107,14 +107,14 @@ def _case_of(info: Any, kind: str, sample: Any, most_elements: int) -> Case | No
     if kind == _GRADIENT:
         if not any(each.backward for each in arguments):
             return None
-        if not _has_plain_gradient(sample):
+        if not _takes_own_gradient(sample):
             raise UnfitError("OpInfo takes the gradient of a function of the operator")
         case["backward"] = True
     rehearsing.rehearse(call, arguments)
     return case | {"inputs": inputs}
 
 
-def _has_plain_gradient(sample: Any) -> bool:
+def _takes_own_gradient(sample: Any) -> bool:
     """Where it is not defined for every result, as for an SVD, OpInfo composes the operator."""
     mark = torch.zeros(2)
     with contextlib.suppress(Exception):
@@ -135,7 +135,7 @@ def _samples(info: Any, wishes: Wishes, left_out: Counter[tuple[str, str]]) -> I
     listed, with_gradients = info.supported_dtypes("cpu"), info.supported_backward_dtypes("cpu")
     draws = [
         (kind, functools.partial(info.sample_inputs, "cpu", dtype, kind == _GRADIENT, set_seed=False))
-        for kind, dtypes in ((_PLAIN, listed), (_GRADIENT, with_gradients))
+        for kind, dtypes in ((_FORWARD, listed), (_GRADIENT, with_gradients))
         for dtype in wanted
         if dtype in listed and dtype in dtypes
     ]

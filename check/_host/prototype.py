@@ -11,7 +11,7 @@ from typing import Any
 
 from . import reg_op
 from .drawing import Shapes
-from .generating import MOST_CASES, Case, Wishes, flat, plain, warn
+from .generating import MOST_CASES, Case, Wishes, as_json, flat, warn
 from .loading import CannotError
 from .reg_op import Parameter, Prototype
 
@@ -250,4 +250,4 @@ def cases_from(wishes: Wishes) -> list[Case]:
             cases += _from_samples(prototype, slots, wishes, count, first)
         else:
             cases += _drawn(prototype, wishes, count, first)
-    return [plain(case) for case in cases]
+    return [as_json(case) for case in cases]

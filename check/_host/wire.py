@@ -120,7 +120,7 @@ class Request:
             if isinstance(value, list | tuple) and value:
                 return [entry(argument, item, is_item=True) for item in value]
             if not isinstance(value, Tensor):
-                return {"name": argument.name, **_plain_entry(argument, value, is_item)}
+                return {"name": argument.name, **_value_entry(argument, value, is_item)}
             dtype = str(value.dtype).removeprefix("torch.")
             described: dict[str, Any] = {"name": argument.name, "type": "tensor", "dtype": dtype}
             described["shape"] = list(value.shape)
@@ -144,7 +144,7 @@ class Request:
         return end
 
 
-def _plain_entry(argument: Argument, value: Any, is_item: bool) -> dict[str, Any]:
+def _value_entry(argument: Argument, value: Any, is_item: bool) -> dict[str, Any]:
     """A number keeps the type that the case gives the argument, since that decides its type in C."""
     value = value.item() if hasattr(value, "item") else value
     if isinstance(value, list | tuple):

@@ -48,8 +48,8 @@ static osm_tensor new_like(const osm_tensor *tensor, osm_dtype dtype) {
 static osm_tensor run_forward(const chk_call *given) {
     chk_call call = *given;
     call.notes = NULL;
-    if (call.reference->survey)
-        call.reference->survey(&call);
+    if (call.reference->prepass)
+        call.reference->prepass(&call);
     const osm_tensor part = chk_expected_part(&call, 0), result = new_like(&part, part.dtype);
     const int64_t positions = chk_shape_count(&call.domain);
     chk_block expected[OSM_MAX_OPERANDS];

@@ -23,7 +23,7 @@ int64_t chk_index_at(const chk_call *call, int64_t position) {
     return (int64_t)chk_load_one(call->inputs[INDEX].dtype, &element);
 }
 
-const char *chk_survey_indices(chk_call *call) {
+const char *chk_prepass_indices(chk_call *call) {
     const int64_t size = chk_indexed_size(call);
     for (int64_t i = 0, count = chk_count(&call->inputs[INDEX]); i < count; i++) {
         const int64_t index = chk_index_at(call, i);

@@ -10,9 +10,9 @@ int64_t chk_indexed_size(const chk_call *call);
 
 int64_t chk_index_at(const chk_call *call, int64_t position);
 
-/* A `survey` that refuses an index out of range, and a `fit_data` by which indices follow an axis that has
+/* A `prepass` that refuses an index out of range, and a `fit_data` by which indices follow an axis that has
  * become shorter. */
-const char *chk_survey_indices(chk_call *call);
+const char *chk_prepass_indices(chk_call *call);
 void chk_fit_indices(chk_case *c, const chk_call *call, const int *input_args);
 
 /* Adds input 0, the axis and indices for a share of the rows. Drawn at random, some come several times and

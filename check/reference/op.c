@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-chk_text chk_plain_name(const chk_op *op) {
+chk_text chk_base_name(const chk_op *op) {
     const int length = (int)strlen(op->name);
     chk_text name;
     chk_say(&name, "%.*s", length - (op->name[length - 1] == '_'), op->name);

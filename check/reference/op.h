@@ -38,7 +38,7 @@ typedef struct chk_call {
     chk_place input_places[CHK_MAX_ENTRIES], output_places[OSM_MAX_OPERANDS];
     osm_status refusal;   /* what `describe` says the status must be, if not OSM_ERR_ARGUMENT */
     int64_t count;        /* what a count output should receive, once the data exist */
-    void *notes;          /* the reference's own, from its survey; freed after the call */
+    void *notes;          /* the reference's own, from its pre-pass; freed after the call */
     double seconds;       /* set by a target that can tell the work from the moving of data */
     bool overran_scratch; /* set by one that guards other memory, and has said which in its refusal */
     uint8_t poison;       /* of the outputs */
@@ -85,10 +85,10 @@ typedef struct chk_op {
 
     /* Looks at the data before `expect` does, and may set the call's count and notes. Returns why the call
      * must be refused, or NULL. Without it, a selection's count is the number of its elements. */
-    const char *(*survey)(chk_call *call);
+    const char *(*prepass)(chk_call *call);
     int note_bytes; /* that it takes for each position, if that is much */
 
-    /* After a pinned case was edited: changes its inputs so that the survey will accept them. */
+    /* After a pinned case was edited: changes its inputs so that the pre-pass will accept them. */
     void (*fit_data)(chk_case *c, const chk_call *call, const int *input_args);
 
     /* How many steps of its dtype Opsmith's own output 0 may be from the reference. Otherwise it is none. */
@@ -142,6 +142,6 @@ osm_tensor chk_expected_part(const chk_call *call, int index);
 bool chk_moves_bits(const chk_call *call);
 
 /* The name that stands for the call out of place: the operator's, less a final underscore. */
-chk_text chk_plain_name(const chk_op *op);
+chk_text chk_base_name(const chk_op *op);
 
 #endif

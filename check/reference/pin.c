@@ -31,7 +31,7 @@ chk_case chk_pin_case(const chk_case *c, uint64_t seed) {
         if (position >= 0)
             rename_to(&pinned.args[position].name, osm_param_name(param));
     }
-    rename_to(&pinned.op_name, chk_plain_name(binding.call.reference).text);
+    rename_to(&pinned.op_name, chk_base_name(binding.call.reference).text);
     if (binding.call.in_place_input >= 0)
         pinned.changed_arg = binding.input_args[binding.call.in_place_input];
     return pinned;

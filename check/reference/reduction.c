@@ -90,7 +90,7 @@ static void note(const chk_reduction *op, const chk_fold *fold, chk_folded *resu
     result->bound = op->bound && chk_is_floating(fold->dtype) ? (double)op->bound(fold) : 0;
 }
 
-const char *chk_survey_reduction(chk_call *call) {
+const char *chk_prepass_reduction(chk_call *call) {
     const chk_reduction *op = call->reference->reduction;
     chk_folded *results = call->notes = chk_allocate((size_t)chk_shape_count(&call->domain), sizeof *results);
     slices s;

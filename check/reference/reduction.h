@@ -39,12 +39,12 @@ typedef struct chk_reduction {
 } chk_reduction;
 
 const char *chk_describe_reduction(chk_call *call);
-const char *chk_survey_reduction(chk_call *call);
+const char *chk_prepass_reduction(chk_call *call);
 int64_t chk_expect_reduction(const chk_call *call, int64_t begin, int64_t n, chk_block *expected);
 long double chk_bound_reduction(const chk_call *call, int64_t position);
 void chk_pull_back_reduction(const chk_call *call, int input, const osm_tensor *grad, chk_slope *slopes);
 
-/* A result, as the survey notes it. */
+/* A result, as the pre-pass notes it. */
 typedef struct chk_folded {
     _Alignas(8) char element[16];
     double bound;
@@ -52,7 +52,7 @@ typedef struct chk_folded {
 
 /* The fields of a chk_op, from those of a chk_reduction. */
 #define CHK_REDUCTION(...)                                                                                   \
-    .describe = chk_describe_reduction, .survey = chk_survey_reduction, .note_bytes = sizeof(chk_folded),    \
+    .describe = chk_describe_reduction, .prepass = chk_prepass_reduction, .note_bytes = sizeof(chk_folded),  \
     .expect = chk_expect_reduction, .error_bound = chk_bound_reduction,                                      \
     .pull_back = chk_pull_back_reduction, .reduction = &(const chk_reduction) {                              \
         __VA_ARGS__                                                                                          \

@@ -74,7 +74,7 @@ static int64_t count_true(const osm_tensor *mask, const chk_shape *shape, int64_
     return chk_keep(n, truth, NULL, 0, NULL);
 }
 
-void chk_survey_mask(chk_call *call, const osm_tensor *mask, const chk_shape *shape) {
+void chk_prepass_mask(chk_call *call, const osm_tensor *mask, const chk_shape *shape) {
     const int64_t positions = chk_shape_count(shape);
     int64_t *before = call->notes = chk_allocate((size_t)(positions / CHK_BLOCK + 1), sizeof *before);
     call->count = 0;

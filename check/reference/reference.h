@@ -24,8 +24,8 @@ void chk_read_truth(const osm_tensor *tensor, const chk_shape *shape, int64_t be
                     uint8_t *truth);
 bool chk_is_true(const osm_tensor *tensor, int64_t position);
 
-/* For a survey: counts the true positions, and notes how many lie before each block. */
-void chk_survey_mask(chk_call *call, const osm_tensor *mask, const chk_shape *shape);
+/* For a pre-pass: counts the true positions, and notes how many lie before each block. */
+void chk_prepass_mask(chk_call *call, const osm_tensor *mask, const chk_shape *shape);
 
 /* From those notes: how many true positions lie before this one. */
 int64_t chk_true_before(const chk_call *call, const osm_tensor *mask, const chk_shape *shape,

@@ -52,11 +52,11 @@ int64_t chk_count_selected(const chk_case *c, int position, const chk_shape *sha
     chk_generate(c, position, 0, stored, storage);
     osm_tensor mask = arg->layout;
     mask.data = storage + (stored > 0 ? arg->offset * width : 0);
-    chk_call surveyed = {0};
-    chk_survey_mask(&surveyed, &mask, shape);
-    free(surveyed.notes);
+    chk_call counted = {0};
+    chk_prepass_mask(&counted, &mask, shape);
+    free(counted.notes);
     free(storage);
-    return surveyed.count;
+    return counted.count;
 }
 
 chk_arg *chk_as_it_is(chk_arg *tensor) {

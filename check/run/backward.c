@@ -31,13 +31,13 @@ typedef struct guarded {
     int64_t bytes; /* a multiple of 64 */
 } guarded;
 
-typedef struct trial {
+typedef struct gradient_case {
     const chk_target *target;
     const chk_workspace *workspace;
     const chk_gradient *gradient;
     guarded grad, grad_input;
     chk_result *result;
-} trial;
+} gradient_case;
 
 static guarded new_guarded(const chk_arg *arg) {
     const int64_t width = chk_dtype(arg->layout.dtype)->width, count = chk_storage_count(arg);
@@ -55,7 +55,7 @@ static chk_arg dense_like(const osm_tensor *tensor) {
 
 /* Values between -4 and 4, with as many bits as leave every sum exact in fp32, or for fp64 in that. So any
  * order of summing gives the same bits, and a narrower sum does not. */
-static void generate_grad(const trial *t, int64_t count) {
+static void generate_grad(const gradient_case *t, int64_t count) {
     const chk_binding *binding = t->gradient->binding;
     const chk_dtype_facts *facts = chk_dtype(t->grad.tensor.dtype);
     const bool is_wide = facts->part == OSM_FP64 && chk_dtype(t->grad_input.tensor.dtype)->part == OSM_FP64;
@@ -76,7 +76,7 @@ static void generate_grad(const trial *t, int64_t count) {
     free(steps);
 }
 
-static void lay_out(trial *t, layout style) {
+static void lay_out(gradient_case *t, layout style) {
     chk_arg grad = dense_like(&t->gradient->result),
             grad_input = dense_like(&t->gradient->binding->call.inputs[t->gradient->input]);
     if (style == STRIDED) {
@@ -95,7 +95,7 @@ static void lay_out(trial *t, layout style) {
 /* Whether a root's derivative, which takes several roundings, is within 4 ULP of the whole number's size.
  * A complex one is not defined at zeros and infinities, and where it overflows, it may be anything but
  * finite. */
-static bool is_near_root(const trial *t, int64_t position, const double *exact) {
+static bool is_near_root(const gradient_case *t, int64_t position, const double *exact) {
     const chk_dtype_facts *facts = chk_dtype(t->grad_input.tensor.dtype);
     const long double size = hypotl(exact[0], exact[1]);
     long double got[2];
@@ -109,7 +109,7 @@ static bool is_near_root(const trial *t, int64_t position, const double *exact) 
                                  ldexpl(fmaxl(size, least_normal), 3 - facts->digits);
 }
 
-static bool judge_elements(const trial *t, const chk_slope *slopes) {
+static bool judge_elements(const gradient_case *t, const chk_slope *slopes) {
     const osm_tensor *out = &t->grad_input.tensor;
     const chk_dtype_facts *facts = chk_dtype(out->dtype);
     const chk_shape shape = chk_shape_of(out);
@@ -140,7 +140,7 @@ static bool judge_elements(const trial *t, const chk_slope *slopes) {
     return !offenders;
 }
 
-static bool judge_differences(const trial *t) {
+static bool judge_differences(const gradient_case *t) {
     const osm_tensor *out = &t->grad_input.tensor;
     const int64_t count = chk_count(out);
     if (chk_max(count, chk_shape_count(&t->gradient->binding->call.domain)) > MOST_PROBED)
@@ -160,7 +160,7 @@ static bool judge_differences(const trial *t) {
 }
 
 /* Poisons the elements again, after which nothing else may be left. */
-static bool judge_poison(const trial *t) {
+static bool judge_poison(const gradient_case *t) {
     const guarded *out = &t->grad_input;
     chk_set_bytes(&out->tensor, POISON);
     if ((uint8_t)out->memory[0] == POISON &&
@@ -170,7 +170,7 @@ static bool judge_poison(const trial *t) {
     return chk_say(&t->result->message, "memory outside grad_input was written");
 }
 
-static uint64_t checksum_of_operands(const trial *t) {
+static uint64_t checksum_of_operands(const gradient_case *t) {
     const osm_tensor *result = &t->gradient->result;
     const int64_t bytes = chk_count(result) * chk_dtype(result->dtype)->width;
     const uint64_t lines =
@@ -178,7 +178,7 @@ static uint64_t checksum_of_operands(const trial *t) {
     return chk_digest(lines, (const char *)result->data + bytes / 64 * 64, (size_t)(bytes % 64));
 }
 
-static osm_status call_target(const trial *t, chk_text *refusal) {
+static osm_status call_target(const gradient_case *t, chk_text *refusal) {
     const chk_binding *binding = t->gradient->binding;
     chk_call call = binding->call;
     for (int i = 0; i < call.input_count; i++) /* a gradient must do without their data */
@@ -191,7 +191,7 @@ static osm_status call_target(const trial *t, chk_text *refusal) {
     return t->target->backward(t->target, &call, &gradient, refusal);
 }
 
-static chk_verdict call_and_judge(const trial *t, layout style) {
+static chk_verdict call_and_judge(const gradient_case *t, layout style) {
     const uint64_t before = checksum_of_operands(t);
     chk_text refusal = {""};
     const osm_status status = call_target(t, &refusal);
@@ -221,7 +221,7 @@ static void check_input(const chk_target *target, const chk_workspace *workspace
     static const char *const words[LAYOUTS] = {"", ", with strided tensors", ", with a grad of stride 0"};
     chk_gradient gradient = chk_open_gradient(workspace->binding, input);
     for (layout style = DENSE; style < LAYOUTS && result->verdict == CHK_PASSED; style++) {
-        trial t = {target, workspace, &gradient, .result = result};
+        gradient_case t = {target, workspace, &gradient, .result = result};
         lay_out(&t, style);
         result->verdict = call_and_judge(&t, style);
         if (result->verdict != CHK_PASSED)

@@ -179,7 +179,7 @@ static osm_dtype output_dtype(const attempt *a, osm_dtype expected) {
 }
 
 static void add_outputs(attempt *a) {
-    const chk_answer *expected = &a->expectation.plain;
+    const chk_answer *expected = &a->expectation.native;
     int given = 0;
     for (int position = 0; position < a->c.arg_count; position++)
         given += a->c.args[position].result > 0;
@@ -275,7 +275,7 @@ static bool ask_reference(attempt *a) {
     /* What PyTorch or an executor changes is part of the operator, as a norm's running mean is. */
     for (int i = 0; can_judge && !a->runner->has_own_function && i < a->binding.call.input_count; i++) {
         chk_arg *arg = &a->c.args[a->binding.input_args[i]];
-        if (!arg->result && chk_was_changed(&a->expectation.plain, i, &a->binding.call.input_places[i]))
+        if (!arg->result && chk_was_changed(&a->expectation.native, i, &a->binding.call.input_places[i]))
             arg->result = CHK_MAY_CHANGE;
     }
     return can_judge;

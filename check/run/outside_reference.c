@@ -17,19 +17,19 @@ static chk_comparison comparison_of(const chk_expectation *e, int index, const o
                                     uint8_t poison) {
     const chk_comparison each = {e->c,
                                  index,
-                                 e->plain.names[index],
+                                 e->native.names[index],
                                  got,
-                                 &e->plain.tensors[index],
+                                 &e->native.tensors[index],
                                  chk_has_two_benchmarks(e->c) ? &e->precise.tensors[index] : NULL,
                                  .poison = poison};
     return each;
 }
 
-static bool are_alike(const chk_answer *plain, const chk_answer *precise, chk_text *problem) {
-    bool is_alike = plain->count == precise->count;
-    for (int i = 0; is_alike && i < plain->count; i++)
-        is_alike = chk_same_shape(&plain->tensors[i], &precise->tensors[i]) &&
-                   chk_kind_of(plain->tensors[i].dtype) == chk_kind_of(precise->tensors[i].dtype);
+static bool are_alike(const chk_answer *native, const chk_answer *precise, chk_text *problem) {
+    bool is_alike = native->count == precise->count;
+    for (int i = 0; is_alike && i < native->count; i++)
+        is_alike = chk_same_shape(&native->tensors[i], &precise->tensors[i]) &&
+                   chk_kind_of(native->tensors[i].dtype) == chk_kind_of(precise->tensors[i].dtype);
     return is_alike ||
            chk_say(problem,
                    "the reference's results differ in number, shape or kind between its two precisions");
@@ -38,8 +38,8 @@ static bool are_alike(const chk_answer *plain, const chk_answer *precise, chk_te
 /* If the reference misses its own more precise result, no target can be held to either. */
 static bool is_well_conditioned(const chk_expectation *e, chk_text *problem) {
     chk_result result = {0};
-    for (int i = 0; i < e->plain.count; i++) {
-        const chk_comparison each = {e->c, i, e->plain.names[i], &e->plain.tensors[i],
+    for (int i = 0; i < e->native.count; i++) {
+        const chk_comparison each = {e->c, i, e->native.names[i], &e->native.tensors[i],
                                      &e->precise.tensors[i]};
         if (chk_is_floating(each.got->dtype) && !chk_judge_values(&each, &result))
             return chk_say(problem, "on these data, the reference itself misses the standard: %s",
@@ -52,29 +52,29 @@ bool chk_ask_reference(chk_server *server, const chk_binding *binding, chk_expec
                        chk_result *result) {
     const chk_case *c = binding->c;
     *e = (chk_expectation){server, c, binding->seed};
-    chk_ask(server, "call", c, binding->seed, binding->call.input_places, 0, &e->plain);
-    if (c->expects_error && (e->plain.reply == CHK_ANSWERED || e->plain.reply == CHK_RAISED))
+    chk_ask(server, "call", c, binding->seed, binding->call.input_places, 0, &e->native);
+    if (c->expects_error && (e->native.reply == CHK_ANSWERED || e->native.reply == CHK_RAISED))
         return true;
     const bool needs_precise = chk_has_two_benchmarks(c) || c->is_variant;
-    if (e->plain.reply == CHK_ANSWERED && needs_precise)
+    if (e->native.reply == CHK_ANSWERED && needs_precise)
         chk_ask(server, "benchmark", c, binding->seed, binding->call.input_places, 0, &e->precise);
     /* A reference that refuses wider inputs must not cost a case all its variants. */
     if (e->precise.reply == CHK_RAISED && !chk_has_two_benchmarks(c))
         return true;
-    const chk_answer *last = e->plain.reply == CHK_ANSWERED ? &e->precise : &e->plain;
+    const chk_answer *last = e->native.reply == CHK_ANSWERED ? &e->precise : &e->native;
     result->verdict = CHK_UNSUPPORTED;
     if (last->reply != CHK_ANSWERED) {
         chk_blame_python("the reference", last, result);
         return false;
     }
-    if (e->plain.count == 0)
+    if (e->native.count == 0)
         return chk_say(&result->message, "the reference gave no result");
-    return !needs_precise || (are_alike(&e->plain, &e->precise, &result->message) &&
+    return !needs_precise || (are_alike(&e->native, &e->precise, &result->message) &&
                               (chk_has_two_benchmarks(c) || is_well_conditioned(e, &result->message)));
 }
 
 void chk_free_expectation(chk_expectation *e) {
-    chk_free_answer(&e->plain);
+    chk_free_answer(&e->native);
     chk_free_answer(&e->precise);
 }
 
@@ -100,12 +100,12 @@ static bool ask_comparator(chk_expectation *e, int index, const osm_tensor *got,
     CHK_SCOPED_TEXT char *name = chk_format("output_%d", index);
     chk_place places[2];
     places[0] = add_operand(&pair, name, got);
-    places[1] = add_operand(&pair, "reference", &e->plain.tensors[index]);
+    places[1] = add_operand(&pair, "reference", &e->native.tensors[index]);
     chk_answer answer = {0};
     chk_ask(e->server, "compare", &pair, e->seed, places, 0, &answer);
     result->checked += chk_count(got);
     if (answer.reply == CHK_RAISED)
-        chk_say(&result->message, "%s: %s", e->plain.names[index], answer.message.text);
+        chk_say(&result->message, "%s: %s", e->native.names[index], answer.message.text);
     else if (answer.reply != CHK_ANSWERED)
         chk_blame_python("the comparator", &answer, result);
     chk_free_answer(&answer);
@@ -120,7 +120,7 @@ void chk_judge_results(chk_expectation *e, const osm_tensor *results, int count,
     const bool has_comparator = e->c->unknown_standard && !chk_has_two_benchmarks(e->c);
     result->verdict = CHK_FAILED;
     result->fault = CHK_WRONG_VALUE;
-    if (!chk_require_count(count, e->plain.count, &result->message))
+    if (!chk_require_count(count, e->native.count, &result->message))
         return;
     for (int i = 0; i < count; i++) {
         const chk_comparison each = comparison_of(e, i, &results[i], poison);

@@ -9,7 +9,7 @@ typedef struct chk_expectation {
     chk_server *server;
     const chk_case *c;
     uint64_t seed;
-    chk_answer plain;   /* in the case's own precision */
+    chk_answer native;  /* in the case's own precision */
     chk_answer precise; /* in a higher one, if that was needed */
 } chk_expectation;
 

@@ -112,7 +112,7 @@ static void check_repeatability(chk_runner *runner, const chk_case *c, chk_resul
         return;
     bool named_in_place = false;
     chk_case apart = *c;
-    chk_text name = chk_plain_name(chk_op_matching(c->op_name, &named_in_place));
+    chk_text name = chk_base_name(chk_op_matching(c->op_name, &named_in_place));
     apart.op_name = name.text;
     apart.changed_arg = -1;
     if (result->verdict == CHK_PASSED && (named_in_place || c->changed_arg >= 0) &&

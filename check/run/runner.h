@@ -2,7 +2,7 @@
 #ifndef CHK_RUNNER_H
 #define CHK_RUNNER_H
 
-#include "check/run/trial.h"
+#include "check/run/target_call.h"
 
 /* Saves the case's tensors in `save_folder` unless that is NULL. Returns false only if saving failed, with
  * the cause as the result's message. */

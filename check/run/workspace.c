@@ -100,8 +100,8 @@ static int64_t estimate_length(const chk_binding *binding) {
 static bool make_room(const chk_binding *binding, const chk_setting *setting, chk_text *shortage) {
     const int64_t positions = chk_shape_count(&binding->call.domain);
     chk_arena *arena = setting->arena;
-    /* A flat sample says nothing of a selection that needs a survey. */
-    const bool estimates = binding->selects && !binding->call.reference->survey && !binding->invalid &&
+    /* A flat sample says nothing of a selection that needs a pre-pass. */
+    const bool estimates = binding->selects && !binding->call.reference->prepass && !binding->invalid &&
                            positions > 16 * CHK_SLAB;
     const footprint f = lay_out(binding, estimates ? estimate_length(binding) : positions);
     /* Beside the tensors: page tables, the operator's scratch, and the reference's notes. */
@@ -142,7 +142,7 @@ static void measure_selection(chk_workspace *workspace) {
     for (int64_t slab = 0; slab < slabs; slab++)
         workspace->before[slab + 1] += workspace->before[slab];
     workspace->length = workspace->before[slabs];
-    if (!binding->call.reference->survey)
+    if (!binding->call.reference->prepass)
         binding->call.count = workspace->length;
     for (int i = 0; i < binding->call.output_count; i++)
         if (chk_output_is(binding, i, OSM_PARAM_VARIABLE_LENGTH) &&
@@ -232,8 +232,8 @@ bool chk_open_workspace(chk_workspace *workspace, chk_binding *binding, const ch
             prepare_input(binding, i, arena->base + (size_t)f.input_at[i]);
         workspace->checksums[i] = input_checksum(workspace, i);
     }
-    if (binding->call.reference->survey && !binding->invalid)
-        binding->invalid = binding->call.reference->survey(&binding->call);
+    if (binding->call.reference->prepass && !binding->invalid)
+        binding->invalid = binding->call.reference->prepass(&binding->call);
     if (binding->selects && !binding->invalid)
         measure_selection(workspace);
     workspace->poison = choose_poison(binding) ^ (setting->other_poison ? UINT8_MAX : 0);

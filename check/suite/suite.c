@@ -75,7 +75,7 @@ static bool add_gradient_case(chk_cases *cases, size_t sample, int64_t id) {
 
 static void add_frozen_samples(chk_cases *cases, const chk_op *op, osm_dtype dtype) {
     if (op->add_frozen_cases)
-        op->add_frozen_cases(&(chk_suite){cases, chk_plain_name(op)}, dtype);
+        op->add_frozen_cases(&(chk_suite){cases, chk_base_name(op)}, dtype);
 }
 
 static void add_frozen_blocks(chk_cases *cases) {
@@ -104,7 +104,7 @@ static void expect_any_refusal(chk_case *c) {
 }
 
 static void add_block_samples(chk_cases *cases, const chk_op *op, osm_dtype dtype) {
-    chk_suite suite = {cases, chk_plain_name(op)};
+    chk_suite suite = {cases, chk_base_name(op)};
     const size_t first = cases->count;
     if (!chk_param_allows(chk_main_param(osm_op_find(op->name)), dtype))
         return;
@@ -144,7 +144,7 @@ void chk_build_suite(chk_cases *cases) {
 }
 
 static void add_timed(chk_cases *cases, const chk_op *op, osm_dtype dtype, int64_t rows) {
-    chk_suite suite = {cases, chk_plain_name(op)};
+    chk_suite suite = {cases, chk_base_name(op)};
     if (op->pointwise)
         chk_add_timed_pointwise(&suite, op, dtype, rows);
     if (op->reduction)

@@ -6,7 +6,7 @@
 #include "aclnn/dtypes.h"
 #include "check/reference/entry_points.h"
 #include "check/target/aclnn_as_written.h"
-#include "check/target/aclnn_visit.h"
+#include "check/target/aclnn_call.h"
 
 static const osm_acl_signature *entry_of(const chk_call *call) {
     return chk_entry_point_for(osm_op_name(call->op));
@@ -74,17 +74,17 @@ static bool offers(const chk_target *target, const chk_binding *binding, chk_tex
     return true;
 }
 
-static aclTensor *send(chk_visit *v, const osm_tensor *tensor, const chk_place *place) {
+static aclTensor *send(chk_aclnn_call *v, const osm_tensor *tensor, const chk_place *place) {
     return chk_send_tensor(v, tensor, osm_to_acl_dtype(tensor->dtype), place);
 }
 
-static aclTensor *add_tensor(chk_visit *v, const osm_tensor *tensor, const chk_place *place) {
+static aclTensor *add_tensor(chk_aclnn_call *v, const osm_tensor *tensor, const chk_place *place) {
     aclTensor *descriptor = send(v, tensor, place);
     chk_add_value(v, &ffi_type_pointer, (chk_c_value){descriptor});
     return descriptor;
 }
 
-static void add_input(chk_visit *v, const osm_param *param, const chk_call *call, int index) {
+static void add_input(chk_aclnn_call *v, const osm_param *param, const chk_call *call, int index) {
     const osm_tensor *input = &call->inputs[index];
     if (chk_param_is(param, OSM_PARAM_LIST)) {
         for (int i = index; i < call->input_count; i++)
@@ -100,7 +100,7 @@ static void add_input(chk_visit *v, const osm_param *param, const chk_call *call
 }
 
 /* False for what a C call cannot express. */
-static bool add_plain(chk_visit *v, const osm_param *param, const osm_value *value) {
+static bool add_by_value(chk_aclnn_call *v, const osm_param *param, const osm_value *value) {
     const bool is_boolean = chk_param_is(param, OSM_PARAM_BOOLEAN);
     if (value->kind == OSM_VALUE_INT && is_boolean && (value->as.i == 0 || value->as.i == 1))
         chk_add_value(v, &ffi_type_uint8, (chk_c_value){.truth = value->as.i != 0});
@@ -117,13 +117,13 @@ static bool add_plain(chk_visit *v, const osm_param *param, const osm_value *val
     return true;
 }
 
-static void add_attribute(chk_visit *v, const osm_param *param, osm_value value) {
+static void add_attribute(chk_aclnn_call *v, const osm_param *param, osm_value value) {
     const osm_value_kind kind = osm_param_kind(param);
     if (kind == OSM_VALUE_NUMBER && value.kind >= OSM_VALUE_INT && value.kind <= OSM_VALUE_COMPLEX) {
         chk_add_scalar(v, &value.as, chk_dtype_of_value(&value));
     } else if (kind == OSM_VALUE_INTS && value.kind == kind) {
         chk_add_array(v, "IntArray", value.as.ints.items, value.as.ints.count);
-    } else if (value.kind != kind || !add_plain(v, param, &value)) {
+    } else if (value.kind != kind || !add_by_value(v, param, &value)) {
         v->status = OSM_ERR_UNSUPPORTED;
         chk_say(v->refusal, "%s is missing or of the wrong kind, which a C call cannot express",
                 osm_param_name(param));
@@ -132,7 +132,7 @@ static void add_attribute(chk_visit *v, const osm_param *param, osm_value value)
 
 /* The parameters are the declaration's, less a count, and less the output of an in-place form. Returns the
  * output whose length the data decide, or NULL. */
-static aclTensor *add_arguments(chk_visit *v, const chk_call *call) {
+static aclTensor *add_arguments(chk_aclnn_call *v, const chk_call *call) {
     const osm_param *param = NULL;
     const bool out_first = chk_takes_out_first(entry_of(call));
     aclTensor *selected = NULL;
@@ -154,10 +154,10 @@ static aclTensor *add_arguments(chk_visit *v, const chk_call *call) {
     return selected;
 }
 
-static void read_length(chk_visit *v, const aclTensor *selected, const osm_tensor *count) {
+static void read_length(chk_aclnn_call *v, const aclTensor *selected, const osm_tensor *count) {
     int64_t *dims = NULL;
     uint64_t rank = 0;
-    if (!chk_visit_succeeded(v, "aclGetViewShape", v->library->view_shape(selected, &dims, &rank),
+    if (!chk_aclnn_succeeded(v, "aclGetViewShape", v->library->view_shape(selected, &dims, &rank),
                              OSM_ERR_DEVICE))
         return;
     chk_store_one(count->dtype, rank > 0 ? dims[0] : -1, count->data);
@@ -165,12 +165,12 @@ static void read_length(chk_visit *v, const aclTensor *selected, const osm_tenso
 }
 
 static osm_status call_library(const chk_target *target, chk_call *call, chk_text *refusal) {
-    chk_visit v = {target->state, refusal};
+    chk_aclnn_call v = {target->state, refusal};
     const aclTensor *selected = add_arguments(&v, call);
     /* The workspace's poison changes with the outputs', and is not theirs. */
     if (chk_run_phases(&v, entry_name(call).text, call->poison ^ 8, call) && selected)
         read_length(&v, selected, &call->outputs[call->output_count - 1]);
-    return chk_end_visit(&v);
+    return chk_end_aclnn_call(&v);
 }
 
 static void close_library(chk_target *target) {

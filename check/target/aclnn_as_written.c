@@ -8,7 +8,7 @@
 #include "check/case/generate.h"
 #include "check/reference/bind.h"
 #include "check/reference/entry_points.h"
-#include "check/target/aclnn_visit.h"
+#include "check/target/aclnn_call.h"
 
 /* "aclnnLogSoftmax", from that, "LogSoftmax" or "torch.log_softmax". A final underscore means Inplace. */
 static chk_text entry_name(const char *given) {
@@ -24,7 +24,7 @@ static chk_text entry_name(const char *given) {
     return name;
 }
 
-static void refuse(chk_visit *v, int position, const char *why) {
+static void refuse(chk_aclnn_call *v, int position, const char *why) {
     if (v->status == OSM_OK)
         chk_say(v->refusal, "inputs[%d] %s, which a C call cannot express", position, why);
     v->status = v->status == OSM_OK ? OSM_ERR_UNSUPPORTED : v->status;
@@ -40,7 +40,7 @@ static osm_dtype dtype_of_number(const chk_arg *arg) {
 }
 
 /* Passes a number as the parameter's type, which is none of a tensor, a list or a string. */
-static void add_number_as(chk_visit *v, long double value, osm_acl_type type, int position) {
+static void add_number_as(chk_aclnn_call *v, long double value, osm_acl_type type, int position) {
     if (type == OSM_ACL_TAKES_REAL)
         chk_add_value(v, &ffi_type_double, (chk_c_value){.real = (double)value});
     else if (type == OSM_ACL_TAKES_BOOL)
@@ -53,7 +53,7 @@ static void add_number_as(chk_visit *v, long double value, osm_acl_type type, in
         chk_add_value(v, &ffi_type_sint64, (chk_c_value){.integer = (int64_t)value});
 }
 
-static void add_number(chk_visit *v, const chk_binding *binding, int position,
+static void add_number(chk_aclnn_call *v, const chk_binding *binding, int position,
                        const osm_acl_parameter *known) {
     const chk_arg *arg = &binding->c->args[position];
     const long double value = chk_generate_number(binding->c, position, binding->seed);
@@ -86,7 +86,7 @@ static osm_dtype dtype_in_string(const chk_arg *arg, bool is_expected) {
     return may_be_dtype ? chk_dtype_named(bare ? bare : arg->string) : OSM_NO_DTYPE;
 }
 
-static void add_string(chk_visit *v, const chk_arg *arg, const osm_acl_parameter *known) {
+static void add_string(chk_aclnn_call *v, const chk_arg *arg, const osm_acl_parameter *known) {
     const osm_dtype dtype = dtype_in_string(arg, known && known->type == OSM_ACL_TAKES_DTYPE);
     if (dtype)
         chk_add_value(v, &ffi_type_sint32, (chk_c_value){.enumerator = osm_to_acl_dtype(dtype)});
@@ -94,7 +94,7 @@ static void add_string(chk_visit *v, const chk_arg *arg, const osm_acl_parameter
         chk_add_value(v, &ffi_type_pointer, (chk_c_value){arg->string});
 }
 
-static aclTensor *send(chk_visit *v, const chk_binding *binding, const chk_arg *arg) {
+static aclTensor *send(chk_aclnn_call *v, const chk_binding *binding, const chk_arg *arg) {
     int index = 0;
     while (binding->input_args[index] != arg - binding->c->args)
         index++;
@@ -104,7 +104,7 @@ static aclTensor *send(chk_visit *v, const chk_binding *binding, const chk_arg *
     return chk_send_tensor(v, &binding->call.inputs[index], dtype, &binding->call.input_places[index]);
 }
 
-static void add_numbers(chk_visit *v, const chk_binding *binding, int position, chk_kind kind) {
+static void add_numbers(chk_aclnn_call *v, const chk_binding *binding, int position, chk_kind kind) {
     static const struct {
         const char *name;
         osm_dtype dtype;
@@ -122,7 +122,7 @@ static void add_numbers(chk_visit *v, const chk_binding *binding, int position, 
     chk_add_array(v, arrays[kind].name, items, count);
 }
 
-static void add_list(chk_visit *v, const chk_binding *binding, int position) {
+static void add_list(chk_aclnn_call *v, const chk_binding *binding, int position) {
     const chk_case *c = binding->c;
     int counts[CHK_DROPPED + 1] = {0}, count = 0;
     chk_kind kind = CHK_BOOL_KIND;
@@ -172,7 +172,7 @@ static bool can_stand_for(const chk_case *c, int position, osm_acl_type type) {
 }
 
 /* `entry` is NULL if the signature is not known. */
-static void add_argument(chk_visit *v, const chk_binding *binding, int position,
+static void add_argument(chk_aclnn_call *v, const chk_binding *binding, int position,
                          const osm_acl_signature *entry) {
     const chk_arg *arg = &binding->c->args[position];
     if (arg->kind == CHK_DROPPED)
@@ -184,7 +184,7 @@ static void add_argument(chk_visit *v, const chk_binding *binding, int position,
                 entry->name);
         return;
     }
-    const bool is_plain_number = strcmp(arg->type, "attr") == 0 && *arg->dtype && !strstr(arg->dtype, "str");
+    const bool is_c_number = strcmp(arg->type, "attr") == 0 && *arg->dtype && !strstr(arg->dtype, "str");
     if (arg->kind == CHK_TENSOR)
         chk_add_value(v, &ffi_type_pointer, (chk_c_value){send(v, binding, arg)});
     else if (arg->kind == CHK_NUMBER)
@@ -193,7 +193,7 @@ static void add_argument(chk_visit *v, const chk_binding *binding, int position,
         add_string(v, arg, known);
     else if (arg->kind == CHK_LIST)
         add_list(v, binding, position);
-    else if (arg->kind == CHK_ABSENT && is_plain_number && !known)
+    else if (arg->kind == CHK_ABSENT && is_c_number && !known)
         refuse(v, position, "is a number that is left to its default");
     else if (arg->kind == CHK_ABSENT)
         chk_add_value(v, &ffi_type_pointer, (chk_c_value){NULL});
@@ -221,7 +221,7 @@ osm_status chk_call_aclnn_as_written(const chk_target *target, chk_binding *bind
         chk_is_opsmiths(library, name.text) ? chk_entry_point_named(name.text) : NULL;
     if (!chk_has_entry_point(library, name.text, refusal) || (entry && !has_count_of(c, entry, refusal)))
         return OSM_ERR_UNSUPPORTED;
-    chk_visit v = {library, refusal};
+    chk_aclnn_call v = {library, refusal};
     int receiver = 0; /* a method's comes first */
     while (receiver < c->arg_count && c->args[receiver].group != CHK_TENSOR_INPUT)
         receiver++;
@@ -231,5 +231,5 @@ osm_status chk_call_aclnn_as_written(const chk_target *target, chk_binding *bind
         if (a != receiver)
             add_argument(&v, binding, a, entry);
     chk_run_phases(&v, name.text, binding->call.poison ^ 8, &binding->call);
-    return chk_end_visit(&v);
+    return chk_end_aclnn_call(&v);
 }

@@ -56,8 +56,8 @@ OSM_API OSM_NODISCARD osm_status osm_sqrt(const osm_context *context, const osm_
 
 /* The whole rows of self where mask is true: NumPy's self[mask], at any axis.
  * mask has the shape of self's axes from dim on, as many as it has, and they become one axis. Capacity
- * works as in masked_select, along that axis. osm_compress_many does this to several tensors with one scan
- * of the mask.
+ * works as in masked_select, along that axis. osm_compress_many does this to several tensors with one pass
+ * over the mask.
  *   self: The values.
  *   mask: Non-zero is true.
  *   dim: The first axis that mask covers.

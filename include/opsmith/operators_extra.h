@@ -17,7 +17,7 @@ OSM_API OSM_NODISCARD osm_status osm_cond_take(const osm_context *context, const
                                                double eps, const osm_tensor *out_data,
                                                const osm_tensor *out_index, const osm_tensor *valid_num);
 
-/* osm_compress for `tensors` tensors, with one scan of the mask. If any call would be refused, nothing is
+/* osm_compress for `tensors` tensors, with one pass over the mask. If any call would be refused, nothing is
  * written but the count. With a `provide`, which is told the tensor's number, outs may be blank. */
 OSM_API OSM_NODISCARD osm_status osm_compress_many(const osm_context *context, size_t tensors,
                                                    const osm_tensor *const *selves, const osm_tensor *mask,

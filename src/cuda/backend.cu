@@ -29,8 +29,8 @@ constexpr osm_engines make_engines() {
     table.reduce = uncovered;
     table.copy = copy;
     table.index = uncovered;
-    table.scan = scan;
-    table.emit = emit;
+    table.build_selection = build_selection;
+    table.compress = compress;
     table.release = release;
     table.truncate = [](const osm_context *, osm_selection *selection, int64_t most) {
         selection->count = osm_min(selection->count, most);
@@ -38,9 +38,9 @@ constexpr osm_engines make_engines() {
     };
     table.select_into = select_into;
     table.store_count = store_count;
-    table.emit_coordinates = emit_coordinates;
+    table.list_coordinates = list_coordinates;
     table.expand = expand;
-    table.emit_rows = emit_rows;
+    table.compress_rows = compress_rows;
     table.expand_rows = expand_rows;
     return table;
 }

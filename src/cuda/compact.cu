@@ -1,5 +1,5 @@
-// The compact engine's second step, for single elements: packing, listing and expanding by the marks.
-#include "cuda/marks.h"
+// The compact engine's second step, for single elements: packing, listing and expanding by the bitmap.
+#include "cuda/bitmap.h"
 
 namespace osm_cuda {
 namespace {
@@ -56,7 +56,7 @@ template <typename Index> struct List {
 template <typename Index> struct Spell {
     using Shared = Listed;
 
-    Marks marks;
+    Bitmap bitmap;
     int64_t room;
     char *dst;
     int64_t row_step, column_step;
@@ -67,8 +67,8 @@ template <typename Index> struct Spell {
     } axes[OSM_MAX_RANK];
 
     OSM_ON_DEVICE void operator()(Block &block, int64_t tile, Listed &listed) const {
-        const int64_t before = marks.before(tile);
-        const int count = listed.fill(block, marks, tile, room), rows_at_once = block_threads / rank;
+        const int64_t before = bitmap.before(tile);
+        const int count = listed.fill(block, bitmap, tile, room), rows_at_once = block_threads / rank;
         block.each([&](int thread) {
             const int row = thread / rank, column = thread % rank;
             const Axis axis = axes[column];
@@ -93,18 +93,18 @@ template <int Width> struct Expand {
         } words[block_threads];
     };
 
-    Marks marks;
+    Bitmap bitmap;
     int64_t room; // at least 1
     Operand packed, fallback, dst;
 
     OSM_ON_DEVICE void operator()(Block &block, int64_t tile, Shared &shared) const {
-        const int64_t before = marks.before(tile), base = tile * tile_positions;
-        const uint32_t *words = marks.words + tile * block_threads;
+        const int64_t before = bitmap.before(tile), base = tile * tile_positions;
+        const uint32_t *words = bitmap.words + tile * block_threads;
         block.scan([&](int thread) { return count_ones(words[thread]); },
                    [&](int thread, int entry) {
                        shared.words[thread] = {words[thread], entry};
                    });
-        const int length = int(osm_min(marks.positions - base, tile_positions));
+        const int length = int(osm_min(bitmap.positions - base, tile_positions));
         block.each([&](int thread) {
             OSM_NO_UNROLL
             for (int next = thread; next < length; next += batch * block_threads)
@@ -163,35 +163,35 @@ int64_t room_in(const osm_view *view) {
     return view ? view->count : 0;
 }
 
-osm_status pack(const Queue &queue, const Marks &marks, int64_t room, const osm_view *src,
+osm_status pack(const Queue &queue, const Bitmap &bitmap, int64_t room, const osm_view *src,
                 const osm_view *dst) {
-    if (room == 0 || marks.tiles == 0)
+    if (room == 0 || bitmap.tiles == 0)
         return OSM_OK;
     const Operand from = Operand::of(*src), to = Operand::of(*dst);
     return with_width(src->width, [&](auto width) {
         constexpr int Width = decltype(width)::value;
         if (from.is_flat() && to.is_flat())
-            return for_each_selected(queue, marks, room,
+            return for_each_selected(queue, bitmap, room,
                                      PackFlat<Width>{reinterpret_cast<const Bits<Width> *>(from.data),
                                                      reinterpret_cast<Bits<Width> *>(to.data)});
-        return for_each_selected(queue, marks, room, Pack<Width>{from, to});
+        return for_each_selected(queue, bitmap, room, Pack<Width>{from, to});
     });
 }
 
-osm_status list(const Queue &queue, const Marks &marks, int64_t room, const osm_view *dst) {
+osm_status list(const Queue &queue, const Bitmap &bitmap, int64_t room, const osm_view *dst) {
     if (room == 0)
         return OSM_OK;
-    return dst->width == 4 ? for_each_selected(queue, marks, room, List<int32_t>{Operand::of(*dst)})
-                           : for_each_selected(queue, marks, room, List<int64_t>{Operand::of(*dst)});
+    return dst->width == 4 ? for_each_selected(queue, bitmap, room, List<int32_t>{Operand::of(*dst)})
+                           : for_each_selected(queue, bitmap, room, List<int64_t>{Operand::of(*dst)});
 }
 
 template <typename Index>
-osm_status spell(const Queue &queue, const Marks &marks, const osm_view &shape, const osm_view &dst) {
-    Spell<Index> work = {marks, dst.shape[0], dst.data, dst.strides[0], dst.strides[1], shape.rank};
+osm_status spell(const Queue &queue, const Bitmap &bitmap, const osm_view &shape, const osm_view &dst) {
+    Spell<Index> work = {bitmap, dst.shape[0], dst.data, dst.strides[0], dst.strides[1], shape.rank};
     int64_t stride = 1;
     for (int axis = shape.rank - 1; axis >= 0; stride *= shape.shape[axis--])
         work.axes[axis] = {Index(shape.shape[axis]), Divisor::by(shape.shape[axis]), Divisor::by(stride)};
-    return queue.for_each_block(marks.tiles, work);
+    return queue.for_each_block(bitmap.tiles, work);
 }
 
 } // namespace
@@ -199,12 +199,12 @@ osm_status spell(const Queue &queue, const Marks &marks, const osm_view &shape, 
 osm_status select_into(const osm_context *context, osm_view *src, osm_view *mask,
                        const osm_predicate *predicate, const osm_buffers *buffers) {
     return on_device(context, mask->device, [&](const Queue &queue) {
-        Marks marks;
-        OSM_CUDA_TRY(mark(queue, *mask, *predicate, &marks));
-        const Scratch scratch(queue, marks.words);
-        OSM_CUDA_TRY(pack(queue, marks, room_in(buffers->values), src, buffers->values));
-        OSM_CUDA_TRY(list(queue, marks, room_in(buffers->positions), buffers->positions));
-        Finish finish = {marks.total()};
+        Bitmap bitmap;
+        OSM_CUDA_TRY(compare_to_bits(queue, *mask, *predicate, &bitmap));
+        const Scratch scratch(queue, bitmap.words);
+        OSM_CUDA_TRY(pack(queue, bitmap, room_in(buffers->values), src, buffers->values));
+        OSM_CUDA_TRY(list(queue, bitmap, room_in(buffers->positions), buffers->positions));
+        Finish finish = {bitmap.total()};
         if (buffers->count) {
             finish.count = buffers->count->data;
             finish.count_width = osm_width(buffers->count->dtype);
@@ -219,24 +219,24 @@ osm_status select_into(const osm_context *context, osm_view *src, osm_view *mask
     });
 }
 
-osm_status emit(const osm_context *context, const osm_selection *selection, osm_view *src, osm_view *values,
-                osm_view *positions) {
-    const Marks marks = marks_of(selection);
-    return on_device(context, marks.device, [&](const Queue &queue) {
-        OSM_CUDA_TRY(pack(queue, marks, values ? selection->count : 0, src, values));
-        return list(queue, marks, positions ? selection->count : 0, positions);
+osm_status compress(const osm_context *context, const osm_selection *selection, osm_view *src,
+                    osm_view *values, osm_view *positions) {
+    const Bitmap bitmap = bitmap_of(selection);
+    return on_device(context, bitmap.device, [&](const Queue &queue) {
+        OSM_CUDA_TRY(pack(queue, bitmap, values ? selection->count : 0, src, values));
+        return list(queue, bitmap, positions ? selection->count : 0, positions);
     });
 }
 
-osm_status emit_coordinates(const osm_context *context, const osm_selection *selection, osm_view *shape,
+osm_status list_coordinates(const osm_context *context, const osm_selection *selection, osm_view *shape,
                             osm_view *dst) {
     if (dst->count == 0)
         return OSM_OK;
-    const Marks marks = marks_of(selection);
+    const Bitmap bitmap = bitmap_of(selection);
     return on_device(context, dst->device, [&](const Queue &queue) {
-        return shape->rank == 1           ? list(queue, marks, dst->count, dst)
-               : shape->count > INT32_MAX ? spell<uint64_t>(queue, marks, *shape, *dst)
-                                          : spell<uint32_t>(queue, marks, *shape, *dst);
+        return shape->rank == 1           ? list(queue, bitmap, dst->count, dst)
+               : shape->count > INT32_MAX ? spell<uint64_t>(queue, bitmap, *shape, *dst)
+                                          : spell<uint32_t>(queue, bitmap, *shape, *dst);
     });
 }
 
@@ -244,16 +244,16 @@ osm_status expand(const osm_context *context, const osm_selection *selection, os
                   osm_view *fallback, osm_view *dst) {
     if (selection->count == 0)
         return fallback->data == dst->data ? OSM_OK : copy(context, fallback, dst);
-    const Marks marks = marks_of(selection);
+    const Bitmap bitmap = bitmap_of(selection);
     return on_device(context, dst->device, [&](const Queue &queue) {
         return with_width(dst->width, [&](auto width) {
             if (fallback->data == dst->data)
                 return for_each_selected(
-                    queue, marks, selection->count,
+                    queue, bitmap, selection->count,
                     Unpack<decltype(width)::value>{Operand::of(*packed), Operand::of(*dst)});
             return queue.for_each_block(
-                marks.tiles, Expand<decltype(width)::value>{marks, selection->count, Operand::of(*packed),
-                                                            Operand::of(*fallback), Operand::of(*dst)});
+                bitmap.tiles, Expand<decltype(width)::value>{bitmap, selection->count, Operand::of(*packed),
+                                                             Operand::of(*fallback), Operand::of(*dst)});
         });
     });
 }

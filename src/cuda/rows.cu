@@ -1,6 +1,6 @@
 // The compact engine's second step, for whole rows. They may be few and long, so their offsets are listed
 // first, and the threads then share the packed side.
-#include "cuda/marks.h"
+#include "cuda/bitmap.h"
 
 namespace osm_cuda {
 namespace {
@@ -63,7 +63,7 @@ osm_status move_rows(const Queue &queue, const osm_selection *selection, bool pa
     osm_view_part(&rows, &all, first, first + axes);
     Scratch listed(queue);
     OSM_CUDA_TRY(listed.allocate(size_t(selection->count) * sizeof(int64_t)));
-    OSM_CUDA_TRY(for_each_selected(queue, marks_of(selection), selection->count,
+    OSM_CUDA_TRY(for_each_selected(queue, bitmap_of(selection), selection->count,
                                    ListOffsets{Operand::of(rows), listed.as<int64_t>()}));
 
     osm_view whole = shaped_like(packed, all.data, all.width),
@@ -90,12 +90,12 @@ osm_status move_rows(const Queue &queue, const osm_selection *selection, bool pa
 
 } // namespace
 
-osm_status emit_rows(const osm_context *context, const osm_selection *selection, osm_view *src, int first,
-                     int axes, osm_view *dst) {
+osm_status compress_rows(const osm_context *context, const osm_selection *selection, osm_view *src, int first,
+                         int axes, osm_view *dst) {
     if (dst->count == 0)
         return OSM_OK;
     if (dst->count == selection->count) // a row is one element
-        return emit(context, selection, src, dst, nullptr);
+        return compress(context, selection, src, dst, nullptr);
     return on_device(context, dst->device, [&](const Queue &queue) {
         return move_rows(queue, selection, true, *src, first, axes, *dst);
     });

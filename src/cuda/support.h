@@ -45,17 +45,17 @@ template <typename Launch> osm_status with_width(int width, Launch launch) {
 // The entries of osm_engines.
 osm_status map(const osm_context *context, const osm_formula *formula, osm_view *dst);
 osm_status copy(const osm_context *context, osm_view *src, osm_view *dst);
-osm_status scan(const osm_context *context, osm_view *src, osm_view *mask, const osm_predicate *predicate,
-                int output_width, osm_selection *selection);
+osm_status build_selection(const osm_context *context, osm_view *src, osm_view *mask,
+                           const osm_predicate *predicate, int output_width, osm_selection *selection);
 void release(const osm_context *context, osm_selection *selection);
-osm_status emit(const osm_context *context, const osm_selection *selection, osm_view *src, osm_view *values,
-                osm_view *positions);
-osm_status emit_coordinates(const osm_context *context, const osm_selection *selection, osm_view *shape,
+osm_status compress(const osm_context *context, const osm_selection *selection, osm_view *src,
+                    osm_view *values, osm_view *positions);
+osm_status list_coordinates(const osm_context *context, const osm_selection *selection, osm_view *shape,
                             osm_view *dst);
 osm_status expand(const osm_context *context, const osm_selection *selection, osm_view *packed,
                   osm_view *fallback, osm_view *dst);
-osm_status emit_rows(const osm_context *context, const osm_selection *selection, osm_view *src, int first,
-                     int axes, osm_view *dst);
+osm_status compress_rows(const osm_context *context, const osm_selection *selection, osm_view *src, int first,
+                         int axes, osm_view *dst);
 osm_status expand_rows(const osm_context *context, const osm_selection *selection, osm_view *packed,
                        osm_view *fill, int first, int axes, osm_view *dst);
 osm_status select_into(const osm_context *context, osm_view *src, osm_view *mask,

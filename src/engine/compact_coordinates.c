@@ -77,7 +77,7 @@ static void coordinates_chunk(void *job_pointer, const osm_chunk *chunk) {
         osm_finish_streaming();
 }
 
-osm_status osm_cpu_emit_coordinates(const osm_context *context, const osm_selection *selection,
+osm_status osm_cpu_list_coordinates(const osm_context *context, const osm_selection *selection,
                                     osm_view *shape, osm_view *dst) {
     if (dst->count == 0)
         return OSM_OK;
@@ -86,7 +86,7 @@ osm_status osm_cpu_emit_coordinates(const osm_context *context, const osm_select
     osm_views_merge(&dst, 1);
     dst->streams = osm_is_worth_streaming(dst);
     if (shape->rank == 1 && !dst->streams)
-        return osm_cpu_emit(context, selection, shape, NULL, dst);
+        return osm_cpu_compress(context, selection, shape, NULL, dst);
     osm_run_chunks(context, &selection->split, coordinates_chunk,
                    &(coordinates_job){osm_context_kernels(context), selection, shape, dst, column_step});
     return OSM_OK;

@@ -8,18 +8,19 @@ osm_status osm_cpu_map(const osm_context *context, const osm_formula *formula, o
 osm_status osm_cpu_reduce(const osm_context *context, const osm_reduction *reduction, osm_view *dst);
 osm_status osm_cpu_copy(const osm_context *context, osm_view *src, osm_view *dst);
 osm_status osm_cpu_index(const osm_context *context, const osm_indexing *indexing);
-osm_status osm_cpu_scan(const osm_context *context, osm_view *src, osm_view *mask,
-                        const osm_predicate *predicate, int output_width, osm_selection *selection);
-osm_status osm_cpu_emit(const osm_context *context, const osm_selection *selection, osm_view *src,
-                        osm_view *values, osm_view *positions);
+osm_status osm_cpu_build_selection(const osm_context *context, osm_view *src, osm_view *mask,
+                                   const osm_predicate *predicate, int output_width,
+                                   osm_selection *selection);
+osm_status osm_cpu_compress(const osm_context *context, const osm_selection *selection, osm_view *src,
+                            osm_view *values, osm_view *positions);
 void osm_cpu_release(const osm_context *context, osm_selection *selection);
 osm_status osm_cpu_truncate(const osm_context *context, osm_selection *selection, int64_t most);
-osm_status osm_cpu_emit_coordinates(const osm_context *context, const osm_selection *selection,
+osm_status osm_cpu_list_coordinates(const osm_context *context, const osm_selection *selection,
                                     osm_view *shape, osm_view *dst);
 osm_status osm_cpu_expand(const osm_context *context, const osm_selection *selection, osm_view *packed,
                           osm_view *fallback, osm_view *dst);
-osm_status osm_cpu_emit_rows(const osm_context *context, const osm_selection *selection, osm_view *src,
-                             int first, int axes, osm_view *dst);
+osm_status osm_cpu_compress_rows(const osm_context *context, const osm_selection *selection, osm_view *src,
+                                 int first, int axes, osm_view *dst);
 osm_status osm_cpu_expand_rows(const osm_context *context, const osm_selection *selection, osm_view *packed,
                                osm_view *fill, int first, int axes, osm_view *dst);
 osm_status osm_cpu_select_into(const osm_context *context, osm_view *src, osm_view *mask,
@@ -44,9 +45,9 @@ bool osm_streams_packed(const osm_selection *selection, int64_t width);
 void osm_pack_flat(const osm_kernels *kernels, int64_t n, const uint64_t *bits, const char *src, int width,
                    char *dst, int64_t count, bool streams);
 
-/* For whoever makes a selection's bits by other means than scan. The first plans the chunks of that many
- * positions, whose bits lie at `bits`. The second follows, once each chunk's count is in the next entry of
- * `before`. */
+/* For whoever makes a selection's bits by other means than build_selection. The first plans the chunks of
+ * that many positions, whose bits lie at `bits`. The second follows, once each chunk's count is in the next
+ * entry of `before`. */
 void osm_plan_selection(const osm_context *context, osm_selection *selection, int64_t positions, int64_t cost,
                         uint64_t *bits);
 void osm_total_selection(osm_selection *selection);

@@ -100,20 +100,20 @@ typedef struct osm_engines {
     osm_status (*index)(const osm_context *context, const osm_indexing *indexing);
 
     /* Compaction has two steps, so that outputs can be sized between them. `output_width` is the bytes that
-     * emit will write per selected position; with 0, scan only counts. `src` is NULL, or what emit will read,
-     * whose layout then decides where chunks begin. Release whatever scan succeeds in. */
-    osm_status (*scan)(const osm_context *context, osm_view *src, osm_view *mask,
-                       const osm_predicate *predicate, int output_width, osm_selection *selection);
+     * compress will write per selected position; with 0, it only counts. `src` is NULL, or what compress will
+     * read, whose layout then decides where chunks begin. Release each selection that was built. */
+    osm_status (*build_selection)(const osm_context *context, osm_view *src, osm_view *mask,
+                                  const osm_predicate *predicate, int output_width, osm_selection *selection);
     /* Writes the selected elements of src to the 1-D `values`, and their positions to `positions`. Either may
      * be NULL. Only the first selection->count entries are touched. */
-    osm_status (*emit)(const osm_context *context, const osm_selection *selection, osm_view *src,
-                       osm_view *values, osm_view *positions);
+    osm_status (*compress)(const osm_context *context, const osm_selection *selection, osm_view *src,
+                           osm_view *values, osm_view *positions);
     void (*release)(const osm_context *context, osm_selection *selection);
 
     /* Keeps only the first `most` selected positions. */
     osm_status (*truncate)(const osm_context *context, osm_selection *selection, int64_t most);
     /* dst, of shape (count, rank), receives each selected position's indices in `shape`. */
-    osm_status (*emit_coordinates)(const osm_context *context, const osm_selection *selection,
+    osm_status (*list_coordinates)(const osm_context *context, const osm_selection *selection,
                                    osm_view *shape, osm_view *dst);
     /* dst is `fallback`, with packed's first elements at the selected positions. It may exactly be
      * `fallback`, and then only those are stored to. */
@@ -121,12 +121,13 @@ typedef struct osm_engines {
                          osm_view *fallback, osm_view *dst);
     /* The selection is of that many `axes` from `first` on, which are one axis on the packed side. `fill` is
      * constant. */
-    osm_status (*emit_rows)(const osm_context *context, const osm_selection *selection, osm_view *src,
-                            int first, int axes, osm_view *dst);
+    osm_status (*compress_rows)(const osm_context *context, const osm_selection *selection, osm_view *src,
+                                int first, int axes, osm_view *dst);
     osm_status (*expand_rows)(const osm_context *context, const osm_selection *selection, osm_view *packed,
                               osm_view *fill, int first, int axes, osm_view *dst);
 
-    /* Scan and emit in one, with nothing for the host to wait for. It writes as many as fit. */
+    /* build_selection and compress in one, with nothing for the host to wait for. It writes as many as fit.
+     */
     osm_status (*select_into)(const osm_context *context, osm_view *src, osm_view *mask,
                               const osm_predicate *predicate, const osm_buffers *buffers);
 

@@ -14,7 +14,7 @@ static int64_t copies_for(const osm_view *operand) {
 }
 
 /* Rows must be long enough for a call each. */
-static bool is_level(const osm_view *operand) {
+static bool is_broadcast_scalar(const osm_view *operand) {
     return operand->strides[operand->rank - 1] == 0 && operand->shape[operand->rank - 1] >= 128;
 }
 
@@ -32,7 +32,7 @@ osm_status osm_evaluator_prepare(osm_evaluator *evaluator, const osm_context *co
         formula->function == OSM_FUNCTION_SQRT ? evaluator->kernels->sqrt[formula->dtype] : NULL;
     evaluator->widest = evaluator->cost = 0;
     evaluator->casts_operands = false;
-    evaluator->by_level = osm_has_level_loop(signature->traits, formula->dtype);
+    evaluator->broadcast = osm_has_broadcast_loop(signature->traits, formula->dtype);
     for (int i = 0; i < evaluator->arity; i++) {
         const osm_view *operand = formula->operands[i];
         const int form = signature->takes[i];
@@ -42,7 +42,8 @@ osm_status osm_evaluator_prepare(osm_evaluator *evaluator, const osm_context *co
         if (evaluator->takes[i] == OSM_BOOL && operand->width == 1 && form == OSM_BOOL)
             evaluator->takes[i] = operand->dtype; /* any byte is a bool already */
         evaluator->casts_operands |= evaluator->takes[i] != operand->dtype;
-        evaluator->by_level &= i == 0 || (is_level(operand) && evaluator->takes[i] == operand->dtype);
+        evaluator->broadcast &=
+            i == 0 || (is_broadcast_scalar(operand) && evaluator->takes[i] == operand->dtype);
         evaluator->copies[i] = copies_for(operand);
         evaluator->cost += operand->width;
         if (operand->rank > 1 &&
@@ -79,7 +80,7 @@ OSM_INLINE void apply(const osm_evaluator *evaluator, int64_t n, const char *con
     if (evaluator->streaming)
         evaluator->streaming((size_t)n, operands[0], dst, streams);
     else
-        (evaluator->by_level ? evaluator->kernels->apply_by_level : evaluator->kernels->apply)(
+        (evaluator->broadcast ? evaluator->kernels->apply_broadcast : evaluator->kernels->apply)(
             (size_t)n, operands, dst, evaluator->formula->function, evaluator->formula->dtype);
 }
 
@@ -111,7 +112,7 @@ OSM_INLINE const char *read_operand(osm_evaluation *evaluation, int i, int64_t p
     osm_cursor *cursor = &evaluation->cursors[i];
     const osm_view *view = cursor->reader->view;
     const int64_t copies = evaluation->evaluator->copies[i], row = view->shape[view->rank - 1];
-    if (i > 0 && evaluation->evaluator->by_level) {
+    if (i > 0 && evaluation->evaluator->broadcast) {
         *n = osm_min(*n, row - position % row);
         return view->data + osm_view_offset(view, position);
     }

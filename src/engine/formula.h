@@ -16,7 +16,7 @@ typedef struct osm_evaluator {
     osm_dtype takes[OSM_MAX_OPERANDS], gives;
     osm_dtype rounding; /* the formula's, or else `gives` */
     bool casts_operands;
-    bool by_level; /* whether the operands after the first are the same all along their rows, and the kernel
+    bool broadcast; /* whether the operands after the first are the same all along their rows, and the kernel
                       knows */
     /* For an operand with one short row for all: how many elements of it are gathered, once. Otherwise 0. */
     int64_t copies[OSM_MAX_OPERANDS];

@@ -12,7 +12,7 @@ static osm_status check_indices(const osm_context *context, osm_view *indices, i
     const osm_predicate outside = {
         size > 0, {0, size > 0 ? (uint64_t)osm_min(size - 1, (int64_t)greatest) : 2 * greatest + 1}};
     osm_selection selection;
-    OSM_TRY(osm_cpu_scan(context, NULL, indices, &outside, 0, &selection));
+    OSM_TRY(osm_cpu_build_selection(context, NULL, indices, &outside, 0, &selection));
     for (int64_t i = 0; selection.count > 0 && i < indices->count; i++) {
         int64_t index = 0;
         osm_context_kernels(context)->convert(1, indices->data + osm_view_offset(indices, i), indices->dtype,

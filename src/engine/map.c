@@ -57,7 +57,7 @@ static void masked_write_chunk(void *job_pointer, const osm_chunk *chunk) {
         n = osm_min(chunk->end - begin, from == dst->dtype ? STEP : CAST_BYTES / dst->width);
         const char *mask = osm_read_operand(&evaluation, 0, begin, &n);
         const char *values = osm_read_operand(&evaluation, written, begin, &n);
-        if (kernels->mark[mask_dtype]((size_t)n, mask, &predicate, bits) == 0)
+        if (kernels->compare_to_bits[mask_dtype]((size_t)n, mask, &predicate, bits) == 0)
             continue;
         if (from != dst->dtype) {
             osm_convert(kernels, n, values, from, cast, dst->dtype);
@@ -94,7 +94,7 @@ __attribute__((noinline)) static osm_status fill_in_place(const osm_context *con
     osm_view mask;
     osm_selection selection;
     osm_view_part(&mask, formula->operands[0], axis, axis + 1);
-    OSM_TRY(osm_cpu_scan(context, NULL, &mask, &predicate, 1, &selection));
+    OSM_TRY(osm_cpu_build_selection(context, NULL, &mask, &predicate, 1, &selection));
     *is_done = row_bytes >= ENTRY_COST || selection.count * ENTRY_COST <= mask.count * row_bytes;
     if (*is_done)
         osm_fill_rows(context, &selection, formula->operands[3 - kept], axis, dst);

@@ -1,10 +1,10 @@
 /* The reduce engine. Each result's terms are folded a run at a time, in the order that kernels/folds.h fixes,
  * so no result depends on the threads, the ISA or the layout. A task is one run of a *tile* of results. */
 #include "core/error.h"
-#include "engine/terms.h"
+#include "engine/reduce_terms.h"
 
 typedef struct reduce_job {
-    osm_terms terms;
+    osm_reduce_terms terms;
     int64_t runs, results;
     osm_totals by_run; /* [run][result], if there is more than one run */
 } reduce_job;
@@ -14,7 +14,7 @@ typedef struct held_totals {
     uint64_t extras[OSM_TILE_TOTALS];
 } held_totals;
 
-static osm_totals emptied(const osm_terms *terms, held_totals *held, int64_t n) {
+static osm_totals emptied(const osm_reduce_terms *terms, held_totals *held, int64_t n) {
     const uint64_t empty = osm_empty_total(terms->reduction->fold);
     terms->evaluator.kernels->copy[OSM_COPY_SPLAT](
         &(osm_box){1, 1, n, (const char *)&empty, (char *)held->values, .to.column = sizeof empty},
@@ -29,7 +29,7 @@ static double mean_of(osm_wide sum, double count) {
     return osm_nearest_double((osm_wide){quotient, (fma(-quotient, count, sum.high) + sum.low) / count});
 }
 
-static void finish_sums(const osm_terms *terms, osm_totals totals, int64_t first, int64_t n) {
+static void finish_sums(const osm_reduce_terms *terms, osm_totals totals, int64_t first, int64_t n) {
     const osm_reduction *reduction = terms->reduction;
     const osm_kernels *kernels = terms->evaluator.kernels;
     const bool has_low = osm_dtype_in(terms->dtype, OSM_SET_WIDE);
@@ -54,7 +54,7 @@ static void finish_sums(const osm_terms *terms, osm_totals totals, int64_t first
 }
 
 /* Stores n results from number `first` on. It spoils the totals. */
-static void finish(const osm_terms *terms, osm_totals totals, int64_t first, int64_t n) {
+static void finish(const osm_reduce_terms *terms, osm_totals totals, int64_t first, int64_t n) {
     const osm_fold fold = terms->reduction->fold;
     if (fold == OSM_FOLD_SUM) {
         finish_sums(terms, totals, first, n);
@@ -83,7 +83,8 @@ static int64_t task_position(const reduce_job *job, int64_t task) {
 }
 
 /* Runs of a few terms leave vectors idle, so these are turned over, and folded side by side. */
-static void fold_short_runs(const osm_terms *terms, int64_t runs, const char *packed, osm_totals totals) {
+static void fold_short_runs(const osm_reduce_terms *terms, int64_t runs, const char *packed,
+                            osm_totals totals) {
     const osm_kernels *kernels = terms->evaluator.kernels;
     const int64_t length = terms->folded, width = terms->width;
     osm_block turned;
@@ -111,7 +112,7 @@ static void fold_short_runs(const osm_terms *terms, int64_t runs, const char *pa
 /* With no inner axes a run's terms follow each other, and so do the runs of a chunk. */
 static void fold_along(void *job_pointer, const osm_chunk *chunk) {
     const reduce_job *job = job_pointer;
-    const osm_terms *terms = &job->terms;
+    const osm_reduce_terms *terms = &job->terms;
     const osm_fold fold = terms->reduction->fold;
     /* Totals are delivered together if they are of whole results, or else of the runs of the only one. */
     const bool takes_several = job->runs == 1 || (job->results == 1 && fold != OSM_FOLD_ARGMAX);
@@ -163,7 +164,7 @@ typedef struct strip {
 
 /* Into totals that number a lane's rows from 0. */
 static void fold_lanes(osm_term_reader *reader, const strip *s, int64_t lane, osm_totals totals) {
-    const osm_terms *terms = reader->terms;
+    const osm_reduce_terms *terms = reader->terms;
     const int64_t room = sizeof reader->buffer / OSM_FOLD_ROWS;
     /* If all lanes are abreast, the run is one stretch of terms, of which `held` rows are read at once. */
     const int64_t step = OSM_FOLD_ROWS * s->lanes;
@@ -191,7 +192,7 @@ static void fold_lanes(osm_term_reader *reader, const strip *s, int64_t lane, os
 }
 
 static void fold_strip(osm_term_reader *reader, const strip *s, osm_totals totals) {
-    const osm_terms *terms = reader->terms;
+    const osm_reduce_terms *terms = reader->terms;
     const osm_fold fold = terms->reduction->fold;
     const int64_t n = s->columns * terms->parts;
     held_totals held;
@@ -211,7 +212,7 @@ static void fold_strip(osm_term_reader *reader, const strip *s, osm_totals total
 /* Results lie side by side, and take a row of terms at a time. */
 static void fold_across(void *job_pointer, const osm_chunk *chunk) {
     const reduce_job *job = job_pointer;
-    const osm_terms *terms = &job->terms;
+    const osm_reduce_terms *terms = &job->terms;
     const osm_fold fold = terms->reduction->fold;
     const bool order_matters = fold == OSM_FOLD_SUM && osm_dtype_in(terms->dtype, OSM_SET_INEXACT);
     int64_t abreast = terms->tiles == 1 ? OSM_FOLD_LANES : 1;
@@ -242,7 +243,7 @@ static void fold_across(void *job_pointer, const osm_chunk *chunk) {
 
 static void merge_runs(void *job_pointer, const osm_chunk *chunk) {
     const reduce_job *job = job_pointer;
-    const osm_terms *terms = &job->terms;
+    const osm_reduce_terms *terms = &job->terms;
     for (int64_t first = chunk->begin, n; first < chunk->end; first += n) {
         n = osm_min(chunk->end - first, OSM_TILE_TOTALS);
         const osm_totals totals = osm_totals_from(job->by_run, first * terms->parts);
@@ -255,7 +256,7 @@ static void merge_runs(void *job_pointer, const osm_chunk *chunk) {
 }
 
 static osm_status fold_runs(const osm_context *context, reduce_job *job) {
-    osm_terms *terms = &job->terms;
+    osm_reduce_terms *terms = &job->terms;
     const int64_t length = osm_min(terms->folded, OSM_FOLD_RUN), strips = terms->outer * job->runs;
     const bool is_along = terms->inner == 1;
     const int64_t granule = osm_read_granule(terms->reduction->terms.operands[terms->evaluator.widest]);

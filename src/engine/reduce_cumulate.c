@@ -1,8 +1,8 @@
 /* Running sums. Each is taken term by term in the wide type, so threads can only share out whole lines. */
-#include "engine/terms.h"
+#include "engine/reduce_terms.h"
 
 static void cumulate_chunk(void *terms_pointer, const osm_chunk *chunk) {
-    const osm_terms *terms = terms_pointer;
+    const osm_reduce_terms *terms = terms_pointer;
     const osm_kernels *kernels = terms->evaluator.kernels;
     const osm_view *dst = terms->dst;
     /* Halves get their sums in fp64, to round once. */
@@ -32,7 +32,7 @@ static void cumulate_chunk(void *terms_pointer, const osm_chunk *chunk) {
     osm_finish_streaming();
 }
 
-osm_status osm_cumulate(const osm_context *context, osm_terms *terms) {
+osm_status osm_cumulate(const osm_context *context, osm_reduce_terms *terms) {
     terms->dst->streams = osm_is_worth_streaming(terms->dst);
     const osm_split split =
         osm_split_work(context, terms->outer * terms->tiles,

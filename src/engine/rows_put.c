@@ -57,7 +57,7 @@ static void list_pairs(const osm_rows *job, const part *p, int64_t first, int64_
     else
         osm_gather_converting(kernels, job->indices, first, (int64_t)n, indices, OSM_INT64);
     const osm_predicate is_owned = {.integer = {(uint64_t)p->row, (uint64_t)p->rows - 1}};
-    l->count = (int64_t)kernels->mark[OSM_INT64](n, indices, &is_owned, owned);
+    l->count = (int64_t)kernels->compare_to_bits[OSM_INT64](n, indices, &is_owned, owned);
     kernels->positions[OSM_X64](n, owned, l->next, l->sources, OSM_LISTED_ROWS);
     kernels->compress[OSM_X64](n, owned, indices, l->targets, OSM_LISTED_ROWS);
     l->next += (int64_t)n;

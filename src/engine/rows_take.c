@@ -188,12 +188,12 @@ void osm_take_indexed(const osm_context *context, const osm_indexing *indexing) 
     take(context, &job);
 }
 
-osm_status osm_cpu_emit_rows(const osm_context *context, const osm_selection *selection, osm_view *src,
-                             int first, int axes, osm_view *dst) {
+osm_status osm_cpu_compress_rows(const osm_context *context, const osm_selection *selection, osm_view *src,
+                                 int first, int axes, osm_view *dst) {
     if (dst->count == 0)
         return OSM_OK;
     if (src->rank == 1 && axes == 1) /* most of a small call's time would go to factoring the views */
-        return osm_cpu_emit(context, selection, src, dst, NULL);
+        return osm_cpu_compress(context, selection, src, dst, NULL);
     osm_rows job = {.selection = selection};
     osm_view from, to;
     osm_open_rows(&job, context, src, axes, dst, 1, first);
@@ -207,7 +207,7 @@ osm_status osm_cpu_emit_rows(const osm_context *context, const osm_selection *se
     for (int64_t outer = 0; outer < outers; outer++) {
         from.data = job.src.data + osm_view_offset(&job.src.outer, outer);
         to.data = job.dst.data + osm_view_offset(&job.dst.outer, outer);
-        OSM_TRY(osm_cpu_emit(context, selection, &from, &to, NULL));
+        OSM_TRY(osm_cpu_compress(context, selection, &from, &to, NULL));
     }
     return OSM_OK;
 }

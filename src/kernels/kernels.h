@@ -25,7 +25,8 @@ typedef struct osm_predicate {
 
 /* Sets bit i % 64 of bits[i / 64] to whether src[i] passes, clears the rest of the last word, and returns how
  * many passed. Each element is read once. */
-typedef size_t osm_mark_fn(size_t n, const void *src, const osm_predicate *predicate, uint64_t *bits);
+typedef size_t osm_compare_to_bits_fn(size_t n, const void *src, const osm_predicate *predicate,
+                                      uint64_t *bits);
 
 /* Packs the elements of src whose bits are set into dst, and returns their number. `room` is at least that;
  * dst may receive junk between the two. */
@@ -132,7 +133,8 @@ OSM_INLINE int osm_width_slot(int width) {
 }
 
 typedef struct osm_kernels {
-    osm_mark_fn *mark[OSM_DTYPE_SLOTS]; /* complex ones test only whether both parts are 0 */
+    osm_compare_to_bits_fn
+        *compare_to_bits[OSM_DTYPE_SLOTS]; /* complex ones test only whether both parts are 0 */
     osm_compress_fn *compress[OSM_WIDTH_SLOTS];
     osm_positions_fn *positions[OSM_WIDTH_SLOTS]; /* 32 and 64 bits */
     osm_compress_bits_fn *compress_bits;
@@ -143,7 +145,7 @@ typedef struct osm_kernels {
     osm_convert_fn *convert;
     osm_apply_fn *apply;
     osm_apply_fn
-        *apply_by_level; /* where osm_has_level_loop; operands after the first are one element each */
+        *apply_broadcast; /* where osm_has_broadcast_loop; operands after the first are one element each */
     osm_sqrt_fn *sqrt[OSM_DTYPE_SLOTS]; /* NULL where `apply` does as well */
     osm_fold_kernels folds;
     void (*take_rows)(const osm_row_list *list);

@@ -1,5 +1,5 @@
-/* A predicate is run as a list of tests, each of which sends a row on to a later test, or settles it. So no
- * test sees a row that is settled, and nothing is recursive. NOT is pushed down to the tests, after which a
+/* A predicate is run as a list of tests, each of which sends a row on to a later test, or resolves it. So no
+ * test sees a row that is resolved, and nothing is recursive. NOT is pushed down to the tests, after which a
  * null does as a false one does. */
 #include <inttypes.h>
 #include <stdlib.h>

@@ -36,7 +36,7 @@ typedef struct osm_leaf {
     bool negates; /* whether the rows that are not null pass where the method does not find them */
     int range_count;
     osm_range ranges[OSM_MOST_RANGES];
-    osm_predicate marks[OSM_MOST_RANGES]; /* the same, for the kernels */
+    osm_predicate range_tests[OSM_MOST_RANGES]; /* the same, for the kernels */
     osm_set set;
     osm_int128 *wide_members; /* the set's members, for wide decimals */
     osm_lookup *lookups;

@@ -29,7 +29,7 @@ const char *osm_packed_values(const osm_kernels *kernels, const osm_stretch *str
                               osm_dtype dtype, osm_block *space);
 
 /* The rows that pass any of the range tests. */
-void osm_find_by_marks(const osm_leaf_block *t, const osm_predicate *marks, int count);
+void osm_find_by_ranges(const osm_leaf_block *t, const osm_predicate *range_tests, int count);
 
 /* Clears the bits of the rows that are NaT in `stretch`. */
 void osm_clear_nat(const osm_leaf_block *t, const osm_stretch *stretch, uint64_t *bits);

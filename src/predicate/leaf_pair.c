@@ -57,8 +57,8 @@ static bool is_within(const osm_leaf_block *t, const osm_stretch *stretch, const
     uint64_t beyond[OSM_BLOCK_WORDS], any = 0;
     if (!side->is_limited)
         return true;
-    osm_find_by_marks(&(osm_leaf_block){t->kernels, t->leaf, stretch, t->n, t->wanted, beyond}, &side->beyond,
-                      1);
+    osm_find_by_ranges(&(osm_leaf_block){t->kernels, t->leaf, stretch, t->n, t->wanted, beyond},
+                       &side->beyond, 1);
     osm_clear_nat(t, stretch, beyond);
     for (int64_t word = 0; word < osm_words(t->n); word++)
         any |= beyond[word] & osm_wanted_word(t, word);
@@ -88,7 +88,7 @@ static void compare_as_common(const osm_leaf_block *t, const osm_stretch *other)
             as_common(t, t->stretch, leaf->sides[0].factor, row, n, &left),
             as_common(t, other, leaf->sides[1].factor, row, n, &right)};
         t->kernels->apply((size_t)n, operands, truths, function, leaf->common);
-        t->kernels->mark[OSM_BOOL]((size_t)n, truths, &is_true, t->found + row / 64);
+        t->kernels->compare_to_bits[OSM_BOOL]((size_t)n, truths, &is_true, t->found + row / 64);
     }
     osm_clear_nat(t, t->stretch, t->found);
     osm_clear_nat(t, other, t->found);

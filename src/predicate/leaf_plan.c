@@ -71,7 +71,7 @@ static bool clip(const osm_source *source, osm_range *range) {
 static void add_range(osm_leaf *leaf, osm_range range) {
     if (!clip(&leaf->source, &range))
         return;
-    leaf->marks[leaf->range_count] = osm_range_test(leaf->source.type.dtype, &range);
+    leaf->range_tests[leaf->range_count] = osm_range_test(leaf->source.type.dtype, &range);
     leaf->ranges[leaf->range_count++] = range;
 }
 
@@ -142,7 +142,7 @@ static osm_status plan_members(osm_leaf *leaf, osm_test test, const osm_literal 
                             leaf->source.name, OSM_MOST_RANGES);
     }
     if (leaf->method == OSM_BY_SET &&
-        !osm_set_make_sieve(&leaf->set, osm_dtype_in(type->dtype, OSM_SET_INTEGRAL)))
+        !osm_set_make_bloom(&leaf->set, osm_dtype_in(type->dtype, OSM_SET_INTEGRAL)))
         return OSM_FAIL_FOR_MEMORY();
     if (has_null && leaf->negates) { /* a row that is not found might still equal the null */
         leaf->method = OSM_BY_RANGES;

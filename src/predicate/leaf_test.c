@@ -47,8 +47,8 @@ static void find_int128s(const osm_leaf_block *t) {
 }
 
 /* Those of the n rows from `row` that may be members. The last few behind offsets cannot be read ahead of. */
-OSM_INLINE uint64_t sift_texts(const osm_stretch *stretch, const osm_sieve *sieve, int64_t row, int64_t n,
-                               size_t width) {
+OSM_INLINE uint64_t bloom_test_texts(const osm_stretch *stretch, const osm_bloom *bloom, int64_t row,
+                                     int64_t n, size_t width) {
     const struct ArrowArray *array = stretch->array;
     const char *entries = (const char *)array->buffers[1] + (size_t)(stretch->first + row) * width;
     const char *last = (const char *)array->buffers[1] + (size_t)(array->offset + array->length) * width;
@@ -60,11 +60,11 @@ OSM_INLINE uint64_t sift_texts(const osm_stretch *stretch, const osm_sieve *siev
         const char *entry = entries + (size_t)i * width;
         const uint64_t begin = width == 16 ? 0 : osm_load_bits(entry, width),
                        end = width == 16 ? 0 : osm_load_bits(entry + width, width);
-        found |=
-            osm_sift(sieve,
-                     width == 16 ? osm_view_signature(entry) : osm_text_signature(bytes + begin, end - begin),
-                     false)
-            << i;
+        found |= osm_bloom_test(bloom,
+                                width == 16 ? osm_view_signature(entry)
+                                            : osm_text_signature(bytes + begin, end - begin),
+                                false)
+                 << i;
     }
     return found;
 }
@@ -79,9 +79,9 @@ static void find_texts(const osm_leaf_block *t) {
         const int64_t n = osm_min(64, t->n - row), width = stretch.type->width;
         uint64_t found = osm_wanted_word(t, row / 64);
         if (stretch.type->layout != OSM_LAYOUT_FIXED && __builtin_popcountll(found) > FEW)
-            found &= width == 16  ? sift_texts(&stretch, &set.sieve, row, n, 16)
-                     : width == 8 ? sift_texts(&stretch, &set.sieve, row, n, 8)
-                                  : sift_texts(&stretch, &set.sieve, row, n, 4);
+            found &= width == 16  ? bloom_test_texts(&stretch, &set.bloom, row, n, 16)
+                     : width == 8 ? bloom_test_texts(&stretch, &set.bloom, row, n, 8)
+                                  : bloom_test_texts(&stretch, &set.bloom, row, n, 4);
         for (uint64_t rest = found; rest != 0; rest &= rest - 1) {
             size_t length = 0;
             const char *text = osm_text_at(&stretch, row + __builtin_ctzll(rest), &length);
@@ -96,7 +96,7 @@ OSM_INLINE uint64_t key_at(const char *values, int64_t row, bool is_floating) {
     return is_floating ? osm_real_key(osm_load_fp64(values + 8 * row)) : osm_load_bits(values + 8 * row, 8);
 }
 
-OSM_INLINE void find_keys(const osm_leaf_block *t, osm_sieve sieve, bool is_floating, bool is_exact) {
+OSM_INLINE void find_keys(const osm_leaf_block *t, osm_bloom bloom, bool is_floating, bool is_exact) {
     const osm_dtype dtype = is_floating                             ? OSM_FP64
                             : t->stretch->type->dtype == OSM_UINT64 ? OSM_UINT64
                                                                     : OSM_INT64;
@@ -111,7 +111,7 @@ OSM_INLINE void find_keys(const osm_leaf_block *t, osm_sieve sieve, bool is_floa
         const int64_t n = wanted != 0 ? osm_min(64, t->n - row) : 0;
         OSM_UNROLLED
         for (int64_t i = 0; i < n; i++)
-            found |= osm_sift(&sieve, key_at(values, i, is_floating), is_exact) << i;
+            found |= osm_bloom_test(&bloom, key_at(values, i, is_floating), is_exact) << i;
         for (uint64_t rest = is_exact ? 0 : found & wanted; rest != 0; rest &= rest - 1)
             if (!osm_set_has(&t->leaf->set,
                              osm_key_member(key_at(values, __builtin_ctzll(rest), is_floating))))
@@ -120,13 +120,13 @@ OSM_INLINE void find_keys(const osm_leaf_block *t, osm_sieve sieve, bool is_floa
     }
 }
 
-static void find_by_sieve(const osm_leaf_block *t, const osm_sieve *sieve) {
-    if (sieve->is_exact)
-        find_keys(t, *sieve, false, true);
+static void find_by_bloom(const osm_leaf_block *t, const osm_bloom *bloom) {
+    if (bloom->is_exact)
+        find_keys(t, *bloom, false, true);
     else if (osm_is_floating(t->stretch->type))
-        find_keys(t, *sieve, true, false);
+        find_keys(t, *bloom, true, false);
     else
-        find_keys(t, *sieve, false, false);
+        find_keys(t, *bloom, false, false);
 }
 
 /* Returns whether what it found is still to be negated. */
@@ -138,9 +138,9 @@ static bool find(const osm_leaf_block *t, const osm_stretch *other) {
     if (type == &leaf->source.codes) {
         const osm_lookup *lookup = &leaf->lookups[t->stretch->piece];
         if (lookup->is_range)
-            osm_find_by_marks(t, &lookup->range, 1);
+            osm_find_by_ranges(t, &lookup->range, 1);
         else
-            find_by_sieve(t, &(osm_sieve){lookup->passes, true,
+            find_by_bloom(t, &(osm_bloom){lookup->passes, true,
                                           .count = (uint64_t)t->stretch->array->dictionary->length});
         return false;
     }
@@ -157,9 +157,9 @@ static bool find(const osm_leaf_block *t, const osm_stretch *other) {
     else if (type->reading == OSM_READ_INT128)
         find_int128s(t);
     else if (leaf->method == OSM_BY_RANGES)
-        osm_find_by_marks(t, leaf->marks, leaf->range_count);
+        osm_find_by_ranges(t, leaf->range_tests, leaf->range_count);
     else
-        find_by_sieve(t, &leaf->set.sieve);
+        find_by_bloom(t, &leaf->set.bloom);
     return leaf->negates;
 }
 

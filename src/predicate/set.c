@@ -17,7 +17,7 @@ void osm_set_add(osm_set *set, osm_member member, uint64_t signature) {
     *osm_set_place(set, member) = member;
 }
 
-bool osm_set_make_sieve(osm_set *set, bool may_be_exact) {
+bool osm_set_make_bloom(osm_set *set, bool may_be_exact) {
     enum {
         BITS_PER_SLOT = 6 /* as a power of two */
     };
@@ -29,18 +29,18 @@ bool osm_set_make_sieve(osm_set *set, bool may_be_exact) {
     const uint64_t span = (uint64_t)greatest - (uint64_t)least,
                    last = UINT64_MAX >> (set->shift - BITS_PER_SLOT);
     const bool is_exact = may_be_exact && span < 4 * last;
-    osm_sieve *sieve = &set->sieve;
-    *sieve = (osm_sieve){calloc((is_exact ? span + 1 : last) / 64 + 1, sizeof *sieve->bits), is_exact,
+    osm_bloom *bloom = &set->bloom;
+    *bloom = (osm_bloom){calloc((is_exact ? span + 1 : last) / 64 + 1, sizeof *bloom->bits), is_exact,
                          set->shift - BITS_PER_SLOT, (uint64_t)least, span + 1};
-    for (size_t i = 0; sieve->bits && i < set->count; i++) {
-        const uint64_t index = osm_sieve_index(sieve, (uint64_t)set->signatures[i], is_exact);
-        sieve->bits[index / 64] |= (uint64_t)1 << index % 64;
+    for (size_t i = 0; bloom->bits && i < set->count; i++) {
+        const uint64_t index = osm_bloom_index(bloom, (uint64_t)set->signatures[i], is_exact);
+        bloom->bits[index / 64] |= (uint64_t)1 << index % 64;
     }
-    return sieve->bits != NULL;
+    return bloom->bits != NULL;
 }
 
 void osm_set_close(osm_set *set) {
     if (set->slots)
-        free(set->sieve.bits);
+        free(set->bloom.bits);
     free(set->slots);
 }

@@ -10,28 +10,28 @@ typedef struct osm_member {
     size_t length;
 } osm_member;
 
-/* A bit for each member's *signature*, which is anything that is quick to take from a value. It turns most
- * strangers away with no unforeseen branch. An exact one has a bit for each of `count` integers from `least`,
- * and then a 0, and so turns them all away. */
-typedef struct osm_sieve {
+/* A Bloom filter with one hash, of each member's *signature*: anything that is quick to take from a value.
+ * It rejects most values that are not members, without a branch to mispredict. An exact one is a bitmap of
+ * the `count` integers from `least`, followed by a 0 for all others, and so rejects every one of them. */
+typedef struct osm_bloom {
     uint64_t *bits;
     bool is_exact;
     int shift;
     uint64_t least, count;
-} osm_sieve;
+} osm_bloom;
 
 typedef struct osm_set {
     osm_member *slots;
     int shift; /* from a hash to its first slot */
     int64_t *signatures;
     size_t count;
-    osm_sieve sieve;
+    osm_bloom bloom;
 } osm_set;
 
 /* Room for `most` members. These two are false if there is no memory. */
 bool osm_set_open(osm_set *set, size_t most);
 /* After the last member. If signatures are the keys themselves, it may be exact. */
-bool osm_set_make_sieve(osm_set *set, bool may_be_exact);
+bool osm_set_make_bloom(osm_set *set, bool may_be_exact);
 void osm_set_add(osm_set *set, osm_member member, uint64_t signature);
 void osm_set_close(osm_set *set);
 
@@ -74,15 +74,15 @@ OSM_INLINE uint64_t osm_view_signature(const char *view) {
     return head + 3 * (osm_load_bits(view + 8, 8) & osm_mask_if_below((uint32_t)head, 13));
 }
 
-OSM_INLINE uint64_t osm_sieve_index(const osm_sieve *sieve, uint64_t signature, bool is_exact) {
+OSM_INLINE uint64_t osm_bloom_index(const osm_bloom *bloom, uint64_t signature, bool is_exact) {
     if (!is_exact)
-        return osm_key_member(signature).hash >> sieve->shift;
-    return signature - sieve->least < sieve->count ? signature - sieve->least : sieve->count;
+        return osm_key_member(signature).hash >> bloom->shift;
+    return signature - bloom->least < bloom->count ? signature - bloom->least : bloom->count;
 }
 
-OSM_INLINE uint64_t osm_sift(const osm_sieve *sieve, uint64_t signature, bool is_exact) {
-    const uint64_t index = osm_sieve_index(sieve, signature, is_exact);
-    return sieve->bits[index / 64] >> index % 64 & 1;
+OSM_INLINE uint64_t osm_bloom_test(const osm_bloom *bloom, uint64_t signature, bool is_exact) {
+    const uint64_t index = osm_bloom_index(bloom, signature, is_exact);
+    return bloom->bits[index / 64] >> index % 64 & 1;
 }
 
 /* Its slot, or the free one that it would get. */

@@ -115,7 +115,7 @@ bool osm_read_validity(const osm_kernels *kernels, const osm_stretch *stretch, i
         osm_block flags;
         _Static_assert((int)OSM_BLOCK_ROWS <= (int)OSM_BLOCK_BYTES, "a block has a byte for each row");
         osm_gather(kernels, &stretch->source->nulls, stretch->first, n, flags.bytes);
-        kernels->mark[OSM_BOOL]((size_t)n, flags.bytes, &(osm_predicate){0}, valid);
+        kernels->compare_to_bits[OSM_BOOL]((size_t)n, flags.bytes, &(osm_predicate){0}, valid);
         return true;
     }
     if (stretch->type->layout == OSM_LAYOUT_NULL) {

@@ -315,8 +315,8 @@ TEST(bad_terms_are_refused) {
 TEST(bad_outputs_are_refused) {
     int64_t space[3];
     const osm_tensor x = osm_vector(numbers, OSM_INT64, 3), out = osm_vector(space, OSM_INT64, 2),
-                     longer = osm_vector(space, OSM_INT64, 3), shorter = osm_vector(space, OSM_INT64, 1), reals = osm_vector(space, OSM_FP64, 2),
-                     within = osm_vector(numbers, OSM_INT64, 2);
+                     longer = osm_vector(space, OSM_INT64, 3), shorter = osm_vector(space, OSM_INT64, 1),
+                     reals = osm_vector(space, OSM_FP64, 2), within = osm_vector(numbers, OSM_INT64, 2);
     osm_subset *subset = NULL;
     assert_ok(osm_subset_create(NULL, &(osm_term){OSM_TEST_GE, {.tensor = &x}, &two, 1}, 1, &subset));
     assert_refused(osm_subset_compress(NULL, subset, &x, 0, &shorter), OSM_ERR_CAPACITY, "out has room");

@@ -102,7 +102,7 @@ static void add_special_values(char *src, size_t n, osm_dtype dtype) {
     }
 }
 
-static void test_mark(osm_dtype dtype) {
+static void test_compare_to_bits(osm_dtype dtype) {
     const size_t n = now.n, width = (size_t)osm_width(dtype), bit_bytes = (n + 63) / 64 * 8;
     const uint64_t all_ones = width >= 8 ? UINT64_MAX : UINT64_MAX >> (64 - 8 * width);
     const osm_predicate predicates[] = {
@@ -115,10 +115,10 @@ static void test_mark(osm_dtype dtype) {
     for (size_t p = 0; p < LENGTH(predicates); p++) {
         uint64_t reference[LONG_LENGTH / 64 + 1] = {0};
         const target bits = new_target(bit_bytes, 8);
-        const size_t passed = scalar->mark[dtype](n, src, &predicates[p], reference);
-        check(tested->mark[dtype](n, src, &predicates[p], (void *)bits.data) == passed &&
+        const size_t passed = scalar->compare_to_bits[dtype](n, src, &predicates[p], reference);
+        check(tested->compare_to_bits[dtype](n, src, &predicates[p], (void *)bits.data) == passed &&
                   memcmp(bits.data, reference, bit_bytes) == 0 && margins_kept(bits),
-              "mark", (int)dtype);
+              "compare_to_bits", (int)dtype);
     }
 }
 
@@ -314,7 +314,7 @@ static void test_apply(osm_function function, osm_dtype dtype) {
     }
 }
 
-static void test_by_level(osm_function function, osm_dtype dtype) {
+static void test_broadcast(osm_function function, osm_dtype dtype) {
     const size_t n = now.n, width = (size_t)osm_width(dtype);
     char *operands[OSM_MAX_OPERANDS] = {0};
     for (int i = 0; i < osm_arity(&osm_signatures[function]); i++) {
@@ -327,8 +327,8 @@ static void test_by_level(osm_function function, osm_dtype dtype) {
         scalar->apply(1, (const char *[OSM_MAX_OPERANDS]){operands[0] + at, operands[1], operands[2]},
                       expected + at, function, dtype);
     const target dst = new_target(n * width, width);
-    tested->apply_by_level(n, (const char *const *)operands, dst.data, function, dtype);
-    check(same_results(dst.data, expected, dst.bytes, dtype) && margins_kept(dst), "apply_by_level",
+    tested->apply_broadcast(n, (const char *const *)operands, dst.data, function, dtype);
+    check(same_results(dst.data, expected, dst.bytes, dtype) && margins_kept(dst), "apply_broadcast",
           (int)(function * 100 + dtype));
 }
 
@@ -372,8 +372,8 @@ static void test_functions_and_folds(osm_dtype dtype) {
             (now.n + function) % PLACEMENTS == now.where)
             test_apply(function, dtype);
     for (osm_function function = OSM_FUNCTION_IDENTITY; function < OSM_FUNCTION_SLOTS; function++)
-        if (osm_has_level_loop(osm_signatures[function].traits, dtype))
-            test_by_level(function, dtype);
+        if (osm_has_broadcast_loop(osm_signatures[function].traits, dtype))
+            test_broadcast(function, dtype);
     if (now.n == 0 || now.n > MAX_LENGTH)
         return;
     if (dtype != OSM_FP16)
@@ -502,8 +502,8 @@ static void test_copies(int64_t width) {
 static void test_all_kernels(void) {
     static const int percents[] = {0, 2, 15, 50, 97, 100};
     for (osm_dtype dtype = OSM_BOOL; dtype <= OSM_COMPLEX128; dtype++) {
-        if (scalar->mark[dtype])
-            test_mark(dtype);
+        if (scalar->compare_to_bits[dtype])
+            test_compare_to_bits(dtype);
         if (dtype <= OSM_FP64)
             test_convert(dtype);
         if (dtype > OSM_FP64) {

@@ -7,7 +7,7 @@
 
 #include <sys/mman.h>
 
-#include "cuda/marks.h"
+#include "cuda/bitmap.h"
 
 using namespace osm_cuda;
 
@@ -76,12 +76,12 @@ bool selects_across(int64_t boundary, int64_t room) {
     std::vector<int64_t> ends;
     for (int64_t tile = 1; tile <= tiles; tile++)
         ends.push_back(tile * tile_positions - skipped);
-    const Marks marks = {0, tiles * tile_positions, tiles, static_cast<uint32_t *>(words), ends.data()};
-    std::fill_n(marks.words + first * block_threads, 3 * block_threads, UINT32_MAX);
+    const Bitmap bitmap = {0, tiles * tile_positions, tiles, static_cast<uint32_t *>(words), ends.data()};
+    std::fill_n(bitmap.words + first * block_threads, 3 * block_threads, UINT32_MAX);
 
     Visits visits, expected;
     for (int64_t tile = first; tile < tiles; tile++)
-        run_block(tile, EachSelected<Record>{marks, room, {&visits}});
+        run_block(tile, EachSelected<Record>{bitmap, room, {&visits}});
     munmap(words, bytes);
     std::sort(visits.begin(), visits.end());
     visits.erase(std::unique(visits.begin(), visits.end()), visits.end());

@@ -136,8 +136,8 @@ def assert_view_is_the_librarys_too(fn, sample, expected):
 def assert_agrees(info, sample):
     fn, x = FUNCTIONS[info.name], sample.input
     expected = info.op(x, *sample.args, **sample.kwargs)
-    if getattr(expected, "dtype", None) == torch.complex32:  # where's, of 16 bits and 2j: ours is complex64
-        expected = info.op(x.float(), *sample.args, **sample.kwargs)
+    if "complex32" in str(getattr(expected, "dtype", "")):  # where's, of 16 bits and 2j: ours is complex64
+        expected = torch.view_as_complex(torch.stack([expected.real.float(), expected.imag.float()], -1))
     got = fn(x, *sample.args, **sample.kwargs)
     if info.name in ("sqrt", "rsqrt"):
         assert (got.dtype, got.shape) == (expected.dtype, expected.shape)

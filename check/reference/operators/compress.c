@@ -28,9 +28,9 @@ static const char *describe(chk_call *call) {
     return NULL;
 }
 
-static const char *survey(chk_call *call) {
+static const char *prepass(chk_call *call) {
     const chk_shape shape = chk_shape_of(&call->inputs[MASK]);
-    chk_survey_mask(call, &call->inputs[MASK], &shape);
+    chk_prepass_mask(call, &call->inputs[MASK], &shape);
     return NULL;
 }
 
@@ -95,5 +95,5 @@ static void add_timed(chk_suite *suite, osm_dtype dtype, int64_t rows) {
     add_rows(suite, dtype, &(chk_rows){CHK_SHAPE(rows << 10, 64), 0, 1, 0.5, chk_as_it_is, chk_as_it_is});
 }
 
-const chk_op chk_op_compress = {"compress",       .moves_data = true, describe,         expect,
-                                add_frozen_cases, add_timed,          .survey = survey, .block = 8};
+const chk_op chk_op_compress = {"compress",       .moves_data = true, describe,           expect,
+                                add_frozen_cases, add_timed,          .prepass = prepass, .block = 8};

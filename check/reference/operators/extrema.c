@@ -55,7 +55,7 @@ static chk_exact clamped_gradient(const chk_point *p, int input, chk_exact grad)
 }
 
 /* Whether an integer number would be the result everywhere, though the dtype cannot hold it. A tensor that
- * counts as a number has no data before the survey. */
+ * counts as a number has no data before the pre-pass. */
 static bool is_beyond(const chk_call *call, int input, osm_dtype dtype, bool is_lower_bound) {
     const osm_tensor *number = &call->inputs[input];
     if (!chk_counts_as_number(call, input) || !number->data || chk_is_floating(dtype))
@@ -85,7 +85,7 @@ static const char *clamped_problem(chk_call *call, osm_dtype promoted) {
     return is_beyond(call, MIN, promoted, true) || is_beyond(call, MAX, promoted, false) ? beyond : NULL;
 }
 
-static const char *survey_bounds(chk_call *call) {
+static const char *prepass_bounds(chk_call *call) {
     return clamped_problem(call, chk_promote(call));
 }
 
@@ -114,5 +114,5 @@ const chk_op chk_extremum_ops[] = {
     {"minimum", .block = 33, CHK_POINTWISE(CHK_EXTREMUM, lesser, lesser_gradient, lesser_problem)},
     {"maximum", .block = 34, CHK_POINTWISE(CHK_EXTREMUM, greater, greater_gradient, greater_problem)},
     {"clamp", .block = 35, CHK_POINTWISE(CHK_EXTREMUM, clamped, clamped_gradient, clamped_problem),
-     .survey = survey_bounds, .add_cases = add_clamped_cases},
+     .prepass = prepass_bounds, .add_cases = add_clamped_cases},
     {0}};

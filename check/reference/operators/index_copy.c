@@ -35,8 +35,8 @@ static const char *describe(chk_call *call) {
 }
 
 /* Notes for each entry of self 1 + the last of source that goes there, or else 0. */
-static const char *survey(chk_call *call) {
-    const char *problem = chk_survey_indices(call);
+static const char *prepass(chk_call *call) {
+    const char *problem = chk_prepass_indices(call);
     if (problem || chk_count(&call->inputs[SELF]) == 0)
         return problem;
     int64_t *sources = call->notes = chk_allocate((size_t)chk_indexed_size(call), sizeof *sources);
@@ -127,5 +127,5 @@ const chk_op chk_op_index_copy = {"index_copy",
                                   .add_timed = add_timed,
                                   .block = 53,
                                   .add_cases = add_cases,
-                                  .survey = survey,
+                                  .prepass = prepass,
                                   .fit_data = chk_fit_indices};

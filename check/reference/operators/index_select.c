@@ -103,6 +103,6 @@ const chk_op chk_op_index_select = {"index_select",
                                     expect,
                                     add_frozen_cases,
                                     add_timed,
-                                    .survey = chk_survey_indices,
+                                    .prepass = chk_prepass_indices,
                                     .fit_data = chk_fit_indices,
                                     .block = 20};

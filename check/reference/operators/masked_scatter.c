@@ -18,8 +18,8 @@ static const char *describe(chk_call *call) {
     return broadcasts ? NULL : "self and mask do not broadcast";
 }
 
-static const char *survey(chk_call *call) {
-    chk_survey_mask(call, &call->inputs[MASK], &call->domain);
+static const char *prepass(chk_call *call) {
+    chk_prepass_mask(call, &call->inputs[MASK], &call->domain);
     return call->count <= chk_count(&call->inputs[SOURCE]) ? NULL : "source is too short";
 }
 
@@ -114,6 +114,6 @@ static void add_timed(chk_suite *suite, osm_dtype dtype, int64_t rows) {
     add_call(suite, dtype, CHK_SHAPE(rows << 16), 0.5, dtype, CHK_SHAPE(rows * 34000));
 }
 
-const chk_op chk_op_masked_scatter = {"masked_scatter", .moves_data = true,   describe,
-                                      expect,           add_frozen_cases,     add_timed,
-                                      .survey = survey, .fit_data = fit_data, .block = 11};
+const chk_op chk_op_masked_scatter = {
+    "masked_scatter",   .moves_data = true,   describe,   expect, add_frozen_cases, add_timed,
+    .prepass = prepass, .fit_data = fit_data, .block = 11};

@@ -30,9 +30,9 @@ static const char *describe(chk_call *call) {
                       : "self and mask do not broadcast";
 }
 
-static const char *survey(chk_call *call) {
+static const char *prepass(chk_call *call) {
     const chk_shape shape = both_inputs(call);
-    chk_survey_mask(call, &call->inputs[MASK], &shape);
+    chk_prepass_mask(call, &call->inputs[MASK], &shape);
     return NULL;
 }
 
@@ -110,5 +110,5 @@ static void add_timed(chk_suite *suite, osm_dtype dtype, int64_t rows) {
 }
 
 const chk_op chk_op_masked_select_static = {
-    "masked_select_static", .moves_data = true, describe,         expect,
-    add_frozen_cases,       add_timed,          .survey = survey, .block = 12};
+    "masked_select_static", .moves_data = true, describe,           expect,
+    add_frozen_cases,       add_timed,          .prepass = prepass, .block = 12};

@@ -10,9 +10,9 @@ static const char *describe(chk_call *call) {
     return fits ? NULL : "the result is too large";
 }
 
-static const char *survey(chk_call *call) {
+static const char *prepass(chk_call *call) {
     const chk_shape shape = chk_shape_of(&call->inputs[0]);
-    chk_survey_mask(call, &call->inputs[0], &shape);
+    chk_prepass_mask(call, &call->inputs[0], &shape);
     return NULL;
 }
 
@@ -77,5 +77,5 @@ static void add_timed(chk_suite *suite, osm_dtype dtype, int64_t rows) {
     add_sample(suite, "half zero", dtype, CHK_SHAPE(rows << 16), 0.5);
 }
 
-const chk_op chk_op_nonzero = {"nonzero",        .moves_data = false, describe,         expect,
-                               add_frozen_cases, add_timed,           .survey = survey, .block = 10};
+const chk_op chk_op_nonzero = {"nonzero",        .moves_data = false, describe,           expect,
+                               add_frozen_cases, add_timed,           .prepass = prepass, .block = 10};

@@ -32,9 +32,9 @@ static const char *describe(chk_call *call) {
     return chk_fill_problem(&call->attributes[FILL_VALUE], values->dtype);
 }
 
-static const char *survey(chk_call *call) {
+static const char *prepass(chk_call *call) {
     const chk_shape shape = chk_shape_of(&call->inputs[MASK]);
-    chk_survey_mask(call, &call->inputs[MASK], &shape);
+    chk_prepass_mask(call, &call->inputs[MASK], &shape);
     return call->count == call->inputs[VALUES].shape[dim_of(call)]
                ? NULL
                : "values has not as many rows as mask selects";
@@ -122,5 +122,5 @@ static void add_timed(chk_suite *suite, osm_dtype dtype, int64_t rows) {
 }
 
 const chk_op chk_op_uncompress = {"uncompress",         .moves_data = true, describe,      expect,
-                                  add_frozen_cases,     add_timed,          .min_rank = 1, .survey = survey,
+                                  add_frozen_cases,     add_timed,          .min_rank = 1, .prepass = prepass,
                                   .fit_data = fit_data, .block = 9};

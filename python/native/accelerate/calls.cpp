@@ -112,9 +112,9 @@ bool ServedCall::take_number(const Scalar &number) {
     const osm_value value = fill_value(number, dtype);
     osm_tensor &element = inputs[input_count_++] = osm_scalar(number_, dtype);
     // A real number would make integers floating, and halves are compared in other ways by other kernels.
-    const bool is_plain = dtype == OSM_FP32 || dtype == OSM_FP64 ||
-                          (dtype > OSM_BOOL && dtype < OSM_FP16 && value.kind == OSM_VALUE_INT);
-    return is_plain && osm_fill_(nullptr, &element, value) == OSM_OK;
+    const bool compares_exactly = dtype == OSM_FP32 || dtype == OSM_FP64 ||
+                                  (dtype > OSM_BOOL && dtype < OSM_FP16 && value.kind == OSM_VALUE_INT);
+    return compares_exactly && osm_fill_(nullptr, &element, value) == OSM_OK;
 }
 
 bool ServedCall::run(osm_tensor &output) {

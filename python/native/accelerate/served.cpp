@@ -19,7 +19,7 @@ const osm_op *const comparison_ops[] = {osm_op_find("eq"), osm_op_find("ne"), os
                                         osm_op_find("le"), osm_op_find("gt"), osm_op_find("ge")};
 const osm_op *const root_ops[] = {osm_op_find("sqrt"), osm_op_find("rsqrt")};
 
-// An operator's plain and `out` forms are one template, in which Out is nothing or a Tensor *.
+// An operator's functional and `out` forms are one template, in which Out is nothing or a Tensor *.
 Owned finish(ServedCall &call) {
     return call.result();
 }

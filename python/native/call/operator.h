@@ -28,8 +28,8 @@ class Operator {
     bool bind_gradient(Call &call, nb::handle arguments, nb::handle result, nb::handle grad) const;
     nb::object run_gradient(Call &call, size_t input, const std::vector<int64_t> &strides) const;
 
-    // For compress: the same for each of a tuple of arrays, with one scan of the mask. NotImplemented if the
-    // call declines an argument.
+    // For compress: the same for each of a tuple of arrays, with one pass over the mask. NotImplemented if
+    // the call declines an argument.
     nb::object run_on_each(Arrays &arrays, const nb::tuple &selves, nb::handle mask, nb::handle dim,
                            const nb::tuple &outs) const;
 

@@ -32,7 +32,7 @@ struct Cases : chk_cases {
     }
 };
 
-void make_bools_plain(chk_data &data) {
+void normalise_bools(chk_data &data) {
     if (data.kind == CHK_RANDOM_BITS) {
         data.kind = CHK_UNIFORM;
         data.low = 0;
@@ -157,7 +157,7 @@ Case fitted_to(const chk_case &c, const Abilities &abilities) {
     copy.c.promotion = abilities.numpy_promotion ? OSM_PROMOTE_NUMPY : OSM_PROMOTE_TORCH;
     for (int a = 0; a < c.arg_count && !abilities.any_bool_byte; a++)
         if (c.args[a].kind == CHK_TENSOR && c.args[a].layout.dtype == OSM_BOOL)
-            make_bools_plain(copy.c.args[a].data);
+            normalise_bools(copy.c.args[a].data);
     return copy;
 }
 

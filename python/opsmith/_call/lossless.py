@@ -39,9 +39,11 @@ def _has_nulls(column: Any, converted: np.dtype[Any]) -> bool:
     is_pandas_column = hasattr(type(column), "isna") and hasattr(type(column), "dtype")
     if not is_pandas_column or converted.kind not in "fcO" or hasattr(type(column), "levels"):
         return False
-    # pandas calls NaN missing even in a plain floating column, where it is a value.
-    is_plain = column.dtype.kind in "fc" and isinstance(getattr(column.dtype, "na_value", np.nan), float)
-    return not is_plain and bool(np.asarray(column.isna()).any())
+    # pandas calls NaN missing even in a NumPy floating column, where it is a value.
+    nan_is_a_value = column.dtype.kind in "fc" and isinstance(
+        getattr(column.dtype, "na_value", np.nan), float
+    )
+    return not nan_is_a_value and bool(np.asarray(column.isna()).any())
 
 
 def _parts(value: Any, rank: int) -> list[Any]:

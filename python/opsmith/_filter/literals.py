@@ -121,8 +121,8 @@ def _arrow_scalar(value: Any) -> object:
         zoned = ZONED_INSTANT if getattr(value.type, "tz", None) else INSTANT
         meaning = {"time3": TIME_OF_DAY, "time6": TIME_OF_DAY, "durat": DURATION}.get(kind[:5], zoned)
         return Scaled(value.value, (meaning, *_STEPS[unit]))
-    plain = value.as_py()
-    return exact(plain) if type(plain) is float else native_literal(plain)
+    builtin = value.as_py()
+    return exact(builtin) if type(builtin) is float else native_literal(builtin)
 
 
 def native_literal(value: Any) -> object:

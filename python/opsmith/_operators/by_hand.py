@@ -111,7 +111,7 @@ def compress(x: object, mask: object, dim: Int = 0, *, out: object = None) -> ob
     """The whole rows of `x` where `mask` is non-zero: NumPy's `x[mask]`, at any axis.
 
     `mask` has the shape of x's axes from `dim` on, and they become one axis. `out` may be longer than needed
-    along it; the result is then its front. A tuple of arrays shares one scan of the mask and gives a tuple,
+    along it; the result is then its front. A tuple of arrays shares one pass over the mask and gives a tuple,
     and `out` is then a tuple too, in which any buffer may be None.
     """
     if not isinstance(x, tuple):

@@ -60,7 +60,7 @@ def call(op: Declaration, arguments: Sequence[Any], outs: Sequence[Any]) -> Any:
 
 
 def compress_many(xs: Sequence[Any], mask: object, dim: object, outs: Sequence[Any]) -> tuple[Any, ...]:
-    """Arrays of other kinds are no concern of torch's, and get a scan of their own."""
+    """Arrays of other kinds are no concern of torch's, and get a call of their own."""
     op = eager.COMPRESS
     found = [x for x in xs if isinstance(x, Tensor)]
     _refuse_lost_gradients(found[0] if found else None, found, [out for out in outs if out is not None])

@@ -114,16 +114,16 @@ def _miniature(x: Tensor, _: Parameter) -> tuple[str, list[int], list[int]]:
 
 
 def _stand_ins(op: Declaration, arguments: Sequence[Any]) -> list[Any]:
-    """With plain integers, and a 1 of its kind for each number that is not known yet."""
-    plain = list(arguments)
+    """With concrete integers, and a 1 of its kind for each number that is not known yet."""
+    concrete = list(arguments)
     for position, (parameter, each) in enumerate(zip(op.parameters, arguments, strict=True)):
         if parameter.kind in ("int", "ints", "bool"):
-            plain[position] = _specialised(each)
+            concrete[position] = _specialised(each)
         elif isinstance(each, schemas.Held):
-            plain[position] = torch._prims_common.dtype_to_type(each.tensor.dtype)(1)
+            concrete[position] = torch._prims_common.dtype_to_type(each.tensor.dtype)(1)
         elif numbers.is_number(each) and not _is_concrete(each):
-            plain[position] = each.node.pytype(1)
-    return plain
+            concrete[position] = each.node.pytype(1)
+    return concrete
 
 
 def _specialised(attribute: Any) -> Any:

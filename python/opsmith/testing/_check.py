@@ -44,17 +44,17 @@ def check(
         raise TypeError(f"case is a {type(case).__name__}; expected one item of opsmith.testing.cases(...)")
     if not callable(fn):
         raise TypeError(f"fn is a {type(fn).__name__}; expected a callable")
-    kind, is_plain = kind_for(fn, device), reference is None and prepare is None
+    kind, is_built_in = kind_for(fn, device), reference is None and prepare is None
     native = case._native if reference is None else _reading_for_reference(case._native, kind)
     native = native if standard is None else native.with_standard(standard)
     if not native.is_known and reference is None:
         cannot_run(case, f"Opsmith has no operator {case.op!r}; pass reference=")
-    if native.unknown_standard is not None and (is_plain or not native.has_two_benchmarks):
+    if native.unknown_standard is not None and (is_built_in or not native.has_two_benchmarks):
         formula = f"the formula of the standard {native.unknown_standard!r}"
         if native.has_two_benchmarks:
             cannot_run(case, f"{formula} needs a reference in two precisions; pass standard= or reference=")
         cannot_run(case, f"{formula} is not known; pass standard=")
-    if is_plain:
+    if is_built_in:
         _check_with_checker(case, native, fn, kind, harden or case.label is not None)
         return
     if harden:

@@ -36,7 +36,7 @@ class Comparison:
     """One case's check.
 
     Arguments have the file's types, unless a declaration gives them one. A function that raises on them
-    is given *plain* ones: ints for bools and whole floats, lists for tuples, and all by position.
+    is given *coerced* ones: ints for bools and whole floats, lists for tuples, and all by position.
     """
 
     case: Case
@@ -150,11 +150,11 @@ class Comparison:
         try:
             prepared = self.prepare(self.case, [value for _, value in arguments])
         except Exception:
-            if not _differ(arguments, self._plain(arguments, tuples)):
+            if not _differ(arguments, self._coerced(arguments, tuples)):
                 raise
             fresh = self._generated()  # the first may have been changed
-            plain = self._plain(fresh, [value for _, value in fresh if type(value) is tuple])
-            prepared = self.prepare(self.case, [value for _, value in plain])
+            coerced = self._coerced(fresh, [value for _, value in fresh if type(value) is tuple])
+            prepared = self.prepare(self.case, [value for _, value in coerced])
         if is_array(prepared):
             prepared = [prepared]
         if not isinstance(prepared, list | tuple):
@@ -180,18 +180,18 @@ class Comparison:
         first = attempt(arguments, prefers_names)
         if first.error is None or self._is_refusal_sought(first.error):
             return first
-        plain = self._plain(arguments, tuples)
-        if not (_differ(arguments, plain) or (prefers_names and not self.case.expects_error)):
+        coerced = self._coerced(arguments, tuples)
+        if not (_differ(arguments, coerced) or (prefers_names and not self.case.expects_error)):
             return first
-        second = attempt(plain, prefers_names=False)
+        second = attempt(coerced, prefers_names=False)
         return first if isinstance(second.error, TypeError) else second
 
-    def _plain(self, arguments: Arguments, tuples: list[object]) -> Arguments:
+    def _coerced(self, arguments: Arguments, tuples: list[object]) -> Arguments:
         if self.native.is_declared:
             typed = self.native.typed_numbers
-            return [(name, _plain_number(v) if name in typed else v) for name, v in arguments]
+            return [(name, _coerced_number(v) if name in typed else v) for name, v in arguments]
         listed = [(name, list(v) if any(v is each for each in tuples) else v) for name, v in arguments]
-        return _each(listed, _plain_number)
+        return _each(listed, _coerced_number)
 
     def _is_refusal_sought(self, error: Exception) -> bool:
         """And not what a float does to range() or to an index."""
@@ -221,7 +221,7 @@ def _leaves(value: Any) -> Iterator[Any]:
         yield value
 
 
-def _plain_number(value: Any) -> Any:
+def _coerced_number(value: Any) -> Any:
     is_whole = type(value) is float and value.is_integer() and -(2**63) <= value < 2**64
     is_minus_zero = is_whole and value == 0 and math.copysign(1, value) < 0
     return int(value) if type(value) is bool or (is_whole and not is_minus_zero) else value

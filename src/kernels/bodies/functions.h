@@ -14,9 +14,9 @@
 #include "kernels/bodies/signature.h"
 
 OSM_INLINE osm_lane osm_choose_body(const osm_lane *x) {
-    const uint64_t picks = osm_wrapped((uint64_t) - (int8_t)x[0].whole, OSM_INT8);
+    const uint64_t picks = osm_wrapped((uint64_t) - (int8_t)x[0].i64, OSM_INT8);
     return (osm_lane){
-        x[1].dtype, (x[1].whole & picks) | (x[2].whole & ~picks), 0,
+        x[1].dtype, (x[1].i64 & picks) | (x[2].i64 & ~picks), 0,
         osm_fp64_from_bits((osm_fp64_bits(x[1].re) & picks) | (osm_fp64_bits(x[2].re) & ~picks)),
         osm_fp64_from_bits((osm_fp64_bits(x[1].im) & picks) | (osm_fp64_bits(x[2].im) & ~picks))};
 }
@@ -24,10 +24,10 @@ OSM_INLINE osm_lane osm_choose_body(const osm_lane *x) {
 OSM_INLINE osm_lane osm_sqrt_body(const osm_lane *x) {
     if (osm_is_complex(x[0]))
         return osm_with_parts(x[0], osm_complex_sqrt(osm_parts_of(x[0]), x[0].dtype));
-    const float single = !osm_is_whole(x[0])        ? x[0].single
-                         : x[0].dtype == OSM_UINT64 ? (float)x[0].whole
-                                                    : (float)(int64_t)x[0].whole;
-    return (osm_lane){x[0].dtype, 0, sqrtf(single), sqrt(x[0].re), 0};
+    const float f32 = !osm_is_integer_lane(x[0]) ? x[0].f32
+                      : x[0].dtype == OSM_UINT64 ? (float)x[0].i64
+                                                 : (float)(int64_t)x[0].i64;
+    return (osm_lane){x[0].dtype, 0, sqrtf(f32), sqrt(x[0].re), 0};
 }
 
 OSM_INLINE osm_lane osm_rsqrt_body(const osm_lane *x) {
@@ -35,29 +35,29 @@ OSM_INLINE osm_lane osm_rsqrt_body(const osm_lane *x) {
     if (osm_is_complex(x[0]))
         return osm_with_parts(x[0], osm_complex_rsqrt(osm_parts_of(x[0]), x[0].dtype));
 #endif
-    return (osm_lane){x[0].dtype, 0, osm_rsqrt_fp32(x[0].single), osm_rsqrt_fp64(x[0].re), 0};
+    return (osm_lane){x[0].dtype, 0, osm_rsqrt_fp32(x[0].f32), osm_rsqrt_fp64(x[0].re), 0};
 }
 
 OSM_INLINE osm_lane osm_add_body(const osm_lane *x) {
-    return (osm_lane){x[0].dtype, x[0].whole + x[1].whole, x[0].single + x[1].single, x[0].re + x[1].re,
+    return (osm_lane){x[0].dtype, x[0].i64 + x[1].i64, x[0].f32 + x[1].f32, x[0].re + x[1].re,
                       x[0].im + x[1].im};
 }
 
 OSM_INLINE osm_lane osm_sub_body(const osm_lane *x) {
-    return (osm_lane){x[0].dtype, x[0].whole - x[1].whole, x[0].single - x[1].single, x[0].re - x[1].re,
+    return (osm_lane){x[0].dtype, x[0].i64 - x[1].i64, x[0].f32 - x[1].f32, x[0].re - x[1].re,
                       x[0].im - x[1].im};
 }
 
 /* x[0] + x[1] * x[2], rounded once if it is real. */
 OSM_INLINE osm_lane osm_add_scaled_body(const osm_lane *x) {
-    osm_lane sum = {x[0].dtype, x[0].whole + x[1].whole * x[2].whole,
-                    fmaf(x[1].single, x[2].single, x[0].single), fma(x[1].re, x[2].re, x[0].re), 0};
+    osm_lane sum = {x[0].dtype, x[0].i64 + x[1].i64 * x[2].i64, fmaf(x[1].f32, x[2].f32, x[0].f32),
+                    fma(x[1].re, x[2].re, x[0].re), 0};
     if (osm_is_complex(sum)) {
         sum.re = fma(-x[1].im, x[2].im, sum.re);
         sum.im = fma(x[1].im, x[2].re, fma(x[1].re, x[2].im, x[0].im));
     } else if (osm_dtype_in(sum.dtype, OSM_SET_HALF)) {
         const osm_wide exact = osm_exact_sum(x[0].re, x[1].re * x[2].re);
-        sum.single = osm_round_to_odd(exact.high, exact.low);
+        sum.f32 = osm_round_to_odd(exact.high, exact.low);
     }
     return sum;
 }
@@ -73,15 +73,15 @@ OSM_INLINE osm_lane osm_div_body(const osm_lane *x) {
 /* For fp16 or bf16 and an fp32 factor, whose 24 bits could make a second rounding matter. The exact remainder
  * says which way the first went. Tiny values are lifted so that it cannot underflow. */
 OSM_INLINE osm_lane osm_times_factor_body(const osm_lane *x) {
-    const float product = x[0].single * x[1].single, lift = fabsf(product) < 0x1p-80F ? 0x1p50F : 1;
-    return (osm_lane){x[0].dtype, 0,
-                      osm_made_odd(product, fmaf(x[0].single * lift, x[1].single, -product * lift)), 0, 0};
+    const float product = x[0].f32 * x[1].f32, lift = fabsf(product) < 0x1p-80F ? 0x1p50F : 1;
+    return (osm_lane){x[0].dtype, 0, osm_made_odd(product, fmaf(x[0].f32 * lift, x[1].f32, -product * lift)),
+                      0, 0};
 }
 
 OSM_INLINE osm_lane osm_over_factor_body(const osm_lane *x) {
-    const float quotient = x[0].single / x[1].single, lift = fabsf(x[0].single) < 0x1p-80F ? 0x1p50F : 1;
-    const float rest = fmaf(-quotient * lift, x[1].single, x[0].single * lift);
-    return (osm_lane){x[0].dtype, 0, osm_made_odd(quotient, x[1].single < 0 ? -rest : rest), 0, 0};
+    const float quotient = x[0].f32 / x[1].f32, lift = fabsf(x[0].f32) < 0x1p-80F ? 0x1p50F : 1;
+    const float rest = fmaf(-quotient * lift, x[1].f32, x[0].f32 * lift);
+    return (osm_lane){x[0].dtype, 0, osm_made_odd(quotient, x[1].f32 < 0 ? -rest : rest), 0, 0};
 }
 
 OSM_INLINE uint64_t osm_sign_mask(osm_lane x) {
@@ -91,20 +91,20 @@ OSM_INLINE uint64_t osm_sign_mask(osm_lane x) {
 
 OSM_INLINE osm_lane osm_signbit_body(const osm_lane *x) {
     const bool has_sign = osm_dtype_in(x[0].dtype, OSM_SET_SIGNED | OSM_SET_FLOAT);
-    return osm_truth(has_sign && x[0].whole >= osm_sign_mask(x[0]));
+    return osm_truth(has_sign && x[0].i64 >= osm_sign_mask(x[0]));
 }
 
 OSM_INLINE osm_lane osm_neg_body(const osm_lane *x) {
     osm_lane negated = osm_negated(x[0]);
-    negated.whole = osm_is_whole(x[0]) ? negated.whole : x[0].whole ^ osm_sign_mask(x[0]);
+    negated.i64 = osm_is_integer_lane(x[0]) ? negated.i64 : x[0].i64 ^ osm_sign_mask(x[0]);
     return negated;
 }
 
 OSM_INLINE osm_lane osm_abs_body(const osm_lane *x) {
-    const uint64_t turns = osm_is_whole(x[0]) && osm_signbit_body(x).whole ? UINT64_MAX : 0;
-    return (osm_lane){x[0].dtype,
-                      osm_is_whole(x[0]) ? (x[0].whole ^ turns) - turns : x[0].whole & ~osm_sign_mask(x[0]),
-                      0, 0, 0};
+    const uint64_t turns = osm_is_integer_lane(x[0]) && osm_signbit_body(x).i64 ? UINT64_MAX : 0;
+    return (osm_lane){
+        x[0].dtype, osm_is_integer_lane(x[0]) ? (x[0].i64 ^ turns) - turns : x[0].i64 & ~osm_sign_mask(x[0]),
+        0, 0, 0};
 }
 
 OSM_INLINE osm_lane osm_modulus_body(const osm_lane *x) {
@@ -158,17 +158,17 @@ typedef enum osm_relation {
 OSM_INLINE osm_lane osm_relate_body(const osm_lane *x) {
     const double a = osm_as_double(x[0]), b = osm_as_double(x[1]);
     const bool is_signed = x[0].dtype == OSM_INT64,
-               is_beyond = !osm_is_whole(x[1]) && b >= (is_signed ? 0x1p63 : 0x1p64);
-    const uint64_t whole = osm_is_whole(x[1]) ? x[1].whole
-                           : is_signed        ? osm_saturate(&b, OSM_FP64, OSM_INT64)
-                                              : osm_saturate(&b, OSM_FP64, OSM_UINT64);
-    const int64_t excess = (int64_t)(x[0].whole - whole);
+               is_beyond = !osm_is_integer_lane(x[1]) && b >= (is_signed ? 0x1p63 : 0x1p64);
+    const uint64_t i64 = osm_is_integer_lane(x[1]) ? x[1].i64
+                         : is_signed               ? osm_saturate(&b, OSM_FP64, OSM_INT64)
+                                                   : osm_saturate(&b, OSM_FP64, OSM_UINT64);
+    const int64_t excess = (int64_t)(x[0].i64 - i64);
     const unsigned relation = x[1].im != 0 || isnan(b)  ? OSM_UNORDERED
                               : a != b                  ? (a < b ? OSM_LESS : OSM_GREATER)
                               : is_beyond || excess < 0 ? OSM_LESS
                               : excess > 0              ? OSM_GREATER
                                                         : OSM_EQUAL;
-    return osm_truth((relation & x[2].whole) != 0);
+    return osm_truth((relation & x[2].i64) != 0);
 }
 
 OSM_INLINE osm_lane osm_isnan_body(const osm_lane *x) {
@@ -176,15 +176,15 @@ OSM_INLINE osm_lane osm_isnan_body(const osm_lane *x) {
 }
 
 OSM_INLINE osm_lane osm_logical_and_body(const osm_lane *x) {
-    return osm_truth(x[0].whole & x[1].whole);
+    return osm_truth(x[0].i64 & x[1].i64);
 }
 
 OSM_INLINE osm_lane osm_logical_or_body(const osm_lane *x) {
-    return osm_truth(x[0].whole | x[1].whole);
+    return osm_truth(x[0].i64 | x[1].i64);
 }
 
 OSM_INLINE osm_lane osm_logical_not_body(const osm_lane *x) {
-    return osm_truth(!x[0].whole);
+    return osm_truth(!x[0].i64);
 }
 
 /* The name, the body, and then the members of an osm_signature. */
@@ -193,11 +193,11 @@ OSM_INLINE osm_lane osm_logical_not_body(const osm_lane *x) {
     X(CHOOSE, osm_choose_body, OSM_SET_ALL, OSM_ON_BITS, OSM_SAME, {OSM_BOOL, OSM_SAME, OSM_SAME}) \
     X(SQRT, osm_sqrt_body, OSM_SET_ALL, OSM_SLOW, OSM_FLOATING, {OSM_SAME}) \
     X(RSQRT, osm_rsqrt_body, OSM_SET_INEXACT, OSM_SLOW, OSM_SAME, {OSM_SAME}) \
-    X(ADD, osm_add_body, OSM_SET_ALL, OSM_BY_LEVEL, OSM_SAME, {OSM_SAME, OSM_SAME}) \
-    X(SUB, osm_sub_body, OSM_SET_NUMERIC, OSM_BY_LEVEL, OSM_SAME, {OSM_SAME, OSM_SAME}) \
+    X(ADD, osm_add_body, OSM_SET_ALL, OSM_BROADCAST_LOOP, OSM_SAME, {OSM_SAME, OSM_SAME}) \
+    X(SUB, osm_sub_body, OSM_SET_NUMERIC, OSM_BROADCAST_LOOP, OSM_SAME, {OSM_SAME, OSM_SAME}) \
     X(ADD_SCALED, osm_add_scaled_body, OSM_SET_ALL, 0, OSM_SAME, {OSM_SAME, OSM_SAME, OSM_FACTOR}) \
-    X(MUL, osm_mul_body, OSM_SET_ALL, OSM_BY_LEVEL, OSM_SAME, {OSM_SAME, OSM_SAME}) \
-    X(DIV, osm_div_body, OSM_SET_INEXACT, OSM_BY_LEVEL, OSM_SAME, {OSM_SAME, OSM_SAME}) \
+    X(MUL, osm_mul_body, OSM_SET_ALL, OSM_BROADCAST_LOOP, OSM_SAME, {OSM_SAME, OSM_SAME}) \
+    X(DIV, osm_div_body, OSM_SET_INEXACT, OSM_BROADCAST_LOOP, OSM_SAME, {OSM_SAME, OSM_SAME}) \
     X(TIMES_FACTOR, osm_times_factor_body, OSM_SET_HALF, 0, OSM_SAME, {OSM_SAME, OSM_FACTOR}) \
     X(OVER_FACTOR, osm_over_factor_body, OSM_SET_HALF, 0, OSM_SAME, {OSM_SAME, OSM_FACTOR}) \
     X(SIGNBIT, osm_signbit_body, OSM_SET_REAL, OSM_ON_BITS, OSM_BOOL, {OSM_SAME}) \
@@ -205,9 +205,9 @@ OSM_INLINE osm_lane osm_logical_not_body(const osm_lane *x) {
     X(ABS, osm_abs_body, OSM_SET_REAL & ~OSM_SET_BOOL, OSM_ON_BITS, OSM_SAME, {OSM_SAME}) \
     X(MODULUS, osm_modulus_body, OSM_SET_COMPLEX, OSM_SLOW, OSM_PART, {OSM_SAME}) \
     X(SIGN, osm_sign_body, OSM_SET_REAL, 0, OSM_SAME, {OSM_SAME}) \
-    X(MINIMUM, osm_minimum_body, OSM_SET_REAL, OSM_BY_LEVEL, OSM_SAME, {OSM_SAME, OSM_SAME}) \
-    X(MAXIMUM, osm_maximum_body, OSM_SET_REAL, OSM_BY_LEVEL, OSM_SAME, {OSM_SAME, OSM_SAME}) \
-    X(CLAMP, osm_clamp_body, OSM_SET_REAL, OSM_BY_LEVEL, OSM_SAME, {OSM_SAME, OSM_SAME, OSM_SAME}) \
+    X(MINIMUM, osm_minimum_body, OSM_SET_REAL, OSM_BROADCAST_LOOP, OSM_SAME, {OSM_SAME, OSM_SAME}) \
+    X(MAXIMUM, osm_maximum_body, OSM_SET_REAL, OSM_BROADCAST_LOOP, OSM_SAME, {OSM_SAME, OSM_SAME}) \
+    X(CLAMP, osm_clamp_body, OSM_SET_REAL, OSM_BROADCAST_LOOP, OSM_SAME, {OSM_SAME, OSM_SAME, OSM_SAME}) \
     X(EQUAL, osm_equal_body, OSM_SET_ALL, 0, OSM_BOOL, {OSM_SAME, OSM_SAME}) \
     X(UNEQUAL, osm_unequal_body, OSM_SET_ALL, 0, OSM_BOOL, {OSM_SAME, OSM_SAME}) \
     X(LESS, osm_less_body, OSM_SET_REAL, 0, OSM_BOOL, {OSM_SAME, OSM_SAME}) \

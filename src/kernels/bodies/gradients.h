@@ -8,14 +8,14 @@
 OSM_INLINE osm_lane osm_root_gradient_of(bool is_sqrt, osm_lane g, osm_lane root) {
     if (osm_is_complex(g))
         return osm_with_parts(g, osm_complex_root_gradient(is_sqrt, osm_parts_of(g), osm_parts_of(root)));
-    if (!osm_is_single(g)) {
+    if (!osm_is_f32_lane(g)) {
         g.re = osm_real_root_gradient(is_sqrt, g.re, root.re);
     } else if (is_sqrt) { /* one quotient. Where doubling could overflow, halving loses nothing that counts */
-        const bool is_large = fabsf(root.single) >= 0x1p64F;
-        g.single = (is_large ? g.single / 2 : g.single) / (is_large ? root.single : 2 * root.single);
+        const bool is_large = fabsf(root.f32) >= 0x1p64F;
+        g.f32 = (is_large ? g.f32 / 2 : g.f32) / (is_large ? root.f32 : 2 * root.f32);
     } else {
         const double product = osm_real_gradient(false, g.re, root.re, false);
-        g.single = g.dtype == OSM_FP32 ? (float)product : osm_round_to_odd(product, 0);
+        g.f32 = g.dtype == OSM_FP32 ? (float)product : osm_round_to_odd(product, 0);
     }
     return g;
 }
@@ -55,7 +55,7 @@ OSM_INLINE osm_lane osm_abs_gradient_body(const osm_lane *x) {
 
 /* What a gets of g, if the result is the greater of a and b. */
 OSM_INLINE osm_lane osm_share(osm_lane g, osm_lane a, osm_lane b) {
-    const osm_lane half = {g.dtype, 0, g.single / 2, g.re / 2, 0};
+    const osm_lane half = {g.dtype, 0, g.f32 / 2, g.re / 2, 0};
     return osm_either(osm_is_less(a, b), osm_zero_like(g), osm_either(osm_is_equal(a, b), half, g));
 }
 

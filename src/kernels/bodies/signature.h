@@ -16,9 +16,9 @@ typedef enum osm_form {
 
 typedef enum osm_function_trait {
     OSM_SLOW = 1,    /* it takes about as long as moving four times its bytes */
-    OSM_ON_BITS = 2, /* a lane's `whole` has the element's bits, unless it is a complex128 */
-    OSM_BY_LEVEL =
-        4 /* as fp32 and fp64, it has a second loop, in which operands after the first are one element */
+    OSM_ON_BITS = 2, /* a lane's `i64` has the element's bits, unless it is a complex128 */
+    /* As fp32 and fp64 it has a second loop, in which the operands after the first are broadcast scalars. */
+    OSM_BROADCAST_LOOP = 4
 } osm_function_trait;
 
 typedef struct osm_signature {
@@ -45,8 +45,8 @@ OSM_PURE osm_dtype osm_held_as(int form, int traits, osm_dtype dtype) {
     return osm_integer_dtype(osm_width(dtype), false);
 }
 
-OSM_PURE bool osm_has_level_loop(int traits, osm_dtype dtype) {
-    return (traits & OSM_BY_LEVEL) != 0 && (dtype == OSM_FP32 || dtype == OSM_FP64);
+OSM_PURE bool osm_has_broadcast_loop(int traits, osm_dtype dtype) {
+    return (traits & OSM_BROADCAST_LOOP) != 0 && (dtype == OSM_FP32 || dtype == OSM_FP64);
 }
 
 OSM_PURE int osm_arity(const osm_signature *signature) {

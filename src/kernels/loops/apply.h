@@ -35,9 +35,9 @@ OSM_INLINE void apply_all(size_t n, const char *const *operands, char *dst, osm_
     }
 }
 
-OSM_INLINE void apply_by_level_as(size_t n, const char *const *operands, char *dst, osm_dtype dtype,
-                                  body_fn *body, osm_signature signature) {
-    if (!osm_has_level_loop(signature.traits, dtype))
+OSM_INLINE void apply_broadcast_as(size_t n, const char *const *operands, char *dst, osm_dtype dtype,
+                                   body_fn *body, osm_signature signature) {
+    if (!osm_has_broadcast_loop(signature.traits, dtype))
         return;
     const char *first = operands[0];
     const osm_lane second = operand_at(operands[1], 0, signature.takes[1], 0, dtype),
@@ -49,26 +49,26 @@ OSM_INLINE void apply_by_level_as(size_t n, const char *const *operands, char *d
     }
 }
 
-#define LEVEL_CASE(name, body, ...)                                                                          \
+#define BROADCAST_CASE(name, body, ...)                                                                      \
     case OSM_FUNCTION_##name:                                                                                \
-        apply_by_level_as(n, operands, dst, dtype, body, (osm_signature){__VA_ARGS__});                      \
+        apply_broadcast_as(n, operands, dst, dtype, body, (osm_signature){__VA_ARGS__});                     \
         break;
 
-OSM_INLINE void apply_any_by_level(size_t n, const char *const *operands, char *dst, osm_function function,
-                                   osm_dtype dtype) {
+OSM_INLINE void apply_any_broadcast(size_t n, const char *const *operands, char *dst, osm_function function,
+                                    osm_dtype dtype) {
     switch (function) {
-        OSM_FUNCTIONS(LEVEL_CASE)
+        OSM_FUNCTIONS(BROADCAST_CASE)
     case OSM_FUNCTION_IDENTITY:
     case OSM_FUNCTION_SLOTS: break;
     }
 }
 
-static void apply_by_level(size_t n, const char *const *operands, char *dst, osm_function function,
-                           osm_dtype dtype) {
+static void apply_broadcast(size_t n, const char *const *operands, char *dst, osm_function function,
+                            osm_dtype dtype) {
     if (dtype == OSM_FP32)
-        apply_any_by_level(n, operands, dst, function, OSM_FP32);
+        apply_any_broadcast(n, operands, dst, function, OSM_FP32);
     else
-        apply_any_by_level(n, operands, dst, function, OSM_FP64);
+        apply_any_broadcast(n, operands, dst, function, OSM_FP64);
 }
 
 #define APPLY_CASE(name, body, ...)                                                                          \

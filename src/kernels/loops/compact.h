@@ -44,8 +44,8 @@ OSM_INLINE uint64_t test_elements(size_t n, const char *src, const osm_predicate
     return word;
 }
 
-OSM_INLINE size_t mark(size_t n, const char *src, const osm_predicate *shared, uint64_t *bits,
-                       osm_dtype dtype) {
+OSM_INLINE size_t compare_to_bits(size_t n, const char *src, const osm_predicate *shared, uint64_t *bits,
+                                  osm_dtype dtype) {
     const osm_predicate predicate = *shared; /* a copy that stores to bits cannot alias */
     const uint64_t flip = predicate.negate ? UINT64_MAX : 0;
     size_t passed = 0;
@@ -75,7 +75,7 @@ typedef struct source {
     size_t width;
 } source;
 
-OSM_INLINE void emit_element(source from, size_t index, char *dst) {
+OSM_INLINE void copy_element(source from, size_t index, char *dst) {
     if (from.counts)
         osm_store_bits(dst, (uint64_t)from.first + index, from.width);
     else
@@ -87,7 +87,7 @@ OSM_INLINE size_t pack_exactly(size_t word, size_t words, const uint64_t *bits, 
     size_t written = 0;
     for (; word < words; word++)
         for (uint64_t rest = bits[word]; rest != 0; rest &= rest - 1)
-            emit_element(from, word * 64 + (size_t)__builtin_ctzll(rest), dst + written++ * from.width);
+            copy_element(from, word * 64 + (size_t)__builtin_ctzll(rest), dst + written++ * from.width);
     return written;
 }
 
@@ -124,7 +124,7 @@ OSM_INLINE size_t pack_sparse(size_t first, size_t words, const uint64_t *bits, 
             }
         }
         for (size_t i = 0; i < listed; i++)
-            emit_element(from, batch * 64 + indices[i],
+            copy_element(from, batch * 64 + indices[i],
                          dst + written++ * from.width); // NOLINT: all are listed
     }
     return written;
@@ -195,7 +195,7 @@ OSM_INLINE size_t pack(size_t n, const uint64_t *bits, source from, char *dst, s
 OSM_INLINE void pack_word_by_element(uint64_t word, source from, char *dst) {
 #pragma GCC unroll 8
     for (size_t i = 0; i < 64; i++, word >>= 1) {
-        emit_element(from, i, dst);
+        copy_element(from, i, dst);
         dst += (word & 1) * from.width;
     }
 }
@@ -226,36 +226,36 @@ OSM_INLINE size_t expand(size_t n, const uint64_t *bits, const char *packed, siz
     return taken;
 }
 
-static size_t mark_x8(size_t n, const void *src, const osm_predicate *predicate, uint64_t *bits) {
-    return mark(n, src, predicate, bits, OSM_UINT8);
+static size_t compare_x8(size_t n, const void *src, const osm_predicate *predicate, uint64_t *bits) {
+    return compare_to_bits(n, src, predicate, bits, OSM_UINT8);
 }
 
-static size_t mark_x16(size_t n, const void *src, const osm_predicate *predicate, uint64_t *bits) {
-    return mark(n, src, predicate, bits, OSM_UINT16);
+static size_t compare_x16(size_t n, const void *src, const osm_predicate *predicate, uint64_t *bits) {
+    return compare_to_bits(n, src, predicate, bits, OSM_UINT16);
 }
 
-static size_t mark_x32(size_t n, const void *src, const osm_predicate *predicate, uint64_t *bits) {
-    return mark(n, src, predicate, bits, OSM_UINT32);
+static size_t compare_x32(size_t n, const void *src, const osm_predicate *predicate, uint64_t *bits) {
+    return compare_to_bits(n, src, predicate, bits, OSM_UINT32);
 }
 
-static size_t mark_x64(size_t n, const void *src, const osm_predicate *predicate, uint64_t *bits) {
-    return mark(n, src, predicate, bits, OSM_UINT64);
+static size_t compare_x64(size_t n, const void *src, const osm_predicate *predicate, uint64_t *bits) {
+    return compare_to_bits(n, src, predicate, bits, OSM_UINT64);
 }
 
-static size_t mark_fp16(size_t n, const void *src, const osm_predicate *predicate, uint64_t *bits) {
-    return mark(n, src, predicate, bits, OSM_FP16);
+static size_t compare_fp16(size_t n, const void *src, const osm_predicate *predicate, uint64_t *bits) {
+    return compare_to_bits(n, src, predicate, bits, OSM_FP16);
 }
 
-static size_t mark_bf16(size_t n, const void *src, const osm_predicate *predicate, uint64_t *bits) {
-    return mark(n, src, predicate, bits, OSM_BF16);
+static size_t compare_bf16(size_t n, const void *src, const osm_predicate *predicate, uint64_t *bits) {
+    return compare_to_bits(n, src, predicate, bits, OSM_BF16);
 }
 
-static size_t mark_fp32(size_t n, const void *src, const osm_predicate *predicate, uint64_t *bits) {
-    return mark(n, src, predicate, bits, OSM_FP32);
+static size_t compare_fp32(size_t n, const void *src, const osm_predicate *predicate, uint64_t *bits) {
+    return compare_to_bits(n, src, predicate, bits, OSM_FP32);
 }
 
-static size_t mark_fp64(size_t n, const void *src, const osm_predicate *predicate, uint64_t *bits) {
-    return mark(n, src, predicate, bits, OSM_FP64);
+static size_t compare_fp64(size_t n, const void *src, const osm_predicate *predicate, uint64_t *bits) {
+    return compare_to_bits(n, src, predicate, bits, OSM_FP64);
 }
 
 static size_t compress_x8(size_t n, const uint64_t *bits, const void *src, void *dst, size_t room) {
@@ -312,15 +312,15 @@ static size_t expand_x128(size_t n, const uint64_t *bits, const void *packed, si
 }
 
 static void install_compact(osm_kernels *table) {
-    table->mark[OSM_BOOL] = mark_x8;
-    table->mark[OSM_INT8] = table->mark[OSM_UINT8] = mark_x8;
-    table->mark[OSM_INT16] = table->mark[OSM_UINT16] = mark_x16;
-    table->mark[OSM_INT32] = table->mark[OSM_UINT32] = mark_x32;
-    table->mark[OSM_INT64] = table->mark[OSM_UINT64] = mark_x64;
-    table->mark[OSM_FP16] = mark_fp16;
-    table->mark[OSM_BF16] = mark_bf16;
-    table->mark[OSM_FP32] = mark_fp32;
-    table->mark[OSM_FP64] = mark_fp64;
+    table->compare_to_bits[OSM_BOOL] = compare_x8;
+    table->compare_to_bits[OSM_INT8] = table->compare_to_bits[OSM_UINT8] = compare_x8;
+    table->compare_to_bits[OSM_INT16] = table->compare_to_bits[OSM_UINT16] = compare_x16;
+    table->compare_to_bits[OSM_INT32] = table->compare_to_bits[OSM_UINT32] = compare_x32;
+    table->compare_to_bits[OSM_INT64] = table->compare_to_bits[OSM_UINT64] = compare_x64;
+    table->compare_to_bits[OSM_FP16] = compare_fp16;
+    table->compare_to_bits[OSM_BF16] = compare_bf16;
+    table->compare_to_bits[OSM_FP32] = compare_fp32;
+    table->compare_to_bits[OSM_FP64] = compare_fp64;
     table->compress[OSM_X8] = compress_x8;
     table->compress[OSM_X16] = compress_x16;
     table->compress[OSM_X32] = compress_x32;

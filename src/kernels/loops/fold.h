@@ -19,18 +19,18 @@ OSM_INLINE size_t sum_lanes(size_t n, const char *terms, osm_dtype dtype,
 
 /* A sum in progress. As in an osm_lane, only the members for its dtype remain. */
 typedef struct partial {
-    uint64_t whole;
+    uint64_t i64;
     double high, low;
 } partial;
 
 OSM_INLINE partial term_at(const char *terms, size_t i, osm_dtype dtype) {
     const osm_lane x = osm_load_lane(terms + i * (size_t)osm_width(dtype), dtype, dtype);
-    return (partial){x.whole, x.re, -0.0}; /* adding -0 changes nothing, and so is not done */
+    return (partial){x.i64, x.re, -0.0}; /* adding -0 changes nothing, and so is not done */
 }
 
 OSM_INLINE partial plus(partial a, partial b) {
     const osm_wide sum = osm_exact_sum(a.high, b.high);
-    return (partial){a.whole + b.whole, sum.high, a.low + (sum.low + b.low)};
+    return (partial){a.i64 + b.i64, sum.high, a.low + (sum.low + b.low)};
 }
 
 OSM_INLINE partial load_partial(osm_totals totals, size_t i) {
@@ -39,7 +39,7 @@ OSM_INLINE partial load_partial(osm_totals totals, size_t i) {
 }
 
 OSM_INLINE void store_partial(osm_totals totals, size_t i, partial sum, osm_dtype dtype) {
-    totals.values[i] = osm_dtype_in(dtype, OSM_SET_INTEGRAL) ? sum.whole : osm_fp64_bits(sum.high);
+    totals.values[i] = osm_dtype_in(dtype, OSM_SET_INTEGRAL) ? sum.i64 : osm_fp64_bits(sum.high);
     if (dtype == OSM_FP64)
         totals.extras[i] = osm_fp64_bits(sum.low);
 }
@@ -151,7 +151,7 @@ static void merge_totals(osm_fold fold, osm_dtype dtype, size_t n, osm_totals la
 
 OSM_INLINE void store_running(char *dst, size_t i, partial sum, osm_dtype from, osm_dtype to) {
     const double value = from == OSM_FP64 ? osm_nearest_double((osm_wide){sum.high, sum.low}) : sum.high;
-    osm_store_lane(dst + i * (size_t)osm_width(to), (osm_lane){to, sum.whole, (float)value, value, 0}, to);
+    osm_store_lane(dst + i * (size_t)osm_width(to), (osm_lane){to, sum.i64, (float)value, value, 0}, to);
 }
 
 /* Only the additions must go one by one, so the rounding has a loop of its own. */

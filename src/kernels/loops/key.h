@@ -51,10 +51,10 @@ OSM_INLINE size_t OF_WIDTH(place_of)(size_t n, const char *terms, KEY key, osm_k
     enum {
         STEP = 128 / sizeof(KEY)
     };
-    const bool is_plain = keying.magnitude == 0 || (key != 0 && key != (KEY)keying.magnitude);
+    const bool matches_by_bits = keying.magnitude == 0 || (key != 0 && key != (KEY)keying.magnitude);
     const KEY bits = (KEY)osm_element_of_key(key - (key < 0 && keying.magnitude != 0), keying);
     size_t place = 0;
-    for (; is_plain && place + STEP < n; place += STEP) {
+    for (; matches_by_bits && place + STEP < n; place += STEP) {
         KEY found = 0;
         OSM_AS_VECTORS
         for (size_t i = 0; i < STEP; i++)
@@ -63,8 +63,8 @@ OSM_INLINE size_t OF_WIDTH(place_of)(size_t n, const char *terms, KEY key, osm_k
             break;
     }
     while (place + 1 < n &&
-           (is_plain ? OF_WIDTH(bits_at)(terms, place) != bits
-                     : OF_WIDTH(key_of)(OF_WIDTH(bits_at)(terms, place), keying, true) != key))
+           (matches_by_bits ? OF_WIDTH(bits_at)(terms, place) != bits
+                            : OF_WIDTH(key_of)(OF_WIDTH(bits_at)(terms, place), keying, true) != key))
         place++;
     return place;
 }

@@ -17,7 +17,7 @@ static size_t count_bits(size_t n, const uint64_t *bits) {
 static void install_portable(osm_kernels *table) {
     table->convert = convert;
     table->apply = apply;
-    table->apply_by_level = apply_by_level;
+    table->apply_broadcast = apply_broadcast;
     install_folds(table);
     table->take_rows = take_rows;
     table->put_rows = put_rows;

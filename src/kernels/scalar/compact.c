@@ -32,8 +32,8 @@ OSM_INLINE size_t sparse_limit(size_t width) {
     return 16;
 }
 
-OSM_INLINE size_t mark_complex(size_t n, const char *src, const osm_predicate *predicate, uint64_t *bits,
-                               size_t part) {
+OSM_INLINE size_t compare_complex(size_t n, const char *src, const osm_predicate *predicate, uint64_t *bits,
+                                  size_t part) {
     size_t passed = 0;
     for (size_t done = 0; done < n; done += 64) {
         uint64_t word = 0;
@@ -48,17 +48,17 @@ OSM_INLINE size_t mark_complex(size_t n, const char *src, const osm_predicate *p
     return passed;
 }
 
-static size_t mark_complex64(size_t n, const void *src, const osm_predicate *predicate, uint64_t *bits) {
-    return mark_complex(n, src, predicate, bits, 4);
+static size_t compare_complex64(size_t n, const void *src, const osm_predicate *predicate, uint64_t *bits) {
+    return compare_complex(n, src, predicate, bits, 4);
 }
 
-static size_t mark_complex128(size_t n, const void *src, const osm_predicate *predicate, uint64_t *bits) {
-    return mark_complex(n, src, predicate, bits, 8);
+static size_t compare_complex128(size_t n, const void *src, const osm_predicate *predicate, uint64_t *bits) {
+    return compare_complex(n, src, predicate, bits, 8);
 }
 
 void osm_install_compact_scalar(osm_kernels *table) {
     install_compact(table);
     install_store(table);
-    table->mark[OSM_COMPLEX64] = mark_complex64;
-    table->mark[OSM_COMPLEX128] = mark_complex128;
+    table->compare_to_bits[OSM_COMPLEX64] = compare_complex64;
+    table->compare_to_bits[OSM_COMPLEX128] = compare_complex128;
 }

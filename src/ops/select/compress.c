@@ -39,7 +39,7 @@ static osm_status deliver(osm_call *call, const osm_selection *selection) {
 
 static osm_status run(osm_call *call) {
     osm_selection selection;
-    OSM_TRY(osm_scan_rows(call, &selection));
+    OSM_TRY(osm_build_row_selection(call, &selection));
     return osm_finish_selection(call, &selection, COUNT, deliver(call, &selection));
 }
 
@@ -52,7 +52,7 @@ const osm_op osm_op_compress = {
     .summary = "The whole rows of self where mask is true: NumPy's self[mask], at any axis.",
     .details = "mask has the shape of self's axes from dim on, as many as it has, and they become one axis. "
                "Capacity works as in masked_select, along that axis. osm_compress_many does this to several "
-               "tensors with one scan of the mask.",
+               "tensors with one pass over the mask.",
     .traits = OSM_OP_LINEAR,
     .params =
         {

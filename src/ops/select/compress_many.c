@@ -1,4 +1,4 @@
-/* Several calls of compress that share one scan. */
+/* Several calls of compress that share one selection. */
 #include "core/overlap.h"
 #include "ops/call/arguments.h"
 #include "ops/select/row_selection.h"
@@ -74,7 +74,7 @@ static osm_status deliver_all(batch *b, const osm_selection *selection) {
 static osm_status run_all(batch *b) {
     osm_selection selection;
     OSM_TRY(check_all(b));
-    OSM_TRY(osm_scan_rows(&b->call, &selection));
+    OSM_TRY(osm_build_row_selection(&b->call, &selection));
     return osm_finish_selection(&b->call, &selection, 1, deliver_all(b, &selection));
 }
 

@@ -34,7 +34,8 @@ static osm_status run(osm_call *call) {
     if (out.count > 0 && osm_same_elements(call->outputs[0], call->inputs[SOURCE]))
         return OSM_FAIL(OSM_ERR_ARGUMENT, "out overlaps source; expected separate memory");
     osm_selection selection;
-    OSM_TRY(call->engines->scan(call->context, NULL, &mask, &osm_not_zero, 2 * out.width, &selection));
+    OSM_TRY(
+        call->engines->build_selection(call->context, NULL, &mask, &osm_not_zero, 2 * out.width, &selection));
     osm_status status = require_enough(source.count, selection.count);
     if (status == OSM_OK)
         status = call->engines->expand(call->context, &selection, &source, &self, &out);
@@ -49,7 +50,7 @@ static osm_status check_source_length(const osm_call *call) {
     if (length >= mask.count)
         return OSM_OK;
     osm_selection selection;
-    OSM_TRY(call->engines->scan(call->context, NULL, &mask, &osm_not_zero, 0, &selection));
+    OSM_TRY(call->engines->build_selection(call->context, NULL, &mask, &osm_not_zero, 0, &selection));
     call->engines->release(call->context, &selection);
     return require_enough(length, selection.count);
 }

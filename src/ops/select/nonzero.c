@@ -18,15 +18,15 @@ static osm_status deliver(osm_call *call, const osm_selection *selection) {
     osm_view self, out;
     osm_view_of(&self, call->inputs[0]);
     osm_view_broadcast(&out, call->outputs[OUT], 2, (int64_t[]){selection->count, self.rank});
-    return call->engines->emit_coordinates(call->context, selection, &self, &out);
+    return call->engines->list_coordinates(call->context, selection, &self, &out);
 }
 
 static osm_status run(osm_call *call) {
     osm_view self;
     osm_selection selection;
     osm_view_of(&self, call->inputs[0]);
-    OSM_TRY(call->engines->scan(call->context, NULL, &self, &osm_not_zero,
-                                call->outputs[OUT] ? 4 * self.rank + 1 : 0, &selection));
+    OSM_TRY(call->engines->build_selection(call->context, NULL, &self, &osm_not_zero,
+                                           call->outputs[OUT] ? 4 * self.rank + 1 : 0, &selection));
     return osm_finish_selection(call, &selection, COUNT, deliver(call, &selection));
 }
 

@@ -4,14 +4,14 @@
 
 #include "ops/call/number.h"
 
-/* Scans input 1, the mask, to a bit for each of its elements. */
-osm_status osm_scan_rows(const osm_call *call, osm_selection *selection);
+/* Reads input 1, the mask, into a bit for each of its elements. */
+osm_status osm_build_row_selection(const osm_call *call, osm_selection *selection);
 
 /* `packed` has room for the selected rows along call->length_axis. */
 osm_status osm_pack_rows(const osm_call *call, const osm_selection *selection, const osm_tensor *whole,
                          const osm_tensor *packed);
 
-/* Both scan the mask, and refuse a `packed` that has another number of rows than it selects. */
+/* Both build the mask's selection, and refuse a `packed` that has another number of rows than it selects. */
 osm_status osm_pack_exactly(const osm_call *call, const osm_tensor *whole, const char *name,
                             const osm_tensor *packed);
 osm_status osm_unpack_rows(const osm_call *call, const char *name, const osm_tensor *packed,

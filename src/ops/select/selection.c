@@ -66,7 +66,7 @@ static osm_status deliver(osm_call *call, const osm_selection *selection, osm_vi
     osm_view *values = &views[0], *positions = &views[1];
     OSM_TRY(reserve(call, outputs.values, selection->count, &values));
     OSM_TRY(reserve(call, outputs.positions, selection->count, &positions));
-    return values || positions ? call->engines->emit(call->context, selection, src, values, positions)
+    return values || positions ? call->engines->compress(call->context, selection, src, values, positions)
                                : OSM_OK;
 }
 
@@ -130,8 +130,8 @@ static osm_status deliver_rows(osm_call *call, osm_selection *selection, osm_vie
     osm_status status = reserve(call, outputs.values, selection->count * rows->repeats, &values);
     if (status == OSM_OK && values) {
         view_as_rows(values, src, rows, selection->count);
-        status = call->engines->emit_rows(call->context, selection, src, rows->first, rows->end - rows->first,
-                                          values);
+        status = call->engines->compress_rows(call->context, selection, src, rows->first,
+                                              rows->end - rows->first, values);
     }
     selection->count *= rows->repeats;
     return osm_finish_selection(call, selection, outputs.count, status);
@@ -146,7 +146,7 @@ osm_status osm_run_selection(osm_call *call, osm_view *src, osm_view *mask, cons
     row_mask rows;
     if (!is_wanted(call, outputs.positions) && find_row_mask(call, mask, &rows)) {
         const bool has_rows = osm_element_count(mask->rank - rows.end, mask->shape + rows.end) > 1;
-        OSM_TRY(call->engines->scan(call->context, NULL, &rows.view, predicate, 8, &selection));
+        OSM_TRY(call->engines->build_selection(call->context, NULL, &rows.view, predicate, 8, &selection));
         if (has_rows ||
             4 * selection.count <= rows.view.count) /* many single elements are better packed by vectors */
             return deliver_rows(call, &selection, src, &rows, outputs);
@@ -155,7 +155,7 @@ osm_status osm_run_selection(osm_call *call, osm_view *src, osm_view *mask, cons
     const int output_width =
         (is_wanted(call, outputs.values) ? src->width : 0) +
         (is_wanted(call, outputs.positions) ? osm_width(call->results[outputs.positions].dtype) : 0);
-    OSM_TRY(call->engines->scan(call->context, src, mask, predicate, output_width, &selection));
+    OSM_TRY(call->engines->build_selection(call->context, src, mask, predicate, output_width, &selection));
     return osm_finish_selection(call, &selection, outputs.count, deliver(call, &selection, src, outputs));
 }
 
@@ -174,8 +174,8 @@ osm_status osm_selection_gradient(const osm_gradient *gradient, osm_view *mask,
                          .packed = &grad};
     row_mask rows;
     const bool by_rows = !sums && !pads && find_row_mask(call, mask, &rows);
-    OSM_TRY(call->engines->scan(call->context, NULL, by_rows ? &rows.view : mask, predicate, 2 * out.width,
-                                &selection));
+    OSM_TRY(call->engines->build_selection(call->context, NULL, by_rows ? &rows.view : mask, predicate,
+                                           2 * out.width, &selection));
     osm_status status =
         pads ? call->engines->truncate(call->context, &selection, grad.count)
              : osm_require_selected("grad", grad.count, selection.count * (by_rows ? rows.repeats : 1));

@@ -1,4 +1,4 @@
-/* What the selecting operators share: scan a mask, size the outputs, emit. */
+/* What the selecting operators share: build a selection from a mask, size the outputs, compress. */
 #ifndef OSM_OPS_SELECTION_H
 #define OSM_OPS_SELECTION_H
 

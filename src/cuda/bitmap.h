@@ -2,8 +2,8 @@
 //
 // Positions are cut into tiles. A tile's count fits 32 bits, and the sums of them are int64, so no size of
 // selection is special.
-#ifndef OSM_CUDA_MARKS_H
-#define OSM_CUDA_MARKS_H
+#ifndef OSM_CUDA_BITMAP_H
+#define OSM_CUDA_BITMAP_H
 
 #include "cuda/operand.h"
 #include "cuda/scratch.h"
@@ -12,7 +12,7 @@ namespace osm_cuda {
 
 constexpr int word_bits = 32, tile_positions = block_threads * word_bits;
 
-struct Marks {
+struct Bitmap {
     int32_t device;
     int64_t positions, tiles;
     uint32_t
@@ -28,22 +28,22 @@ struct Marks {
     }
 };
 
-// The caller releases marks->words, unless this fails.
-osm_status mark(const Queue &queue, osm_view mask, const osm_predicate &predicate, Marks *marks);
+// The caller releases bitmap->words, unless this fails.
+osm_status compare_to_bits(const Queue &queue, osm_view mask, const osm_predicate &predicate, Bitmap *bitmap);
 
-// Those that scan left there.
-Marks marks_of(const osm_selection *selection);
+// The one that build_selection left there.
+Bitmap bitmap_of(const osm_selection *selection);
 
 // A tile's selected positions, in shared memory. Threads that share such a list write neighbouring entries,
 // none idles for a position that is left out, and only what is kept is ever read.
 class Listed {
   public:
     // Returns how many of them have entries below `room`, the same on every thread.
-    OSM_ON_DEVICE int fill(Block &block, const Marks &marks, int64_t tile, int64_t room) {
-        const int64_t fitting = osm_min(marks.ends[tile], room) - marks.before(tile);
+    OSM_ON_DEVICE int fill(Block &block, const Bitmap &bitmap, int64_t tile, int64_t room) {
+        const int64_t fitting = osm_min(bitmap.ends[tile], room) - bitmap.before(tile);
         if (fitting <= 0)
             return 0;
-        const uint32_t *words = marks.words + tile * block_threads;
+        const uint32_t *words = bitmap.words + tile * block_threads;
         block.scan([&](int thread) { return count_ones(words[thread]); },
                    [&](int thread, int entry) {
                        for (uint32_t word = words[thread]; word != 0; word &= word - 1)
@@ -70,13 +70,13 @@ template <typename Visit> struct EachSelected {
 
     using Shared = Listed;
 
-    Marks marks;
+    Bitmap bitmap;
     int64_t room;
     Visit visit;
 
     OSM_ON_DEVICE void operator()(Block &block, int64_t tile, Listed &listed) const {
-        const int64_t before = marks.before(tile);
-        const int count = listed.fill(block, marks, tile, room);
+        const int64_t before = bitmap.before(tile);
+        const int count = listed.fill(block, bitmap, tile, room);
         if (count == 0)
             return;
         block.each([&](int thread) {
@@ -98,8 +98,8 @@ template <typename Visit> struct EachSelected {
 // Calls visit(entries, positions) on batches of the selected positions, with their numbers in the selection.
 // Every entry is below `room`.
 template <typename Visit>
-osm_status for_each_selected(const Queue &queue, const Marks &marks, int64_t room, const Visit &visit) {
-    return queue.for_each_block(marks.tiles, EachSelected<Visit>{marks, room, visit});
+osm_status for_each_selected(const Queue &queue, const Bitmap &bitmap, int64_t room, const Visit &visit) {
+    return queue.for_each_block(bitmap.tiles, EachSelected<Visit>{bitmap, room, visit});
 }
 
 } // namespace osm_cuda

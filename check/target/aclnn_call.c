@@ -1,4 +1,4 @@
-#include "check/target/aclnn_visit.h"
+#include "check/target/aclnn_call.h"
 
 #include <string.h>
 
@@ -26,13 +26,13 @@ bool chk_has_entry_point(const chk_aclnn_library *library, const char *name, chk
            (!library->missing || chk_has_symbol(library, library->missing, reason));
 }
 
-bool chk_visit_succeeded(chk_visit *v, const char *call, int code, osm_status otherwise) {
+bool chk_aclnn_succeeded(chk_aclnn_call *v, const char *call, int code, osm_status otherwise) {
     if (v->status == OSM_OK && !chk_aclnn_succeeded(v->library, call, code, v->refusal))
         v->status = otherwise;
     return v->status == OSM_OK;
 }
 
-void chk_add_value(chk_visit *v, ffi_type *type, chk_c_value value) {
+void chk_add_value(chk_aclnn_call *v, ffi_type *type, chk_c_value value) {
     if (v->status == OSM_OK && v->argument_count == CHK_LENGTH(v->values)) {
         v->status = OSM_ERR_UNSUPPORTED;
         chk_say(v->refusal, "the call has more than %d arguments", CHK_MOST_ACLNN_ARGUMENTS);
@@ -43,7 +43,7 @@ void chk_add_value(chk_visit *v, ffi_type *type, chk_c_value value) {
     v->types[v->argument_count++] = type;
 }
 
-aclTensor *chk_send_tensor(chk_visit *v, const osm_tensor *tensor, aclDataType dtype,
+aclTensor *chk_send_tensor(chk_aclnn_call *v, const osm_tensor *tensor, aclDataType dtype,
                            const chk_place *place) {
     const chk_aclnn_library *library = v->library;
     if (v->status != OSM_OK)
@@ -54,13 +54,13 @@ aclTensor *chk_send_tensor(chk_visit *v, const osm_tensor *tensor, aclDataType d
     const int64_t stored = (place->storage.end - place->storage.start) / width;
     void *block = NULL;
     each->place = place;
-    if (!chk_visit_succeeded(
+    if (!chk_aclnn_succeeded(
             v, "aclrtMalloc",
             library->allocate(&block, (size_t)(stored * width + 2 * lead), ACL_MEM_MALLOC_HUGE_FIRST),
             OSM_ERR_NO_MEMORY))
         return NULL;
     each->block = block;
-    if (!chk_visit_succeeded(v, "aclrtMemcpy",
+    if (!chk_aclnn_succeeded(v, "aclrtMemcpy",
                              library->copy(block, live, place->live.start, live, ACL_MEMCPY_HOST_TO_DEVICE),
                              OSM_ERR_DEVICE))
         return NULL;
@@ -69,34 +69,34 @@ aclTensor *chk_send_tensor(chk_visit *v, const osm_tensor *tensor, aclDataType d
     each->descriptor = library->create_tensor(tensor->shape, (uint64_t)tensor->rank, dtype, tensor->strides,
                                               offset, ACL_FORMAT_ND, whole ? tensor->shape : &stored,
                                               whole ? (uint64_t)tensor->rank : 1, each->block + lead);
-    chk_visit_succeeded(v, "aclCreateTensor", each->descriptor ? 0 : -1, OSM_ERR_DEVICE);
+    chk_aclnn_succeeded(v, "aclCreateTensor", each->descriptor ? 0 : -1, OSM_ERR_DEVICE);
     return each->descriptor;
 }
 
 /* NULL if the visit has failed, or fails now for lack of it. */
-static chk_any_fn *function_for(chk_visit *v, const char *verb, const char *kind) {
+static chk_any_fn *function_for(chk_aclnn_call *v, const char *verb, const char *kind) {
     CHK_SCOPED_TEXT char *name = chk_format("acl%s%s", verb, kind);
     if (v->status == OSM_OK && !chk_has_descriptor(v->library, kind, v->refusal))
         v->status = OSM_ERR_UNSUPPORTED;
     return v->status == OSM_OK ? chk_aclnn_symbol(v->library, name) : NULL;
 }
 
-static void add_created(chk_visit *v, const char *kind, void *created, osm_status otherwise) {
+static void add_created(chk_aclnn_call *v, const char *kind, void *created, osm_status otherwise) {
     CHK_SCOPED_TEXT char *creator = chk_format("aclCreate%s", kind);
-    chk_visit_succeeded(v, creator, created ? 0 : -1, otherwise);
+    chk_aclnn_succeeded(v, creator, created ? 0 : -1, otherwise);
     chk_add_value(v, &ffi_type_pointer, (chk_c_value){created});
     if (v->status == OSM_OK)
         v->destroy[v->argument_count - 1] = (aclnnStatus(*)(const void *))function_for(v, "Destroy", kind);
 }
 
-void chk_add_array(chk_visit *v, const char *kind, const void *items, size_t count) {
+void chk_add_array(chk_aclnn_call *v, const char *kind, const void *items, size_t count) {
     void *(*create)(const void *, uint64_t) =
         (void *(*)(const void *, uint64_t))function_for(v, "Create", kind);
     if (create)
         add_created(v, kind, create(items, count), count > 0 ? OSM_ERR_DEVICE : OSM_ERR_ARGUMENT);
 }
 
-void chk_add_tensor_list(chk_visit *v, int count) {
+void chk_add_tensor_list(chk_aclnn_call *v, int count) {
     aclTensor *items[CHK_LENGTH(v->tensors)] = {0};
     for (int i = 0; i < count && v->status == OSM_OK; i++)
         items[i] = v->tensors[v->tensor_count - count + i].descriptor;
@@ -105,20 +105,20 @@ void chk_add_tensor_list(chk_visit *v, int count) {
         v->tensors[v->tensor_count - count + i].is_listed = true;
 }
 
-void chk_add_scalar(chk_visit *v, void *number, osm_dtype dtype) {
+void chk_add_scalar(chk_aclnn_call *v, void *number, osm_dtype dtype) {
     __typeof__(aclCreateScalar) *create = (__typeof__(create))function_for(v, "Create", "Scalar");
     if (create)
         add_created(v, "Scalar", create(number, osm_to_acl_dtype(dtype)), OSM_ERR_DEVICE);
 }
 
 /* All of it is poisoned, since a kernel must not count on what it finds there. */
-static bool make_workspace(chk_visit *v, uint8_t poison) {
+static bool make_workspace(chk_aclnn_call *v, uint8_t poison) {
     enum {
         PIECE = 1 << 16
     };
     const uint64_t bytes = v->workspace_bytes + 2 * WORKSPACE_GUARD;
     void *block = NULL;
-    if (!chk_visit_succeeded(v, "aclrtMalloc",
+    if (!chk_aclnn_succeeded(v, "aclrtMalloc",
                              v->workspace_bytes >> 62 != 0
                                  ? -1
                                  : v->library->allocate(&block, bytes, ACL_MEM_MALLOC_HUGE_FIRST),
@@ -129,7 +129,7 @@ static bool make_workspace(chk_visit *v, uint8_t poison) {
     memset(piece, poison, sizeof piece);
     for (uint64_t done = 0; done < bytes && v->status == OSM_OK; done += PIECE) {
         const size_t count = bytes - done < PIECE ? bytes - done : PIECE;
-        chk_visit_succeeded(
+        chk_aclnn_succeeded(
             v, "aclrtMemcpy",
             v->library->copy(v->workspace + done, count, piece, count, ACL_MEMCPY_HOST_TO_DEVICE),
             OSM_ERR_DEVICE);
@@ -137,11 +137,11 @@ static bool make_workspace(chk_visit *v, uint8_t poison) {
     return v->status == OSM_OK;
 }
 
-static bool overran_workspace(chk_visit *v, uint8_t poison) {
+static bool overran_workspace(chk_aclnn_call *v, uint8_t poison) {
     const char *const zones[] = {v->workspace, v->workspace + WORKSPACE_GUARD + v->workspace_bytes};
     char guard[WORKSPACE_GUARD];
     for (size_t i = 0; i < CHK_LENGTH(zones); i++)
-        if (chk_visit_succeeded(
+        if (chk_aclnn_succeeded(
                 v, "aclrtMemcpy",
                 v->library->copy(guard, sizeof guard, zones[i], sizeof guard, ACL_MEMCPY_DEVICE_TO_HOST),
                 OSM_ERR_DEVICE) &&
@@ -150,7 +150,7 @@ static bool overran_workspace(chk_visit *v, uint8_t poison) {
     return false;
 }
 
-bool chk_run_phases(chk_visit *v, const char *name, uint8_t poison, chk_call *call) {
+bool chk_run_phases(chk_aclnn_call *v, const char *name, uint8_t poison, chk_call *call) {
     const chk_aclnn_library *library = v->library;
     CHK_SCOPED_TEXT char *first = chk_format("%sGetWorkspaceSize", name);
     aclOpExecutor *executor = NULL;
@@ -161,24 +161,24 @@ bool chk_run_phases(chk_visit *v, const char *name, uint8_t poison, chk_call *ca
         arguments[i] = &v->values[i];
     ffi_cif signature;
     ffi_sarg code = 0;
-    if (!chk_visit_succeeded(
+    if (!chk_aclnn_succeeded(
             v, "ffi_prep_cif",
             (int)ffi_prep_cif(&signature, FFI_DEFAULT_ABI, v->argument_count, &ffi_type_sint32, v->types),
             OSM_ERR_UNSUPPORTED))
         return false;
     ffi_call(&signature, chk_aclnn_symbol(library, first), &code, arguments);
-    if (!chk_visit_succeeded(v, first, (int)code, OSM_ERR_ARGUMENT) ||
+    if (!chk_aclnn_succeeded(v, first, (int)code, OSM_ERR_ARGUMENT) ||
         (v->workspace_bytes > 0 && !make_workspace(v, poison)))
         return false;
     launch_fn *launch = (launch_fn *)chk_aclnn_symbol(library, name);
     const double start = chk_seconds();
-    if (chk_visit_succeeded(v, name,
+    if (chk_aclnn_succeeded(v, name,
                             launch(v->workspace ? v->workspace + WORKSPACE_GUARD : NULL, v->workspace_bytes,
                                    executor, library->stream),
                             OSM_ERR_ARGUMENT)) {
         /* Queued work can refuse its data only at the wait. */
         const int waited = library->synchronize(library->stream);
-        chk_visit_succeeded(v, "aclrtSynchronizeStream", waited,
+        chk_aclnn_succeeded(v, "aclrtSynchronizeStream", waited,
                             waited == ACLNN_ERR_PARAM_INVALID ? OSM_ERR_ARGUMENT : OSM_ERR_DEVICE);
     }
     call->seconds = chk_seconds() - start;
@@ -188,11 +188,11 @@ bool chk_run_phases(chk_visit *v, const char *name, uint8_t poison, chk_call *ca
     return v->status == OSM_OK;
 }
 
-static void bring_back(chk_visit *v, const chk_sent_tensor *each) {
+static void bring_back(chk_aclnn_call *v, const chk_sent_tensor *each) {
     const chk_aclnn_library *library = v->library;
     const size_t live = (size_t)(each->place->live.end - each->place->live.start);
     if (each->descriptor) {
-        chk_visit_succeeded(
+        chk_aclnn_succeeded(
             v, "aclrtMemcpy",
             library->copy(each->place->live.start, live, each->block, live, ACL_MEMCPY_DEVICE_TO_HOST),
             OSM_ERR_DEVICE);
@@ -203,7 +203,7 @@ static void bring_back(chk_visit *v, const chk_sent_tensor *each) {
         library->release(each->block);
 }
 
-osm_status chk_end_visit(chk_visit *v) {
+osm_status chk_end_aclnn_call(chk_aclnn_call *v) {
     for (unsigned i = 0; i < v->argument_count; i++)
         if (v->destroy[i])
             v->destroy[i](v->values[i].pointer);

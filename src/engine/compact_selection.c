@@ -5,32 +5,33 @@
 #include "engine/cpu.h"
 #include "engine/iterator.h"
 
-typedef struct scan_job {
-    osm_mark_fn *mark;
+typedef struct selection_job {
+    osm_compare_to_bits_fn *compare_to_bits;
     const osm_predicate *predicate;
     osm_reader mask;
     osm_selection *selection;
-} scan_job;
+} selection_job;
 
-static int64_t mark_span(const scan_job *job, const char *mask, int64_t begin, int64_t n) {
+static int64_t compare_span(const selection_job *job, const char *mask, int64_t begin, int64_t n) {
     if (job->selection->bits)
-        return (int64_t)job->mark((size_t)n, mask, job->predicate, job->selection->bits + begin / 64);
+        return (int64_t)job->compare_to_bits((size_t)n, mask, job->predicate,
+                                             job->selection->bits + begin / 64);
     uint64_t discarded[256];
     const int64_t most = 64 * OSM_LENGTH(discarded);
     size_t passed = 0;
     for (int64_t done = 0; done < n; done += most)
-        passed += job->mark((size_t)osm_min(most, n - done), mask + done * job->mask.view->width,
-                            job->predicate, discarded);
+        passed += job->compare_to_bits((size_t)osm_min(most, n - done), mask + done * job->mask.view->width,
+                                       job->predicate, discarded);
     return (int64_t)passed;
 }
 
-static void scan_chunk(void *job_pointer, const osm_chunk *chunk) {
-    const scan_job *job = job_pointer;
+static void compare_chunk(void *job_pointer, const osm_chunk *chunk) {
+    const selection_job *job = job_pointer;
     osm_block block;
     int64_t passed = 0;
     for (int64_t begin = chunk->begin, n; begin < chunk->end; begin += n) {
         const char *mask = osm_read(&job->mask, chunk->worker, begin, chunk->end, &n, &block);
-        passed += mark_span(job, mask, begin, n);
+        passed += compare_span(job, mask, begin, n);
     }
     job->selection->before[chunk->index + 1] = passed;
 }
@@ -50,8 +51,9 @@ static void borrow(const osm_context *context, const osm_selection *ready, osm_s
     memcpy(selection->before, ready->before, (size_t)(ready->split.chunks + 1) * sizeof *ready->before);
 }
 
-osm_status osm_cpu_scan(const osm_context *context, osm_view *src, osm_view *mask,
-                        const osm_predicate *predicate, int output_width, osm_selection *selection) {
+osm_status osm_cpu_build_selection(const osm_context *context, osm_view *src, osm_view *mask,
+                                   const osm_predicate *predicate, int output_width,
+                                   osm_selection *selection) {
     selection->count = selection->before[0] = 0;
     selection->bits = NULL;
     selection->is_borrowed = false;
@@ -73,19 +75,21 @@ osm_status osm_cpu_scan(const osm_context *context, osm_view *src, osm_view *mas
     const osm_kernels *kernels = osm_context_kernels(context);
     if (selection->split.chunks == 1 && selection->bits && osm_view_is_flat(mask)) {
         /* Most of a small call's time would go to the layers below. */
-        const size_t passed =
-            kernels->mark[mask->dtype]((size_t)mask->count, mask->data, predicate, selection->bits);
+        const size_t passed = kernels->compare_to_bits[mask->dtype]((size_t)mask->count, mask->data,
+                                                                    predicate, selection->bits);
         selection->count = selection->before[1] = (int64_t)passed;
         return OSM_OK;
     }
-    scan_job job = {.mark = kernels->mark[mask->dtype], .predicate = predicate, .selection = selection};
+    selection_job job = {.compare_to_bits = kernels->compare_to_bits[mask->dtype],
+                         .predicate = predicate,
+                         .selection = selection};
     const osm_status status = osm_reader_open(&job.mask, context, kernels, mask, &selection->split);
     if (status != OSM_OK) {
         osm_cpu_release(context, selection);
         return status;
     }
     const osm_split split = osm_with_cost(&selection->split, mask->width);
-    osm_run_chunks(context, &split, scan_chunk, &job);
+    osm_run_chunks(context, &split, compare_chunk, &job);
     osm_reader_close(&job.mask, context);
     osm_total_selection(selection);
     return OSM_OK;

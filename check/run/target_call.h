@@ -1,6 +1,6 @@
 /* One call of the target, as far as that is the same whoever the reference is. */
-#ifndef CHK_TRIAL_H
-#define CHK_TRIAL_H
+#ifndef CHK_TARGET_CALL_H
+#define CHK_TARGET_CALL_H
 
 #include <fenv.h>
 

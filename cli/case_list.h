@@ -1,6 +1,6 @@
 /* The cases that a command was asked for: every file read, and the filters applied. */
-#ifndef CLI_AGENDA_H
-#define CLI_AGENDA_H
+#ifndef CLI_CASE_LIST_H
+#define CLI_CASE_LIST_H
 
 #include "check/case/case.h"
 #include "cli/options.h"
@@ -13,17 +13,17 @@ typedef struct cli_item {
     size_t order; /* among the cases of all shards */
 } cli_item;
 
-typedef struct cli_agenda {
+typedef struct cli_case_list {
     chk_cases *files;
     size_t file_count;
     cli_item *items;
     size_t count;
     uint64_t plan; /* the same for every shard of one run */
-} cli_agenda;
+} cli_case_list;
 
-/* Returns the exit status, having named each unreadable file. Free the agenda either way. */
-int cli_load_agenda(cli_options *options, cli_agenda *agenda);
-void cli_free_agenda(cli_agenda *agenda);
+/* Returns the exit status, having named each unreadable file. Free the list either way. */
+int cli_load_case_list(cli_options *options, cli_case_list *list);
+void cli_free_case_list(cli_case_list *list);
 
 /* A case costs its elements, and about this many more for being a case. */
 static inline double cli_cost(const cli_item *item) {

@@ -1,12 +1,13 @@
 /* Every live object, in a tree by address. */
-#include <inttypes.h>
+#include "runtime/registry.h"
+
 #include <pthread.h>
 #include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 
-#include "runtime/support.h"
+#include "runtime/messages.h"
 
 typedef osm_acl_record record;
 
@@ -35,11 +36,11 @@ static int compare(const void *a_pointer, const void *b_pointer) {
     return (a->start > b->start + b->bytes) - (b->start > a->start + a->bytes);
 }
 
-bool osm_acl_enter(record entered) {
+bool osm_acl_register(record object) {
     record *made = malloc(sizeof *made);
     if (!made)
         return false;
-    *made = entered;
+    *made = object;
     pthread_mutex_lock(&lock);
     /* Something is in the way only if the client gave it to free() and not to the runtime. */
     record **place = NULL;
@@ -58,7 +59,7 @@ bool osm_acl_enter(record entered) {
 
 void *osm_acl_create(const char *call, osm_acl_kind kind, size_t bytes) {
     void *object = bytes >> 47 != 0 ? NULL : calloc(bytes + 1, 1);
-    if (object && osm_acl_enter((record){(uintptr_t)object, bytes, kind}))
+    if (object && osm_acl_register((record){(uintptr_t)object, bytes, kind}))
         return object;
     free(object);
     return OSM_ACL_FAIL(NULL, call, "no memory for %zu bytes", bytes);
@@ -120,40 +121,12 @@ bool osm_acl_is_live(const char *call, const char *name, osm_acl_kind kind, cons
     return is_exactly(call, name, kind, object, look_up(object, OSM_ACL_KINDS));
 }
 
-bool osm_acl_strike_out(const char *call, const char *name, osm_acl_kind kind, const void *object) {
+bool osm_acl_unregister(const char *call, const char *name, osm_acl_kind kind, const void *object) {
     return is_exactly(call, name, kind, object, look_up(object, kind));
 }
 
-char *osm_acl_reach(const char *call, osm_acl_extent extent, osm_acl_side side, int device) {
-    const char *name = extent.name;
-    const void *base = extent.base;
-    record block = osm_acl_find(base);
-    const bool is_mapped = block.kind == OSM_ACL_ADDRESSES;
-    if (is_mapped && !osm_acl_narrow_to_mapped(&block, (uintptr_t)base))
-        return OSM_ACL_FAIL(NULL, call, "%s (%p) is a reserved address where nothing is mapped", name, base);
-    const bool on_device = is_mapped || block.kind == OSM_ACL_DEVICE_MEMORY;
-    const bool misplaced = side == OSM_ACL_IN_ANY_BLOCK
-                               ? block.start == 0
-                               : side != OSM_ACL_ON_EITHER && on_device != (side == OSM_ACL_ON_DEVICE);
-    if (misplaced && osm_acl_is_strict())
-        return OSM_ACL_FAIL(NULL, call, "%s (%p) is %s", name, base,
-                            on_device ? "device memory; expected host memory"
-                                      : "host memory, or was freed; expected device memory from aclrtMalloc");
-    if (block.start == 0)
-        return (char *)base;
-    if (!block.data)
-        return OSM_ACL_FAIL(NULL, call, "%s (%p) is of the kind \"%s\"; expected memory for data", name, base,
-                            kind_names[block.kind]);
-    if (on_device && device != OSM_ACL_NO_DEVICE && block.device != device)
-        return OSM_ACL_FAIL(NULL, call, "%s (%p) is memory of device %d, and this call is on device %d", name,
-                            base, block.device, device);
-    const int64_t first = (int64_t)((uintptr_t)base - block.start);
-    if (first + extent.low < 0 || first + extent.high > (int64_t)block.bytes)
-        return OSM_ACL_FAIL(NULL, call,
-                            "%s covers bytes %" PRId64 " to %" PRId64 " of its %s, which has only %zu bytes",
-                            name, first + extent.low, first + extent.high,
-                            is_mapped ? "aclrtMapMem block" : kind_names[block.kind], block.bytes);
-    return block.data + first;
+const char *osm_acl_kind_name(osm_acl_kind kind) {
+    return kind_names[kind];
 }
 
 bool osm_acl_list_leaks(char *text, size_t size) {

@@ -1,4 +1,4 @@
-#include "check/run/trial.h"
+#include "check/run/target_call.h"
 
 #include "check/run/judge.h"
 

@@ -2,8 +2,8 @@
  * around it, so the judge sees stray writes and changed inputs as it does on the host.
  *
  * Arguments are added in order. After a failure, which `status` keeps, nothing more is done. */
-#ifndef CHK_ACLNN_VISIT_H
-#define CHK_ACLNN_VISIT_H
+#ifndef CHK_ACLNN_CALL_H
+#define CHK_ACLNN_CALL_H
 
 #include <ffi.h>
 
@@ -31,7 +31,7 @@ typedef union chk_c_value {
 } chk_c_value;
 
 /* Zero all but the first two to start. */
-typedef struct chk_visit {
+typedef struct chk_aclnn_call {
     const chk_aclnn_library *library;
     chk_text *refusal;
     osm_status status;
@@ -43,7 +43,7 @@ typedef struct chk_visit {
     unsigned argument_count;
     char *workspace; /* with a guard zone on each side */
     uint64_t workspace_bytes;
-} chk_visit;
+} chk_aclnn_call;
 
 /* Whether the library has it, or aclCreate and aclDestroy for a kind such as "Scalar". */
 bool chk_has_symbol(const chk_aclnn_library *library, const char *symbol, chk_text *reason);
@@ -52,25 +52,26 @@ bool chk_has_descriptor(const chk_aclnn_library *library, const char *kind, chk_
 /* Whether it has both phases of the entry point, and the runtime. */
 bool chk_has_entry_point(const chk_aclnn_library *library, const char *name, chk_text *reason);
 
-/* Fails the visit with `otherwise`, unless `code` is 0. */
-bool chk_visit_succeeded(chk_visit *v, const char *call, int code, osm_status otherwise);
+/* Fails the call with `otherwise`, unless `code` is 0. */
+bool chk_aclnn_succeeded(chk_aclnn_call *v, const char *call, int code, osm_status otherwise);
 
-void chk_add_value(chk_visit *v, ffi_type *type, chk_c_value value);
+void chk_add_value(chk_aclnn_call *v, ffi_type *type, chk_c_value value);
 
 /* Copies it to the device, and describes it. That makes no argument yet. */
-aclTensor *chk_send_tensor(chk_visit *v, const osm_tensor *tensor, aclDataType dtype, const chk_place *place);
+aclTensor *chk_send_tensor(chk_aclnn_call *v, const osm_tensor *tensor, aclDataType dtype,
+                           const chk_place *place);
 
 /* Of the last `count` tensors that were sent. */
-void chk_add_tensor_list(chk_visit *v, int count);
-void chk_add_scalar(chk_visit *v, void *number, osm_dtype dtype);
+void chk_add_tensor_list(chk_aclnn_call *v, int count);
+void chk_add_scalar(chk_aclnn_call *v, void *number, osm_dtype dtype);
 
 /* `kind` is "IntArray", "FloatArray" or "BoolArray". */
-void chk_add_array(chk_visit *v, const char *kind, const void *items, size_t count);
+void chk_add_array(chk_aclnn_call *v, const char *kind, const void *items, size_t count);
 
 /* Runs both phases, and sets the call's seconds and overran_scratch. `poison` is for the workspace. */
-bool chk_run_phases(chk_visit *v, const char *name, uint8_t poison, chk_call *call);
+bool chk_run_phases(chk_aclnn_call *v, const char *name, uint8_t poison, chk_call *call);
 
 /* Copies the tensors back, and frees everything. */
-osm_status chk_end_visit(chk_visit *v);
+osm_status chk_end_aclnn_call(chk_aclnn_call *v);
 
 #endif

@@ -1,4 +1,4 @@
-#include "engine/terms.h"
+#include "engine/reduce_terms.h"
 
 #include "core/error.h"
 
@@ -72,7 +72,7 @@ static void number_positions(osm_view *view) {
 }
 
 /* As wide as they may be, unless that leaves a thread without work. */
-static void cut_tiles(osm_terms *terms, const osm_context *context) {
+static void cut_tiles(osm_reduce_terms *terms, const osm_context *context) {
     const int64_t strips =
         terms->outer * (terms->reduction->cumulates ? 1 : osm_ceil_div(terms->folded, OSM_FOLD_RUN));
     const int64_t wanted =
@@ -82,8 +82,8 @@ static void cut_tiles(osm_terms *terms, const osm_context *context) {
     terms->tiles = osm_ceil_div(terms->inner, terms->tile);
 }
 
-osm_status osm_arrange_terms(osm_terms *terms, const osm_context *context, const osm_reduction *reduction,
-                             osm_view *dst) {
+osm_status osm_arrange_terms(osm_reduce_terms *terms, const osm_context *context,
+                             const osm_reduction *reduction, osm_view *dst) {
     const osm_formula *formula = &reduction->terms;
     osm_view *lead = formula->operands[0];
     if (reduction->selection)
@@ -115,7 +115,7 @@ osm_status osm_arrange_terms(osm_terms *terms, const osm_context *context, const
     return OSM_OK;
 }
 
-osm_status osm_run_on_terms(const osm_context *context, osm_terms *terms, const osm_split *split,
+osm_status osm_run_on_terms(const osm_context *context, osm_reduce_terms *terms, const osm_split *split,
                             bool in_order, osm_chunk_fn *run, void *job) {
     const size_t alignment = _Alignof(osm_term_reader);
     osm_scratch scratch;
@@ -132,7 +132,7 @@ osm_status osm_run_on_terms(const osm_context *context, osm_terms *terms, const 
     return status;
 }
 
-osm_term_reader *osm_start_reading(const osm_terms *terms, int worker, const osm_chunk *range) {
+osm_term_reader *osm_start_reading(const osm_reduce_terms *terms, int worker, const osm_chunk *range) {
     osm_term_reader *reader = &terms->readers[worker];
     reader->terms = terms;
     reader->end = range ? range->end : 0;
@@ -159,7 +159,7 @@ static int64_t selected_before(osm_term_reader *reader, int64_t position) {
 
 /* Spreads the packed terms of n positions that lie `step` apart. */
 static void spread_terms(osm_term_reader *reader, int64_t position, int64_t step, int64_t n, char *buffer) {
-    const osm_terms *terms = reader->terms;
+    const osm_reduce_terms *terms = reader->terms;
     const osm_view *packed = terms->reduction->packed;
     const uint64_t *bits = terms->reduction->selection->bits;
     osm_block spread;
@@ -178,7 +178,7 @@ static void spread_terms(osm_term_reader *reader, int64_t position, int64_t step
 }
 
 const char *osm_compute_terms(osm_term_reader *reader, int64_t position, int64_t n, char *buffer) {
-    const osm_terms *terms = reader->terms;
+    const osm_reduce_terms *terms = reader->terms;
     const osm_view *lead = terms->reduction->terms.operands[0];
     if (!terms->reduction->selection) {
         if (reader->end == 0)

@@ -1,5 +1,5 @@
-/* The compact engine's second step. From the scan's counts each chunk knows its own part of the output, so
- * the threads need no coordination. */
+/* The compact engine's second step. From the selection's counts each chunk knows its own part of the output,
+ * so the threads need no coordination. */
 
 #include <string.h>
 
@@ -7,12 +7,12 @@
 #include "engine/cpu.h"
 #include "engine/iterator.h"
 
-typedef struct emit_job {
+typedef struct compress_job {
     const osm_kernels *kernels;
     const osm_selection *selection;
     osm_reader src;
     const osm_view *values, *positions;
-} emit_job;
+} compress_job;
 
 /* The entries [next, end) of an output that a chunk has yet to write. */
 typedef struct sink {
@@ -84,7 +84,7 @@ static int64_t most_staged(const sink *out) {
     return osm_view_is_flat(out->view) ? INT64_MAX : OSM_BLOCK_BYTES / out->view->width;
 }
 
-static void emit_span(const osm_kernels *kernels, span from, sink *out) {
+static void compress_span(const osm_kernels *kernels, span from, sink *out) {
     const int width = out->view->width;
     osm_block block;
     for (int64_t done = 0, n; done < from.n && out->next < out->end; done += n) {
@@ -97,16 +97,16 @@ static void emit_span(const osm_kernels *kernels, span from, sink *out) {
     }
 }
 
-static void emit_by_spans(const emit_job *job, const osm_chunk *chunk, sink *out) {
+static void compress_by_spans(const compress_job *job, const osm_chunk *chunk, sink *out) {
     osm_block block;
     for (int64_t begin = chunk->begin, n; out->next < out->end; begin += n) {
         const char *src = osm_read(&job->src, chunk->worker, begin, chunk->end, &n, &block);
-        emit_span(job->kernels, (span){begin, n, job->selection->bits + begin / 64, src}, out);
+        compress_span(job->kernels, (span){begin, n, job->selection->bits + begin / 64, src}, out);
     }
 }
 
-static void emit_at(const osm_kernels *kernels, const osm_view *src, int64_t base, const int32_t *offsets,
-                    int64_t count, sink *out) {
+static void compress_at(const osm_kernels *kernels, const osm_view *src, int64_t base, const int32_t *offsets,
+                        int64_t count, sink *out) {
     osm_block block;
     for (int64_t done = 0, n; done < count; done += n) {
         char *staged = staging(out, &block);
@@ -117,14 +117,14 @@ static void emit_at(const osm_kernels *kernels, const osm_view *src, int64_t bas
 }
 
 /* Fetches only the selected elements, where gathering them all would cost more. */
-static void emit_one_by_one(const emit_job *job, const osm_chunk *chunk, sink *out) {
+static void compress_one_by_one(const compress_job *job, const osm_chunk *chunk, sink *out) {
     int32_t offsets[OSM_MAX_LISTED];
     for (int64_t begin = chunk->begin; out->next < out->end; begin += OSM_MAX_LISTED) {
         const span batch = {0, osm_min(OSM_MAX_LISTED, chunk->end - begin),
                             job->selection->bits + begin / 64};
         const int64_t found = pack(job->kernels, batch, sizeof *offsets, offsets,
                                    osm_min(OSM_MAX_LISTED, out->end - out->next));
-        emit_at(job->kernels, job->src.view, begin, offsets, found, out);
+        compress_at(job->kernels, job->src.view, begin, offsets, found, out);
     }
 }
 
@@ -133,7 +133,7 @@ static bool is_sparse_for(const osm_view *src, int64_t selected, int64_t positio
     return step != src->width && step != 0 && selected < positions / 64 * src->width;
 }
 
-static void emit_flat(const emit_job *job, const osm_chunk *chunk, const sink *out) {
+static void compress_flat(const compress_job *job, const osm_chunk *chunk, const sink *out) {
     const int width = out->view->width;
     const bool streams = osm_streams_packed(job->selection, width);
     if (out->next < out->end)
@@ -144,24 +144,24 @@ static void emit_flat(const emit_job *job, const osm_chunk *chunk, const sink *o
         osm_finish_streaming();
 }
 
-static void emit_chunk(void *job_pointer, const osm_chunk *chunk) {
-    const emit_job *job = job_pointer;
+static void compress_chunk(void *job_pointer, const osm_chunk *chunk) {
+    const compress_job *job = job_pointer;
     const int64_t *before = job->selection->before + chunk->index, n = chunk->end - chunk->begin;
     sink values = {job->values, before[0], before[1]}, positions = {job->positions, before[0], before[1]};
     if (job->values && is_sparse_for(job->src.view, before[1] - before[0], n))
-        emit_one_by_one(job, chunk, &values);
+        compress_one_by_one(job, chunk, &values);
     else if (job->values && osm_view_is_flat(job->src.view) && osm_view_is_flat(job->values))
-        emit_flat(job, chunk, &values);
+        compress_flat(job, chunk, &values);
     else if (job->values)
-        emit_by_spans(job, chunk, &values);
+        compress_by_spans(job, chunk, &values);
 
     if (job->positions)
-        emit_span(job->kernels, (span){chunk->begin, n, job->selection->bits + chunk->begin / 64},
-                  &positions);
+        compress_span(job->kernels, (span){chunk->begin, n, job->selection->bits + chunk->begin / 64},
+                      &positions);
 }
 
-osm_status osm_cpu_emit(const osm_context *context, const osm_selection *selection, osm_view *src,
-                        osm_view *values, osm_view *positions) {
+osm_status osm_cpu_compress(const osm_context *context, const osm_selection *selection, osm_view *src,
+                            osm_view *values, osm_view *positions) {
     if (selection->count == 0)
         return OSM_OK;
     const osm_kernels *kernels = osm_context_kernels(context);
@@ -176,13 +176,13 @@ osm_status osm_cpu_emit(const osm_context *context, const osm_selection *selecti
                  selection->count);
         return OSM_OK;
     }
-    emit_job job = {.kernels = kernels, .selection = selection, .values = values, .positions = positions};
+    compress_job job = {.kernels = kernels, .selection = selection, .values = values, .positions = positions};
     const osm_split split =
         osm_with_cost(&selection->split, 1 + (values ? src->width * (osm_view_is_flat(src) ? 1 : 4) : 0) +
                                              (positions ? positions->width : 0));
     if (values)
         OSM_TRY(osm_reader_open(&job.src, context, job.kernels, src, &split));
-    osm_run_chunks(context, &split, emit_chunk, &job);
+    osm_run_chunks(context, &split, compress_chunk, &job);
     osm_reader_close(&job.src, context);
     return OSM_OK;
 }
@@ -191,7 +191,7 @@ osm_status osm_cpu_select_into(const osm_context *context, osm_view *src, osm_vi
                                const osm_predicate *predicate, const osm_buffers *buffers) {
     osm_view *values = buffers->values, *positions = buffers->positions;
     osm_selection selection;
-    OSM_TRY(osm_cpu_scan(context, NULL, mask, predicate, src->width, &selection));
+    OSM_TRY(osm_cpu_build_selection(context, NULL, mask, predicate, src->width, &selection));
     const int64_t selected = selection.count;
     osm_status status =
         osm_cpu_truncate(context, &selection,
@@ -201,7 +201,7 @@ osm_status osm_cpu_select_into(const osm_context *context, osm_view *src, osm_vi
     if (values && values->count > 0)
         osm_views_merge(&values, 1);
     if (status == OSM_OK)
-        status = osm_cpu_emit(context, &selection, src, values, positions);
+        status = osm_cpu_compress(context, &selection, src, values, positions);
     osm_cpu_release(context, &selection);
     OSM_TRY(status);
     if (values && buffers->padding)

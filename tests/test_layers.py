@@ -9,47 +9,44 @@ from pathlib import Path
 import pytest
 
 # In each chain, a layer may use those before it, and whatever they may use. A layer is a folder or a module.
-LIBRARY = "include src/core src/kernels src/engine"
+KERNELS = "src/kernels/bodies src/kernels src/kernels/loops"
+RUNTIME = (
+    "messages settings numbers overlap registry faults queue device streams memory mappings extents copies"
+)
+PACKAGE = "_native _checker _call _filter _torch torch_ops _operators __init__ __main__ testing cluster"
+
+
+def within(folder, layers):
+    return " ".join(f"{folder}/{layer}" for layer in layers.split())
+
+
 CHAINS = [
-    *(
-        f"{LIBRARY} src/ops src/ops/call src/ops/{kind}"
-        for kind in ["pointwise", "reduce", "select", "layout"]
-    ),
-    "src/ops/call src/table",
-    f"{LIBRARY} src/cuda",
-    "include aclnn/include aclnn aclnn/runtime aclnn/meta aclnn/steps aclnn/direct",
+    f"include src/core {KERNELS} " + within("src/kernels", "scalar avx2 avx512 avx512vbmi2"),
+    "src/kernels/loops src/kernels/neon",
+    "src/kernels src/engine src/cuda",
+    "src/engine src/table src/predicate src/ops src/ops/call",
+    *(f"src/ops/call src/ops/{kind}" for kind in ["pointwise", "reduce", "select", "layout"]),
+    f"include aclnn/include aclnn {within('aclnn/runtime', RUNTIME)} aclnn/meta aclnn/steps aclnn/direct",
     "aclnn/steps aclnn/nn",
     "include check/base check/case check/reference check/suite check/atk check/python check/target check/run",
     "aclnn check/reference",  # for ACL's interface, its signatures and its numbers of dtypes
-    "check/run check/explore check/report cli scripts",
-    "check/report python/native",
-    " ".join(
-        f"python/opsmith/{part}"
-        for part in [
-            "_host",
-            "_native",
-            "_checker",
-            "_arrays",
-            "_tables",
-            "_torch",
-            "torch_ops",
-            "_operators",
-            "__init__",
-            "__main__",
-            "_trial",
-            "testing",
-            "cluster",
-        ]
-    ),
+    "check/run check/explore check/report cli",
+    "check/_host scripts scripts/generate",  # _host is copied out as an archive, so it uses nothing
+    "include " + within("python/native", "base call filter") + " python/native",
+    "python/native/base python/native/accelerate python/native",
+    "python/native/base python/native/checker",
+    "check/report python/native/checker",
+    within("python/opsmith", PACKAGE),
+    within("python/opsmith", "_call _accelerate __init__"),
     "include aclnn/include examples",
     "python/opsmith/cluster examples",
     "examples bench",
 ]
 # Their subfolders are no layers of their own.
-UNDIVIDED = {"include", "src/kernels", "src/cuda", "aclnn/include", "check/reference", "examples"}
+UNDIVIDED = {"include", "src/cuda", "aclnn/include", "check/reference", "examples"}
 
 PRODUCT = ["aclnn", "bench", "check", "cli", "examples", "include", "python", "scripts", "src"]
-INCLUDE_PATH = [".", "src", "include", "aclnn", "aclnn/include"]
+INCLUDE_PATH = [".", "src", "include", "aclnn", "aclnn/include", "python/native"]
 C_SUFFIXES = {".c", ".h", ".cpp", ".cu", ".def"}
 
 
@@ -123,16 +120,26 @@ def test_dependencies_point_one_way(root):
     assert faults(root) == []
 
 
+def test_the_runtime_declares_its_functions_in_the_header_of_their_own_file(root):
+    """A header that declared them all would hide a cycle from the test above."""
+    for header in (root / "aclnn/runtime").glob("*.h"):
+        declared = re.findall(r"^(?!static)\w.*?\b(osm_acl_\w+)\(", header.read_text(), re.M)
+        source = header.with_suffix(".c").read_text()
+        assert declared
+        assert [name for name in declared if not re.search(rf"^\w.*\b{name}\(", source, re.M)] == []
+
+
 def test_every_top_folder_is_known(root):
     with_code = {path.name for path in root.iterdir() if any(path.glob("*.[ch]")) or any(path.glob("*.py"))}
     assert with_code <= {*PRODUCT, "tests"}
 
 
-def test_no_modules_of_the_checker_use_each_other(root):
+@pytest.mark.parametrize("folder", ["check", "aclnn", "python/native"])
+def test_no_modules_use_each_other(root, folder):
     """A module is X.c with X.h."""
     modules = graphlib.TopologicalSorter()
     for source, uses in dependencies(root).items():
-        if source.parts[0] == "check":
+        if source.is_relative_to(folder):
             modules.add(
                 source.with_suffix(""), *{used.with_suffix("") for used in uses} - {source.with_suffix("")}
             )
@@ -149,7 +156,15 @@ def test_no_modules_of_the_checker_use_each_other(root):
         ("check/run/a.c", "#include <core/b.h>", "src/core/b.h"),
         ("check/case/a.h", '#include "check/run/b.h"', "check/run/b.h"),
         ("check/target/a.c", '#include "aclnn/meta/b.h"', "aclnn/meta/b.h"),
-        ("aclnn/runtime/a.c", '#include "meta/b.h"', "aclnn/meta/b.h"),
+        ("aclnn/runtime/copies.c", '#include "meta/b.h"', "aclnn/meta/b.h"),
+        ("aclnn/runtime/registry.c", '#include "runtime/mappings.h"', "aclnn/runtime/mappings.h"),
+        ("src/kernels/bodies/a.h", '#include "kernels/loops/b.h"', "src/kernels/loops/b.h"),
+        ("src/table/a.c", '#include "predicate/b.h"', "src/predicate/b.h"),
+        ("src/predicate/a.c", '#include "ops/call/b.h"', "src/ops/call/b.h"),
+        ("python/native/call/a.cpp", '#include "filter/b.h"', "python/native/filter/b.h"),
+        ("python/native/accelerate/a.cpp", '#include "call/b.h"', "python/native/call/b.h"),
+        ("python/native/call/a.cpp", '#include "check/base/b.h"', "check/base/b.h"),
+        ("check/_host/a.py", "import opsmith", "python/opsmith/__init__.py"),
         ("python/native/a.cpp", '#include "cli/b.h"', "cli/b.h"),
         (
             "python/opsmith/_call/a.py",
@@ -167,7 +182,9 @@ def test_a_wrong_dependency_is_found(tmp_path, source, text, used):
     assert faults(tmp_path) == [f"{source} uses {used}"]
 
 
-@pytest.mark.parametrize("source", ["src/new/a.c", "src/ops/new/a.c", "check/a.c", "python/opsmith/new.py"])
+@pytest.mark.parametrize(
+    "source", ["src/new/a.c", "src/ops/new/a.c", "aclnn/runtime/new.c", "check/a.c", "python/opsmith/new.py"]
+)
 def test_an_unknown_folder_is_found(tmp_path, source):
     (tmp_path / source).parent.mkdir(parents=True)
     (tmp_path / source).touch()

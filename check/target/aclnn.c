@@ -157,8 +157,8 @@ static aclTensor *add_arguments(chk_aclnn_call *v, const chk_call *call) {
 static void read_length(chk_aclnn_call *v, const aclTensor *selected, const osm_tensor *count) {
     int64_t *dims = NULL;
     uint64_t rank = 0;
-    if (!chk_aclnn_succeeded(v, "aclGetViewShape", v->library->view_shape(selected, &dims, &rank),
-                             OSM_ERR_DEVICE))
+    if (!chk_step_succeeded(v, "aclGetViewShape", v->library->view_shape(selected, &dims, &rank),
+                            OSM_ERR_DEVICE))
         return;
     chk_store_one(count->dtype, rank > 0 ? dims[0] : -1, count->data);
     v->library->free_dims(dims);

@@ -26,7 +26,7 @@ bool chk_has_entry_point(const chk_aclnn_library *library, const char *name, chk
            (!library->missing || chk_has_symbol(library, library->missing, reason));
 }
 
-bool chk_aclnn_succeeded(chk_aclnn_call *v, const char *call, int code, osm_status otherwise) {
+bool chk_step_succeeded(chk_aclnn_call *v, const char *call, int code, osm_status otherwise) {
     if (v->status == OSM_OK && !chk_aclnn_succeeded(v->library, call, code, v->refusal))
         v->status = otherwise;
     return v->status == OSM_OK;
@@ -54,22 +54,22 @@ aclTensor *chk_send_tensor(chk_aclnn_call *v, const osm_tensor *tensor, aclDataT
     const int64_t stored = (place->storage.end - place->storage.start) / width;
     void *block = NULL;
     each->place = place;
-    if (!chk_aclnn_succeeded(
+    if (!chk_step_succeeded(
             v, "aclrtMalloc",
             library->allocate(&block, (size_t)(stored * width + 2 * lead), ACL_MEM_MALLOC_HUGE_FIRST),
             OSM_ERR_NO_MEMORY))
         return NULL;
     each->block = block;
-    if (!chk_aclnn_succeeded(v, "aclrtMemcpy",
-                             library->copy(block, live, place->live.start, live, ACL_MEMCPY_HOST_TO_DEVICE),
-                             OSM_ERR_DEVICE))
+    if (!chk_step_succeeded(v, "aclrtMemcpy",
+                            library->copy(block, live, place->live.start, live, ACL_MEMCPY_HOST_TO_DEVICE),
+                            OSM_ERR_DEVICE))
         return NULL;
     const int64_t offset = ((char *)tensor->data - place->storage.start) / width;
     const bool whole = chk_is_dense(tensor) && chk_count(tensor) == stored;
     each->descriptor = library->create_tensor(tensor->shape, (uint64_t)tensor->rank, dtype, tensor->strides,
                                               offset, ACL_FORMAT_ND, whole ? tensor->shape : &stored,
                                               whole ? (uint64_t)tensor->rank : 1, each->block + lead);
-    chk_aclnn_succeeded(v, "aclCreateTensor", each->descriptor ? 0 : -1, OSM_ERR_DEVICE);
+    chk_step_succeeded(v, "aclCreateTensor", each->descriptor ? 0 : -1, OSM_ERR_DEVICE);
     return each->descriptor;
 }
 
@@ -83,7 +83,7 @@ static chk_any_fn *function_for(chk_aclnn_call *v, const char *verb, const char 
 
 static void add_created(chk_aclnn_call *v, const char *kind, void *created, osm_status otherwise) {
     CHK_SCOPED_TEXT char *creator = chk_format("aclCreate%s", kind);
-    chk_aclnn_succeeded(v, creator, created ? 0 : -1, otherwise);
+    chk_step_succeeded(v, creator, created ? 0 : -1, otherwise);
     chk_add_value(v, &ffi_type_pointer, (chk_c_value){created});
     if (v->status == OSM_OK)
         v->destroy[v->argument_count - 1] = (aclnnStatus(*)(const void *))function_for(v, "Destroy", kind);
@@ -118,18 +118,18 @@ static bool make_workspace(chk_aclnn_call *v, uint8_t poison) {
     };
     const uint64_t bytes = v->workspace_bytes + 2 * WORKSPACE_GUARD;
     void *block = NULL;
-    if (!chk_aclnn_succeeded(v, "aclrtMalloc",
-                             v->workspace_bytes >> 62 != 0
-                                 ? -1
-                                 : v->library->allocate(&block, bytes, ACL_MEM_MALLOC_HUGE_FIRST),
-                             OSM_ERR_NO_MEMORY))
+    if (!chk_step_succeeded(v, "aclrtMalloc",
+                            v->workspace_bytes >> 62 != 0
+                                ? -1
+                                : v->library->allocate(&block, bytes, ACL_MEM_MALLOC_HUGE_FIRST),
+                            OSM_ERR_NO_MEMORY))
         return false;
     v->workspace = block;
     char piece[PIECE];
     memset(piece, poison, sizeof piece);
     for (uint64_t done = 0; done < bytes && v->status == OSM_OK; done += PIECE) {
         const size_t count = bytes - done < PIECE ? bytes - done : PIECE;
-        chk_aclnn_succeeded(
+        chk_step_succeeded(
             v, "aclrtMemcpy",
             v->library->copy(v->workspace + done, count, piece, count, ACL_MEMCPY_HOST_TO_DEVICE),
             OSM_ERR_DEVICE);
@@ -141,7 +141,7 @@ static bool overran_workspace(chk_aclnn_call *v, uint8_t poison) {
     const char *const zones[] = {v->workspace, v->workspace + WORKSPACE_GUARD + v->workspace_bytes};
     char guard[WORKSPACE_GUARD];
     for (size_t i = 0; i < CHK_LENGTH(zones); i++)
-        if (chk_aclnn_succeeded(
+        if (chk_step_succeeded(
                 v, "aclrtMemcpy",
                 v->library->copy(guard, sizeof guard, zones[i], sizeof guard, ACL_MEMCPY_DEVICE_TO_HOST),
                 OSM_ERR_DEVICE) &&
@@ -161,25 +161,25 @@ bool chk_run_phases(chk_aclnn_call *v, const char *name, uint8_t poison, chk_cal
         arguments[i] = &v->values[i];
     ffi_cif signature;
     ffi_sarg code = 0;
-    if (!chk_aclnn_succeeded(
+    if (!chk_step_succeeded(
             v, "ffi_prep_cif",
             (int)ffi_prep_cif(&signature, FFI_DEFAULT_ABI, v->argument_count, &ffi_type_sint32, v->types),
             OSM_ERR_UNSUPPORTED))
         return false;
     ffi_call(&signature, chk_aclnn_symbol(library, first), &code, arguments);
-    if (!chk_aclnn_succeeded(v, first, (int)code, OSM_ERR_ARGUMENT) ||
+    if (!chk_step_succeeded(v, first, (int)code, OSM_ERR_ARGUMENT) ||
         (v->workspace_bytes > 0 && !make_workspace(v, poison)))
         return false;
     launch_fn *launch = (launch_fn *)chk_aclnn_symbol(library, name);
     const double start = chk_seconds();
-    if (chk_aclnn_succeeded(v, name,
-                            launch(v->workspace ? v->workspace + WORKSPACE_GUARD : NULL, v->workspace_bytes,
-                                   executor, library->stream),
-                            OSM_ERR_ARGUMENT)) {
+    if (chk_step_succeeded(v, name,
+                           launch(v->workspace ? v->workspace + WORKSPACE_GUARD : NULL, v->workspace_bytes,
+                                  executor, library->stream),
+                           OSM_ERR_ARGUMENT)) {
         /* Queued work can refuse its data only at the wait. */
         const int waited = library->synchronize(library->stream);
-        chk_aclnn_succeeded(v, "aclrtSynchronizeStream", waited,
-                            waited == ACLNN_ERR_PARAM_INVALID ? OSM_ERR_ARGUMENT : OSM_ERR_DEVICE);
+        chk_step_succeeded(v, "aclrtSynchronizeStream", waited,
+                           waited == ACLNN_ERR_PARAM_INVALID ? OSM_ERR_ARGUMENT : OSM_ERR_DEVICE);
     }
     call->seconds = chk_seconds() - start;
     call->overran_scratch = v->workspace && overran_workspace(v, poison);
@@ -192,7 +192,7 @@ static void bring_back(chk_aclnn_call *v, const chk_sent_tensor *each) {
     const chk_aclnn_library *library = v->library;
     const size_t live = (size_t)(each->place->live.end - each->place->live.start);
     if (each->descriptor) {
-        chk_aclnn_succeeded(
+        chk_step_succeeded(
             v, "aclrtMemcpy",
             library->copy(each->place->live.start, live, each->block, live, ACL_MEMCPY_DEVICE_TO_HOST),
             OSM_ERR_DEVICE);

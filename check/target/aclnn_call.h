@@ -53,7 +53,7 @@ bool chk_has_descriptor(const chk_aclnn_library *library, const char *kind, chk_
 bool chk_has_entry_point(const chk_aclnn_library *library, const char *name, chk_text *reason);
 
 /* Fails the call with `otherwise`, unless `code` is 0. */
-bool chk_aclnn_succeeded(chk_aclnn_call *v, const char *call, int code, osm_status otherwise);
+bool chk_step_succeeded(chk_aclnn_call *v, const char *call, int code, osm_status otherwise);
 
 void chk_add_value(chk_aclnn_call *v, ffi_type *type, chk_c_value value);
 

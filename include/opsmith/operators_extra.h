@@ -18,7 +18,8 @@ OSM_API OSM_NODISCARD osm_status osm_cond_take(const osm_context *context, const
                                                const osm_tensor *out_index, const osm_tensor *valid_num);
 
 /* osm_compress for `tensors` tensors, with one pass over the mask. If any call would be refused, nothing is
- * written but the count. With a `provide`, which is told the tensor's number, outs may be blank. */
+ * written but the count. With a `provide`, which is told the tensor's number, outs may be blank. At most 1024
+ * may be given. */
 OSM_API OSM_NODISCARD osm_status osm_compress_many(const osm_context *context, size_t tensors,
                                                    const osm_tensor *const *selves, const osm_tensor *mask,
                                                    int64_t dim, osm_tensor *const *outs,

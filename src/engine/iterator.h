@@ -1,5 +1,5 @@
-/* The one loop over strides. It cuts a range of positions into boxes for the copy kernels, and on that gives
- * the other engines flat blocks of any operand. Views here are merged. */
+/* Walks a range of positions in a strided view. It cuts the range into boxes for the copy kernels, and on
+ * that gives the other engines flat blocks of any operand. Views here are merged. */
 #ifndef OSM_ENGINE_ITERATOR_H
 #define OSM_ENGINE_ITERATOR_H
 

@@ -7,21 +7,9 @@
 #define OSM_KERNELS_KERNELS_H
 
 #include "kernels/bodies/functions.h"
+#include "kernels/bodies/range_test.h"
 #include "kernels/folds.h"
 #include "opsmith/context.h"
-
-/* Every selection is a range test. Element m passes if the following differs from `negate`:
- *   integer or bool:  m - low <= span, in unsigned arithmetic of m's width;
- *   floating:         low <= m - centre <= high, in fp64 for fp64 and otherwise in fp32. */
-typedef struct osm_predicate {
-    bool negate;
-    struct {
-        uint64_t low, span;
-    } integer;
-    struct {
-        double centre, low, high;
-    } floating;
-} osm_predicate;
 
 /* Sets bit i % 64 of bits[i / 64] to whether src[i] passes, clears the rest of the last word, and returns how
  * many passed. Each element is read once. */

@@ -135,3 +135,10 @@ def test_values_that_other_libraries_got_wrong(kind):
     assert opsmith.signbit(kind(halves)).tolist() == [True, True, False, False]
     assert opsmith.cast(kind(np.array([1 + 2**-11 + 2**-30])), "float16").tolist() == [1.0009765625]
     assert opsmith.cast(kind([1e9, -1e9, np.nan, -1.9]), "int8").tolist() == [127, -128, 0, -1]
+
+
+def test_a_tuple_may_have_any_length_but_only_so_many_buffers():
+    columns, mask = tuple(np.arange(3) + i for i in range(3000)), np.array([True, False, True])
+    assert [each.tolist() for each in opsmith.compress(columns, mask)] == [[i, i + 2] for i in range(3000)]
+    with pytest.raises(ValueError, match="more than 1024 outs are given"):
+        opsmith.compress(columns, mask, out=tuple(map(np.empty_like, columns)))

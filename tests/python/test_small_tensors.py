@@ -1,4 +1,4 @@
-"""The native call reads tensors by itself while nothing is watching. It must give what the dispatcher does."""
+"""The native call reads tensors by itself while nothing is watching. It must agree with the dispatcher."""
 
 from contextlib import nullcontext
 

@@ -77,8 +77,8 @@ def _require_fit(version: str) -> None:
     if release > NEWEST_TESTED_TORCH:
         import subprocess  # slow to import
 
-        # A change to one of the layouts in native/accelerate/dispatcher.h could crash the process that meets it.
-        # The child gets this process's path, so that it tries the same PyTorch and Opsmith.
+        # A change to one of the layouts in native/accelerate/dispatcher.h could crash the process that meets
+        # it. The child gets this process's path, so that it tries the same PyTorch and Opsmith.
         program = (
             "import sys; sys.path[:] = sys.argv[1:]; from opsmith._accelerate.self_check import main; main()"
         )
@@ -87,7 +87,8 @@ def _require_fit(version: str) -> None:
         if self_check.returncode != 0:
             raise RuntimeError(
                 f"opsmith.accelerate does not work on PyTorch {version}; use {_dotted(NEWEST_TESTED_TORCH)}, "
-                f"or a newer Opsmith. Its self-check ended with status {self_check.returncode}\n{self_check.stderr}"
+                f"or a newer Opsmith. Its self-check ended with status {self_check.returncode}\n"
+                f"{self_check.stderr}"
             )
 
 

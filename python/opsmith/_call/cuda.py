@@ -1,4 +1,4 @@
-"""Reading and allocating torch and CuPy arrays that lie on a GPU, for calls on their library's current stream."""
+"""Reading and allocating torch and CuPy arrays on a GPU, for calls on their library's current stream."""
 
 import math
 import sys
@@ -94,8 +94,8 @@ def library_of(model: object) -> Library | None:
 def with_room(library: Library, method: Callable[..., Any], arguments: Sequence[Any]) -> Any:
     """Calls one of the native Operator's methods.
 
-    Scratch memory comes from CUDA, which cannot use the free blocks that PyTorch and CuPy keep. So a call that
-    runs out is repeated without those. It has not changed an input by then.
+    Scratch memory comes from CUDA, which cannot use the free blocks that PyTorch and CuPy keep. So a call
+    that runs out is repeated without those. It has not changed an input by then.
     """
     arrays = _native.Arrays(library.read, library.allocate, library.as_torch, library.index, library.stream)
     with suppress(MemoryError):

@@ -1,4 +1,4 @@
-"""Calls the library on arrays of any kind, which Python describes to the native call where it cannot read them.
+"""Calls the library on arrays of any kind. Python describes those that the native call cannot read.
 
 Nothing here knows of autograd.
 """

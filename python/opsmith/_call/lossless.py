@@ -40,10 +40,8 @@ def _has_nulls(column: Any, converted: np.dtype[Any]) -> bool:
     if not is_pandas_column or converted.kind not in "fcO" or hasattr(type(column), "levels"):
         return False
     # pandas calls NaN missing even in a NumPy floating column, where it is a value.
-    nan_is_a_value = column.dtype.kind in "fc" and isinstance(
-        getattr(column.dtype, "na_value", np.nan), float
-    )
-    return not nan_is_a_value and bool(np.asarray(column.isna()).any())
+    nan_is_value = column.dtype.kind in "fc" and isinstance(getattr(column.dtype, "na_value", np.nan), float)
+    return not nan_is_value and bool(np.asarray(column.isna()).any())
 
 
 def _parts(value: Any, rank: int) -> list[Any]:

@@ -24,8 +24,8 @@ def is_number(value: object) -> bool:
 
 
 def float_for(relation: str, number: Any) -> float:
-    """For an int or Decimal that the library cannot be given. Every float x has the same `relation` to the result
-    as to the number, and so has every integer of 64 bits if the number is beyond those."""
+    """For an int or Decimal that the library cannot be given. Every float x has the same `relation` to the
+    result as to the number, and so has every integer of 64 bits if the number is beyond those."""
     near = float(max(-_LARGEST_FLOAT, min(number, _LARGEST_FLOAT)))
     if near == number:
         return near

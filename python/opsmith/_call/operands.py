@@ -1,4 +1,4 @@
-"""Walking a call's inputs, which may be arrays, lists of them, numbers or None. torch.compile traces this file."""
+"""Walking a call's inputs: arrays, lists of them, numbers or None. torch.compile traces this file."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple

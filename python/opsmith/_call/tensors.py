@@ -1,4 +1,4 @@
-"""Reading, allocating and converting torch tensors. Whoever has a tensor has imported torch, so this need not."""
+"""Reading, allocating and converting tensors. Whoever has one has imported torch, so this need not."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, TypeGuard

@@ -25,8 +25,8 @@ _CALLERS: dict[str, Any] = {}
 class Caller:
     """Takes an operator's parameters in order, with None for an output to allocate.
 
-    So does `entry`, the native call, which comes back here unless all arrays are ndarrays, or all are tensors that
-    nothing is watching. torch.compile cannot trace `entry`, and starts here.
+    So does `entry`, the native call, which comes back here unless all arrays are ndarrays, or all are tensors
+    that nothing is watching. torch.compile cannot trace `entry`, and starts here.
     """
 
     def __init__(self, name: str) -> None:

@@ -1,7 +1,7 @@
 """Autograd for the calls on tensors that take native/call/tensors.h's way.
 
 The dispatcher would reach the same formulas, at several times the cost of a small call. Nothing is watching
-such a call, so a plain Function can record it.
+such a call, so an ordinary Function can record it.
 """
 
 from collections.abc import Callable

@@ -1,10 +1,22 @@
-/* A predicate on one real element, before negation. */
 #ifndef OSM_KERNELS_RANGE_TEST_H
 #define OSM_KERNELS_RANGE_TEST_H
 
 #include "kernels/bodies/element.h"
-#include "kernels/kernels.h"
 
+/* Every selection is a range test. Element m passes if the following differs from `negate`:
+ *   integer or bool:  m - low <= span, in unsigned arithmetic of m's width;
+ *   floating:         low <= m - centre <= high, in fp64 for fp64 and otherwise in fp32. */
+typedef struct osm_predicate {
+    bool negate;
+    struct {
+        uint64_t low, span;
+    } integer;
+    struct {
+        double centre, low, high;
+    } floating;
+} osm_predicate;
+
+/* For one real element, before negation. */
 OSM_INLINE bool osm_is_in_range(const char *src, const osm_predicate *predicate, osm_dtype dtype) {
     if (dtype == OSM_FP64) {
         const double offset = osm_load_fp64(src) - predicate->floating.centre;

@@ -3,7 +3,6 @@
 #ifndef OSM_KERNELS_COMPACT_LOOPS_H
 #define OSM_KERNELS_COMPACT_LOOPS_H
 
-#include "kernels/bodies/range_test.h"
 #include "kernels/loops/column.h"
 
 /* The range test, before negation. Integers come as the unsigned dtype of their width. */

@@ -4,8 +4,9 @@
 #include "ops/select/row_selection.h"
 #include "ops/select/selection.h"
 
+/* Each output that the caller gives is checked against every other tensor. */
 enum {
-    MOST_TENSORS = 1024
+    MOST_GIVEN_OUTPUTS = 1024
 };
 
 typedef struct batch {
@@ -43,19 +44,25 @@ static bool overlap(const osm_tensor *a, const osm_tensor *b) {
 }
 
 static osm_status check_all(batch *b) {
-    if (b->tensors < 1 || b->tensors > MOST_TENSORS || !b->selves || !b->outs)
-        return OSM_FAIL(OSM_ERR_ARGUMENT, "tensors is %zu; expected 1 to %d, in arrays that are not NULL",
-                        b->tensors, MOST_TENSORS);
+    if (b->tensors < 1 || !b->selves || !b->outs)
+        return OSM_FAIL(OSM_ERR_ARGUMENT, "tensors is %zu; expected at least 1, in arrays that are not NULL",
+                        b->tensors);
     if (!b->outputs[1] || b->outputs[1]->dtype == OSM_NO_DTYPE)
         return OSM_FAIL(OSM_ERR_ARGUMENT, "count is NULL or blank; expected a tensor");
     for (size_t i = 0; i < b->tensors; i++)
         OSM_TRY(turn_to(b, i));
-    for (size_t i = 0; i < b->tensors; i++)
+    for (size_t i = 0, given = 0; i < b->tensors; i++) {
+        if (b->outs[i]->dtype == OSM_NO_DTYPE)
+            continue;
+        if (++given > MOST_GIVEN_OUTPUTS)
+            return OSM_FAIL(OSM_ERR_ARGUMENT, "more than %d outs are given; expected the rest to be blank",
+                            MOST_GIVEN_OUTPUTS);
         for (size_t other = 0; other < b->tensors; other++)
             if (overlap(b->outs[i], b->selves[other]) || (other < i && overlap(b->outs[i], b->outs[other])))
                 return OSM_FAIL(OSM_ERR_ARGUMENT,
                                 "outs[%zu] overlaps tensor %zu or its output; expected separate memory", i,
                                 other);
+    }
     return OSM_OK;
 }
 

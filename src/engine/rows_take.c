@@ -49,6 +49,29 @@ static void move_short_rows(const osm_rows *job, osm_row_list list) {
     }
 }
 
+static int64_t offset_of_row(const osm_row_list *list, size_t i) {
+    const uint64_t index = (uint64_t)((const volatile int64_t *)list->indices)[i];
+    return (int64_t)(index < list->last ? index : list->last) * list->src_step;
+}
+
+/* Flat rows that follow each other on both sides are copied as one. */
+static void move_long_rows(const osm_rows *job, osm_row_list list) {
+    osm_view from = job->src.inner, to = job->dst.inner;
+    const int64_t length = to.count, bytes = length * to.width;
+    const bool may_join = osm_view_is_flat(&from) && osm_view_is_flat(&to) && list.dst_step == bytes;
+    for (size_t i = 0, rows; i < list.count; i += rows) {
+        const int64_t offset = offset_of_row(&list, i);
+        for (rows = 1; may_join && i + rows < list.count &&
+                       offset_of_row(&list, i + rows) == offset + (int64_t)rows * bytes;)
+            rows++;
+        from.data = (char *)list.src + offset;
+        to.data = list.dst + (int64_t)i * list.dst_step;
+        if (may_join)
+            from.count = from.shape[0] = to.count = to.shape[0] = (int64_t)rows * length;
+        osm_copy_range(job->kernels, &from, &to, 0, to.count);
+    }
+}
+
 /* Writes one piece of rows [row, row + list.count) from the start of an outer. Only the list's source side is
  * filled in, and it has that piece. */
 static void move_listed(const osm_rows *job, osm_row_list list, int64_t outer, int64_t row, int64_t piece) {
@@ -56,17 +79,7 @@ static void move_listed(const osm_rows *job, osm_row_list list, int64_t outer, i
     list.dst_step = job->dst.axis.strides[0];
     list.dst = job->dst.data + osm_view_offset(&job->dst.outer, outer) + row * list.dst_step +
                piece * job->dst.inner.strides[0];
-    if (list.bytes > 0) {
-        move_short_rows(job, list);
-        return;
-    }
-    osm_view from = job->src.inner, to = job->dst.inner;
-    for (size_t i = 0; i < list.count; i++) {
-        const uint64_t index = (uint64_t)((const volatile int64_t *)list.indices)[i];
-        from.data = (char *)list.src + (int64_t)(index < list.last ? index : list.last) * list.src_step;
-        to.data = list.dst + (int64_t)i * list.dst_step;
-        osm_copy_range(job->kernels, &from, &to, 0, to.count);
-    }
+    (list.bytes > 0 ? move_short_rows : move_long_rows)(job, list);
 }
 
 /* The source rows of the output rows [first, first + count). */
@@ -150,10 +163,9 @@ static void take_across_outers(const osm_rows *job, const osm_chunk *chunk, list
     const int64_t outers = osm_min(OSM_LISTED_ROWS / rows, job->dst.outer.count);
     const osm_row_list one = list_rows(job, 0, rows, l);
     for (int64_t i = 0; i < rows; i++) {
-        const uint64_t index = (uint64_t)((const volatile int64_t *)one.indices)[i];
+        const int64_t offset = offset_of_row(&one, (size_t)i);
         for (int64_t each = 0; each < outers; each++)
-            l->own[each * rows + i] =
-                (int64_t)(index < one.last ? index : one.last) * one.src_step + each * step;
+            l->own[each * rows + i] = offset + each * step;
     }
     int64_t outer = chunk->begin / rows, row = chunk->begin % rows;
     for (int64_t done = chunk->begin, n; done < chunk->end; done += n, outer += outers, row = 0) {

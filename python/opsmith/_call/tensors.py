@@ -216,3 +216,8 @@ def _fits_float64(value: Any) -> bool:
         return not isinstance(value, int) or int(float(value)) == value
     torch = loaded("torch")
     return torch.as_tensor(value).dtype not in (torch.int64, torch.uint64)
+
+
+def is_fx_proxy(value: object) -> bool:
+    """Such a one has no dtype or shape, and claims to have any attribute."""
+    return isinstance(value, getattr(loaded("torch.fx"), "Proxy", ()))

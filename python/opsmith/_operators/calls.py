@@ -31,7 +31,8 @@ class Caller:
 
     def __init__(self, name: str) -> None:
         self.op = Declaration(name)
-        self.entry = self.op.native.entry(self.record, self)
+        self.entry = self.op.native.entry(self.record, self.__call__)
+        self._pairs_inputs = len(self.op.inputs) > 1 or self.op.list_input is not None
         _CALLERS[name] = self
 
     @functools.cached_property
@@ -46,18 +47,20 @@ class Caller:
 
     def __call__(self, *given: Any) -> Any:
         op, at = self.op, self.op.mask_input
+        if "pandas" in sys.modules and self._pairs_inputs:
+            labels.require_aligned(op, given)
+        if at is not None and (subset := masks.subset_of(given[at])) is not None:
+            arguments = list(given)
+            arguments[at] = subset
+            if type(given[0]) is np.ndarray or operands.model_of(op, arguments) is not subset:
+                return self.entry(*arguments)
+            count = len(op.parameters)
+            return eager.call(op, arguments[:count], given[count:], masks.tensor_in(given[at]))
         listed = () if op.list_input is None else given[op.list_input]
         tracer = _tracer_among((*given, *listed) if isinstance(listed, (list, tuple)) else given)
         if tracer is not None:
             return tracer.create_proxy("call_function", call_by_name, (op.name, *given), {})
-        if "pandas" in sys.modules and len(op.inputs) + (op.list_input is not None) > 1:
-            labels.require_aligned(op, given)
         count = len(op.parameters)
-        if at is not None and (subset := _subset_for(given[at])) is not None:
-            mask, given = given[at], (*given[:at], subset, *given[at + 1 :])
-            if type(given[0]) is np.ndarray or operands.model_of(op, given) is not subset:
-                return self.entry(*given)
-            return eager.call(op, given[:count], given[count:], masks.tensor_in(mask))
         parameters = op.signature
         if op.list_input is not None:  # each of the list counts as an argument
             listed = operands.listed(listed, parameters[op.list_input])
@@ -65,11 +68,6 @@ class Caller:
         if _concerns_torch(parameters, (*given, *listed)):
             return _dispatch().call(op, [_as_tensor_if_subset(each) for each in given[:count]], given[count:])
         return eager.call(op, given[:count], given[count:])
-
-
-def _subset_for(mask: object) -> Subset | None:
-    is_ready = type(mask) in (np.ndarray, Subset, list, tuple, bool, int) or tensors.is_tensor(mask)
-    return None if is_ready else masks.subset_of(mask)
 
 
 def _as_tensor_if_subset(argument: object) -> object:
@@ -86,7 +84,7 @@ def compress_many(xs: tuple[Any, ...], mask: object, dim: object, outs: tuple[An
         return tuple(call_by_name("compress", x, mask, dim, out) for x, out in zip(xs, outs, strict=True))
     if "pandas" in sys.modules:
         labels.require_aligned(eager.COMPRESS, (xs, mask, dim))
-    mask = _subset_for(mask) or mask
+    mask = masks.subset_of(mask) or mask
     values, *others = eager.COMPRESS.parameters
     parameters = (*(values,) * len(xs), *others, *eager.COMPRESS.outputs * len(xs))
     if _concerns_torch(parameters, (*xs, mask, dim, *outs)):
@@ -117,10 +115,9 @@ def _concerns_torch(parameters: Sequence[Parameter], arguments: Sequence[Any]) -
 
 
 def _tracer_among(arguments: Sequence[Any]) -> Any:
-    """torch.fx's, if it is tracing. Its proxies have no dtype or shape, so all of a call has to wait."""
-    proxy: Any = getattr(sys.modules.get("torch.fx"), "Proxy", ())
+    """torch.fx's, if it is tracing. All of the call then has to wait."""
     for each in arguments:
-        if isinstance(each, proxy):
+        if tensors.is_fx_proxy(each):
             return each.tracer
     return None
 

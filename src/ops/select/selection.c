@@ -147,8 +147,8 @@ osm_status osm_run_selection(osm_call *call, osm_view *src, osm_view *mask, cons
     if (!is_wanted(call, outputs.positions) && find_row_mask(call, mask, &rows)) {
         const bool has_rows = osm_element_count(mask->rank - rows.end, mask->shape + rows.end) > 1;
         OSM_TRY(call->engines->build_selection(call->context, NULL, &rows.view, predicate, 8, &selection));
-        if (has_rows ||
-            4 * selection.count <= rows.view.count) /* many single elements are better packed by vectors */
+        /* Single elements are listed only if few are kept. Vectors pack the rest, narrow ones the fastest. */
+        if (has_rows || 32 * selection.count <= osm_min(src->width + 1, 8) * rows.view.count)
             return deliver_rows(call, &selection, src, &rows, outputs);
         call->engines->release(call->context, &selection);
     }

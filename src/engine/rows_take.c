@@ -188,7 +188,10 @@ static void take(const osm_context *context, osm_rows *job) {
     osm_factors *to = &job->dst;
     if (joins_outers(job) && to->axis.count == 1)
         to->axis.strides[0] = to->outer.strides[0];
-    const int64_t cost = osm_min(2 * to->inner.count * to->inner.width + 8, 1 << 20);
+    /* Rows that lie far apart cost a cache line each, however short they are. */
+    const int64_t bytes = to->inner.count * to->inner.width,
+                  gap = osm_min(job->src.axis.count / to->axis.count, 64) * osm_min(bytes, 64);
+    const int64_t cost = osm_min(bytes + osm_max(bytes, osm_min(gap, 64)) + 8, 1 << 20);
     const osm_split split =
         osm_split_work(context, to->outer.count * to->axis.count, cost, piece_bytes(job) > 0 ? 64 : 1);
     osm_run_chunks(context, &split, take_chunk, job);

@@ -78,6 +78,11 @@ static void add_frozen_samples(chk_cases *cases, const chk_op *op, osm_dtype dty
         op->add_frozen_cases(&(chk_suite){cases, chk_base_name(op)}, dtype);
 }
 
+/* These have no ids among the frozen gradients. where's own block has gradients of mixed dtypes. */
+static bool is_promoting_where(const chk_case *c) {
+    return strcmp(c->op_name, "where") == 0 && c->args[1].layout.dtype != c->args[2].layout.dtype;
+}
+
 static void add_frozen_blocks(chk_cases *cases) {
     for (size_t i = 0; chk_op_at(i); i++)
         for (osm_dtype dtype = OSM_BOOL; dtype <= OSM_COMPLEX128; dtype++)
@@ -89,7 +94,7 @@ static void add_frozen_blocks(chk_cases *cases) {
             add_undeclared_dtypes(cases, i, &next_id);
     next_id = FROZEN_GRADIENTS;
     for (size_t i = 0; i < samples; i++)
-        next_id += add_gradient_case(cases, i, next_id);
+        next_id += !is_promoting_where(&cases->items[i]) && add_gradient_case(cases, i, next_id);
 }
 
 /* Which dtypes and numbers go together is the reference's to say, and other interfaces have their own rules.

@@ -51,7 +51,8 @@ static void draw(cli_case_list *list, uint64_t wanted, int64_t seed) {
 
 /* Paths are left out, since each machine may keep the files elsewhere. */
 static uint64_t plan_of(const cli_options *options, const cli_case_list *list) {
-    const int64_t settings[] = {options->seed, options->harden, options->task, options->list};
+    const int64_t settings[] = {options->seed, options->harden + 2 * options->as_written, options->task,
+                                options->list};
     uint64_t hash = chk_digest(0, settings, sizeof settings);
     for (size_t i = 0; i < list->count; i++) {
         CHK_SCOPED_TEXT char *text = chk_case_file_text(list->items[i].c);

@@ -127,6 +127,8 @@ static void show_details(const cli_outcome *outcome) {
     if (*outcome->variant.text)
         printf("    variant: %s\n", outcome->variant.text);
     show_cause("    ", &outcome->result);
+    if (chk_step_note(&outcome->result))
+        printf("    step: %s\n", chk_step_note(&outcome->result));
     if (outcome->replay)
         printf("    replay: %s\n", outcome->replay);
     if (!outcome->smallest_file)
@@ -151,6 +153,10 @@ void cli_show_outcome(cli_console *console, const cli_item *item, const cli_outc
     *(passed ? &console->passed_unexpectedly : &console->failed_as_expected) += outcome->expected_to_fail;
     console->checked += (double)result->checked;
     console->max_ulp = result->max_ulp > console->max_ulp ? result->max_ulp : console->max_ulp;
+    console->passed_by_zeros += passed && result->passes_zeros;
+    console->variants.passed += outcome->variants.passed;
+    for (chk_omission each = 0; each < CHK_OMISSIONS; each++)
+        console->variants.omitted[each] += outcome->variants.omitted[each];
     const bool needs_attention = result->verdict == CHK_LISTED_ONLY ? *result->message.text != '\0'
                                                                     : passed == outcome->expected_to_fail;
     if (needs_attention)
@@ -197,6 +203,19 @@ void cli_end_summary(bool interrupted, FILE *file) {
     fputs(interrupted ? "; the run was interrupted\n" : "\n", file);
 }
 
+static void show_variants(const chk_variant_counts *variants) {
+    static const char *const causes[CHK_OMISSIONS] = {"the target's interface lacks", "the target refused",
+                                                      "the reference refused",
+                                                      "are too ill-conditioned to judge", "are too large"};
+    chk_text omitted = {""};
+    for (chk_omission each = 0; each < CHK_OMISSIONS; each++)
+        if (variants->omitted[each] > 0)
+            chk_append(&omitted, "%s %zu that %s", *omitted.text ? "," : "; left out",
+                       variants->omitted[each], causes[each]);
+    if (variants->passed > 0 || *omitted.text)
+        printf("Variants: %zu passed%s.\n", variants->passed, omitted.text);
+}
+
 void cli_show_summary(cli_console *console, bool lists) {
     const bool interrupted = console->finished < console->cases;
     cli_erase_bar(console);
@@ -214,6 +233,10 @@ void cli_show_summary(cli_console *console, bool lists) {
         printf("Left out %zu built-in cases: the target lacks their calls, or does not promise what they "
                "test.\n",
                console->left_out);
+    show_variants(&console->variants);
+    if (console->passed_by_zeros > 0)
+        printf("As written, %zu of the cases that passed would also pass a result of zeros.\n",
+               console->passed_by_zeros);
     if (console->cases == console->left_out)
         puts(console->left_out > 0 ? "No case ran."
                                    : "No case ran: the files hold none, or the filters left none.");

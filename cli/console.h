@@ -13,6 +13,8 @@ typedef struct cli_console {
     double started_at, drawn_at;
     int quarters_told;
     uint64_t max_ulp;
+    size_t passed_by_zeros;
+    chk_variant_counts variants;
     cli_failing failing;
     cli_repeats repeats;
 } cli_console;

@@ -18,6 +18,10 @@ static bool read_reference(const char *value, void *destination) {
     return cli_read_text(value, destination) && (strcmp(value, "torch") == 0 || strchr(value, ':'));
 }
 
+static bool read_second(const char *value, void *destination) {
+    return cli_read_text(value, destination) && chk_is_python_target(value);
+}
+
 static bool read_operator(const char *value, void *destination) {
     bool in_place = false;
     const chk_op *op = chk_op_matching(value, &in_place);
@@ -64,6 +68,9 @@ static int check_together(const cli_options *o) {
     if (chk_has_outside_reference(&parts) && o->file_count == 0)
         return cli_refuse(
             "the built-in suite has its own references; -p, --reference and executor: need case files");
+    if (o->second && !chk_has_outside_reference(&parts))
+        return cli_refuse(
+            "--second is for the double benchmark, whose reference -p or --reference must name");
     bool in_place = false;
     if (o->op && !chk_op_matching(o->op, &in_place) && !chk_has_outside_reference(&parts))
         return cli_refuse("--op is \"%s\"; expected an operator that `opsmith ops` lists, or another with -p "
@@ -103,10 +110,12 @@ int cli_parse_options(int argc, char **argv, cli_options *o) {
         {"--standard", read_standard, &o->standard,
          "md5, equal, single_bm, mixed_tolerance_bm, bits or ulp:N"},
         {"--harden", NULL, &o->harden},
+        {"--as-written", NULL, &o->as_written},
         {audits ? NULL : "--list", NULL, &o->list}, /* audit's table ends here */
         {"--target", read_target, &o->target,
          "cpu, cuda, aclnn:PATH, python:FILE.py:NAME, executor:DEVICE or files:DIR"},
         {"--reference", read_reference, &o->reference, "torch or FILE.py:NAME"},
+        {"--second", read_second, &o->second, "python:FILE.py:NAME or executor:DEVICE"},
         {"-p", cli_read_another, &o->plugins, path},
         {"--plugin", cli_read_another, &o->plugins, path},
         {"--devices", read_device, &o->device, "one card's number; give each card a --shard of its own"},
@@ -145,7 +154,12 @@ void cli_free_options(cli_options *options) {
     free(options->black_list.ranges);
 }
 
+bool cli_hardens(const cli_options *o) {
+    const bool is_foreign = chk_target_path(o->target, "aclnn:") || chk_is_python_target(o->target);
+    return o->harden || (is_foreign && !o->as_written && o->task != CLI_PERFORMANCE);
+}
+
 chk_python_parts cli_python_parts(const cli_options *o) {
-    return (chk_python_parts){o->reference, o->target, o->plugins.items, o->plugins.count,
-                              (int32_t)o->device};
+    return (chk_python_parts){o->reference,     o->target,          o->plugins.items,
+                              o->plugins.count, (int32_t)o->device, o->second};
 }

@@ -34,11 +34,11 @@ typedef struct cli_options {
 
     /* How they run. */
     cli_texts plugins;
-    const char *reference, *target, *standard, *expect, *save, *failures;
+    const char *reference, *second, *target, *standard, *expect, *save, *failures;
     int64_t device, seed;
     double timeout;
     cli_task task;
-    bool list, harden, no_shrink, quiet;
+    bool list, harden, as_written, no_shrink, quiet;
     cli_report_paths reports;
 } cli_options;
 
@@ -46,6 +46,9 @@ typedef struct cli_options {
  * either way. */
 int cli_parse_options(int argc, char **argv, cli_options *options);
 void cli_free_options(cli_options *options);
+
+/* Whether variants are tried: always on a foreign kernel, unless its cases are to run as written. */
+bool cli_hardens(const cli_options *options);
 
 chk_python_parts cli_python_parts(const cli_options *options);
 

@@ -23,6 +23,7 @@ cli_driver cli_new_driver(const cli_options *options, const volatile sig_atomic_
     return (cli_driver){options,
                         {{cli_python_parts(options)},
                          (uint64_t)options->seed,
+                         options->as_written,
                          options->task == CLI_PERFORMANCE,
                          options->timeout,
                          interrupted},
@@ -32,6 +33,7 @@ cli_driver cli_new_driver(const cli_options *options, const volatile sig_atomic_
 void cli_close_driver(cli_driver *driver) {
     chk_stop_worker(&driver->worker);
     tdestroy(driver->written, free);
+    tdestroy(driver->hardened, free);
 }
 
 static int compare_paths(const void *a, const void *b) {
@@ -75,7 +77,7 @@ static void shrink(cli_driver *driver, const cli_item *item, cli_outcome *outcom
     }
 }
 
-static bool run_as_written(cli_driver *driver, const cli_item *item, chk_result *result) {
+static bool run_own_case(cli_driver *driver, const cli_item *item, chk_result *result) {
     const cli_options *options = driver->options;
     const char *recorded = chk_target_path(options->target, "files:");
     char *save_folder = options->save ? cli_case_folder(options->save, item) : NULL;
@@ -92,20 +94,34 @@ static bool run_as_written(cli_driver *driver, const cli_item *item, chk_result 
     return finished && !*driver->worker.interrupted;
 }
 
+/* A kernel serves one operator in one dtype. The library's own are tested at length in other ways. */
+static bool is_first_of_kernel(cli_driver *driver, const cli_item *item) {
+    const osm_tensor *tensor = chk_main_tensor(item->c);
+    if (!cli_hardens(driver->options) || item->c->expects_error || !tensor || chk_count(tensor) < 2)
+        return false;
+    char *key = chk_format("%s %d", item->c->op_name, tensor->dtype);
+    const bool is_first = *(char **)chk_allocated(tsearch(key, &driver->hardened, compare_paths)) == key;
+    if (!is_first)
+        free(key);
+    return is_first;
+}
+
 bool cli_drive(cli_driver *driver, const cli_item *item, bool expected_to_fail, cli_outcome *outcome) {
     const cli_options *options = driver->options;
     const uint64_t seed = (uint64_t)options->seed;
     const bool derives = !chk_target_path(options->target, "files:");
     *outcome = (cli_outcome){.expected_to_fail = expected_to_fail && !options->list};
-    if (!run_as_written(driver, item, &outcome->result))
+    if (!run_own_case(driver, item, &outcome->result))
         return false;
     if (outcome->result.stops_run)
         return true;
     if (outcome->result.verdict == CHK_PASSED && derives &&
-        (options->harden || (!item->path && options->task != CLI_PERFORMANCE))) {
+        (cli_hardens(options) || (!item->path && options->task != CLI_PERFORMANCE && !options->as_written))) {
         const chk_trier trier = chk_isolated(&driver->worker);
         chk_finding finding;
-        const bool finished = chk_harden(&trier, item->c, seed, &outcome->result, &finding);
+        const bool finished =
+            chk_harden(&trier, item->c, seed, is_first_of_kernel(driver, item), &outcome->result, &finding);
+        outcome->variants = finding.variants;
         outcome->variant = finding.variant;
         outcome->smallest = finding.c;
         if (!finished)

@@ -10,7 +10,8 @@ typedef struct cli_outcome {
     chk_result result;
     bool expected_to_fail;
     chk_text variant; /* "" unless a generic check failed */
-    char *replay;     /* NULL unless it failed */
+    chk_variant_counts variants;
+    char *replay; /* NULL unless it failed */
     /* The shrunk case, if there is a `smallest_file`. */
     chk_case smallest;
     chk_result smallest_result;
@@ -21,6 +22,7 @@ typedef struct cli_driver {
     const cli_options *options;
     chk_worker worker;
     double shrinking_left; /* seconds, for the whole run */
+    void *hardened;        /* the operators and dtypes that were hardened so far, as a tree of tsearch */
     void *written;         /* the paths of shrunk cases so far, as a tree of tsearch */
 } cli_driver;
 

@@ -25,6 +25,7 @@ static char *key_of(const chk_case *c, const chk_result *result) {
     const chk_case call = {.op_name = c->op_name,
                            .unknown_standard = c->unknown_standard,
                            .standard = c->standard,
+                           .has_default_standard = c->has_default_standard,
                            .ulps = c->ulps,
                            .options = c->options,
                            .args = chk_allocate((size_t)c->arg_count, sizeof *c->args),

@@ -47,6 +47,10 @@ static char *command_for(const cli_options *options, const char *subcommand, con
         put_option("--target", options->target, command);
     if (options->reference)
         put_option("--reference", options->reference, command);
+    if (options->second)
+        put_option("--second", options->second, command);
+    if (options->as_written)
+        fputs(" --as-written", command);
     for (int i = 0; i < options->plugins.count; i++)
         put_option("-p", options->plugins.items[i], command);
     if (options->device != 0)

@@ -54,6 +54,9 @@ static json_object *new_report(const cli_options *options, const cli_case_list *
                options->reference           ? options->reference
                : options->plugins.count > 0 ? options->plugins.items[0]
                                             : NULL);
+    add_string(report, "second", options->second);
+    if (options->as_written)
+        chk_json_add(report, "as_written", json_object_new_boolean(true));
     if (options->shard.count > 0) {
         json_object *shard = chk_json_add(report, "shard", json_object_new_object());
         chk_text plan;
@@ -65,9 +68,23 @@ static json_object *new_report(const cli_options *options, const cli_case_list *
     return report;
 }
 
+static void add_variants(json_object *entry, const chk_variant_counts *variants) {
+    if (memcmp(variants, &(chk_variant_counts){0}, sizeof *variants) == 0)
+        return;
+    /* Numbers in the entry itself, since a report may hold only so many objects. */
+    chk_json_add(entry, "variants_passed", json_object_new_uint64(variants->passed));
+    for (chk_omission each = 0; each < CHK_OMISSIONS; each++) {
+        chk_text key;
+        chk_say(&key, "variants_%s", chk_omission_name(each));
+        if (variants->omitted[each] > 0)
+            chk_json_add(entry, key.text, json_object_new_uint64(variants->omitted[each]));
+    }
+}
+
 static void record(json_object *report, const cli_item *item, const cli_outcome *outcome) {
     json_object *entry = chk_add_to_report(report, item->source, item->c, &outcome->result);
     add_string(entry, "variant", outcome->variant.text);
+    add_variants(entry, &outcome->variants);
     add_string(entry, "replay", outcome->replay);
     if (outcome->smallest_file) {
         json_object *smallest = chk_json_add(entry, "smallest", json_object_new_object());

@@ -41,7 +41,7 @@ def _describe(status: int) -> str:
     return f"the process died of signal {-code} ({signal.strsignal(-code)})"
 
 
-def serve(control_number: int, reference: str, target: str, device: int, plugins: list[str]) -> None:
+def serve(control_number: int, names: dict[str, str], device: int, plugins: list[str]) -> None:
     control = socket.socket(fileno=control_number)
     control.set_inheritable(False)
     sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
@@ -87,6 +87,6 @@ def serve(control_number: int, reference: str, target: str, device: int, plugins
                 send(link, Reply.CANNOT, obstacle)
                 link.close()
                 continue
-            name = target if side == b"target" else reference
+            name = names[side.decode()]
             others = [alarm, bell, *links.values()]
-            links[_start(control, link, others, side == b"target", name, device, plugins)] = link
+            links[_start(control, link, others, side != b"reference", name, device, plugins)] = link

@@ -9,8 +9,8 @@ def main() -> None:
     if command == "serve":
         from .forking import serve
 
-        socket, reference, target, device, *plugins = arguments
-        serve(int(socket), reference, target, int(device), plugins)
+        socket, reference, target, second, device, *plugins = arguments
+        serve(int(socket), {"reference": reference, "target": target, "second": second}, int(device), plugins)
     else:
         from .generating import generate
 

@@ -15,6 +15,7 @@ class Reply(enum.IntEnum):
     CANNOT = 4
     LACKS_ROOM = 5
     DIED = 6
+    DECLINED = 7
 
 
 def send(link: socket.socket, reply: Reply, message: str = "", seconds: float = 0, number: int = 0) -> None:

@@ -88,6 +88,17 @@ def _judgeable(result: Tensor) -> Tensor:
     return result.to(torch.complex64) if result.dtype == torch.complex32 else result
 
 
+def _dense(tensor: Tensor) -> Tensor:
+    is_dense = tensor.is_contiguous() and tensor.storage_offset() == 0
+    return tensor if is_dense else tensor.clone(memory_format=torch.contiguous_format)
+
+
+def _storage_of(tensor: Tensor) -> int:
+    """Its address, or 0 if it has no memory to share."""
+    has_memory = tensor.layout == torch.strided and tensor.numel() > 0 and not tensor.is_nested
+    return int(tensor.untyped_storage().data_ptr()) if has_memory and torch._C._has_storage(tensor) else 0
+
+
 def _gradients(results: Sequence[Tensor], leaves: dict[str, Tensor], seed: int) -> list[Argument]:
     """Every dtype holds the gradients that come in, so all sides get the same."""
     generator = torch.Generator().manual_seed(seed)
@@ -122,6 +133,8 @@ def _require_gradients(request: wire.Request, arguments: Sequence[Argument]) -> 
 class _Server:
     def __init__(self, is_target: bool, name: str, device_number: int, plugins: Sequence[str]) -> None:
         self._is_target, self._device_number, self.seconds = is_target, device_number, 0.0
+        # Whether the latest case drew random numbers. Those fall by the layout, so its variants keep theirs.
+        self._draws = False
         kind, _, rest = name.partition(":")
         if is_target and kind == "executor":
             device, _, own_plugin = rest.partition(":")
@@ -140,7 +153,11 @@ class _Server:
         if task == "compare":
             self._compare(request)
             return request.answer([])
-        return request.answer(self._results(request, task, poison))
+        state = torch.get_rng_state() if self._side.function or self._side.uses_executors else None
+        results = self._results(request, task, poison)
+        if state is not None and not request.is_variant:
+            self._draws = not torch.equal(state, torch.get_rng_state())
+        return request.answer(results)
 
     def _results(self, request: wire.Request, task: str, poison: int) -> list[Argument]:
         try:
@@ -163,8 +180,11 @@ class _Server:
             replace(each, value=sides.mapped(each.value, sides.widened if widens else lambda x: x.to(device)))
             for each in request.arguments
         ]
-        leaves = _require_gradients(request, arguments) if request.case.backward else {}
         is_torch = self._side.is_torch(request.case)
+        if request.is_variant and not self._is_target and not is_torch and not self._draws:
+            # Someone's reference may assume a layout, and its author did not choose this one.
+            arguments = [replace(each, value=sides.mapped(each.value, _dense)) for each in arguments]
+        leaves = _require_gradients(request, arguments) if request.case.backward else {}
         first_out = _first_out(request) if is_torch and not self._is_target else None
         passed = arguments[:first_out]
         changed = [arguments[request.arguments.index(each)] for each in request.changed]
@@ -187,16 +207,19 @@ class _Server:
                 is_written = [each._version for each in outputs] != versions or not results
                 if outputs and (is_written or (self._is_target and task == "call")):
                     results = _in_place_results(outputs, results)
-                named = [Argument(f"output {number}", each) for number, each in enumerate(results)]
+                given = set(map(_storage_of, wire.tensors_in([each.value for each in arguments]))) - {0}
+                named = [
+                    Argument(f"output {number}", each, is_alias=_storage_of(each) in given)
+                    for number, each in enumerate(results)
+                ]
                 named += _gradients(results, leaves, request.seed) if leaves else []
         finally:
             if guards and (overrun := guards.overrun()):
                 raise _VerdictError(Reply.OVERRAN, overrun)
-        for given, moved in zip(request.arguments, arguments, strict=True):
-            for original, copy in zip(
-                wire.tensors_in(given.value), wire.tensors_in(moved.value), strict=True
-            ):
-                if not copy.is_cpu and 0 not in original.stride():  # so that the command sees any change
+        for sent, moved in zip(request.arguments, arguments, strict=True):
+            for original, copy in zip(wire.tensors_in(sent.value), wire.tensors_in(moved.value), strict=True):
+                is_moved = not copy.is_cpu or (copy is not original and not widens and not copy.requires_grad)
+                if is_moved and 0 not in original.stride():  # so that the command sees any change
                     original.copy_(copy.detach())
         return [replace(each, value=_judgeable(each.value)) for each in named]
 
@@ -228,6 +251,8 @@ def _reply_to(error: BaseException) -> tuple[Reply, str]:
         return Reply.BROKE, str(error)
     if isinstance(error, MemoryError | torch.OutOfMemoryError) or "can't allocate memory" in str(error):
         return Reply.LACKS_ROOM, loading.explained(error)
+    if isinstance(error, NotImplementedError):
+        return Reply.DECLINED, loading.explained(error)
     return Reply.BROKE if calling.is_fault(error) else Reply.RAISED, loading.explained(error)
 
 

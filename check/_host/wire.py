@@ -1,5 +1,6 @@
 """Cases and their tensors in a shared file, as check/python/server.h describes."""
 
+import functools
 import json
 import mmap
 import os
@@ -39,6 +40,7 @@ class Argument:
     type: str | None = None
     dtype: str | None = None
     backward: bool = False
+    is_alias: bool = False  # of a result: whether it shared an input's memory
 
 
 def tensors_in(value: object) -> Iterator[Tensor]:
@@ -62,16 +64,30 @@ def _attribute(entry: dict[str, Any]) -> Any:
     return float(value) if dtype.startswith(_REAL_NAMES) or isinstance(value, str) else value
 
 
+@functools.lru_cache(maxsize=1)
+def _mapping(file: int, _inode: int, size: int) -> mmap.mmap:
+    """A target's file is used again and again, and its tensors then keep their addresses."""
+    return mmap.mmap(file, size)
+
+
+def _map(file: int) -> mmap.mmap:
+    status = os.fstat(file)
+    return _mapping(file, status.st_ino, status.st_size)
+
+
 class Request:
     def __init__(self, file: int, start: int, takes_any_layout: bool) -> None:
         """A negative stride is replaced by a copy if `takes_any_layout`, and is otherwise refused."""
         self._file, self._takes_any_layout = file, takes_any_layout
-        self._memory = mmap.mmap(file, 0)
-        places, _, text = self._memory[start:].decode(errors="replace").partition("\n")
+        self._memory = _map(file)
+        self._end = self._memory.find(b"\0", start) + 1
+        self._tensors: dict[int, Tensor] = {}  # by place, since two operands may be one tensor
+        places, _, text = self._memory[start : self._end - 1].decode(errors="replace").partition("\n")
         self._places = map(int, places.split())
         fields = json.loads(text)
         self.case = CaseConfig(**fields)
         self.seed = (fields["id"] + (fields["opsmith"]["seed"] << 16)) % 2**32
+        self.is_variant = fields["opsmith"].get("variant", False)
         self.arguments = [self._argument(entry, group) for group in GROUPS for entry in fields.get(group, [])]
         outputs = fields.get("outputs", [])
         self.changed = [self.arguments[i] for i in (outputs if isinstance(outputs, list) else [outputs])]
@@ -87,7 +103,13 @@ class Request:
     def _value(self, entry: dict[str, Any]) -> Any:
         if "shape" not in entry:
             return _attribute(entry)
-        place, shape, dtype = next(self._places), entry["shape"], dtype_named(entry["dtype"])
+        place = next(self._places)
+        if place not in self._tensors or 0 in entry["shape"]:
+            self._tensors[place] = self._tensor(entry, place)
+        return self._tensors[place]
+
+    def _tensor(self, entry: dict[str, Any], place: int) -> Tensor:
+        shape, dtype = entry["shape"], dtype_named(entry["dtype"])
         assert dtype is not None
         if 0 in shape:
             return torch.empty(shape, dtype=dtype)
@@ -113,7 +135,7 @@ class Request:
     ) -> int:
         """Appends them, dense unless `keeps_layouts`, and returns where the text starts."""
         placed: list[tuple[int, Tensor]] = []
-        end = len(self._memory)
+        end = self._end
 
         def entry(argument: Argument, value: Any, is_item: bool = False) -> Any:
             nonlocal end
@@ -135,9 +157,10 @@ class Request:
             return described
 
         case = {"name": "answer", "outputs": list(outputs), "inputs": [entry(a, a.value) for a in arguments]}
-        text = f"{' '.join(str(place) for place, _ in placed)}\n{json.dumps([case])}".encode()
+        aliases = sum(each.is_alias << number for number, each in enumerate(arguments[:64]))
+        text = f"{aliases} {' '.join(str(place) for place, _ in placed)}\n{json.dumps([case])}\0".encode()
         os.pwrite(self._file, text, end)
-        shared = torch.frombuffer(mmap.mmap(self._file, 0), dtype=torch.uint8)
+        shared = torch.frombuffer(_map(self._file), dtype=torch.uint8)
         for place, tensor in placed:
             if size := tensor.numel() * tensor.element_size():
                 shared[place : place + size].view(tensor.dtype).view(tensor.shape).copy_(tensor.detach())

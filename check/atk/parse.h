@@ -27,8 +27,8 @@ bool chk_parse_range(chk_parser *parser, json_object *range, osm_dtype dtype, ch
 /* The `density` and `bits` of an input's `opsmith` object. */
 bool chk_parse_own_data(chk_parser *parser, json_object *own, osm_dtype dtype, chk_data *data);
 
-/* The field "backward" of a case or an input. */
-bool chk_parse_backward(chk_parser *parser, json_object *object, bool *is_set);
+/* A field such as "backward", or "opsmith.repeat" if `object` is the `opsmith` object. */
+bool chk_parse_flag(chk_parser *parser, json_object *object, const char *field, bool *is_set);
 
 /* Rewrites what ATK spells in its own way in the terms of the operator's declaration. */
 void chk_adopt_dialect(chk_case *c);

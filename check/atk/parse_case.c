@@ -120,24 +120,21 @@ static char *labels_of(chk_parser *parser, json_object *object) {
 static bool parse_own(chk_parser *parser, json_object *own) {
     if (!json_object_is_type(own, json_type_object))
         return !own || chk_complain(parser, "opsmith", own, "expected an object");
-    json_object *seed = chk_field(parser, own, "seed"), *repeat = chk_field(parser, own, "repeat");
+    json_object *seed = chk_field(parser, own, "seed");
     int64_t number = 0;
-    long double repeats = 0;
     if (seed && !chk_integer(parser, "opsmith.seed", seed, &number))
         return false;
-    if (repeat && !chk_as_number(repeat, &repeats))
-        return chk_complain(parser, "opsmith.repeat", repeat, "expected true or false");
     parser->c->has_seed = seed != NULL;
     parser->c->seed = (uint64_t)number;
-    parser->c->repeats = repeats != 0;
-    return true;
+    return chk_parse_flag(parser, own, "opsmith.repeat", &parser->c->repeats) &&
+           chk_parse_flag(parser, own, "opsmith.variant", &parser->c->is_variant);
 }
 
-bool chk_parse_backward(chk_parser *parser, json_object *object, bool *is_set) {
-    json_object *backward = chk_field(parser, object, "backward");
+bool chk_parse_flag(chk_parser *parser, json_object *object, const char *field, bool *is_set) {
+    json_object *flag = chk_field(parser, object, strchr(field, '.') ? strchr(field, '.') + 1 : field);
     long double wanted = 0;
-    if (backward && !chk_as_number(backward, &wanted))
-        return chk_complain(parser, "backward", backward, "expected true or false");
+    if (flag && !chk_as_number(flag, &wanted))
+        return chk_complain(parser, field, flag, "expected true or false");
     *is_set = wanted != 0;
     return true;
 }
@@ -160,11 +157,11 @@ bool chk_parse_case(chk_parser *parser, json_object *object) {
     c->expects_error = refusal != NULL;
     c->expected_message = refusal && strcmp(refusal, "any") != 0 ? chk_format("%s", refusal) : NULL;
     c->labels = c->is_outside ? labels_of(parser, object) : NULL;
-    const bool parsed = parse_inputs(parser, object) &&
-                        chk_parse_standard(parser, chk_field(parser, object, "standard")) &&
-                        parse_outputs(parser, chk_field(parser, object, "outputs")) &&
-                        chk_parse_backward(parser, object, &c->backward) &&
-                        parse_own(parser, chk_own_object(parser, object, "seed, repeat")) && !parser->failed;
+    const bool parsed =
+        parse_inputs(parser, object) && chk_parse_standard(parser, chk_field(parser, object, "standard")) &&
+        parse_outputs(parser, chk_field(parser, object, "outputs")) &&
+        chk_parse_flag(parser, object, "backward", &c->backward) &&
+        parse_own(parser, chk_own_object(parser, object, "seed, repeat, variant")) && !parser->failed;
     if (parsed && !c->is_outside)
         chk_adopt_dialect(c);
     return parsed;

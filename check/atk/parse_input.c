@@ -36,7 +36,7 @@ static bool parse_tensor(chk_parser *parser, json_object *object, const char *dt
                          chk_arg *arg) {
     const bool empty = chk_is_word(range, "null");
     json_object *sizes = chk_field(parser, object, "shape");
-    json_object *own = chk_own_object(parser, object, "strides, offset, density, bits");
+    json_object *own = chk_own_object(parser, object, "strides, offset, density, bits, shared");
     chk_shape shape = {0};
     size_t rank = 0;
     if (!sizes && (!range || (empty && !dtype_name)))
@@ -70,7 +70,8 @@ static bool parse_tensor(chk_parser *parser, json_object *object, const char *dt
         return false;
     if (own && !json_object_is_type(own, json_type_object))
         return chk_complain(parser, "opsmith", own, "expected an object");
-    return !own || (parse_strides(parser, own, arg) && chk_parse_own_data(parser, own, dtype, &arg->data));
+    return !own || (parse_strides(parser, own, arg) && chk_parse_own_data(parser, own, dtype, &arg->data) &&
+                    chk_parse_flag(parser, own, "opsmith.shared", &arg->is_shared));
 }
 
 static bool is_whole(const chk_data *data) {
@@ -206,7 +207,7 @@ static bool parse_argument(chk_parser *parser, json_object *object, int owner) {
         return true;
     }
     return is_tensor ? parse_tensor(parser, object, dtype, range, arg) &&
-                           chk_parse_backward(parser, object, &arg->backward)
+                           chk_parse_flag(parser, object, "backward", &arg->backward)
                      : parse_attribute(parser, dtype, range, arg) &&
                            parse_imaginary(parser, chk_own_object(parser, object, "imaginary"), arg);
 }

@@ -98,6 +98,9 @@ bool chk_parse_standard(chk_parser *parser, json_object *standard) {
         parser->c->unknown_standard = chk_format("%.60s", name);
     json_object *options =
         json_object_is_type(acc, json_type_object) ? json_object_object_get(acc, name) : NULL;
+    parser->c->has_default_standard =
+        (!*name || strcasecmp(name, "default") == 0) &&
+        !(json_object_is_type(options, json_type_object) && json_object_object_length(options) > 0);
     const bool takes_options = parser->c->unknown_standard ? chk_has_two_benchmarks(parser->c)
                                                            : parser->c->standard == CHK_MIXED_TOLERANCE;
     return !takes_options || !json_object_is_type(options, json_type_object) ||

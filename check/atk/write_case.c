@@ -88,6 +88,10 @@ static void write_tensor(const chk_arg *arg, const char *type, bool with_bits, F
         own_key("density", &is_open, file);
         write_number(arg->data.density, file);
     }
+    if (arg->is_shared) {
+        own_key("shared", &is_open, file);
+        fputs("true", file);
+    }
     if (with_bits && (arg->data.kind == CHK_RANDOM_BITS || arg->data.kind == CHK_LISTED)) {
         own_key("bits", &is_open, file);
         if (arg->data.kind == CHK_LISTED)
@@ -191,7 +195,9 @@ static void write_standard(const chk_case *c, FILE *file) {
         write_options(c->options, text.file);
     CHK_SCOPED_TEXT char *options = chk_end_text(&text);
     fprintf(file, "\"standard\": {\"acc\": %s", *options ? "{" : "");
-    write_string(c->unknown_standard ? c->unknown_standard : chk_standard_text(c->standard, c->ulps).text,
+    write_string(c->unknown_standard       ? c->unknown_standard
+                 : c->has_default_standard ? "default"
+                                           : chk_standard_text(c->standard, c->ulps).text,
                  file);
     if (*options)
         fprintf(file, ": {%s}}", options);
@@ -266,6 +272,10 @@ void chk_write_case(const chk_case *c, bool with_bits, FILE *file) {
     if (c->has_seed) {
         own_key("seed", &is_open, file);
         fprintf(file, "%" PRId64, (int64_t)c->seed);
+    }
+    if (c->is_variant) {
+        own_key("variant", &is_open, file);
+        fputs("true", file);
     }
     if (c->repeats) {
         own_key("repeat", &is_open, file);

@@ -129,6 +129,7 @@ void chk_set_standard(chk_case *c, chk_standard standard, uint64_t ulps) {
     free(c->unknown_standard);
     c->unknown_standard = NULL;
     c->standard = standard;
+    c->has_default_standard = false;
     c->ulps = ulps;
     free(c->options);
     c->options = NULL;

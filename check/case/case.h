@@ -61,6 +61,7 @@ typedef struct chk_arg {
     char *string;         /* also what a dropped argument held, as text */
     int owner;       /* for an item of a list: the list's position, or else -1. Items come after all others */
     chk_format8 fp8; /* if it has one, a tensor's layout is uint8's */
+    bool is_shared;  /* tensors that are so, and have one layout and the same bits, are one tensor */
 
     /* The rest is for outside cases. */
     char type[16], dtype[16]; /* as the file spells them, in lower case; or "" */
@@ -87,6 +88,7 @@ typedef struct chk_case {
     char *unsupported;      /* why no operator could run it, or NULL */
     char *unknown_standard; /* its name, if the formula is not known */
     chk_standard standard;
+    bool has_default_standard; /* its file names none, so its precision is judged too */
     uint64_t ulps;
     chk_options *options; /* of the standard, or NULL */
     chk_arg *args;
@@ -101,13 +103,13 @@ typedef struct chk_case {
     osm_promotion promotion; /* the rules that the target follows */
     bool repeats;            /* run again over another poison, and out of place, for the same bits */
     bool own_only;           /* tests a rule of Opsmith's that other interfaces do not promise */
+    bool is_variant;         /* its data are not its author's, and may be ill-conditioned */
     bool optional; /* left out if it is invalid, or if a target that covers only part has no such call */
 
     /* An *outside* case is judged by someone else's reference, so no declaration says what its arguments are.
      */
     bool is_outside;
-    char *labels;    /* its fields that only plug-ins read, as JSON members that each end in a comma */
-    bool is_variant; /* its data are not its author's, and may be ill-conditioned */
+    char *labels; /* its fields that only plug-ins read, as JSON members that each end in a comma */
 } chk_case;
 
 typedef struct chk_cases {

@@ -53,7 +53,7 @@ static void run_on(chk_runner *runner, const chk_target *target, const chk_case 
     runner->target = target;
     chk_run_case(runner, &forward, NULL, result);
     if (harden && result->verdict == CHK_PASSED)
-        chk_harden(&trier, &forward, runner->seed, result, &finding);
+        chk_harden(&trier, &forward, runner->seed, false, result, &finding);
     chk_free_case(&finding.c);
     runner->target = usual;
 }

@@ -10,6 +10,13 @@ int64_t chk_integer_at(const chk_case *c, int position) {
                : 0;
 }
 
+/* Only an outside case may hold sizes in a list, as layer_norm's shape does. */
+static bool is_size(const chk_case *c, int position, int64_t size) {
+    const chk_arg *arg = &c->args[position];
+    return chk_integer_at(c, position) == size ||
+           (c->is_outside && arg->owner >= 0 && arg->kind == CHK_NUMBER && arg->data.low == size);
+}
+
 bool chk_cut_case(const chk_case *c, chk_cut cut, chk_case *result) {
     chk_binding binding;
     if (!chk_is_valid(c, &binding))
@@ -29,7 +36,7 @@ bool chk_cut_case(const chk_case *c, chk_cut cut, chk_case *result) {
         }
     }
     for (int a = 0; a < c->arg_count && cut.tie == CHK_TIE_ATTRIBUTES; a++)
-        if (size > 1 && chk_integer_at(c, a) == size)
+        if (size > 1 && is_size(c, a, size))
             result->args[a].data.low = result->args[a].data.high = cut.size;
     if (cut.value != 0)
         result->args[cut.attribute].data.low = result->args[cut.attribute].data.high = cut.value;

@@ -5,14 +5,23 @@
 
 #include "check/run/runner.h"
 
+/* What became of the variants that did not fail. */
+typedef struct chk_variant_counts {
+    size_t passed, omitted[CHK_OMISSIONS];
+} chk_variant_counts;
+
 typedef struct chk_finding {
+    chk_variant_counts variants;
     chk_text variant; /* what was tried, or "" */
     chk_case c;       /* the pinned case that failed; zeroed if none did */
 } chk_finding;
 
 /* For a case that has passed: tries its variants until one neither passes nor is left out, and then replaces
- * `result` with that one's. Returns false if the trier did. Free the finding's case. */
-bool chk_harden(const chk_trier *trier, const chk_case *c, uint64_t seed, chk_result *result,
-                chk_finding *finding);
+ * `result` with that one's. Returns false if the trier did. Free the finding's case.
+ *
+ * `is_thorough` adds what is too slow for every case, and need only be done once for a kernel: many calls in
+ * a row, and for a built-in case, long axes. */
+bool chk_harden(const chk_trier *trier, const chk_case *c, uint64_t seed, bool is_thorough,
+                chk_result *result, chk_finding *finding);
 
 #endif

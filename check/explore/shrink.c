@@ -53,6 +53,9 @@ static bool try_size(shrinking *s, int position, int axis, int64_t size) {
     for (size_t i = 0; i < (s->frozen && size > 0 ? CHK_LENGTH(starts) : 1) && rest > 0 && !is_over(s); i++) {
         for (chk_tie tie = 0; tie < CHK_TIES && (i == 0 || (starts[i] > 0 && starts[i] != starts[i - 1]));
              tie++) {
+            /* A suite's generator made those sizes equal, and the reference may not insist on it. */
+            if (s->best->is_outside && size > 0 && (tie == CHK_TIE_BROADCAST || tie == CHK_TIE_NONE))
+                continue;
             chk_case candidate;
             if (!chk_cut_case(s->best,
                               (chk_cut){position, axis, tie, starts[i], i == 2 ? whole - starts[i] : size},

@@ -96,7 +96,11 @@ bool chk_start_host(chk_host *host, chk_text *problem) {
         return chk_say(problem, "Python could not be started: %s", strerror(errno));
     CHK_SCOPED_TEXT char *socket = chk_format("%d", ends[1]);
     CHK_SCOPED_TEXT char *device = chk_format("%d", parts->device);
-    const char *const fixed[] = {"serve", socket, parts->reference ? parts->reference : "", parts->target,
+    const char *const fixed[] = {"serve",
+                                 socket,
+                                 parts->reference ? parts->reference : "",
+                                 parts->target,
+                                 parts->second ? parts->second : "",
                                  device};
     const char **arguments = chk_allocate(CHK_LENGTH(fixed) + (size_t)parts->plugin_count, sizeof *arguments);
     memcpy(arguments, fixed, sizeof fixed);

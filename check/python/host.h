@@ -14,6 +14,7 @@ typedef struct chk_python_parts {
     const char *const *plugins;
     int plugin_count;
     int32_t device;
+    const char *second; /* the double benchmark's second implementation, named as a target is; or NULL */
 } chk_python_parts;
 
 typedef struct chk_host {

@@ -15,7 +15,8 @@
 #include "check/reference/pin.h"
 
 enum {
-    ALIGNMENT = 64
+    ALIGNMENT = 64,
+    MOST_KEPT_BYTES = 64 << 20
 };
 
 static const char no_answer[] = "Python ended without an answer";
@@ -45,32 +46,6 @@ static int64_t receive(const chk_server *server, chk_answer *answer) {
     return number;
 }
 
-bool chk_open_server(chk_server *server, const chk_host *host, bool is_target, chk_text *problem) {
-    int ends[2];
-    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
-        return chk_say(problem, "%s", strerror(errno));
-    *server = (chk_server){ends[0], true, is_target};
-    const char *side = is_target ? "target" : "reference";
-    send_with_file(host->socket, side, ends[1]); /* a failure shows in the reply */
-    close(ends[1]);
-    chk_answer *greeting = chk_allocate(1, sizeof *greeting);
-    receive(server, greeting);
-    const bool is_ready = greeting->reply == CHK_ANSWERED;
-    *problem = greeting->message;
-    if (strcmp(problem->text, no_answer) == 0)
-        chk_append(problem, "; name another with OPSMITH_PYTHON");
-    free(greeting);
-    if (!is_ready)
-        chk_close_server(server);
-    return is_ready;
-}
-
-void chk_close_server(chk_server *server) {
-    if (server->is_open)
-        close(server->socket);
-    server->is_open = false;
-}
-
 static size_t size_of(chk_region region) {
     return (size_t)(region.end - region.start);
 }
@@ -90,9 +65,15 @@ static int64_t write_request(int file, const chk_case *c, uint64_t seed, const c
     size_t end = 0;
     bool is_written = true;
     for (int a = chk_next_tensor(c, -1), i = 0; a >= 0; a = chk_next_tensor(c, a), i++) {
-        answer->places[i] = end;
+        int first = 0;
+        while (places[first].live.start != places[i].live.start)
+            first++;
+        answer->places[i] = first < i ? answer->places[first] : end;
+        fprintf(text.file, "%zu ",
+                answer->places[i] + (size_t)(places[i].storage.start - places[i].live.start));
+        if (first < i)
+            continue;
         is_written = is_written && write_at(file, places[i].live.start, size_of(places[i].live), end);
-        fprintf(text.file, "%zu ", end + (size_t)(places[i].storage.start - places[i].live.start));
         end += (size_of(places[i].live) + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
     }
     chk_case pinned = chk_pin_case(c, seed);
@@ -100,7 +81,7 @@ static int64_t write_request(int file, const chk_case *c, uint64_t seed, const c
     chk_write_case(&pinned, false, text.file);
     chk_free_case(&pinned);
     CHK_SCOPED_TEXT char *written = chk_end_text(&text);
-    return is_written && write_at(file, written, strlen(written), end) ? (int64_t)end : -1;
+    return is_written && write_at(file, written, strlen(written) + 1, end) ? (int64_t)end : -1;
 }
 
 /* Nothing is taken on trust, since the user's code ran in the process that wrote it. */
@@ -112,6 +93,7 @@ static bool read_listing(chk_answer *answer, size_t start) {
         answer->listing.count != 1)
         return false;
     const chk_case *c = answer->listing.items;
+    answer->aliases = strtoull(places, &places, 10);
     if (c->unsupported)
         return chk_say(&answer->message, "among the results, %s", c->unsupported);
     for (int a = chk_next_tensor(c, -1); a >= 0; a = chk_next_tensor(c, a)) {
@@ -148,9 +130,9 @@ static bool map_file(int file, chk_answer *answer) {
     return memory != MAP_FAILED;
 }
 
-void chk_ask(chk_server *server, const char *task, const chk_case *c, uint64_t seed, const chk_place *places,
-             uint8_t poison, chk_answer *answer) {
-    const int file = memfd_create("opsmith-call", MFD_CLOEXEC);
+static void ask_process(chk_server *server, const char *task, const chk_case *c, uint64_t seed,
+                        const chk_place *places, uint8_t poison, chk_answer *answer) {
+    const int file = server->file >= 0 ? server->file : memfd_create("opsmith-call", MFD_CLOEXEC);
     const int64_t start = file >= 0 ? write_request(file, c, seed, places, answer) : -1;
     int64_t number = 0;
     if (start >= 0) {
@@ -167,8 +149,37 @@ void chk_ask(chk_server *server, const char *task, const chk_case *c, uint64_t s
                !((size_t)number < answer->bytes && read_listing(answer, (size_t)number))) {
         answer->reply = CHK_CANNOT;
     }
-    if (file >= 0)
+    server->file = server->is_target && answer->bytes <= MOST_KEPT_BYTES ? file : -1;
+    if (file >= 0 && server->file < 0)
         close(file);
+}
+
+bool chk_open_server(chk_server *server, const chk_host *host, chk_side side, chk_text *problem) {
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
+        return chk_say(problem, "%s", strerror(errno));
+    *server = (chk_server){ask_process, NULL, ends[0], -1, true, side == CHK_TARGET_SIDE};
+    static const char *const names[] = {"reference", "target", "second"};
+    send_with_file(host->socket, names[side], ends[1]); /* a failure shows in the reply */
+    close(ends[1]);
+    chk_answer *greeting = chk_allocate(1, sizeof *greeting);
+    receive(server, greeting);
+    const bool is_ready = greeting->reply == CHK_ANSWERED;
+    *problem = greeting->message;
+    if (strcmp(problem->text, no_answer) == 0)
+        chk_append(problem, "; name another with OPSMITH_PYTHON");
+    free(greeting);
+    if (!is_ready)
+        chk_close_server(server);
+    return is_ready;
+}
+
+void chk_close_server(chk_server *server) {
+    if (server->is_open)
+        close(server->socket);
+    if (server->is_open && server->file >= 0)
+        close(server->file);
+    server->is_open = false;
 }
 
 bool chk_was_changed(const chk_answer *answer, int index, const chk_place *place) {
@@ -189,11 +200,14 @@ void chk_free_answer(chk_answer *answer) {
     answer->count = 0;
 }
 
-osm_status chk_status_of(chk_reply reply) {
-    static const osm_status statuses[CHK_REPLIES] = {[CHK_RAISED] = OSM_ERR_ARGUMENT,
-                                                     [CHK_BROKE] = OSM_ERR_DEVICE,
-                                                     [CHK_OVERRAN] = OSM_ERR_DEVICE,
-                                                     [CHK_CANNOT] = OSM_ERR_UNSUPPORTED,
-                                                     [CHK_LACKS_ROOM] = OSM_ERR_NO_MEMORY};
-    return statuses[reply];
+osm_status chk_take_reply(const chk_answer *answer, chk_call *call) {
+    static const osm_status statuses[CHK_REPLIES] = {
+        [CHK_RAISED] = OSM_ERR_ARGUMENT,    [CHK_DECLINED] = OSM_ERR_ARGUMENT,
+        [CHK_BROKE] = OSM_ERR_DEVICE,       [CHK_OVERRAN] = OSM_ERR_DEVICE,
+        [CHK_CANNOT] = OSM_ERR_UNSUPPORTED, [CHK_LACKS_ROOM] = OSM_ERR_NO_MEMORY};
+    call->seconds = answer->seconds;
+    call->overran_scratch = answer->reply == CHK_OVERRAN;
+    call->has_raised = answer->reply == CHK_RAISED;
+    call->is_aliased = answer->aliases != 0;
+    return statuses[answer->reply];
 }

@@ -41,6 +41,8 @@ typedef struct chk_call {
     void *notes;          /* the reference's own, from its pre-pass; freed after the call */
     double seconds;       /* set by a target that can tell the work from the moving of data */
     bool overran_scratch; /* set by one that guards other memory, and has said which in its refusal */
+    bool has_raised;      /* set by one in Python, whose refusal is no NotImplementedError */
+    bool is_aliased;      /* set by one that returns its results, if one of them shares an input's memory */
     uint8_t poison;       /* of the outputs */
     const struct chk_binding *binding; /* that it was made from */
     const char *folder;                /* where a recorded target finds this case */

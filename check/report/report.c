@@ -59,6 +59,10 @@ json_object *chk_add_to_report(json_object *report, const char *source, const ch
     }
     if (result->verdict == CHK_FAILED)
         add_text(entry, "fault", chk_fault_name(result->fault));
+    if (chk_step_note(result))
+        add_text(entry, "step", chk_step_name(result->step));
+    if (result->verdict == CHK_PASSED && result->passes_zeros)
+        chk_json_add(entry, "passes_zeros", json_object_new_boolean(true));
     if (result->verdict == CHK_PASSED || result->verdict == CHK_FAILED) {
         chk_text seconds;
         chk_say(&seconds, "%.9f", result->seconds);

@@ -139,3 +139,20 @@ const chk_offenders *chk_find_fault(const chk_rule *rule, const chk_tally *tally
     return (double)(tally->elements - tally->loose.count) / (double)tally->elements >= ratio ? NULL
                                                                                              : &tally->loose;
 }
+
+void chk_show_element(const char *name, const osm_tensor *output, const chk_offenders *offenders,
+                      uint8_t poison, chk_wrong_element *wrong) {
+    int64_t place[OSM_MAX_RANK], rest = offenders->index;
+    for (int axis = output->rank - 1; axis >= 0; rest /= output->shape[axis--])
+        place[axis] = rest % output->shape[axis];
+    *wrong = (chk_wrong_element){"", offenders->index, chk_list_text(output->rank, place),
+                                 chk_element_text(output->dtype, offenders->got),
+                                 chk_element_text(output->dtype, offenders->expected)};
+    snprintf(wrong->output, sizeof wrong->output, "%s", name);
+    memcpy(wrong->expected_bytes, offenders->expected, sizeof wrong->expected_bytes);
+    bool all_poison = true;
+    for (int64_t byte = 0; byte < chk_dtype(output->dtype)->width; byte++)
+        all_poison &= (uint8_t)offenders->got[byte] == poison;
+    if (all_poison)
+        chk_append(&wrong->got, " (the poison: never written)");
+}

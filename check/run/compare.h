@@ -3,6 +3,7 @@
 #define CHK_COMPARE_H
 
 #include "check/case/case.h"
+#include "check/run/result.h"
 
 typedef struct chk_rule {
     osm_dtype dtype;
@@ -44,5 +45,9 @@ void chk_merge_tally(chk_tally *total, const chk_tally *part);
 
 /* NULL if the tally passes. Otherwise the elements to show, with the limit that they broke in `why`. */
 const chk_offenders *chk_find_fault(const chk_rule *rule, const chk_tally *tally, chk_text *why);
+
+/* Describes the first of the offenders in `output`. */
+void chk_show_element(const char *name, const osm_tensor *output, const chk_offenders *offenders,
+                      uint8_t poison, chk_wrong_element *wrong);
 
 #endif

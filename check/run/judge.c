@@ -1,9 +1,12 @@
 #include "check/run/judge.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "check/base/checksum.h"
 #include "check/base/slabs.h"
+#include "check/run/scale.h"
+#include "check/run/steps.h"
 
 static const char *output_name(const chk_workspace *workspace, int index) {
     return osm_param_name(workspace->binding->output_params[index]);
@@ -93,24 +96,87 @@ static void compare_slab(void *job_pointer, int64_t begin, int64_t n, int worker
     }
 }
 
-void chk_show_element(const char *name, const osm_tensor *output, const chk_offenders *offenders,
-                      uint8_t poison, chk_wrong_element *wrong) {
-    int64_t place[OSM_MAX_RANK], rest = offenders->index;
-    for (int axis = output->rank - 1; axis >= 0; rest /= output->shape[axis--])
-        place[axis] = rest % output->shape[axis];
-    *wrong = (chk_wrong_element){"", offenders->index, chk_list_text(output->rank, place),
-                                 chk_element_text(output->dtype, offenders->got),
-                                 chk_element_text(output->dtype, offenders->expected)};
-    snprintf(wrong->output, sizeof wrong->output, "%s", name);
-    memcpy(wrong->expected_bytes, offenders->expected, sizeof wrong->expected_bytes);
-    bool all_poison = true;
-    for (int64_t byte = 0; byte < chk_dtype(output->dtype)->width; byte++)
-        all_poison &= (uint8_t)offenders->got[byte] == poison;
-    if (all_poison)
-        chk_append(&wrong->got, " (the poison: never written)");
+/* All of one output of fixed length, as the reference has it. Free its data. With a rule, elements of `got`
+ * within the definition's bound count as the reference's. */
+static osm_tensor expect_whole(const chk_call *call, int output, const chk_rule *rule,
+                               const osm_tensor *got) {
+    const chk_shape shape = chk_shape_of(got);
+    const int64_t count = chk_count(got);
+    osm_tensor whole = chk_dense(got->dtype, &shape);
+    whole.data = chk_resize(NULL, (size_t)count, (size_t)chk_dtype(got->dtype)->width);
+    chk_block expected[OSM_MAX_OPERANDS], block;
+    for (int64_t begin = 0; begin < count; begin += CHK_BLOCK) {
+        const int64_t n = call->reference->expect(call, begin, chk_min(CHK_BLOCK, count - begin), expected);
+        if (rule)
+            admit_bounded_errors(call, rule, begin, n, chk_read(got, &shape, begin, n, &block),
+                                 expected[output].bytes);
+        chk_write(&whole, begin, n, expected[output].bytes);
+    }
+    return whole;
 }
 
-static bool judge_elements(const chk_workspace *workspace, const chk_call *made, bool exact,
+typedef struct own_reference {
+    const chk_binding *binding;
+    chk_setting setting;
+    const osm_tensor *got;
+    osm_tensor latest;
+} own_reference;
+
+/* It computes in long double as it is, so only the nudge makes another result. */
+static bool rerun_own(void *reference_pointer, int output, int nudge, osm_tensor *result) {
+    own_reference *reference = reference_pointer;
+    chk_binding binding;
+    chk_workspace workspace;
+    chk_text reason;
+    reference->setting.nudge = nudge;
+    if (!chk_bind(reference->binding->c, reference->binding->seed, &binding, &reason) ||
+        !chk_open_workspace(&workspace, &binding, &reference->setting, &reason))
+        return false;
+    if (!binding.invalid) {
+        free(reference->latest.data);
+        *result = reference->latest = expect_whole(&binding.call, output, NULL, reference->got);
+    }
+    chk_close_workspace(&workspace);
+    return !binding.invalid;
+}
+
+/* The steps beyond the standard need the reference's result whole, so they are taken only where they can
+ * change the verdict. */
+static bool needs_steps(const compare_job *job, int output, chk_judging judging, const chk_tally *tally,
+                        bool meets_standard) {
+    const chk_binding *binding = job->workspace->binding;
+    const chk_rule *rule = &job->rules[output];
+    if (judging.exact || rule->by_bits || binding->selects || !chk_is_floating(rule->dtype) ||
+        !chk_is_tolerant(binding->c))
+        return false;
+    if (judging.as_written) /* to see whether zeros pass */
+        return meets_standard && !binding->c->is_variant && tally->elements <= CHK_MOST_RERUN;
+    return meets_standard ? tally->max_ulp > CHK_FREE_ULPS
+                          : chk_may_miss_standard(binding->c) && tally->elements <= CHK_MOST_RERUN;
+}
+
+static bool judge_in_steps(const compare_job *job, int output, chk_judging judging, chk_result *result) {
+    const chk_binding *binding = job->workspace->binding;
+    const osm_tensor *got = &job->results[output],
+                     expected = expect_whole(&binding->call, output, &job->rules[output], got);
+    own_reference reference = {binding, judging.spare, got};
+    const chk_comparison each = {binding->c,
+                                 output,
+                                 output_name(job->workspace, output),
+                                 got,
+                                 &expected,
+                                 .poison = job->workspace->poison,
+                                 .as_written = judging.as_written,
+                                 .rerun = rerun_own,
+                                 .reference = &reference};
+    const bool passes = chk_judge_in_steps(&each, result);
+    result->passes_zeros |= judging.as_written && chk_passes_zeros(&each);
+    free(expected.data);
+    free(reference.latest.data);
+    return passes;
+}
+
+static bool judge_elements(const chk_workspace *workspace, const chk_call *made, chk_judging judging,
                            chk_result *result) {
     const chk_binding *binding = workspace->binding;
     const chk_op *reference = binding->call.reference;
@@ -119,7 +185,7 @@ static bool judge_elements(const chk_workspace *workspace, const chk_call *made,
         job.results[i] = chk_expected_part(made, i);
         job.rules[i] =
             (chk_rule){made->outputs[i].dtype, binding->c->standard,
-                       chk_moves_bits(made),   exact,
+                       chk_moves_bits(made),   judging.exact,
                        binding->c->ulps,       reference->allowance ? reference->allowance(made) : 0,
                        binding->c->options,    i};
     }
@@ -128,11 +194,16 @@ static bool judge_elements(const chk_workspace *workspace, const chk_call *made,
         chk_tally total = {0};
         for (int worker = 0; worker < CHK_MAX_WORKERS; worker++)
             chk_merge_tally(&total, &job.tallies[worker][i]);
-        result->checked += total.elements;
         result->digest += total.digest;
         result->max_ulp = total.max_ulp > result->max_ulp ? total.max_ulp : result->max_ulp;
         chk_text why;
         const chk_offenders *offenders = chk_find_fault(&job.rules[i], &total, &why);
+        if (needs_steps(&job, i, judging, &total, !offenders)) {
+            if (!judge_in_steps(&job, i, judging, result))
+                return false;
+            continue;
+        }
+        result->checked += total.elements;
         if (offenders) {
             chk_show_element(output_name(workspace, i), &job.results[i], offenders, workspace->poison,
                              &result->wrong);
@@ -180,9 +251,10 @@ bool chk_judge_surroundings(const chk_workspace *workspace, const chk_call *made
     return true;
 }
 
-bool chk_judge_outputs(const chk_workspace *workspace, const chk_call *made, bool exact, chk_result *result) {
-    return chk_judge_counts(workspace, result) && judge_elements(workspace, made, exact, result) &&
-           chk_judge_surroundings(workspace, made, exact, result);
+bool chk_judge_outputs(const chk_workspace *workspace, const chk_call *made, chk_judging judging,
+                       chk_result *result) {
+    return chk_judge_counts(workspace, result) && judge_elements(workspace, made, judging, result) &&
+           chk_judge_surroundings(workspace, made, judging.exact, result);
 }
 
 bool chk_judge_refusal(const chk_workspace *workspace, osm_status status, chk_result *result) {

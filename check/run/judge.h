@@ -14,8 +14,15 @@ bool chk_judge_inputs(const chk_workspace *workspace, chk_result *result);
  */
 bool chk_judge_views(const chk_workspace *workspace, const chk_call *made, chk_result *result);
 
-/* For a valid call that succeeded. `exact` also holds it to the operator's definition. */
-bool chk_judge_outputs(const chk_workspace *workspace, const chk_call *made, bool exact, chk_result *result);
+typedef struct chk_judging {
+    bool exact;        /* for Opsmith's own results, which are also held to the operator's definition */
+    bool as_written;   /* for others: by the standard alone, or else by scale and precision too */
+    chk_setting spare; /* for further runs of the reference */
+} chk_judging;
+
+/* For a valid call that succeeded. */
+bool chk_judge_outputs(const chk_workspace *workspace, const chk_call *made, chk_judging judging,
+                       chk_result *result);
 
 /* Its first and last steps, between which another reference may judge the elements. The last may undo them.
  */
@@ -28,9 +35,5 @@ bool chk_judge_refusal(const chk_workspace *workspace, osm_status status, chk_re
 
 /* For an expected refusal, whose message is the result's: adds the case's own, unless it is part of that. */
 void chk_compare_messages(const chk_case *c, chk_result *result);
-
-/* Describes the first of the offenders in `output`. */
-void chk_show_element(const char *name, const osm_tensor *output, const chk_offenders *offenders,
-                      uint8_t poison, chk_wrong_element *wrong);
 
 #endif

@@ -89,10 +89,11 @@ static void try_in_python(attempt *a) {
     for (int i = 0; i < call->input_count; i++)
         chk_take_change(&answer, i, &call->input_places[i]);
     a->result->seconds = answer.seconds;
-    call->overran_scratch = answer.reply == CHK_OVERRAN;
-    if (chk_judge_ending(target, &a->workspace, call, chk_status_of(answer.reply), &answer.message,
+    if (chk_judge_ending(target, &a->workspace, call, chk_take_reply(&answer, call), &answer.message,
                          a->result))
         judge(a, answer.tensors, answer.count);
+    if (a->result->verdict == CHK_PASSED && !a->c.expects_error && !a->runner->as_written)
+        chk_judge_aliases(&a->expectation, &answer, a->result);
     chk_free_answer(&answer);
     if (is_to_be_timed(a))
         a->result->seconds = chk_median_seconds(sample_call, a);
@@ -270,7 +271,7 @@ static void try_as_written(attempt *a) {
 static bool ask_reference(attempt *a) {
     volatile bool *is_waiting = a->runner->awaits_reference;
     *is_waiting = true;
-    const bool can_judge = chk_ask_reference(a->runner->reference, &a->binding, &a->expectation, a->result);
+    const bool can_judge = chk_ask_reference(a->runner, &a->binding, &a->expectation, a->result);
     *is_waiting = false;
     /* What PyTorch or an executor changes is part of the operator, as a norm's running mean is. */
     for (int i = 0; can_judge && !a->runner->has_own_function && i < a->binding.call.input_count; i++) {

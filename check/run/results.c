@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "check/base/checksum.h"
-#include "check/run/judge.h"
+#include "check/run/compare.h"
 
 /* Without floating inputs, PyTorch's default dtype stands for theirs. */
 static bool is_named_by(const chk_case *c, int output, osm_dtype dtype) {
@@ -33,8 +33,8 @@ static void load_parts(const osm_tensor *tensor, int64_t begin, int64_t n, doubl
              n * chk_parts(tensor->dtype), parts);
 }
 
-static const void *read_rounded(const osm_tensor *tensor, osm_dtype dtype, int64_t begin, int64_t n,
-                                chk_block *block) {
+const void *chk_read_rounded(const osm_tensor *tensor, osm_dtype dtype, int64_t begin, int64_t n,
+                             chk_block *block) {
     const chk_shape shape = chk_shape_of(tensor);
     if (tensor->dtype == dtype)
         return chk_read(tensor, &shape, begin, n, block);
@@ -42,6 +42,12 @@ static const void *read_rounded(const osm_tensor *tensor, osm_dtype dtype, int64
     load_parts(tensor, begin, n, parts);
     chk_store(chk_dtype(dtype)->part, parts, n * chk_parts(dtype), block->bytes);
     return block->bytes;
+}
+
+void chk_load_rounded(const osm_tensor *tensor, osm_dtype dtype, int64_t begin, int64_t n, double *parts) {
+    chk_block block;
+    chk_load(chk_dtype(dtype)->part, chk_read_rounded(tensor, dtype, begin, n, &block), n * chk_parts(dtype),
+             parts);
 }
 
 /* The worst relative error, and the sums of the relative and of the squared errors. */
@@ -71,18 +77,18 @@ static bool judge_by_ratios(const chk_comparison *each, chk_result *result) {
     static const char *const words[CHK_RATIOS] = {"largest relative", "mean relative", "root mean square"};
     const int64_t count = chk_count(each->got), parts = chk_parts(each->got->dtype);
     double got[2 * CHK_BLOCK], second[2 * CHK_BLOCK], truth[2 * CHK_BLOCK], measured = 0;
-    errors ours = {0}, theirs = {0};
+    errors ours = {0}, theirs = {0}, rounding = {0};
     for (int64_t begin = 0; begin < count; begin += CHK_BLOCK) {
         const int64_t n = chk_min(CHK_BLOCK, count - begin);
-        chk_block block;
         load_parts(each->got, begin, n, got);
         load_parts(each->precise, begin, n, truth);
-        chk_load(chk_dtype(each->got->dtype)->part,
-                 read_rounded(each->expected, each->got->dtype, begin, n, &block), n * parts, second);
+        chk_load_rounded(each->expected, each->got->dtype, begin, n, second);
         for (int64_t i = 0; i < n * parts; i++) {
             if (isfinite(got[i]) && isfinite(truth[i])) {
                 add_error(&ours, got[i], truth[i]);
                 add_error(&theirs, isfinite(second[i]) ? second[i] : truth[i], truth[i]);
+                const long double step = chk_ulp(chk_dtype(each->got->dtype)->part, fabs(truth[i]));
+                add_error(&rounding, truth[i] + (double)(got[i] != truth[i] ? step : 0), truth[i]);
                 measured++;
             } else if (!is_same(got[i], truth[i]) && !is_same(got[i], second[i])) {
                 return chk_say(&result->message, "%s: element %" PRId64 " is %g; expected %g", each->name,
@@ -93,7 +99,10 @@ static bool judge_by_ratios(const chk_comparison *each, chk_result *result) {
     for (chk_ratio ratio = 0; ratio < CHK_RATIOS && measured > 0; ratio++) {
         const double error = measure(&ours, ratio, measured),
                      usual = fmax(measure(&theirs, ratio, measured), 0x1p-14);
-        if (error > usual * chk_ratio_for(each->c->options, ratio))
+        /* A reference that rounds its wider run too shows no error, and a right result may be a step from it.
+         */
+        if (error > usual * chk_ratio_for(each->c->options, ratio) &&
+            error > measure(&rounding, ratio, measured))
             return chk_say(&result->message,
                            "%s: the %s error is %.3g, or %.3g times the second implementation's; %s is %g",
                            each->name, words[ratio], error, error / usual, chk_ratio_name(ratio),
@@ -108,7 +117,7 @@ uint64_t chk_digest_result(const osm_tensor *got, int output) {
     for (int64_t begin = 0; begin < count; begin += CHK_BLOCK) {
         const int64_t n = chk_min(CHK_BLOCK, count - begin);
         chk_block block;
-        digest += chk_digest((uint64_t)(begin + output), read_rounded(got, got->dtype, begin, n, &block),
+        digest += chk_digest((uint64_t)(begin + output), chk_read_rounded(got, got->dtype, begin, n, &block),
                              (size_t)(n * chk_dtype(got->dtype)->width));
     }
     return digest;
@@ -125,9 +134,9 @@ bool chk_judge_values(const chk_comparison *each, chk_result *result) {
     for (int64_t begin = 0; begin < count; begin += CHK_BLOCK) {
         const int64_t n = chk_min(CHK_BLOCK, count - begin);
         chk_block blocks[2];
-        const void *elements = read_rounded(got, got->dtype, begin, n, &blocks[0]);
-        chk_compare(&rule, begin, n, elements, read_rounded(each->expected, got->dtype, begin, n, &blocks[1]),
-                    &tally);
+        const void *elements = chk_read_rounded(got, got->dtype, begin, n, &blocks[0]);
+        chk_compare(&rule, begin, n, elements,
+                    chk_read_rounded(each->expected, got->dtype, begin, n, &blocks[1]), &tally);
     }
     result->fault = CHK_WRONG_VALUE;
     result->checked += count;

@@ -1,11 +1,29 @@
 #include "check/run/runner.h"
 
+#include <string.h>
+
 #include "check/reference/gradient.h"
 #include "check/run/backward.h"
 #include "check/run/judge.h"
 #include "check/run/outside.h"
 #include "check/run/save.h"
 #include "check/run/timing.h"
+
+static chk_judging judging_of(chk_runner *runner) {
+    chk_judging judging = {runner->target->is_opsmith, runner->as_written, chk_setting_of(runner, 1, false)};
+    judging.spare.arena = &runner->spare;
+    return judging;
+}
+
+/* A cast that changes nothing may give its input, as PyTorch's does. */
+static bool judge_aliases(const chk_binding *binding, const chk_call *made, chk_result *result) {
+    if (!made->is_aliased || made->in_place_input >= 0 ||
+        chk_param_is(binding->output_params[0], OSM_PARAM_VIEW) || strcmp(made->reference->name, "cast") == 0)
+        return true;
+    result->fault = CHK_ALIASED;
+    result->step = CHK_ALIASING_STEP;
+    return chk_say(&result->message, "a result shares an input's memory; expected a new tensor");
+}
 
 static void call_and_judge(chk_runner *runner, const chk_workspace *workspace, const char *save_folder,
                            chk_result *result) {
@@ -18,7 +36,9 @@ static void call_and_judge(chk_runner *runner, const chk_workspace *workspace, c
         return;
     result->stops_run = save_folder && !target->is_recorded &&
                         !chk_save_outputs(workspace, &made, save_folder, &result->message);
-    if (result->stops_run || !chk_judge_outputs(workspace, &made, target->is_opsmith, result))
+    if (result->stops_run || !chk_judge_outputs(workspace, &made, judging_of(runner), result))
+        return;
+    if (!runner->as_written && !judge_aliases(workspace->binding, &made, result))
         return;
     result->verdict = CHK_PASSED;
     if (runner->times_calls)
@@ -71,6 +91,7 @@ static void run_once(chk_runner *runner, const chk_case *c, bool other_poison, c
         return;
     }
     result->left_out = is_invalid_by_accident(&binding, &result->message);
+    result->omission = result->left_out ? CHK_REFERENCE_REFUSES : CHK_NO_SUCH_CALL;
     if (!result->left_out)
         call_and_judge(runner, &workspace, save_folder, result);
     if (c->backward && !c->expects_error && result->verdict == CHK_PASSED)
@@ -136,6 +157,7 @@ bool chk_run_case(chk_runner *runner, const chk_case *c, const char *save_folder
 
 void chk_close_runner(chk_runner *runner) {
     chk_arena_release(&runner->arena);
+    chk_arena_release(&runner->spare);
 }
 
 static bool run_in_process(void *runner, const chk_case *c, chk_result *result) {

@@ -90,6 +90,8 @@ bool chk_judge_ending(const chk_target *target, const chk_workspace *workspace, 
         return chk_say(&result->message, "%s", refusal->text);
     }
     if (status != OSM_OK) {
+        result->is_declined = !target->is_opsmith && !made->has_raised;
+        result->has_raised = made->has_raised;
         result->verdict = judge_refused(target, workspace, status, refusal, result);
         return false;
     }

@@ -11,12 +11,14 @@
 typedef struct chk_runner {
     const chk_target *target;
     uint64_t seed;
+    bool as_written;                  /* judges by the cases' standards alone */
     bool times_calls;                 /* repeats those that pass, for a median */
     double (*available_memory)(void); /* NULL asks the system */
     const char *folder;               /* of the case at hand, for a recorded target */
-    chk_arena arena;
-    chk_server *reference; /* for outside cases */
+    chk_arena arena, spare;           /* the second is for further runs of the reference */
+    chk_server *reference;            /* for outside cases */
     bool has_own_function; /* whether that is the user's function, and neither PyTorch nor an executor */
+    chk_server *second;    /* the double benchmark's second implementation, or NULL for the reference */
     chk_server *preparer;  /* the executors' side for aclnn, or NULL */
     volatile bool *awaits_reference; /* tells a time-out whose it is */
     /* A target may flush subnormals or round otherwise, even by being loaded. It keeps its mode, and the data

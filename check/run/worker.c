@@ -106,20 +106,23 @@ static void skip_for_lack_of_memory(void) {
 }
 
 static bool open_sides(const chk_worker *worker, chk_target *target, chk_runner *runner, chk_text *problem) {
-    static chk_server reference, preparer;
+    static chk_server reference, second, preparer;
     const chk_python_parts *parts = &worker->host.parts;
     chk_text cause;
     if (chk_has_outside_reference(parts)) {
         runner->reference = &reference;
         runner->has_own_function = parts->reference && strcmp(parts->reference, "torch") != 0;
         runner->awaits_reference = worker->awaits_reference;
-        if (!chk_open_server(&reference, &worker->host, false, &cause))
+        if (!chk_open_server(&reference, &worker->host, CHK_REFERENCE_SIDE, &cause))
             return chk_say(problem, "the reference could not be opened: %s", cause.text);
     }
+    runner->second = parts->second ? &second : NULL;
+    if (parts->second && !chk_open_server(&second, &worker->host, CHK_SECOND_SIDE, &cause))
+        return chk_say(problem, "%s could not be opened: %s", parts->second, cause.text);
     if (parts->plugin_count > 0 && chk_target_path(parts->target, "aclnn:"))
         runner->preparer = &preparer;
     return (chk_open_target(target, &worker->host, &cause) &&
-            (!runner->preparer || chk_open_server(&preparer, &worker->host, true, &cause))) ||
+            (!runner->preparer || chk_open_server(&preparer, &worker->host, CHK_TARGET_SIDE, &cause))) ||
            chk_say(problem, "%s could not be opened: %s", parts->target, cause.text);
 }
 
@@ -133,7 +136,7 @@ static _Noreturn void serve(const chk_worker *worker, int socket) {
     chk_shortage_handler = skip_for_lack_of_memory;
     chk_target target = {0};
     chk_result result = {0};
-    chk_runner runner = {&target, worker->seed, worker->times_calls};
+    chk_runner runner = {&target, worker->seed, worker->as_written, worker->times_calls};
     result.stops_run = !open_sides(worker, &target, &runner, &result.message);
     const bool opened = !result.stops_run;
     request r;

@@ -11,7 +11,7 @@
 typedef struct chk_worker {
     chk_host host; /* which names the target too */
     uint64_t seed;
-    bool times_calls;
+    bool as_written, times_calls;
     double timeout;                           /* seconds for one case; 0 for no limit */
     const volatile sig_atomic_t *interrupted; /* ends any wait once it is set */
     pid_t pid;                                /* 0 while there is no process */

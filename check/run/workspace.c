@@ -208,7 +208,37 @@ static void prepare_output(chk_workspace *workspace, int index, char *storage) {
         chk_generate(binding->c, binding->output_args[0], binding->seed, used, storage);
 }
 
-static void prepare_input(chk_binding *binding, int index, char *storage) {
+/* Zeros stay, and so does whatever is not finite or could cease to be. */
+static void nudge_numbers(osm_dtype dtype, int64_t count, char *storage, int input, int nudge) {
+    const chk_dtype_facts *part = chk_dtype(chk_dtype(dtype)->part);
+    for (int64_t i = 0; i < count * chk_parts(dtype); i++, storage += part->width) {
+        const long double size = fabsl(chk_load_one(part->part, storage));
+        const bool grows = chk_digest(0, (int64_t[]){abs(nudge), input, i}, 3 * sizeof(int64_t)) >> 40 & 1;
+        uint64_t bits = 0;
+        memcpy(&bits, storage, (size_t)part->width);
+        bits += !(size > 0 && size < part->greatest) ? 0 : grows == (nudge > 0) ? 1 : UINT64_MAX;
+        memcpy(storage, &bits, (size_t)part->width);
+    }
+}
+
+/* The earlier input that this one is, or -1. */
+static int shared_with(const chk_binding *binding, int index) {
+    const chk_call *call = &binding->call;
+    const chk_arg *arg = &binding->c->args[binding->input_args[index]];
+    const chk_region own = call->input_places[index].storage;
+    for (int i = 0; i < index && arg->is_shared && call->in_place_input < 0 && !arg->result; i++) {
+        const chk_arg *other = binding->input_args[i] >= 0 ? &binding->c->args[binding->input_args[i]] : NULL;
+        if (other && other->is_shared && !other->result && other->layout.dtype == arg->layout.dtype &&
+            chk_same_shape(&other->layout, &arg->layout) && other->offset == arg->offset &&
+            memcmp(other->layout.strides, arg->layout.strides, (size_t)arg->layout.rank * sizeof(int64_t)) ==
+                0 &&
+            memcmp(call->input_places[i].storage.start, own.start, (size_t)(own.end - own.start)) == 0)
+            return i;
+    }
+    return -1;
+}
+
+static void prepare_input(chk_binding *binding, int index, char *storage, int nudge) {
     const chk_arg *arg = &binding->c->args[binding->input_args[index]];
     const int64_t count = chk_storage_count(arg), width = chk_dtype(arg->layout.dtype)->width;
     chk_generate(binding->c, binding->input_args[index], binding->seed, count, storage);
@@ -218,6 +248,13 @@ static void prepare_input(chk_binding *binding, int index, char *storage) {
     binding->call.input_places[index] =
         (chk_place){{storage, end}, {storage - GUARD_BYTES, end + GUARD_BYTES}};
     binding->call.inputs[index].data = storage + (count > 0 ? arg->offset * width : 0);
+    if (nudge != 0 && chk_is_floating(arg->layout.dtype))
+        nudge_numbers(arg->layout.dtype, count, storage, index, nudge);
+    const int earlier = shared_with(binding, index);
+    if (earlier >= 0) {
+        binding->call.input_places[index] = binding->call.input_places[earlier];
+        binding->call.inputs[index].data = binding->call.inputs[earlier].data;
+    }
 }
 
 bool chk_open_workspace(chk_workspace *workspace, chk_binding *binding, const chk_setting *setting,
@@ -229,7 +266,7 @@ bool chk_open_workspace(chk_workspace *workspace, chk_binding *binding, const ch
     const footprint f = lay_out(binding, 0);
     for (int i = 0; i < binding->call.input_count; i++) {
         if (binding->input_args[i] >= 0)
-            prepare_input(binding, i, arena->base + (size_t)f.input_at[i]);
+            prepare_input(binding, i, arena->base + (size_t)f.input_at[i], setting->nudge);
         workspace->checksums[i] = input_checksum(workspace, i);
     }
     if (binding->call.reference->prepass && !binding->invalid)

@@ -18,6 +18,9 @@ typedef struct chk_setting {
     double (*available)(void); /* bytes of memory */
     int copies;                /* how many times over the target needs the tensors' memory */
     bool other_poison;         /* the complement of the usual one */
+    /* If not 0, moves each floating input by one step of its dtype, in a pattern of directions that the
+     * number chooses. Its negative takes the opposite ones. */
+    int nudge;
 } chk_setting;
 
 /* Points the binding's tensors into the arena, and fills them. If memory is too little, it says what is

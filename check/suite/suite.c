@@ -78,7 +78,7 @@ static void add_frozen_samples(chk_cases *cases, const chk_op *op, osm_dtype dty
         op->add_frozen_cases(&(chk_suite){cases, chk_base_name(op)}, dtype);
 }
 
-/* These have no ids among the frozen gradients. where's own block has gradients of mixed dtypes. */
+/* These were refusals when the frozen gradients were numbered, and so have no id among them. */
 static bool is_promoting_where(const chk_case *c) {
     return strcmp(c->op_name, "where") == 0 && c->args[1].layout.dtype != c->args[2].layout.dtype;
 }

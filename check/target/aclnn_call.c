@@ -54,12 +54,15 @@ aclTensor *chk_send_tensor(chk_aclnn_call *v, const osm_tensor *tensor, aclDataT
     const int64_t stored = (place->storage.end - place->storage.start) / width;
     void *block = NULL;
     each->place = place;
-    if (!chk_step_succeeded(
-            v, "aclrtMalloc",
-            library->allocate(&block, (size_t)(stored * width + 2 * lead), ACL_MEM_MALLOC_HUGE_FIRST),
-            OSM_ERR_NO_MEMORY))
+    for (const chk_sent_tensor *other = v->tensors; other < each; other++)
+        block = other->place->storage.start == place->storage.start && other->block ? other->block : block;
+    const bool is_sent = block != NULL;
+    if (!is_sent && !chk_step_succeeded(v, "aclrtMalloc",
+                                        library->allocate(&block, (size_t)(stored * width + 2 * lead),
+                                                          ACL_MEM_MALLOC_HUGE_FIRST),
+                                        OSM_ERR_NO_MEMORY))
         return NULL;
-    each->block = block;
+    each->block = is_sent ? NULL : block;
     if (!chk_step_succeeded(v, "aclrtMemcpy",
                             library->copy(block, live, place->live.start, live, ACL_MEMCPY_HOST_TO_DEVICE),
                             OSM_ERR_DEVICE))
@@ -68,12 +71,12 @@ aclTensor *chk_send_tensor(chk_aclnn_call *v, const osm_tensor *tensor, aclDataT
     const bool whole = chk_is_dense(tensor) && chk_count(tensor) == stored;
     each->descriptor = library->create_tensor(tensor->shape, (uint64_t)tensor->rank, dtype, tensor->strides,
                                               offset, ACL_FORMAT_ND, whole ? tensor->shape : &stored,
-                                              whole ? (uint64_t)tensor->rank : 1, each->block + lead);
+                                              whole ? (uint64_t)tensor->rank : 1, (char *)block + lead);
     chk_step_succeeded(v, "aclCreateTensor", each->descriptor ? 0 : -1, OSM_ERR_DEVICE);
     return each->descriptor;
 }
 
-/* NULL if the visit has failed, or fails now for lack of it. */
+/* NULL if the call has failed, or fails now for lack of it. */
 static chk_any_fn *function_for(chk_aclnn_call *v, const char *verb, const char *kind) {
     CHK_SCOPED_TEXT char *name = chk_format("acl%s%s", verb, kind);
     if (v->status == OSM_OK && !chk_has_descriptor(v->library, kind, v->refusal))
@@ -192,10 +195,11 @@ static void bring_back(chk_aclnn_call *v, const chk_sent_tensor *each) {
     const chk_aclnn_library *library = v->library;
     const size_t live = (size_t)(each->place->live.end - each->place->live.start);
     if (each->descriptor) {
-        chk_step_succeeded(
-            v, "aclrtMemcpy",
-            library->copy(each->place->live.start, live, each->block, live, ACL_MEMCPY_DEVICE_TO_HOST),
-            OSM_ERR_DEVICE);
+        if (each->block)
+            chk_step_succeeded(
+                v, "aclrtMemcpy",
+                library->copy(each->place->live.start, live, each->block, live, ACL_MEMCPY_DEVICE_TO_HOST),
+                OSM_ERR_DEVICE);
         if (!each->is_listed)
             library->destroy_tensor(each->descriptor);
     }

@@ -16,7 +16,7 @@ enum {
 
 typedef struct chk_sent_tensor {
     const chk_place *place;
-    char *block; /* on the device */
+    char *block; /* on the device; NULL if it lies in an earlier tensor's */
     aclTensor *descriptor;
     bool is_listed; /* if so, the list destroys it */
 } chk_sent_tensor;

@@ -46,9 +46,7 @@ static osm_status call_function(const chk_target *target, chk_call *call, chk_te
     for (int i = 0; i < count; i++)
         chk_take_change(&answer, i, &places[i]);
     *refusal = answer.message;
-    call->seconds = answer.seconds;
-    call->overran_scratch = answer.reply == CHK_OVERRAN;
-    osm_status status = chk_status_of(answer.reply);
+    osm_status status = chk_take_reply(&answer, call);
     if (status == OSM_OK && !binding->invalid && !c.expects_error &&
         !chk_store_results(answer.tensors, answer.count, binding, call, refusal))
         status = OSM_ERR_DEVICE;
@@ -64,7 +62,7 @@ static void close_server(chk_target *target) {
 
 bool chk_open_python_target(chk_target *target, const chk_host *host, chk_text *problem) {
     chk_server *server = chk_allocate(1, sizeof *server);
-    if (!chk_open_server(server, host, true, problem)) {
+    if (!chk_open_server(server, host, CHK_TARGET_SIDE, problem)) {
         free(server);
         return false;
     }

@@ -242,7 +242,7 @@ static chk_result harden_until_refused(chk_target target, refuser r) {
     chk_add_samples(&cases, chk_op_matching("sqrt", &in_place), OSM_FP32);
     chk_run_case(&runner, &cases.items[0], NULL, &result);
     if (result.verdict == CHK_PASSED)
-        chk_harden(&trier, &cases.items[0], 0, &result, &finding);
+        chk_harden(&trier, &cases.items[0], 0, false, &result, &finding);
     chk_free_case(&finding.c);
     chk_free_cases(&cases);
     chk_close_runner(&runner);

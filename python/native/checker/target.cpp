@@ -144,7 +144,7 @@ nb::tuple run_case(const Case &original, nb::handle kind, const nb::callable &ca
     chk_result result;
     chk_finding finding = {};
     if (target.trier.run(target.trier.state, &original.c, &result) && result.verdict == CHK_PASSED && hardens)
-        chk_harden(&target.trier, &original.c, seed, &result, &finding);
+        chk_harden(&target.trier, &original.c, seed, false, &result, &finding);
     const bool is_variant = finding.c.op_name != nullptr;
     const Case pinned(is_variant ? finding.c : chk_pin_case(&original.c, seed));
     target.rethrow();

@@ -1,0 +1,155 @@
+/* Variants with other shapes. */
+#include <math.h>
+
+#include "check/explore/cut.h"
+#include "check/explore/variant.h"
+
+enum {
+    LONG_ELEMENTS = 1 << 18, /* other axes are cut down to this */
+    MOST_LONG_ELEMENTS = 1 << 21
+};
+
+static int64_t made_odd(int64_t size) {
+    return size - (size % 2 == 0);
+}
+
+/* One less; or if an attribute must divide the size, with both factors made odd. */
+static void make_axis_odd(chk_case *c, int position, int axis) {
+    const int64_t size = c->args[position].layout.shape[axis];
+    for (int a = -1; a < c->arg_count && size % 2 == 0; a++) {
+        const int64_t factor = a < 0 ? 1 : chk_integer_at(c, a);
+        if (factor < 1 || size % factor != 0)
+            continue;
+        const chk_cut cut = {position,
+                             axis,
+                             c->is_outside ? CHK_TIE_SIZE : CHK_TIE_BROADCAST,
+                             0,
+                             made_odd(size / factor) * made_odd(factor),
+                             a,
+                             a < 0 ? 0 : made_odd(factor)};
+        chk_case odd;
+        if (cut.size > 0 && chk_cut_case(c, cut, &odd)) {
+            chk_free_case(c);
+            *c = odd;
+            return;
+        }
+    }
+}
+
+/* A file whose sizes are all multiples of a vector never reaches a kernel's tail. */
+void chk_try_odd_sizes(chk_hardening *h) {
+    chk_case odd = chk_copy_case(&h->base);
+    for (int i = 0; i < h->binding.call.input_count; i++)
+        for (int axis = 0; axis < h->binding.call.inputs[i].rank; axis++)
+            make_axis_odd(&odd, h->binding.input_args[i], axis);
+    h->variant = odd;
+    if (chk_case_elements(&odd) < chk_case_elements(&h->base))
+        chk_try_variant(h, CHK_OTHER_CALL, "", "odd sizes");
+    else
+        chk_free_case(&odd);
+}
+
+/* Halves one of the axes that have another size than `length`. */
+static bool halve_another(chk_case *c, int64_t length) {
+    chk_cut longest = {.tie = c->is_outside ? CHK_TIE_SIZE : CHK_TIE_BROADCAST, .size = 1};
+    for (int a = chk_next_tensor(c, -1); a >= 0; a = chk_next_tensor(c, a)) {
+        const osm_tensor *layout = &c->args[a].layout;
+        for (int axis = 0; axis < layout->rank && !c->args[a].result; axis++)
+            if (layout->shape[axis] != length && layout->shape[axis] > longest.size)
+                longest = (chk_cut){a, axis, longest.tie, 0, layout->shape[axis]};
+    }
+    chk_case smaller;
+    const bool is_last = longest.size == 1;
+    longest.size = (longest.size + 1) / 2;
+    if (is_last || !chk_cut_case(c, longest, &smaller))
+        return false;
+    chk_free_case(c);
+    *c = smaller;
+    return true;
+}
+
+/* Starts a variant in which that axis has the cut's size. False, with none, if it is invalid. */
+static bool stretch(chk_hardening *h, chk_cut cut) {
+    chk_case drawn = chk_copy_case(&h->base);
+    for (int a = chk_next_tensor(&drawn, -1); a >= 0; a = chk_next_tensor(&drawn, a))
+        if (chk_is_floating(drawn.args[a].layout.dtype))
+            chk_redraw(&drawn.args[a]);
+    const bool is_valid = chk_cut_case(&drawn, cut, &h->variant);
+    chk_free_case(&drawn);
+    while (is_valid && chk_case_elements(&h->variant) > LONG_ELEMENTS && halve_another(&h->variant, cut.size))
+        continue;
+    return is_valid;
+}
+
+typedef struct cost {
+    double length, input, output, seconds;
+} cost;
+
+/* From two shorter calls, by the power of the length that they show. A result may grow much faster than the
+ * inputs, as an outer product's does, and so may the work, as attention's does. */
+static bool is_affordable(cost shortest, cost last, cost next) {
+    const double rise = log(next.length / last.length) / log(last.length / shortest.length);
+    const double spread = last.output / last.input,
+                 output = next.input * spread * pow(spread / (shortest.output / shortest.input), rise);
+    const bool is_slow =
+        last.seconds > 0.05 && last.seconds > 2 * shortest.seconds * last.input / shortest.input;
+    return next.input <= MOST_LONG_ELEMENTS && !(output > 4 * MOST_LONG_ELEMENTS) && !is_slow;
+}
+
+/* False if the reference takes no other length with that tie. The first two are short enough for any
+ * operator, and show what the others would cost. Those pass the limits of a block's threads and of a grid. */
+static bool try_lengths(chk_hardening *h, int index, int axis, chk_tie tie) {
+    static const int64_t lengths[] = {19, 67, 1031, 4099, 65539};
+    cost before = {0}, last = {0};
+    for (size_t i = 0; i < CHK_LENGTH(lengths) && !h->done; i++) {
+        if (!stretch(h, (chk_cut){h->binding.input_args[index], axis, tie, 0, lengths[i]}))
+            continue;
+        cost next = {(double)lengths[i], (double)chk_max(chk_case_elements(&h->variant), 1)};
+        if (before.length > 0 ? !is_affordable(before, last, next)
+                              : i >= 3 || next.input > MOST_LONG_ELEMENTS) {
+            chk_free_case(&h->variant);
+            h->finding->variants.omitted[CHK_TOO_LARGE] += last.length > 0;
+            break;
+        }
+        chk_text what;
+        chk_say(&what, "with axis %d of length %" PRId64, axis, lengths[i]);
+        const double start = chk_seconds();
+        if (!chk_try_variant(h, CHK_LARGER_CALL, chk_input_name(&h->binding, index).text, what.text)) {
+            if (h->latest.omission == CHK_ILL_CONDITIONED ||
+                (i == 0 && h->latest.omission == CHK_TARGET_REFUSES))
+                continue;
+            return last.length > 0 || h->latest.omission != CHK_REFERENCE_REFUSES;
+        }
+        next.output = (double)chk_max(h->latest.checked, 1);
+        next.seconds = chk_seconds() - start;
+        before = last;
+        last = next;
+    }
+    return last.length > 0;
+}
+
+/* How many axes of that tensor have the size. */
+static int count_size(const osm_tensor *tensor, int64_t size) {
+    int count = 0;
+    for (int axis = 0; axis < tensor->rank; axis++)
+        count += tensor->shape[axis] == size;
+    return count;
+}
+
+/* Axes of one size are taken to belong together, unless one tensor has several. */
+void chk_try_long_axes(chk_hardening *h) {
+    const chk_call *call = &h->binding.call;
+    for (int i = 0; i < call->input_count; i++) {
+        const osm_tensor *input = &call->inputs[i];
+        for (int axis = 0; chk_is_varied(call, i) && axis < input->rank; axis++) {
+            bool is_new = input->shape[axis] > 0 && !h->base.args[h->binding.input_args[i]].fp8;
+            for (int earlier = 0; earlier < i; earlier++)
+                is_new &= count_size(&call->inputs[earlier], input->shape[axis]) == 0;
+            const bool is_alone = h->base.is_outside && count_size(input, input->shape[axis]) == 1;
+            const chk_tie ties[] = {is_alone ? CHK_TIE_SIZE : CHK_TIE_BROADCAST,
+                                    is_alone ? CHK_TIE_BROADCAST : CHK_TIE_SIZE, CHK_TIE_ATTRIBUTES};
+            for (size_t t = 0; is_new && t < CHK_LENGTH(ties) && !try_lengths(h, i, axis, ties[t]); t++)
+                continue;
+        }
+    }
+}

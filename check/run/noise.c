@@ -1,0 +1,122 @@
+#include "check/run/noise.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "check/run/scale.h"
+
+enum {
+    NUDGES = 3,
+    /* So few numbers are too small a sample of the reference's own error. */
+    FEW_NUMBERS = 32
+};
+
+/* All the real numbers of a tensor, rounded to `dtype`. Free them. */
+static double *numbers_of(const osm_tensor *tensor, osm_dtype dtype) {
+    const int64_t count = chk_count(tensor), parts = chk_parts(dtype);
+    double *numbers = chk_allocate((size_t)(count * parts), sizeof *numbers);
+    for (int64_t begin = 0; begin < count; begin += CHK_BLOCK)
+        chk_load_rounded(tensor, dtype, begin, chk_min(CHK_BLOCK, count - begin), numbers + begin * parts);
+    return numbers;
+}
+
+/* NULL if the reference gives no such run. */
+static double *rerun(const chk_comparison *each, int nudge) {
+    osm_tensor again;
+    const bool is_alike = each->rerun(each->reference, each->output, nudge, &again) &&
+                          chk_same_shape(&again, each->got) &&
+                          chk_kind_of(again.dtype) == chk_kind_of(each->got->dtype);
+    return is_alike ? numbers_of(&again, again.dtype) : NULL;
+}
+
+/* How many times the effect of a nudge a kernel's own roundings may come to. */
+static double roundings(const chk_comparison *each, int64_t numbers) {
+    const int digits = chk_dtype(each->got->dtype)->digits, fewest = chk_fewest_digits(each);
+    if (digits < FLT_MANT_DIG && numbers <= FEW_NUMBERS)
+        return 2; /* a kernel that rounds every step to 16 bits */
+    /* Otherwise it works in fp32 at the least, whose steps may be finer than those of the inputs. */
+    return ldexp(16 + 4 * sqrt(chk_terms_of(each)), fewest - (int)chk_max(digits, FLT_MANT_DIG));
+}
+
+/* Only the smaller move of each opposite pair counts. That is 0 at a jump, such as round's at 2.5, where a
+ * kernel must take the right side. */
+static void allow_for_nudges(const chk_comparison *each, const double *truth, int64_t numbers,
+                             double *allowed) {
+    const double factor = roundings(each, numbers);
+    for (int nudge = 1; nudge <= NUDGES; nudge++) {
+        double *up = rerun(each, nudge), *down = up ? rerun(each, -nudge) : NULL;
+        for (int64_t i = 0; down && i < numbers; i++) {
+            const double move = fmin(fabs(up[i] - truth[i]), fabs(down[i] - truth[i]));
+            allowed[i] = isfinite(move) ? fmax(allowed[i], factor * move) : allowed[i];
+        }
+        free(up);
+        free(down);
+    }
+}
+
+/* Each number gets its own error, and a share of the whole result's: another kernel rounds as often, but not
+ * in the same places. False if the two runs are of one size and yet unrelated. */
+static bool allow_for_own_error(const double *expected, const double *truth, int64_t numbers,
+                                double *allowed) {
+    long double errors = 0, truths = 0, logarithms = 0;
+    int64_t counted = 0, sized = 0;
+    for (int64_t i = 0; i < numbers; i++) {
+        const long double error = (long double)expected[i] - truth[i];
+        if (!isfinite(error))
+            continue;
+        counted++;
+        errors += error * error;
+        truths += (long double)truth[i] * truth[i];
+        sized += truth[i] != 0;
+        logarithms += truth[i] != 0 ? log2(fabs(truth[i])) : 0;
+    }
+    /* A few huge numbers must not lend their errors to the usual ones. */
+    const long double usual = exp2l(logarithms / chk_max(sized, 1)), error = sqrtl(errors / counted),
+                      size = sqrtl(truths / counted);
+    for (int64_t i = 0; i < numbers; i++)
+        allowed[i] = fmax(2 * fabs(expected[i] - truth[i]),
+                          (double)(4 * error * fminl(1, fmaxl(fabs(truth[i]), usual) / size)));
+    return numbers <= FEW_NUMBERS || !(error > size / 2 && error < 4 * size);
+}
+
+static bool is_same(double a, double b) {
+    return a == b || (isnan(a) && isnan(b));
+}
+
+/* `rounded` is the truth in the result's dtype. */
+static bool is_excused(double got, double expected, double rounded, double allowed, bool is_variant) {
+    if (is_same(got, rounded))
+        return true;
+    if (!isfinite(expected) || !isfinite(rounded)) /* a variant may overflow in one precision alone */
+        return is_variant && !is_same(expected, rounded);
+    return fabs(got - expected) <= allowed;
+}
+
+chk_excuse chk_excuse_noise(const chk_comparison *each, osm_tensor *excused) {
+    const osm_dtype dtype = each->got->dtype, part = chk_dtype(dtype)->part;
+    const chk_shape shape = chk_shape_of(each->got);
+    const int64_t numbers = chk_count(each->got) * chk_parts(dtype), width = chk_dtype(part)->width;
+    double *truth = each->rerun && numbers <= CHK_MOST_RERUN ? rerun(each, 0) : NULL;
+    if (!truth)
+        return CHK_NO_EXCUSE;
+    double *got = numbers_of(each->got, dtype), *expected = numbers_of(each->expected, dtype),
+           *allowed = chk_allocate((size_t)numbers, sizeof *allowed);
+    const bool are_related = allow_for_own_error(expected, truth, numbers, allowed);
+    if (are_related) {
+        allow_for_nudges(each, truth, numbers, allowed);
+        *excused = chk_dense(dtype, &shape);
+        excused->data = chk_allocate((size_t)numbers, (size_t)width);
+        chk_store(part, truth, numbers, excused->data);
+        chk_load(part, excused->data, numbers, truth);
+        for (int64_t i = 0; i < numbers; i++)
+            if (is_excused(got[i], expected[i], truth[i], allowed[i], each->c->is_variant))
+                expected[i] = got[i];
+        chk_store(part, expected, numbers, excused->data);
+    }
+    free(truth);
+    free(got);
+    free(expected);
+    free(allowed);
+    return are_related ? CHK_EXCUSED : CHK_UNDETERMINED;
+}

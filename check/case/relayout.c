@@ -1,6 +1,7 @@
 #include "check/case/relayout.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "check/case/generate.h"
 #include "check/case/styles.h"
@@ -49,6 +50,16 @@ void chk_make_dense(chk_arg *tensor) {
         const osm_tensor view = frozen_view(&before);
         refill(tensor, &view);
     }
+}
+
+void chk_keep_values(chk_arg *tensor, const chk_arg *frozen) {
+    const osm_tensor from = frozen_view(frozen);
+    chk_with_data(tensor, room_for_storage(tensor));
+    if (chk_is_floating(tensor->layout.dtype))
+        memset(tensor->data.listed, UINT8_MAX,
+               (size_t)(tensor->data.listed_count * chk_dtype(from.dtype)->width));
+    const osm_tensor to = frozen_view(tensor);
+    chk_copy_elements(&from, &to);
 }
 
 /* Another shape of the same rank, in the same style of layout. */

@@ -10,6 +10,10 @@ void chk_freeze_tensor(chk_case *c, int position);
 /* A frozen tensor keeps its values. */
 void chk_make_dense(chk_arg *tensor);
 
+/* For a tensor that has been given another layout, with no stride of 0: the values that `frozen` has at the
+ * same positions. Floating gaps hold NaN, so that a kernel which reads one shows it. */
+void chk_keep_values(chk_arg *tensor, const chk_arg *frozen);
+
 /* The functions below keep the layout's order of axes, directions and gaps. */
 
 void chk_resize_axis(chk_arg *tensor, int axis, int64_t size);

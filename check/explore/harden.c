@@ -24,24 +24,38 @@ static chk_arg *vary_operand(chk_hardening *h, int index) {
     return tensor;
 }
 
+/* Listed values keep their positions. They may be sorted or triangular, and repeating them through the gaps
+ * could give a kernel that ignores strides the very same ones. */
+static void try_layout(chk_hardening *h, int index, const char *name, const char *what) {
+    const int position = index < CHK_MAX_ENTRIES ? h->binding.input_args[index] : -1;
+    const chk_arg *tensor = position >= 0 ? &h->base.args[position] : NULL;
+    if (tensor && !h->base.label && tensor->data.kind == CHK_LISTED && chk_count(&tensor->layout) > 0) {
+        chk_case frozen = chk_copy_case(&h->base);
+        chk_freeze_tensor(&frozen, position);
+        chk_keep_values(&h->variant.args[position], &frozen.args[position]);
+        chk_free_case(&frozen);
+    }
+    chk_try_variant(h, CHK_OTHER_LAYOUT, name, what);
+}
+
 static void try_layouts(chk_hardening *h, int index, const char *name, const osm_tensor *layout,
                         bool is_written) {
     if (layout->rank >= 2) {
         chk_column_major(vary_operand(h, index));
-        chk_try_variant(h, CHK_OTHER_LAYOUT, name, "transposed");
+        try_layout(h, index, name, "transposed");
     }
     if (layout->rank >= 3) {
         chk_channels_last(vary_operand(h, index));
-        chk_try_variant(h, CHK_OTHER_LAYOUT, name, "with channels last");
+        try_layout(h, index, name, "with channels last");
     }
     vary_operand(h, index)->offset = 1;
-    chk_try_variant(h, CHK_OTHER_LAYOUT, name, "at an offset of one element");
+    try_layout(h, index, name, "at an offset of one element");
     if (layout->rank == 0)
         return;
     chk_stepped(vary_operand(h, index), 2);
-    chk_try_variant(h, CHK_OTHER_LAYOUT, name, "with gaps");
+    try_layout(h, index, name, "with gaps");
     chk_stepped(vary_operand(h, index), -1);
-    chk_try_variant(h, CHK_OTHER_LAYOUT, name, "reversed");
+    try_layout(h, index, name, "reversed");
     if (!is_written) {
         chk_expanded(vary_operand(h, index), h->base.id % 2 == 0 ? 0 : layout->rank - 1);
         chk_try_variant(h, CHK_OTHER_LAYOUT, name, "with a stride of 0");

@@ -11,6 +11,19 @@ enum {
     WIDEST_VECTOR = 64
 };
 
+/* Whether a step overflows on the greatest numbers depends on the order of the steps, which only the
+ * checker's own references define. fp16's are safe in a kernel that works in fp32. */
+static void avoid_overflow(chk_arg *tensor) {
+    const osm_dtype part = chk_dtype(tensor->layout.dtype)->part;
+    for (int64_t i = 0;
+         chk_is_floating(part) && i < tensor->data.listed_count * chk_parts(tensor->layout.dtype); i++) {
+        char *number = tensor->data.listed + i * chk_dtype(part)->width;
+        const long double value = chk_load_one(part, number);
+        if (isfinite(value) && fabsl(value) > 0x1p32L)
+            chk_store_one(part, copysignl(0x1p32L, value), number);
+    }
+}
+
 /* Their number is odd, so in a long tensor each meets every lane. A short one needs them turned. */
 static void try_special_values(chk_hardening *h, int position, const char *name) {
     const int64_t count = chk_count(&h->base.args[position].layout),
@@ -19,11 +32,33 @@ static void try_special_values(chk_hardening *h, int position, const char *name)
         count < CHK_SPECIAL_VALUES * WIDEST_VECTOR && !h->base.label ? CHK_SPECIAL_VALUES : 1;
     for (int64_t turn = 0; turn < turns; turn++) {
         const chk_data *data = &chk_special(chk_vary(h, position))->data;
+        if (h->base.is_outside)
+            avoid_overflow(&h->variant.args[position]);
         char first[CHK_SPECIAL_VALUES * 16];
         memcpy(first, data->listed, (size_t)(turn * width));
         memmove(data->listed, data->listed + turn * width, (size_t)((data->listed_count - turn) * width));
         memcpy(data->listed + (data->listed_count - turn) * width, first, (size_t)(turn * width));
         chk_try_variant(h, CHK_OTHER_CALL, name, "with special values");
+    }
+}
+
+/* Among all the others, a NaN would decide any sum, and hide what became of the rest. */
+static void try_lone_values(chk_hardening *h, int position, const char *name) {
+    static const struct {
+        double value;
+        const char *words;
+    } lone[] = {
+        {NAN, "with one NaN"}, {INFINITY, "with one infinity"}, {-INFINITY, "with one negative infinity"}};
+    const osm_tensor *layout = &h->base.args[position].layout;
+    const int64_t count = chk_count(layout);
+    for (size_t i = 0; i < CHK_LENGTH(lone) && count > 1 && chk_is_floating(layout->dtype) && !h->base.label;
+         i++) {
+        chk_arg *tensor = chk_vary(h, position);
+        chk_freeze_tensor(&h->variant, position);
+        const int64_t stored = tensor->offset + chk_offset(layout, i == 0 ? 0 : count / (int64_t)i - 1);
+        chk_store_one(chk_dtype(layout->dtype)->part, lone[i].value,
+                      tensor->data.listed + stored * chk_dtype(layout->dtype)->width);
+        chk_try_variant(h, CHK_OTHER_CALL, name, lone[i].words);
     }
 }
 
@@ -53,6 +88,8 @@ void chk_try_input_data(chk_hardening *h, int index) {
         try_masks(h, position, name);
     if (use == CHK_VALUES || (use == CHK_MASK && tensor->layout.dtype != OSM_BOOL))
         try_special_values(h, position, name);
+    if (use == CHK_VALUES)
+        try_lone_values(h, position, name);
     /* Random bits would need a bound on the rounding errors, which only the checker's own references give. */
     if (use == CHK_VALUES && h->base.is_outside) {
         chk_uniform(chk_vary(h, position), -1000, 1000);

@@ -85,24 +85,30 @@ typedef struct cost {
     double length, input, output, seconds;
 } cost;
 
+static bool is_slow(cost shorter, cost longer) {
+    const bool is_superlinear = longer.seconds > 1.25 * shorter.seconds * longer.input / shorter.input;
+    return longer.length > 4096 && longer.seconds > (is_superlinear ? 0.04 : 0.4);
+}
+
 /* From two shorter calls, by the power of the length that they show. A result may grow much faster than the
  * inputs, as an outer product's does, and so may the work, as attention's does. */
 static bool is_affordable(cost shortest, cost last, cost next) {
     const double rise = log(next.length / last.length) / log(last.length / shortest.length);
     const double spread = last.output / last.input,
                  output = next.input * spread * pow(spread / (shortest.output / shortest.input), rise);
-    const bool is_slow =
-        last.seconds > 0.05 && last.seconds > 2 * shortest.seconds * last.input / shortest.input;
-    return next.input <= MOST_LONG_ELEMENTS && !(output > 4 * MOST_LONG_ELEMENTS) && !is_slow;
+    return next.input <= MOST_LONG_ELEMENTS && !(output > 4 * MOST_LONG_ELEMENTS) && !is_slow(shortest, last);
 }
 
 /* False if the reference takes no other length with that tie. The first two are short enough for any
- * operator, and show what the others would cost. Those pass the limits of a block's threads and of a grid. */
+ * operator, and show what the others would cost. Those pass 1,024, 4,096 and 65,535, which limit blocks and
+ * grids, by enough to show in a sum. */
 static bool try_lengths(chk_hardening *h, int index, int axis, chk_tie tie) {
-    static const int64_t lengths[] = {19, 67, 1031, 4099, 65539};
+    static const int64_t lengths[] = {19, 67, 1283, 5003, 81931};
+    const chk_text name = chk_input_name(&h->binding, index);
     cost before = {0}, last = {0};
     for (size_t i = 0; i < CHK_LENGTH(lengths) && !h->done; i++) {
-        if (!stretch(h, (chk_cut){h->binding.input_args[index], axis, tie, 0, lengths[i]}))
+        const chk_cut cut = {h->binding.input_args[index], axis, tie, 0, lengths[i]};
+        if (!stretch(h, cut))
             continue;
         cost next = {(double)lengths[i], (double)chk_max(chk_case_elements(&h->variant), 1)};
         if (before.length > 0 ? !is_affordable(before, last, next)
@@ -114,7 +120,7 @@ static bool try_lengths(chk_hardening *h, int index, int axis, chk_tie tie) {
         chk_text what;
         chk_say(&what, "with axis %d of length %" PRId64, axis, lengths[i]);
         const double start = chk_seconds();
-        if (!chk_try_variant(h, CHK_LARGER_CALL, chk_input_name(&h->binding, index).text, what.text)) {
+        if (!chk_try_variant(h, CHK_LARGER_CALL, name.text, what.text)) {
             if (h->latest.omission == CHK_ILL_CONDITIONED ||
                 (i == 0 && h->latest.omission == CHK_TARGET_REFUSES))
                 continue;
@@ -122,6 +128,12 @@ static bool try_lengths(chk_hardening *h, int index, int axis, chk_tie tie) {
         }
         next.output = (double)chk_max(h->latest.checked, 1);
         next.seconds = chk_seconds() - start;
+        /* A busy machine must not cost a kernel its longest variant. */
+        for (int again = 0; again < 2 && i == 3 && is_slow(last, next) && stretch(h, cut); again++) {
+            const double restart = chk_seconds();
+            chk_try_variant(h, CHK_LARGER_CALL, name.text, what.text);
+            next.seconds = fmin(next.seconds, chk_seconds() - restart);
+        }
         before = last;
         last = next;
     }

@@ -30,37 +30,56 @@ static double *rerun(const chk_comparison *each, int nudge) {
     return is_alike ? numbers_of(&again, again.dtype) : NULL;
 }
 
-/* How many times the effect of a nudge a kernel's own roundings may come to. */
-static double roundings(const chk_comparison *each, int64_t numbers) {
-    const int digits = chk_dtype(each->got->dtype)->digits, fewest = chk_fewest_digits(each);
-    if (digits < FLT_MANT_DIG && numbers <= FEW_NUMBERS)
-        return 2; /* a kernel that rounds every step to 16 bits */
-    /* Otherwise it works in fp32 at the least, whose steps may be finer than those of the inputs. */
-    return ldexp(16 + 4 * sqrt(chk_terms_of(each)), fewest - (int)chk_max(digits, FLT_MANT_DIG));
-}
-
-/* Only the smaller move of each opposite pair counts. That is 0 at a jump, such as round's at 2.5, where a
- * kernel must take the right side. */
-static void allow_for_nudges(const chk_comparison *each, const double *truth, int64_t numbers,
-                             double *allowed) {
-    const double factor = roundings(each, numbers);
+/* How far each number moves under a nudge. Only the smaller move of each opposite pair counts. That is 0 at a
+ * jump, such as round's at 2.5, where a kernel must take the right side. Free them. */
+static double *moves_of(const chk_comparison *each, const double *truth, int64_t numbers) {
+    double *moves = chk_allocate((size_t)numbers, sizeof *moves);
     for (int nudge = 1; nudge <= NUDGES; nudge++) {
         double *up = rerun(each, nudge), *down = up ? rerun(each, -nudge) : NULL;
         for (int64_t i = 0; down && i < numbers; i++) {
             const double move = fmin(fabs(up[i] - truth[i]), fabs(down[i] - truth[i]));
-            allowed[i] = isfinite(move) ? fmax(allowed[i], factor * move) : allowed[i];
+            moves[i] = isfinite(move) ? fmax(moves[i], move) : moves[i];
         }
         free(up);
         free(down);
     }
+    return moves;
+}
+
+/* What a kernel's own roundings may come to, if it works in fp32 or better. For a result of 16 bits it may
+ * instead round every step to those, as long as that could not hide a factor of 1.05. */
+static void allow_for_roundings(const chk_comparison *each, const double *truth, int64_t numbers,
+                                double usual, double *allowed) {
+    const int digits = chk_dtype(each->got->dtype)->digits, working = (int)chk_max(digits, FLT_MANT_DIG);
+    const double factor = ldexp(16 + 4 * sqrt(chk_terms_of(each)), chk_fewest_digits(each) - working),
+                 least = ldexp(chk_fp32_precision(each), FLT_MANT_DIG - working);
+    double *moves = moves_of(each, truth, numbers);
+    for (int64_t i = 0; i < numbers; i++) {
+        const double size = fmax(fabs(truth[i]), usual), most = numbers <= FEW_NUMBERS ? INFINITY : size / 32;
+        allowed[i] = fmax(allowed[i], fmax(least * size, factor * moves[i]));
+        allowed[i] = fmax(allowed[i], digits < working ? fmin(2 * moves[i], most) : 0);
+    }
+    free(moves);
+}
+
+/* The geometric mean of the finite sizes other than 0, which a few huge ones hardly move. */
+static double usual_size(const double *truth, int64_t numbers) {
+    double logarithms = 0, counted = 0;
+    for (int64_t i = 0; i < numbers; i++) {
+        if (isfinite(truth[i]) && truth[i] != 0) {
+            logarithms += log2(fabs(truth[i]));
+            counted++;
+        }
+    }
+    return counted > 0 ? exp2(logarithms / counted) : 0;
 }
 
 /* Each number gets its own error, and a share of the whole result's: another kernel rounds as often, but not
  * in the same places. False if the two runs are of one size and yet unrelated. */
-static bool allow_for_own_error(const double *expected, const double *truth, int64_t numbers,
+static bool allow_for_own_error(const double *expected, const double *truth, int64_t numbers, double usual,
                                 double *allowed) {
-    long double errors = 0, truths = 0, logarithms = 0;
-    int64_t counted = 0, sized = 0;
+    long double errors = 0, truths = 0;
+    int64_t counted = 0;
     for (int64_t i = 0; i < numbers; i++) {
         const long double error = (long double)expected[i] - truth[i];
         if (!isfinite(error))
@@ -68,12 +87,9 @@ static bool allow_for_own_error(const double *expected, const double *truth, int
         counted++;
         errors += error * error;
         truths += (long double)truth[i] * truth[i];
-        sized += truth[i] != 0;
-        logarithms += truth[i] != 0 ? log2(fabs(truth[i])) : 0;
     }
     /* A few huge numbers must not lend their errors to the usual ones. */
-    const long double usual = exp2l(logarithms / chk_max(sized, 1)), error = sqrtl(errors / counted),
-                      size = sqrtl(truths / counted);
+    const long double error = sqrtl(errors / counted), size = sqrtl(truths / counted);
     for (int64_t i = 0; i < numbers; i++)
         allowed[i] = fmax(2 * fabs(expected[i] - truth[i]),
                           (double)(4 * error * fminl(1, fmaxl(fabs(truth[i]), usual) / size)));
@@ -102,9 +118,10 @@ chk_excuse chk_excuse_noise(const chk_comparison *each, osm_tensor *excused) {
         return CHK_NO_EXCUSE;
     double *got = numbers_of(each->got, dtype), *expected = numbers_of(each->expected, dtype),
            *allowed = chk_allocate((size_t)numbers, sizeof *allowed);
-    const bool are_related = allow_for_own_error(expected, truth, numbers, allowed);
+    const double usual = usual_size(truth, numbers);
+    const bool are_related = allow_for_own_error(expected, truth, numbers, usual, allowed);
     if (are_related) {
-        allow_for_nudges(each, truth, numbers, allowed);
+        allow_for_roundings(each, truth, numbers, usual, allowed);
         *excused = chk_dense(dtype, &shape);
         excused->data = chk_allocate((size_t)numbers, (size_t)width);
         chk_store(part, truth, numbers, excused->data);

@@ -38,6 +38,13 @@ int chk_fewest_digits(const chk_comparison *each) {
     return (int)digits;
 }
 
+/* A sum that is taken one term at a time errs like a random walk, and a very long one also loses its smallest
+ * terms. */
+double chk_fp32_precision(const chk_comparison *each) {
+    const double terms = chk_terms_of(each);
+    return 0x1p-16 * fmin(64, fmax(1, fmax(sqrt(terms) / 16, terms / 2048)));
+}
+
 static limits scale_limits(const chk_comparison *each) {
     const chk_tolerance within = chk_tolerance_for(each->c->options, each->output, each->got->dtype);
     /* The double benchmark has no relative tolerance, so it is only kept from gross errors. */
@@ -51,10 +58,7 @@ static bool precision_limits(const chk_comparison *each, limits *found) {
     const int digits = chk_dtype(each->got->dtype)->digits;
     if (!each->c->has_default_standard || digits > FLT_MANT_DIG || chk_fewest_digits(each) < digits)
         return false;
-    /* A sum that is taken one term at a time errs like a random walk, and a very long one also loses its
-     * smallest terms. */
-    const double terms = chk_terms_of(each), length = fmax(1, fmax(sqrt(terms) / 16, terms / 2048));
-    *found = digits == FLT_MANT_DIG ? (limits){CHK_PRECISION_STEP, 0x1p-16 * length, INFINITY}
+    *found = digits == FLT_MANT_DIG ? (limits){CHK_PRECISION_STEP, chk_fp32_precision(each), INFINITY}
                                     : (limits){CHK_PRECISION_STEP, INFINITY, ldexp(1, 1 - digits)};
     return true;
 }

@@ -1,0 +1,2 @@
+def is_listed(kernel, entry):
+    return False

@@ -38,7 +38,7 @@ PYTEST = OPSMITH_BUILD=$(BUILD) $(VENV)/bin/python -m pytest -q -n $(JOBS) --dis
 
 .PHONY: all run test test-build test-c test-python
 .PHONY: test-extended test-emulated-build test-emulated test-sanitizers test-aarch64 test-cuda test-python-extended
-.PHONY: test-full test-oldest-torch test-opinfo test-llama fuzz wheel bench lint format generate clean gpu-deps gpu-check
+.PHONY: test-full test-oldest-torch test-opinfo test-mutants test-llama fuzz wheel bench lint format generate clean gpu-deps gpu-check
 .PHONY: setup-build setup-generate setup-test setup-extended setup-lint setup-bench setup-llama
 # Most targets configure one folder, each in its own way. Only the parts of `test` and `test-extended` are made to run at once.
 ifndef SIDE_BY_SIDE
@@ -108,6 +108,9 @@ wheel: setup-test $(TOOLS)
 
 test-opinfo: all $(TOOLS)
 	$(VENV)/bin/python tests/command/opinfo_sweep.py $(BUILD)/opsmith $(BUILD)/opinfo $(OPINFO_ARGS)
+
+test-mutants: all $(TOOLS)
+	$(VENV)/bin/python tests/mutants/score.py $(BUILD)/opsmith $(BUILD)/mutants $(MUTANTS_ARGS)
 
 # Each in an environment of its own, and so a further download of PyTorch. torch_ops.py refuses anything older than
 # the first, and acceleration.py than the second.

@@ -1,6 +1,8 @@
 /* Variants with other shapes. */
 #include <math.h>
 
+#include "check/case/relayout.h"
+#include "check/case/styles.h"
 #include "check/explore/cut.h"
 #include "check/explore/variant.h"
 
@@ -49,13 +51,33 @@ void chk_try_odd_sizes(chk_hardening *h) {
         chk_free_case(&odd);
 }
 
-/* Halves one of the axes that have another size than `length`. */
-static bool halve_another(chk_case *c, int64_t length) {
+/* How many axes of that tensor have the size. */
+static int count_size(const osm_tensor *tensor, int64_t size) {
+    int count = 0;
+    for (int axis = 0; axis < tensor->rank; axis++)
+        count += tensor->shape[axis] == size;
+    return count;
+}
+
+/* Whether another tensor has that size too, or an attribute above 1 divides it. */
+static bool is_constrained(const chk_case *c, int position, int64_t size) {
+    for (int a = 0; a < c->arg_count; a++)
+        if (a != position &&
+            (c->args[a].kind == CHK_TENSOR ? count_size(&c->args[a].layout, size) > 0
+                                           : chk_integer_at(c, a) > 1 && size % chk_integer_at(c, a) == 0))
+            return true;
+    return false;
+}
+
+/* Halves one of the axes that have another size than `length`. If `is_careful`, it is one that nothing ties.
+ */
+static bool halve_another(chk_case *c, int64_t length, bool is_careful) {
     chk_cut longest = {.tie = c->is_outside ? CHK_TIE_SIZE : CHK_TIE_BROADCAST, .size = 1};
     for (int a = chk_next_tensor(c, -1); a >= 0; a = chk_next_tensor(c, a)) {
         const osm_tensor *layout = &c->args[a].layout;
         for (int axis = 0; axis < layout->rank && !c->args[a].result; axis++)
-            if (layout->shape[axis] != length && layout->shape[axis] > longest.size)
+            if (layout->shape[axis] != length && layout->shape[axis] > longest.size &&
+                !(is_careful && is_constrained(c, a, layout->shape[axis])))
                 longest = (chk_cut){a, axis, longest.tie, 0, layout->shape[axis]};
     }
     chk_case smaller;
@@ -68,16 +90,36 @@ static bool halve_another(chk_case *c, int64_t length) {
     return true;
 }
 
+/* Puts the greatest and the least value at the far end of the axis, where an extreme or a sort must find
+ * them. */
+static void end_with_extremes(chk_case *c, int position, int axis) {
+    chk_arg *tensor = &c->args[position];
+    const osm_tensor *layout = &tensor->layout;
+    const long double low = tensor->data.low, high = tensor->data.high;
+    if (tensor->data.kind != CHK_UNIFORM || chk_dtype(layout->dtype)->family != CHK_FLOAT || tensor->result ||
+        !isfinite(high - low) || chk_count(layout) == 0 || chk_storage_count(tensor) > MOST_LONG_ELEMENTS)
+        return;
+    chk_uniform(tensor, (double)(low + (high - low) / 8), (double)(high - (high - low) / 8));
+    chk_freeze_tensor(c, position);
+    const int64_t last = tensor->offset + chk_offset(layout, chk_count(layout) - 1),
+                  width = chk_dtype(layout->dtype)->width;
+    chk_store_one(layout->dtype, high, tensor->data.listed + last * width);
+    chk_store_one(layout->dtype, low, tensor->data.listed + (last - layout->strides[axis]) * width);
+}
+
 /* Starts a variant in which that axis has the cut's size. False, with none, if it is invalid. */
-static bool stretch(chk_hardening *h, chk_cut cut) {
+static bool stretch(chk_hardening *h, chk_cut cut, bool is_careful) {
     chk_case drawn = chk_copy_case(&h->base);
     for (int a = chk_next_tensor(&drawn, -1); a >= 0; a = chk_next_tensor(&drawn, a))
         if (chk_is_floating(drawn.args[a].layout.dtype))
             chk_redraw(&drawn.args[a]);
     const bool is_valid = chk_cut_case(&drawn, cut, &h->variant);
     chk_free_case(&drawn);
-    while (is_valid && chk_case_elements(&h->variant) > LONG_ELEMENTS && halve_another(&h->variant, cut.size))
+    while (is_valid && chk_case_elements(&h->variant) > LONG_ELEMENTS &&
+           halve_another(&h->variant, cut.size, is_careful))
         continue;
+    if (is_valid)
+        end_with_extremes(&h->variant, cut.position, cut.axis);
     return is_valid;
 }
 
@@ -106,9 +148,10 @@ static bool try_lengths(chk_hardening *h, int index, int axis, chk_tie tie) {
     static const int64_t lengths[] = {19, 67, 1283, 5003, 81931};
     const chk_text name = chk_input_name(&h->binding, index);
     cost before = {0}, last = {0};
+    bool is_careful = false;
     for (size_t i = 0; i < CHK_LENGTH(lengths) && !h->done; i++) {
         const chk_cut cut = {h->binding.input_args[index], axis, tie, 0, lengths[i]};
-        if (!stretch(h, cut))
+        if (!stretch(h, cut, is_careful))
             continue;
         cost next = {(double)lengths[i], (double)chk_max(chk_case_elements(&h->variant), 1)};
         if (before.length > 0 ? !is_affordable(before, last, next)
@@ -121,6 +164,11 @@ static bool try_lengths(chk_hardening *h, int index, int axis, chk_tie tie) {
         chk_say(&what, "with axis %d of length %" PRId64, axis, lengths[i]);
         const double start = chk_seconds();
         if (!chk_try_variant(h, CHK_LARGER_CALL, name.text, what.text)) {
+            if (h->latest.omission == CHK_REFERENCE_REFUSES && i >= 2 && !is_careful) {
+                is_careful = true; /* it may have been the cutting of the other axes */
+                i--;
+                continue;
+            }
             if (h->latest.omission == CHK_ILL_CONDITIONED ||
                 (i == 0 && h->latest.omission == CHK_TARGET_REFUSES))
                 continue;
@@ -129,7 +177,8 @@ static bool try_lengths(chk_hardening *h, int index, int axis, chk_tie tie) {
         next.output = (double)chk_max(h->latest.checked, 1);
         next.seconds = chk_seconds() - start;
         /* A busy machine must not cost a kernel its longest variant. */
-        for (int again = 0; again < 2 && i == 3 && is_slow(last, next) && stretch(h, cut); again++) {
+        for (int again = 0; again < 2 && i == 3 && is_slow(last, next) && stretch(h, cut, is_careful);
+             again++) {
             const double restart = chk_seconds();
             chk_try_variant(h, CHK_LARGER_CALL, name.text, what.text);
             next.seconds = fmin(next.seconds, chk_seconds() - restart);
@@ -138,14 +187,6 @@ static bool try_lengths(chk_hardening *h, int index, int axis, chk_tie tie) {
         last = next;
     }
     return last.length > 0;
-}
-
-/* How many axes of that tensor have the size. */
-static int count_size(const osm_tensor *tensor, int64_t size) {
-    int count = 0;
-    for (int axis = 0; axis < tensor->rank; axis++)
-        count += tensor->shape[axis] == size;
-    return count;
 }
 
 /* Axes of one size are taken to belong together, unless one tensor has several. */

@@ -22,7 +22,7 @@ opinfo, operators, generating = (
     importlib.import_module(f"_host.{m}") for m in ("opinfo", "operators", "generating")
 )
 CannotError = generating.CannotError
-BOTH_SIDES = ["--reference", "torch", "--target", "executor:cpu", "--no-shrink", "--quiet"]
+BOTH_SIDES = ["--reference", "torch", "--target", "executor:cpu", "--as-written", "--no-shrink", "--quiet"]
 BYTES_PER_RUN = 2**26  # of case files. A run holds all of its cases in memory
 FEWEST_PASSING = 300
 

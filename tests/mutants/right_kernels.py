@@ -55,7 +55,10 @@ class Summed(Decomposed):
     def __torch_dispatch__(self, function, types, args=(), kwargs=None):
         if function is torch.ops.prims.sum.default and args[0].dtype == torch.float32 and args[1]:
             return self.sum(*args) if args[0].numel() else function(*args, **kwargs or {})
-        if function in (aten.mm.default, aten.bmm.default) and 0 < args[0].numel() * args[1].shape[-1] < 2**22:
+        if (
+            function in (aten.mm.default, aten.bmm.default)
+            and 0 < args[0].numel() * args[1].shape[-1] < 2**22
+        ):
             a, b = args
             products = a.float().unsqueeze(-1) * b.float().unsqueeze(-3)
             return self.sum(products, [products.dim() - 2]).to(a.dtype)

@@ -34,8 +34,9 @@ from right_kernels import RIGHT  # noqa: E402
 DTYPES = {"fp32": torch.float32, "fp16": torch.float16, "bf16": torch.bfloat16}
 OPERATORS, SAMPLES, MOST_ELEMENTS = 200, 3, 4096
 # Each of its kernels takes seconds to compile.
-COMPILED = {"softmax", "log_softmax", "logsumexp", "sum", "var", "cumsum", "tanh", "sigmoid"}
-COMPILED |= {f"nn.functional.{name}" for name in ("gelu", "layer_norm")}
+COMPILED = {"softmax", "sum", "tanh", "nn.functional.gelu"}
+
+TIED = {"topk", "sort", "kthvalue", "median", "nanmedian", "mode"}
 
 
 @dataclass(frozen=True)
@@ -56,9 +57,15 @@ def arguments_of(case):
             places.append(len(data))
             dtype, layout = wire.dtype_named(entry["dtype"]), entry.get("opsmith", {})
             bits = layout.get("bits", [])
-            listed = b"".join(int(x, 16).to_bytes(dtype.itemsize // (1 + dtype.is_complex), "little") for x in bits)
+            listed = b"".join(
+                int(x, 16).to_bytes(dtype.itemsize // (1 + dtype.is_complex), "little") for x in bits
+            )
             strides = layout.get("strides") or torch.empty(entry["shape"], device="meta").stride()
-            count = layout.get("offset", 0) + 1 + sum((n - 1) * s for n, s in zip(entry["shape"], strides, strict=True))
+            count = (
+                layout.get("offset", 0)
+                + 1
+                + sum((n - 1) * s for n, s in zip(entry["shape"], strides, strict=True))
+            )
             data += (listed * (max(count, 0) * dtype.itemsize // max(len(listed), 1) + 1)).ljust(16, b"\0")
             data += bytes(-len(data) % 64)
     with tempfile.TemporaryFile() as file:
@@ -80,7 +87,9 @@ def samples_of(name, dtype):
         size = sum(x.numel() for x in floats_in(arguments))
         if size and any(y.numel() for y in floats_in(Operator(case["name"])(arguments))):
             found["backward" in case].append((size, case))
-    forward, backward = ([case for _, case in sorted(found[key], key=lambda x: -x[0])] for key in (False, True))
+    forward, backward = (
+        [case for _, case in sorted(found[key], key=lambda x: -x[0])] for key in (False, True)
+    )
     return forward[:: -(-len(forward) // SAMPLES) or 1], backward[:1]
 
 
@@ -151,7 +160,9 @@ def probes(arguments):
         times = -(-length // size)
         if sum(x.numel() for x in tensors_in(arguments)) * times < 2**22:
             yield tree_map_only(
-                torch.Tensor, lambda x, n=times: x.tile(n) if x.dim() and x.shape[-1] == size else x, arguments
+                torch.Tensor,
+                lambda x, n=times: x.tile(n) if x.dim() and x.shape[-1] == size else x,
+                arguments,
             )
 
 
@@ -180,7 +191,9 @@ def changes_a_result(kernel, samples):
 def grows(op, case):
     """Whether the result at the shorter length is already far larger than the inputs."""
     arguments = list(probes(arguments_of(case)))[4]
-    return sum(y.numel() for y in tensors_in(op(arguments))) > 16 * sum(x.numel() for x in tensors_in(arguments))
+    return sum(y.numel() for y in tensors_in(op(arguments))) > 16 * sum(
+        x.numel() for x in tensors_in(arguments)
+    )
 
 
 def results_of(compute, case):
@@ -223,6 +236,14 @@ def differs_from_torch(kernel, samples):
     return state["differs"]
 
 
+def label_of(kernel, number):
+    """A run makes many calls in a row once for each label. They bring no new data, so only one fault needs them.
+    The reference goes by `name`, and the judging of ties by this."""
+    if kernel.kind == "wrong after 200 calls":
+        return f"{kernel.operator}.{number}"
+    return kernel.operator if kernel.operator in TIED else "Kernel"
+
+
 class Runner:
     def __init__(self, command, folder):
         self.command, self.folder = command, folder
@@ -232,12 +253,11 @@ class Runner:
         shards = min(os.cpu_count(), 4)
         environment = {"OPSMITH_PYTHON": sys.executable, "PYTHONWARNINGS": "ignore", "OMP_NUM_THREADS": "1"}
         environment |= {"OPSMITH_NUM_THREADS": "1"}
-        # A run is thorough once for each name, so each kernel has its own. The reference goes by `name`.
         numbers = {kernel: number for number, kernel in enumerate(dict.fromkeys(k for k, _ in jobs))}
         labelled = [
             case
             | {"id": i, "api_type": "mutant", "api": str(kernel), "version": kernel.kind}
-            | {"aclnn_name": f"{case['name']}.{numbers[kernel]}"}
+            | {"aclnn_name": label_of(kernel, numbers[kernel])}
             for i, (kernel, case) in enumerate(jobs)
         ]
         runs = []
@@ -245,10 +265,21 @@ class Runner:
             own = [case for case, (k, _) in zip(labelled, jobs, strict=True) if numbers[k] % shards == shard]
             (self.folder / f"cases{shard}.json").write_text(json.dumps(own))
             sides = ["--reference", "torch", "--target", f"executor:cpu:{HERE / 'executor.py'}"]
-            words = ["run", f"cases{shard}.json", *sides, "--no-shrink", "--quiet", "--json", f"report{shard}.json"]
+            words = [
+                "run",
+                f"cases{shard}.json",
+                *sides,
+                "--no-shrink",
+                "--quiet",
+                "--json",
+                f"report{shard}.json",
+            ]
             runs.append(
                 subprocess.Popen(
-                    [self.command, *words, *options], cwd=self.folder, env=os.environ | environment, stdout=subprocess.DEVNULL
+                    [self.command, *words, *options],
+                    cwd=self.folder,
+                    env=os.environ | environment,
+                    stdout=subprocess.DEVNULL,
                 )
             )
         found = {}
@@ -283,7 +314,9 @@ def show(heading, kernels, judges):
     print(f"\n| {heading} | Kernels | {' | '.join(judges)} |\n|{'---|' * (len(judges) + 2)}")
     for kind, count in [*Counter(k.kind for k in kernels).items(), ("All", len(kernels))]:
         own = [k for k in kernels if kind in (k.kind, "All")]
-        print(f"| {kind} | {count} | {' | '.join(str(sum(k in failed for k in own)) for failed in judges.values())} |")
+        print(
+            f"| {kind} | {count} | {' | '.join(str(sum(k in failed for k in own)) for failed in judges.values())} |"
+        )
 
 
 def baselines(runner, kernels):
@@ -296,7 +329,9 @@ def baselines(runner, kernels):
 
 
 def score_faulty(runner, chosen, kinds):
-    kernels = kernels_of(chosen, kinds, lambda kind, forward, backward: backward if kind in BACKWARD else forward)
+    kernels = kernels_of(
+        chosen, kinds, lambda kind, forward, backward: backward if kind in BACKWARD else forward
+    )
     kernels = {kernel: cases for kernel, cases in kernels.items() if changes_a_result(kernel, cases)}
     caught = runner.failures_in_rounds(kernels)
     missed = [kernel for kernel in kernels if kernel not in caught]
@@ -307,13 +342,19 @@ def score_faulty(runner, chosen, kinds):
 
 
 def score_right(runner, chosen, kinds):
-    kernels = kernels_of(chosen, kinds, lambda kind, forward, backward: forward[:1] + backward * (kind != "Inductor"))
+    kernels = kernels_of(
+        chosen, kinds, lambda kind, forward, backward: forward[:1] + backward * (kind != "Inductor")
+    )
     kernels = {kernel: cases for kernel, cases in kernels.items() if differs_from_torch(kernel, cases)}
     failed = runner.failures([(kernel, case) for kernel, cases in kernels.items() for case in cases])
     for kernel, entry in failed.items():
         label = "a real difference" if is_listed(kernel, entry) else "FAILED"
-        wrong = " ".join(f"{key} {value}" for key, value in entry.get("first_wrong", {}).items() if key != "output")
-        print(f"{label}: {kernel} ({entry['arguments']}): {entry.get('variant')}: {entry['message']}; {wrong}")
+        wrong = " ".join(
+            f"{key} {value}" for key, value in entry.get("first_wrong", {}).items() if key != "output"
+        )
+        print(
+            f"{label}: {kernel} ({entry['arguments']}): {entry.get('variant')}: {entry['message']}; {wrong}"
+        )
     show("Right kernel", kernels, {"Opsmith": failed} | baselines(runner, kernels))
     return all(is_listed(*each) for each in failed.items())
 

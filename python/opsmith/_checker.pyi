@@ -1,13 +1,13 @@
 from collections.abc import Callable
+from enum import Enum
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
+from opsmith.testing._check import Plan
 from opsmith.testing._kinds import Kind
 
 _Arguments: TypeAlias = list[tuple[str | None, Any]]
-_Results: TypeAlias = tuple[NDArray[Any], ...]
 
 bfloat16: np.dtype[np.void]
 
@@ -24,8 +24,8 @@ class Case:
     expected_message: str | None
     is_declared: bool
     outside: Case | None
-    typed_numbers: dict[str | None, Any]
-    receivers: list[int]
+    has_receivers: bool
+    has_backward: bool
     has_two_benchmarks: bool
     unknown_standard: str | None
     summary: str
@@ -33,25 +33,24 @@ class Case:
     def describe_arguments(
         self, describe: Callable[[str, tuple[int, ...], tuple[int, ...], int], object], /
     ) -> _Arguments: ...
-    def generate_arguments(self, kind: Kind, /) -> _Arguments: ...
     def obstacle(self, kind: Kind, /) -> str | None: ...
-    def difference(
-        self, results: _Results, expected: _Results, precise: _Results, input_dtypes: list[str], /
-    ) -> str | None: ...
-    def run(
-        self,
-        kind: Kind,
-        call: Callable[[_Arguments], _Results | Exception | str],
-        is_fault: Callable[[Exception], bool],
-        hardens: bool,
-        /,
-    ) -> tuple[Outcome, Exception | None]: ...
+    def run(self, plan: Plan, /) -> tuple[Outcome, Exception | None]: ...
+
+class Reply(Enum):
+    RAISED = ...
+    BROKE = ...
+    OVERRAN = ...
+    CANNOT = ...
+    LACKS_ROOM = ...
+    DECLINED = ...
 
 class Outcome:
     passed: bool
     failed: bool
     left_out: bool
+    was_thorough: bool
     message: str
+    step: str
     variant: str
     variant_arguments: str
     smallest_arguments: str

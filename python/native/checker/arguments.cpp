@@ -1,12 +1,14 @@
 #include "checker/arguments.h"
 
+#include <algorithm>
 #include <cstdlib>
 #include <cstring>
+#include <functional>
+#include <vector>
 
 #include <nanobind/ndarray.h>
 
 extern "C" {
-#include "check/base/memory.h"
 #include "check/case/generate.h"
 #include "check/reference/bind.h"
 #include "check/reference/pin.h"
@@ -32,10 +34,6 @@ nb::tuple layout_of(const chk_arg &tensor) {
     return nb::make_tuple(dtype, tuple_of(layout.shape, size_t(layout.rank)),
                           tuple_of(layout.strides, size_t(layout.rank)),
                           chk_count(&layout) > 0 ? tensor.offset : 0);
-}
-
-size_t storage_bytes(const chk_arg &tensor) {
-    return size_t(chk_storage_count(&tensor) * chk_dtype(tensor.layout.dtype)->width);
 }
 
 // A name that is no dtype's is passed on as the case spells it.
@@ -65,10 +63,10 @@ nb::object number_object(osm_dtype dtype, long double real, double imaginary) {
     }
 }
 
-nb::object input_object(const chk_call &call, int index, const std::function<nb::object(int)> &make_tensor) {
-    const osm_tensor &input = call.inputs[index];
+nb::object input_object(const chk_binding &binding, int index, const TensorMaker &make_tensor) {
+    const osm_tensor &input = binding.call.inputs[index];
     if (!chk_is_number(&input))
-        return chk_is_tensor(&input) ? make_tensor(index) : nb::none();
+        return chk_is_tensor(&input) ? make_tensor(binding.input_args[index]) : nb::none();
     const double imaginary = input.dtype == OSM_COMPLEX128 ? static_cast<const double *>(input.data)[1] : 0;
     return number_object(input.dtype, chk_load_one(chk_dtype(input.dtype)->part, input.data), imaginary);
 }
@@ -108,37 +106,22 @@ bool takes_default(const chk_binding &binding, size_t p, const osm_value &value)
            (value.kind != OSM_VALUE_DTYPE || (usual.kind == value.kind && usual.as.dtype == value.as.dtype));
 }
 
-void require_memory(const chk_case &c) {
-    constexpr double copies = 4; // the original, fn's, the reference's, and about as much for results
-    double need = 0;
-    for (int a = 0; a < c.arg_count; a++)
-        if (c.args[a].kind == CHK_TENSOR)
-            need += copies * double(chk_storage_count(&c.args[a])) *
-                    double(chk_dtype(c.args[a].layout.dtype)->width);
-    if (need > 1 << 20 && need > chk_available_memory("")) {
-        PyErr_Format(PyExc_MemoryError, "needs %s of memory, and %s is available", chk_bytes_text(need).text,
-                     chk_bytes_text(chk_available_memory("")).text);
-        throw nb::python_error();
-    }
+// With `keeps_types`, one that may be any number, such as alpha, has the file's type. Where the data are
+// integers, 2.0 stays the 2 that the declaration reads.
+nb::object declared_attribute(const chk_binding &binding, size_t p, const osm_value &value, nb::handle kind,
+                              bool keeps_types) {
+    const osm_param *param = osm_op_param(binding.call.op, p);
+    const chk_arg *arg = binding.param_args[p] < 0 ? nullptr : &binding.c->args[binding.param_args[p]];
+    if (keeps_types && osm_param_kind(param) == OSM_VALUE_NUMBER && arg && arg->kind == CHK_NUMBER &&
+        (arg->written_as == OSM_BOOL || chk_is_floating(binding.call.inputs[binding.call.main_input].dtype)))
+        return written_value(*binding.c, binding.param_args[p], nullptr, true);
+    if (chk_param_is(param, OSM_PARAM_BOOLEAN) && value.kind == OSM_VALUE_INT && value.as.u <= 1)
+        return nb::bool_(value.as.i != 0);
+    return attribute_object(value, arg ? arg->string : nullptr, kind);
 }
 
-} // namespace
-
-Block::Block(size_t bytes) {
-    constexpr size_t alignment = 64;
-    void *memory = std::aligned_alloc(alignment, (bytes / alignment + 1) * alignment);
-    if (!memory)
-        throw std::bad_alloc();
-    owner_ = nb::capsule(memory, [](void *held) noexcept { std::free(held); });
-}
-
-nb::object Block::array(nb::handle kind, const chk_arg &tensor, size_t start) const {
-    nb::ndarray<nb::numpy, uint8_t> storage(data() + start, {storage_bytes(tensor)}, owner_);
-    return call_python(kind.attr("array"), nb::tuple(nb::make_tuple(storage.cast()) + layout_of(tensor)));
-}
-
-nb::list declared_arguments(const chk_binding &binding, nb::handle kind,
-                            const std::function<nb::object(int index)> &make_input) {
+nb::list declared_arguments(const chk_binding &binding, nb::handle kind, const TensorMaker &make_tensor,
+                            bool keeps_types) {
     nb::list arguments;
     size_t needed = 0;
     int inputs = 0, attributes = 0;
@@ -146,41 +129,24 @@ nb::list declared_arguments(const chk_binding &binding, nb::handle kind,
         if (chk_param_is(param, OSM_PARAM_LIST)) {
             nb::list tensors;
             while (inputs < binding.call.input_count)
-                tensors.append(make_input(inputs++));
+                tensors.append(input_object(binding, inputs++, make_tensor));
             arguments.append(nb::make_tuple(osm_param_name(param), tensors));
             needed = arguments.size();
         } else if (osm_param_role(param) == OSM_ROLE_INPUT) {
-            const nb::object input = input_object(binding.call, inputs++, make_input);
+            const nb::object input = input_object(binding, inputs++, make_tensor);
             arguments.append(nb::make_tuple(osm_param_name(param), input));
             needed = input.is_none() ? needed : arguments.size();
         } else if (osm_param_role(param) == OSM_ROLE_ATTRIBUTE) {
             const osm_value &value = binding.call.attributes[attributes++];
-            const int position = binding.param_args[p];
-            const char *spelling = position < 0 ? nullptr : binding.c->args[position].string;
-            const bool is_truth =
-                chk_param_is(param, OSM_PARAM_BOOLEAN) && value.kind == OSM_VALUE_INT && value.as.u <= 1;
-            arguments.append(
-                nb::make_tuple(osm_param_name(param), is_truth ? nb::bool_(value.as.i != 0)
-                                                               : attribute_object(value, spelling, kind)));
+            arguments.append(nb::make_tuple(osm_param_name(param),
+                                            declared_attribute(binding, p, value, kind, keeps_types)));
             needed = takes_default(binding, p, value) ? needed : arguments.size();
         }
     }
     return nb::steal<nb::list>(PyList_GetSlice(arguments.ptr(), 0, Py_ssize_t(needed)));
 }
 
-nb::list generate_arguments(const Case &original, nb::handle kind) {
-    const Case fitted = fitted_to(original.c, Abilities(kind));
-    const chk_case &c = fitted.c;
-    require_memory(c);
-    const TensorMaker generate = [&](int position) {
-        const chk_arg &tensor = c.args[position];
-        const Block block(storage_bytes(tensor));
-        chk_generate(&c, position, seed, chk_storage_count(&tensor), block.data());
-        return block.array(kind, tensor, 0);
-    };
-    chk_binding binding;
-    if (bind_declared(c, &binding))
-        return declared_arguments(binding, kind, [&](int i) { return generate(binding.input_args[i]); });
+nb::list written_arguments(const chk_case &c, const TensorMaker &make_tensor) {
     int end = c.arg_count;
     while (end > 0 && (!chk_is_passed(&c.args[end - 1]) || c.args[end - 1].kind == CHK_ABSENT))
         end--;
@@ -188,24 +154,65 @@ nb::list generate_arguments(const Case &original, nb::handle kind) {
     for (int a = 0; a < end; a++)
         if (chk_is_passed(&c.args[a]))
             arguments.append(
-                nb::make_tuple(text_or_none(c.args[a].name), written_value(c, a, generate, true)));
+                nb::make_tuple(text_or_none(c.args[a].name), written_value(c, a, make_tensor, true)));
     return arguments;
 }
 
-nb::dict typed_numbers(const Case &original) {
-    const chk_case &c = original.c;
-    nb::dict numbers;
-    chk_binding binding;
-    if (!bind_declared(c, &binding))
-        return numbers;
-    const bool has_floats = chk_is_floating(binding.call.inputs[binding.call.main_input].dtype);
-    for (size_t p = 0; const osm_param *param = osm_op_param(binding.call.op, p); p++) {
-        const int a = binding.param_args[p];
-        if (osm_param_kind(param) == OSM_VALUE_NUMBER && a >= 0 && c.args[a].kind == CHK_NUMBER &&
-            (has_floats || c.args[a].written_as == OSM_BOOL))
-            numbers[osm_param_name(param)] = written_value(c, a, nullptr, true);
+bool wants_gradient(const chk_case &c, const chk_arg &tensor) {
+    const auto asks = [&](const chk_arg &arg) {
+        return chk_is_floating(arg.layout.dtype) && arg.kind == CHK_TENSOR &&
+               (arg.backward || (arg.owner >= 0 && c.args[arg.owner].backward));
+    };
+    return c.backward && chk_is_floating(tensor.layout.dtype) &&
+           (asks(tensor) || std::none_of(c.args, c.args + c.arg_count, asks));
+}
+
+} // namespace
+
+void Copies::copy(int index, chk_region live) {
+    constexpr size_t alignment = 64; // as the checker's own memory has
+    Block &block = blocks_[index];
+    if (block.bytes != size_of(live) || Py_REFCNT(block.owner.ptr()) > 1) {
+        void *memory = std::aligned_alloc(alignment, (size_of(live) / alignment + 1) * alignment);
+        if (!memory)
+            throw std::bad_alloc();
+        block = {nb::capsule(memory, [](void *held) noexcept { std::free(held); }), size_of(live)};
     }
-    return numbers;
+    std::memcpy(data(index), live.start, block.bytes);
+}
+
+nb::list Copies::arguments(const chk_binding &binding, const chk_place *places, nb::handle kind,
+                           bool is_declared) {
+    const chk_case &c = *binding.c;
+    std::vector<nb::object> tensors(size_t(c.arg_count));
+    for (int i = 0; i < binding.call.input_count; i++) {
+        const int position = binding.input_args[i];
+        if (position < 0)
+            continue;
+        const chk_arg &tensor = c.args[position];
+        const chk_place &place = places[i];
+        int first = 0;
+        while (places[first].live.start != place.live.start)
+            first++;
+        if (first < i) {
+            blocks_[i] = blocks_[first];
+            tensors[size_t(position)] = tensors[size_t(binding.input_args[first])];
+            continue;
+        }
+        copy(i, place.live);
+        nb::ndarray<nb::numpy, uint8_t> storage(data(i) + (place.storage.start - place.live.start),
+                                                {size_of(place.storage)}, blocks_[i].owner);
+        const nb::tuple rest = nb::make_tuple(storage.cast(), chk_dtype(tensor.layout.dtype)->width,
+                                              text_or_none(chk_input_name(&binding, i).text), tensor.result,
+                                              wants_gradient(c, tensor));
+        tensors[size_t(position)] = call_python(kind.attr("stored"), nb::tuple(layout_of(tensor) + rest));
+    }
+    const TensorMaker tensor_at = [&](int position) { return tensors[size_t(position)]; };
+    const chk_case declared = as_declared(c);
+    chk_binding by_declaration;
+    return is_declared && bind_declared(declared, &by_declaration)
+               ? declared_arguments(by_declaration, kind, tensor_at, c.is_outside)
+               : written_arguments(c, tensor_at);
 }
 
 nb::list describe_arguments(const Case &original, const nb::callable &describe) {

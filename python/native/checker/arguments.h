@@ -2,39 +2,39 @@
 #ifndef OSM_PYTHON_CHECKER_ARGUMENTS_H
 #define OSM_PYTHON_CHECKER_ARGUMENTS_H
 
-#include <functional>
-
 #include "checker/case.h"
 
 namespace checker {
 
-// Memory that lives as long as any array over it. It is aligned as the checker's own is.
-class Block {
-  public:
-    explicit Block(size_t bytes);
+inline size_t size_of(chk_region region) {
+    return size_t(region.end - region.start);
+}
 
-    char *data() const {
-        return static_cast<char *>(owner_.data());
+// A callable may keep its arrays, and the checker reuses its memory. So it gets copies of the inputs, with
+// their guard zones. One that it has not kept is used again, so that the next call has the same addresses.
+class Copies {
+  public:
+    // As (name, value), with a kind.stored for each tensor. They are in the declaration's order, or else in
+    // the file's order and types. Absent ones at the end are left off. `places` are those of the binding's
+    // inputs.
+    nb::list arguments(const chk_binding &binding, const chk_place *places, nb::handle kind,
+                       bool is_declared);
+
+    // The latest copy of that input's live region.
+    char *data(int index) const {
+        return static_cast<char *>(blocks_[index].owner.data());
     }
 
-    // The array of a tensor whose storage starts `start` bytes into the block.
-    nb::object array(nb::handle kind, const chk_arg &tensor, size_t start) const;
-
   private:
-    nb::capsule owner_;
+    struct Block {
+        nb::capsule owner; // which lives as long as any array over it
+        size_t bytes = 0;
+    };
+
+    void copy(int index, chk_region live);
+
+    Block blocks_[CHK_MAX_ENTRIES];
 };
-
-// The inputs and attributes in the declaration's order, as (name, value). Absent ones at the end are left
-// off. `make_input` is asked only for tensors.
-nb::list declared_arguments(const chk_binding &binding, nb::handle kind,
-                            const std::function<nb::object(int index)> &make_input);
-
-// The same with new data, and in the file's order and types if the case matches no declaration.
-nb::list generate_arguments(const Case &original, nb::handle kind);
-
-// By name, in the file's types, the attributes that a declaration takes as any number, such as alpha. Where
-// the data are integers, 2.0 stays the 2 that the declaration reads.
-nb::dict typed_numbers(const Case &original);
 
 // Every argument of the file as (name, value), with describe(dtype, shape, strides, offset) for a tensor.
 nb::list describe_arguments(const Case &original, const nb::callable &describe);

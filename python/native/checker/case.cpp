@@ -166,25 +166,32 @@ bool bind_declared(const chk_case &c, chk_binding *binding) {
     return !c.is_outside && chk_bind(&c, seed, binding, &reason);
 }
 
-nb::list receivers(const Case &original) {
-    const chk_case &c = original.c;
-    nb::list places;
-    for (int result = 1, last = -1; result <= c.arg_count; result++) {
-        for (int a = 0; a < c.arg_count; a++) {
-            const int whole = c.args[a].owner >= 0 ? c.args[a].owner : a;
-            if (c.args[a].result == result && std::exchange(last, whole) != whole)
-                places.append(std::count_if(c.args, c.args + whole,
-                                            [](const chk_arg &arg) { return chk_is_passed(&arg); }));
-        }
+Case as_outside(const chk_case &c) {
+    Case copy(chk_copy_case(&c));
+    const chk_case declared = as_declared(c);
+    chk_binding binding;
+    if (!c.is_outside && bind_declared(declared, &binding)) {
+        if (binding.call.in_place_input >= 0)
+            copy.c.args[binding.input_args[binding.call.in_place_input]].result = 1;
+        if (binding.call.reference->moves_data && !c.unknown_standard)
+            chk_set_standard(&copy.c, CHK_MD5, 0);
     }
-    return places;
+    copy.c.is_outside = true;
+    copy.c.optional = false;
+    copy.c.label = c.backward ? nullptr : c.label; // the suite's variants of a gradient need a declaration
+    return copy;
+}
+
+chk_case as_declared(const chk_case &c) {
+    chk_case declared = c;
+    declared.is_outside = false;
+    declared.unknown_standard = nullptr;
+    return declared;
 }
 
 bool is_expressible(const chk_case &c, const chk_binding *binding, const Abilities &abilities,
                     chk_text *reason) {
     static const char lacks_bfloat16[] = "NumPy has bfloat16 only through the ml_dtypes package; install it";
-    if (c.backward)
-        return chk_say(reason, "backward is set, and fn has no gradient that could be called");
     const bool in_place = c.changed_arg >= 0 || (binding && binding->call.in_place_input >= 0);
     if (in_place != (binding && is_only_in_place(binding->call.op)))
         return chk_say(reason, in_place ? "the case works in place, and fn returns its result"

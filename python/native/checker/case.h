@@ -52,8 +52,12 @@ Case fitted_to(const chk_case &c, const Abilities &abilities);
 // False unless an operator's declaration says what the arguments are.
 bool bind_declared(const chk_case &c, chk_binding *binding);
 
-// The places, among the arguments that are passed, of those that receive an outside case's results, in order.
-nb::list receivers(const Case &original);
+// A copy for the caller's reference to judge. An operator of Opsmith's that only moves data is held to the
+// bits.
+Case as_outside(const chk_case &c);
+
+// The same case, to be bound to its declaration whatever its standard. It owns nothing.
+chk_case as_declared(const chk_case &c);
 
 // Whether a function that returns its results can make the call. `binding` is null if the case has none.
 bool is_expressible(const chk_case &c, const chk_binding *binding, const Abilities &abilities,

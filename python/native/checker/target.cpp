@@ -1,19 +1,15 @@
 #include "checker/target.h"
 
 #include <cstdlib>
-#include <cstring>
-#include <exception>
 #include <memory>
-#include <vector>
 
-#include "checker/arguments.h"
-#include "checker/results.h"
+#include "checker/prepared.h"
+#include "checker/side.h"
 
 extern "C" {
 #include "check/atk/write_case.h"
 #include "check/explore/harden.h"
 #include "check/explore/shrink.h"
-#include "check/reference/bind.h"
 #include "check/reference/pin.h"
 }
 
@@ -22,143 +18,167 @@ namespace {
 
 constexpr double shrinking_seconds = 3;
 
-// An exception that crosses the checker's frames leaks, so the callable's is kept until they have returned.
 class Target {
   public:
-    Target(nb::handle kind, nb::handle call, nb::handle is_fault)
-        : abilities(kind), kind_(kind), call_(call), is_fault_(is_fault) {
+    explicit Target(nb::handle plan)
+        : abilities(plan.attr("target").attr("kind")), is_declared(nb::cast<bool>(plan.attr("is_declared"))),
+          prepare_(plan.attr("preparation")), side_(run_, plan.attr("target"), true),
+          reference_(run_, plan.attr("reference"), false) {
         target_.name = "python";
         target_.call = make_call;
         target_.offers = offers;
         target_.state = this;
         target_.copies_on_host = target_.copies_views = true;
-        runner_.target = &target_;
-        runner_.seed = seed;
+        target_.server = &side_.server;
+        run_.is_declared = is_declared && prepare_.is_none();
+        run_.runner.target = &target_;
+        run_.runner.seed = seed;
+        run_.runner.as_written = nb::cast<bool>(plan.attr("as_written"));
+        run_.runner.reference = &reference_.server;
+        run_.runner.has_own_function = true;
+        run_.runner.awaits_reference = &awaits_reference_;
     }
     Target(const Target &) = delete;
     ~Target() {
-        chk_close_runner(&runner_);
+        chk_close_runner(&run_.runner);
     }
 
     void rethrow() const {
-        if (interruption_)
-            std::rethrow_exception(interruption_);
+        if (run_.interruption)
+            std::rethrow_exception(run_.interruption);
+    }
+
+    // The exception behind the latest verdict, or None.
+    nb::object cause(const chk_result &result) const {
+        const bool is_judged = result.verdict == CHK_PASSED || chk_is_failure(result.verdict);
+        return is_judged || reference_.error.is_none() ? side_.error : reference_.error;
     }
 
     const Abilities abilities;
+    const bool is_declared;
     const chk_trier trier = {try_case, this};
-    nb::object refusal = nb::none(); // of the latest call
 
   private:
     static bool try_case(void *state, const chk_case *c, chk_result *result) {
         Target &self = *static_cast<Target *>(state);
-        const Case fitted = fitted_to(*c, self.abilities);
-        return chk_run_case(&self.runner_, &fitted.c, nullptr, result) && !self.interruption_;
+        self.side_.error = self.reference_.error = nb::none();
+        try {
+            const Case fitted = fitted_to(*c, self.abilities);
+            if (self.prepare_.is_none())
+                chk_run_case(&self.run_.runner, &fitted.c, nullptr, result);
+            else
+                self.run_prepared(fitted.c, *result);
+        } catch (...) {
+            self.run_.interruption = std::current_exception();
+        }
+        return !self.run_.interruption;
+    }
+
+    // `prepare` is called once for both sides, since it may draw data of its own.
+    void run_prepared(const chk_case &c, chk_result &result) {
+        const chk_setting setting = chk_setting_of(&run_.runner, 4, false);
+        chk_binding binding;
+        chk_workspace workspace;
+        result = {CHK_SKIPPED};
+        if (!chk_bind(&c, seed, &binding, &result.message) ||
+            !chk_open_workspace(&workspace, &binding, &setting, &result.message))
+            return;
+        chk_close_workspace(&workspace);
+        const nb::object tensors =
+            call_python(prepare_, nb::make_tuple(Copies().arguments(binding, binding.call.input_places,
+                                                                    prepare_.attr("kind"), is_declared)));
+        if (!tensors.is_none()) {
+            const Case prepared = with_tensors(c, nb::borrow<nb::list>(tensors));
+            chk_run_case(&run_.runner, &prepared.c, nullptr, &result);
+            return;
+        }
+        result.verdict = CHK_UNSUPPORTED;
+        result.omission = CHK_REFERENCE_REFUSES;
+        result.left_out = true;
     }
 
     static bool offers(const chk_target *target, const chk_binding *binding, chk_text *reason) {
-        Target &self = *static_cast<Target *>(target->state);
-        self.binding_ = *binding;
-        return is_expressible(*binding->c, binding, self.abilities, reason);
+        return is_expressible(*binding->c, binding, static_cast<Target *>(target->state)->abilities, reason);
     }
 
+    // For the checker's own reference. An outside case's run asks the side directly.
     static osm_status make_call(const chk_target *target, chk_call *call, chk_text *problem) {
-        Target &self = *static_cast<Target *>(target->state);
-        try {
-            if (!self.interruption_)
-                return self.judge_answer(self.call_on_copies(*call), *call, problem);
-        } catch (...) {
-            self.interruption_ = std::current_exception();
-        }
-        return OSM_ERR_UNSUPPORTED;
+        const chk_binding &binding = *call->binding;
+        chk_answer answer = {};
+        static_cast<Target *>(target->state)
+            ->side_.answer(binding, call->input_places, false, call->poison, answer);
+        for (int i = 0; i < call->input_count; i++)
+            if (binding.input_args[i] >= 0)
+                chk_take_change(&answer, i, &call->input_places[i]);
+        *problem = answer.message;
+        osm_status status = chk_take_reply(&answer, call);
+        if (status == OSM_OK && !binding.invalid && !binding.c->expects_error &&
+            !chk_store_results(answer.tensors, answer.count, &binding, call, problem))
+            status = OSM_ERR_DEVICE;
+        chk_free_answer(&answer);
+        return status;
     }
 
-    // The callable may keep its arrays, and the checker reuses its memory. So each input is copied with its
-    // guard zones, and copied back for the checker to see any change.
-    nb::object call_on_copies(const chk_call &call) const {
-        std::vector<std::pair<Block, chk_region>> copies;
-        const nb::list arguments = declared_arguments(binding_, kind_, [&](int index) {
-            const chk_place &place = call.input_places[index];
-            const Block &copy = copies.emplace_back(Block(size_of(place.live)), place.live).first;
-            std::memcpy(copy.data(), place.live.start, size_of(place.live));
-            return copy.array(kind_, binding_.c->args[binding_.input_args[index]],
-                              size_t(place.storage.start - place.live.start));
-        });
-        nb::object answer = call_python(call_, nb::make_tuple(arguments));
-        for (const auto &[copy, live] : copies)
-            std::memcpy(live.start, copy.data(), size_of(live));
-        return answer;
-    }
-
-    static size_t size_of(chk_region region) {
-        return size_t(region.end - region.start);
-    }
-
-    // OSM_ERR_DEVICE is the status that fails a case even if it expects an error.
-    osm_status judge_answer(const nb::object &answer, chk_call &call, chk_text *problem) {
-        refusal = PyExceptionInstance_Check(answer.ptr()) ? answer : nb::none();
-        if (!refusal.is_none()) {
-            chk_say(problem, "%s",
-                    nb::str(call_python(nb::builtins()["repr"], nb::make_tuple(refusal))).c_str());
-            if (nb::cast<bool>(call_python(is_fault_, nb::make_tuple(refusal)))) {
-                chk_append(problem, " is a fault, not a refusal");
-                return OSM_ERR_DEVICE;
-            }
-            return PyErr_GivenExceptionMatches(refusal.ptr(), PyExc_MemoryError) ? OSM_ERR_NO_MEMORY
-                                                                                 : OSM_ERR_ARGUMENT;
-        }
-        if (binding_.invalid || binding_.c->expects_error)
-            return OSM_OK;
-        if (nb::isinstance<nb::tuple>(answer))
-            return store_results(nb::borrow<nb::tuple>(answer), binding_, call, problem) ? OSM_OK
-                                                                                         : OSM_ERR_DEVICE;
-        chk_say(problem, "%s", nb::str(nb::handle(answer)).c_str());
-        return OSM_ERR_DEVICE;
-    }
-
-    nb::handle kind_, call_, is_fault_;
+    nb::object prepare_;
+    Run run_;
+    Side side_, reference_;
     chk_target target_ = {};
-    chk_runner runner_ = {};
-    chk_binding binding_ = {}; // of the call at hand: the runner asks `offers` before each
-    std::exception_ptr interruption_;
+    bool awaits_reference_ = false;
 };
 
-std::string file_text(const chk_case &c) {
-    return std::unique_ptr<char, void (*)(void *)>(chk_case_file_text(&c), std::free).get();
+// The message, with the first wrong element.
+std::string explain(const chk_result &result) {
+    chk_text text = result.message;
+    const chk_wrong_element &wrong = result.wrong;
+    if (*wrong.output)
+        chk_append(&text, "; the first, at %s, is %s; expected %s", wrong.place.text, wrong.got.text,
+                   wrong.expected.text);
+    return text.text;
 }
 
 void shrink(Target &target, const chk_case &pinned, chk_result result, Outcome &outcome) {
     Case smallest = fitted_to(pinned, target.abilities);
     chk_shrink(&target.trier, &smallest.c, &result, chk_seconds() + shrinking_seconds);
     target.rethrow();
+    smallest.c.is_outside &= !target.is_declared;
     outcome.smallest_arguments = chk_arguments_text(&smallest.c).text;
-    outcome.smallest_message = explain(result).text;
-    outcome.smallest_file = file_text(smallest.c);
+    outcome.smallest_message = explain(result);
+    outcome.smallest_file =
+        std::unique_ptr<char, void (*)(void *)>(chk_case_file_text(&smallest.c), std::free).get();
 }
 
 } // namespace
 
-nb::tuple run_case(const Case &original, nb::handle kind, const nb::callable &call,
-                   const nb::callable &is_fault, bool hardens) {
-    Target target(kind, call, is_fault);
-    chk_result result;
+nb::tuple run_case(const Case &original, nb::handle plan) {
+    Target target(plan);
+    const Case run =
+        plan.attr("reference").is_none() ? Case(chk_copy_case(&original.c)) : as_outside(original.c);
+    const osm_tensor *tensor = chk_main_tensor(&original.c);
+    chk_result result = {};
     chk_finding finding = {};
-    if (target.trier.run(target.trier.state, &original.c, &result) && result.verdict == CHK_PASSED && hardens)
-        chk_harden(&target.trier, &original.c, seed, false, &result, &finding);
+    Outcome outcome;
+    if (target.trier.run(target.trier.state, &run.c, &result) && result.verdict == CHK_PASSED &&
+        !run.c.expects_error && nb::cast<bool>(plan.attr("hardens"))) {
+        outcome.was_thorough = nb::cast<bool>(plan.attr("is_thorough")) && tensor && chk_count(tensor) > 1;
+        chk_harden(&target.trier, &run.c, seed, outcome.was_thorough, &result, &finding);
+    }
     const bool is_variant = finding.c.op_name != nullptr;
-    const Case pinned(is_variant ? finding.c : chk_pin_case(&original.c, seed));
+    const Case pinned(is_variant ? finding.c : chk_pin_case(&run.c, seed));
     target.rethrow();
 
-    Outcome outcome = {result.verdict == CHK_PASSED, chk_is_failure(result.verdict), result.left_out,
-                       explain(result).text};
-    const nb::object refusal = target.refusal;
+    const nb::object cause = target.cause(result);
+    outcome.passed = result.verdict == CHK_PASSED;
+    outcome.failed = chk_is_failure(result.verdict);
+    outcome.left_out = result.left_out;
+    outcome.message = explain(result);
+    outcome.step = chk_step_note(&result) ? chk_step_note(&result) : "";
     if (is_variant) {
         outcome.variant = finding.variant.text;
         outcome.variant_arguments = chk_arguments_text(&pinned.c).text;
     }
-    if (outcome.failed && !original.c.expects_error)
+    if (outcome.failed && !run.c.expects_error)
         shrink(target, pinned.c, result, outcome);
-    return nb::make_tuple(std::move(outcome), refusal);
+    return nb::make_tuple(std::move(outcome), cause);
 }
 
 } // namespace checker

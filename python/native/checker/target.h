@@ -1,4 +1,4 @@
-// A Python callable as the checker's target.
+// One case's run, with a Python callable as the checker's target.
 #ifndef OSM_PYTHON_CHECKER_TARGET_H
 #define OSM_PYTHON_CHECKER_TARGET_H
 
@@ -10,20 +10,17 @@ namespace checker {
 
 struct Outcome {
     bool passed = false, failed = false; // neither, if the case could not run
-    bool left_out = false;
-    std::string message;
+    bool left_out = false, was_thorough = false;
+    std::string message, step;
     std::string variant, variant_arguments; // if it was a variant that failed
     std::string smallest_arguments, smallest_message, smallest_file;
 };
 
-// Runs the case, hardens it if asked, and shrinks a failure. `call` takes a list of (name, value), and gives
-// a tuple of plain ndarrays, the exception that ended the call, or a string that says what was wrong with
-// the result. The exception is a refusal unless `is_fault` says otherwise. Whatever `call` raises ends the
-// run, and is thrown from here. Returns the Outcome, and the exception behind the verdict or None. That one
-// is kept apart because its traceback may lead back to the Outcome, which the garbage collector cannot look
-// into.
-nb::tuple run_case(const Case &original, nb::handle kind, const nb::callable &call,
-                   const nb::callable &is_fault, bool hardens);
+// Runs the case, hardens it if asked, and shrinks a failure. `plan` is a Plan of opsmith/testing/_check.py.
+// Whatever its parts raise ends the run, and is thrown from here. Returns the Outcome, and the exception
+// behind the verdict or None. That one is kept apart because its traceback may lead back to the Outcome,
+// which the garbage collector cannot look into.
+nb::tuple run_case(const Case &original, nb::handle plan);
 
 } // namespace checker
 

@@ -2,22 +2,20 @@
 
 import inspect
 from collections.abc import Sequence
-from typing import Any
-
-import numpy as np
-from numpy.typing import NDArray
 
 from opsmith.testing._forms import Arguments, Form, Function, MisfitError, call_in_first_form, forms_of
-from opsmith.testing._kinds import is_torch_operator, on_host
-
-Results = tuple[NDArray[Any], ...]
+from opsmith.testing._kinds import is_torch_operator
 
 
 class Callee:
-    """A function that stands in for `model`, which is Opsmith's own for the operator, or None."""
+    """A function that stands in for `model`, which is Opsmith's own for the operator, or None.
 
-    def __init__(self, fn: Function, model: Function | None) -> None:
-        self._fn = fn
+    Unless the arguments are a declaration's, their names are the file's, and may be the function's too.
+    """
+
+    def __init__(self, fn: Function, model: Function | None, is_declared: bool) -> None:
+        self.original = self._fn = fn
+        self._is_declared = is_declared
         if hasattr(fn, "__wrapped__") and not goes_by_names(fn):
             # A decorator may take other arguments than the signature that it shows.
             self._fn = lambda *positional, **named: fn(*positional, **named)
@@ -31,11 +29,12 @@ class Callee:
         by_keyword = {name: value for name, value in arguments if name and name in self._keywords}
         return [(positional, by_keyword), *sorted(forms_of(arguments), key=lambda form: len(form[1]))]
 
-    def call(self, arguments: Arguments, *, prefers_names: bool = False) -> object:
+    def call(self, arguments: Arguments) -> object:
+        fn = self.original
+        prefers_names = not self._is_declared and (goes_by_names(fn) or _skips_defaults(fn, arguments))
         forms = list(forms_of(arguments)) if prefers_names else self._forms(arguments)
         try:
-            with np.errstate(all="ignore"):  # cases hold NaNs and extremes on purpose
-                return call_in_first_form(self._fn, forms)
+            return call_in_first_form(self._fn, forms)
         except MisfitError as misfit:
             if self._lacks_an_argument(arguments):  # then the case is at fault, and this is the refusal
                 raise TypeError(*misfit.args) from None
@@ -44,14 +43,6 @@ class Callee:
     def _lacks_an_argument(self, arguments: Arguments) -> bool:
         parameters = self._model.parameters.values() if self._model else ()
         return sum(p.default is p.empty for p in parameters) > len(arguments)
-
-    def answer(self, arguments: Arguments) -> Results | Exception | str:
-        """The results, or the exception that the call raised, or what is wrong with the value returned."""
-        try:
-            returned = self.call(arguments)
-        except Exception as error:
-            return error
-        return results_or_problem(returned)
 
 
 def goes_by_names(fn: Function) -> bool:
@@ -62,7 +53,7 @@ def goes_by_names(fn: Function) -> bool:
     return inspect.isroutine(inspect.unwrap(fn)) and origin.partition(".")[0] in ("torch", "numpy")
 
 
-def skips_defaults(fn: Function, arguments: Arguments) -> bool:
+def _skips_defaults(fn: Function, arguments: Arguments) -> bool:
     """Whether, by position, an argument that names one of its parameters would fill another, optional one."""
     try:
         parameters = inspect.signature(getattr(fn, "forward", fn)).parameters
@@ -72,17 +63,6 @@ def skips_defaults(fn: Function, arguments: Arguments) -> bool:
         name in parameters and name != taker.name and taker.default is not taker.empty
         for (name, _), taker in zip(arguments, parameters.values(), strict=False)
     )
-
-
-def results_of(returned: object) -> Results:
-    return tuple(map(on_host, returned if isinstance(returned, tuple | list) else [returned]))
-
-
-def results_or_problem(returned: object) -> Results | str:
-    try:
-        return results_of(returned)
-    except (TypeError, ValueError) as error:
-        return str(error)
 
 
 def _takes(fn: Function, keyword: str) -> bool:

@@ -3,6 +3,8 @@
 import importlib
 import importlib.util
 import sys
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, TypeGuard
 
@@ -12,11 +14,36 @@ from numpy.typing import NDArray
 from opsmith import _checker, _native
 from opsmith._call import ndarrays, tensors
 
-_ALIGNMENT = 64
 _FP8 = ("float8_e4m3fn", "float8_e5m2")
 
 
+@dataclass(eq=False)
+class Stored:
+    """A case's tensor in a copy of its storage, before it is an array of either kind."""
+
+    dtype: str
+    shape: tuple[int, ...]
+    strides: tuple[int, ...]
+    offset: int
+    storage: NDArray[np.uint8]
+    width: int
+    name: str
+    result: int  # which of the results it receives, from 1; or 0
+    wants_gradient: bool
+    kind: "Kind | None" = None  # if it is not the function's
+
+    def elements(self, dtype: np.dtype[Any]) -> NDArray[Any]:
+        strides = [stride * self.width for stride in self.strides]
+        return np.ndarray(self.shape, dtype, self.storage, self.offset * self.width, strides)
+
+    def dense(self) -> "Stored":
+        copy = self.elements(np.dtype(f"V{self.width}")).copy()
+        strides = tuple(stride // self.width for stride in copy.strides)
+        return replace(self, strides=strides, offset=0, storage=copy.reshape(-1).view(np.uint8))
+
+
 class NumpyKind:
+    stored = Stored
     has_negative_strides = True
     has_any_bool_byte = True
     has_numpy_promotion = True
@@ -24,31 +51,20 @@ class NumpyKind:
     def __init__(self) -> None:
         self.has_bfloat16 = importlib.util.find_spec("ml_dtypes") is not None
 
-    def dtype(self, name: str) -> np.dtype[Any]:
+    @staticmethod
+    def dtype(name: str) -> np.dtype[Any]:
         is_added = name == "bfloat16" or name in _FP8
         return np.dtype(getattr(importlib.import_module("ml_dtypes"), name) if is_added else name)
 
-    def array(
-        self,
-        storage: NDArray[np.uint8],
-        dtype: str,
-        shape: tuple[int, ...],
-        strides: tuple[int, ...],
-        offset: int,
-    ) -> object:
-        element = self.dtype(dtype)
-        width = element.itemsize
-        return np.ndarray(shape, element, storage, offset * width, [stride * width for stride in strides])
+    def array(self, stored: Stored) -> Any:
+        return stored.elements(self.dtype(stored.dtype))
 
     def write_back(self) -> None:
         """The arrays lie over their storage, so it already shows every change."""
 
-    def copy(self, array: Any) -> object:
-        """With the same layout. A tensor can only have come from `prepare`, and stays one."""
-        return _copy_tensor(array, array.device) if tensors.is_tensor(array) else _copy_ndarray(array)
-
 
 class TorchKind:
+    stored = Stored
     has_negative_strides = False
     has_any_bool_byte = False  # torch's kernels read them as C++ bools
     has_bfloat16 = True
@@ -56,25 +72,18 @@ class TorchKind:
 
     def __init__(self, device: object) -> None:
         self._torch = importlib.import_module("torch")
-        self._device = self._torch.device(device)
+        self.device = self._torch.device(device)
         self._moved: list[tuple[Any, Any]] = []
 
     def dtype(self, name: str) -> object:
         return getattr(self._torch, name)
 
-    def array(
-        self,
-        storage: NDArray[np.uint8],
-        dtype: str,
-        shape: tuple[int, ...],
-        strides: tuple[int, ...],
-        offset: int,
-    ) -> object:
-        on_host = self._over(storage, dtype)
-        on_device = on_host.to(self._device)
+    def array(self, stored: Stored) -> Any:
+        on_host = self._over(stored.storage, stored.dtype)
+        on_device = on_host.to(self.device)
         if on_device is not on_host:
             self._moved.append((on_host, on_device))
-        return on_device.as_strided(shape, strides, offset)
+        return on_device.as_strided(stored.shape, stored.strides, stored.offset).detach()
 
     def _over(self, array: NDArray[Any], dtype: str) -> Any:
         if dtype in _FP8:
@@ -86,15 +95,6 @@ class TorchKind:
         while self._moved:
             on_host, on_device = self._moved.pop()
             on_host.copy_(on_device)
-
-    def copy(self, array: Any) -> object:
-        """On the device, and with the same layout if torch can have it."""
-        if not tensors.is_tensor(array):
-            dtype = dtype_of(array)
-            array = _native.aligned(array.view(np.uint8) if dtype in _FP8 else array)
-            array = array.copy() if min(array.strides, default=0) < 0 else _copy_ndarray(array)
-            array = self._over(array, dtype) if dtype in _FP8 else tensors.tensor_over(array)
-        return _copy_tensor(array, self._device)
 
 
 Kind = NumpyKind | TorchKind
@@ -124,10 +124,12 @@ def dtype_of(array: Any) -> str:
     return tensors.dtype_name(array.dtype)
 
 
+def _dtype_for(array: Any, name: str) -> Any:
+    return getattr(sys.modules["torch"], name) if tensors.is_tensor(array) else NumpyKind.dtype(name)
+
+
 def _cast(array: Any, dtype: str) -> Any:
-    if tensors.is_tensor(array):
-        return array.to(getattr(sys.modules["torch"], dtype))
-    return array.astype(NumpyKind().dtype(dtype))
+    return (array.to if tensors.is_tensor(array) else array.astype)(_dtype_for(array, dtype))
 
 
 def widened(array: Any) -> Any:
@@ -140,10 +142,13 @@ def widened(array: Any) -> Any:
     )
 
 
-def on_host(value: object) -> NDArray[Any]:
-    """An ndarray that the checker can read. Raises TypeError or ValueError if there can be none."""
+def on_host(value: object, fp8_as: str = "bfloat16") -> NDArray[Any]:
+    """An ndarray that the checker can read. Raises TypeError or ValueError if there can be none.
+
+    The checker has fp8 only as its values in bfloat16, or as its bytes in uint8.
+    """
     if is_array(value) and value.itemsize == 1 and dtype_of(value) in _FP8:
-        value = _cast(value, "bfloat16")  # which holds every value
+        value = value.view(_dtype_for(value, fp8_as)) if fp8_as == "uint8" else _cast(value, fp8_as)
     if tensors.is_tensor(value):
         array = tensors.as_ndarray(value.detach().cpu(), "the result")
     elif hasattr(value, "__dlpack__") or isinstance(value, np.generic | int | float | complex):
@@ -154,20 +159,25 @@ def on_host(value: object) -> NDArray[Any]:
     return array.view(_checker.bfloat16) if array.dtype is _native.bfloat16 else array
 
 
-def _copy_ndarray(array: NDArray[Any]) -> NDArray[Any]:
-    """Keeps the strides, and the distance from an aligned address."""
-    if array.size == 0:
-        return array.copy()
-    reaches = [(size - 1) * stride for size, stride in zip(array.shape, array.strides, strict=True)]
-    memory = np.zeros(sum(map(abs, reaches)) + array.itemsize + _ALIGNMENT, np.uint8)
-    first = -sum(reach for reach in reaches if reach < 0)
-    first += (array.ctypes.data - memory.ctypes.data - first) % _ALIGNMENT
-    copy: NDArray[Any] = np.ndarray(array.shape, array.dtype, memory, first, array.strides)
-    copy[...] = array
-    return copy
+def mapped(value: Any, change: Callable[[Any], Any]) -> Any:
+    """With the leaves of its lists, tuples and dicts changed."""
+    if type(value) in (list, tuple):
+        return type(value)(mapped(item, change) for item in value)
+    if type(value) is dict:
+        return {key: mapped(item, change) for key, item in value.items()}
+    return change(value)
 
 
-def _copy_tensor(tensor: Any, device: object) -> object:
-    tensor = tensor.detach().resolve_conj().resolve_neg()
-    storage = tensor.as_strided((tensor.untyped_storage().nbytes() // tensor.element_size(),), (1,), 0)
-    return storage.to(device, copy=True).as_strided(tensor.shape, tensor.stride(), tensor.storage_offset())
+def leaves(value: Any) -> list[Any]:
+    found: list[Any] = []
+    mapped(value, found.append)
+    return found
+
+
+def stored_in(value: Any) -> list[Stored]:
+    """Each once, though it be two operands."""
+    return list(dict.fromkeys(leaf for leaf in leaves(value) if isinstance(leaf, Stored)))
+
+
+def filled(value: Any, arrays: dict[Stored, Any]) -> Any:
+    return mapped(value, lambda leaf: arrays[leaf] if isinstance(leaf, Stored) else leaf)

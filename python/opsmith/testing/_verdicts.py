@@ -27,15 +27,8 @@ def cannot_run(
     raise CannotRunError(f"{case} cannot be run: {reason}") from cause
 
 
-def warn(case: Case, doubt: str) -> None:
-    """In the name of whoever called `check`."""
-    frame, level = sys._getframe(), 1
-    while frame.f_back and frame.f_globals.get("__package__") == __package__:
-        frame, level = frame.f_back, level + 1
-    warnings.warn(f"{case} {doubt}", stacklevel=level)
-
-
 def compare_messages(case: Case, refusal: Exception) -> None:
     expected = case._native.expected_message
     if expected and expected not in str(refusal):
-        warn(case, f"was refused with {refusal!r}; the message differs from the case's: {expected}")
+        doubt = f"was refused with {refusal!r}; the message differs from the case's: {expected}"
+        warnings.warn(f"{case} {doubt}", stacklevel=3)  # in the name of whoever called `check`

@@ -1,0 +1,1 @@
+../../../check/_host/guarding.py

@@ -119,6 +119,7 @@ def test_importing_opsmith_does_not_load_the_checker():
     code = (
         "import opsmith, sys; assert 'opsmith._checker' not in sys.modules;"
         "import numpy; opsmith.testing.check(opsmith.testing.cases('sqrt')[0], opsmith.sqrt);"
+        "opsmith.testing.check(opsmith.testing.cases('sqrt')[0], opsmith.sqrt, prepare=lambda _, x: x);"
         "assert 'torch' not in sys.modules and 'pytest' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
@@ -173,7 +174,13 @@ def test_layouts_reach_the_function(written, reference):
     case = written("sqrt", tensor("x", "fp32", [3, 4], strides=[2, 8], offset=3))
     seen = []
     for device in (None, "cpu"):
-        check(case, lambda x: seen.append(x) or opsmith.sqrt(x), reference=reference, device=device)
+        check(
+            case,
+            lambda x: seen.append(x) or opsmith.sqrt(x),
+            reference=reference,
+            device=device,
+            as_written=True,
+        )
     assert (seen[0].strides, seen[0].ctypes.data % 64) == ((8, 32), 12)
     assert (seen[1].stride(), seen[1].storage_offset()) == ((2, 8), 3)
     assert seen[0].tolist() == seen[1].tolist()
@@ -252,14 +259,18 @@ def test_the_results_of_a_selection_must_be_equally_long():
         check(sample("cond_take", "whole rows"), uneven)
 
 
-def test_hardening_finds_what_a_file_misses_and_shrinks_it(written, tmp_path):
+@pytest.mark.parametrize("reference", [None, np.sqrt])
+def test_hardening_finds_what_a_file_misses_and_shrinks_it(written, tmp_path, reference):
     case = written("sqrt", tensor("x", "fp32", [16, 64]))
-    check(case, without_tail)
-    with pytest.raises(AssertionError, match="variant: odd sizes") as failure:
-        check(case, without_tail, harden=True)
+    check(case, without_tail, reference=reference, as_written=True)
+    check(case, without_tail, reference=reference, harden=False)
+    with pytest.raises(AssertionError, match="variant: odd sizes"):
+        check(case, without_tail, reference=reference, as_written=True, harden=True)
+    with pytest.raises(AssertionError, match=r"(?s)variant: odd sizes.*step: hardening") as failure:
+        check(case, without_tail, reference=reference)
     (tmp_path / "smallest.json").write_text(str(failure.value).partition("as a case file:")[2])
     (smallest,) = cases(tmp_path / "smallest.json")
-    assert np.prod(smallest.arguments["self"].shape) == 1
+    assert [np.prod(each.shape) for each in smallest.arguments.values()] == [1]
     check(smallest, np.sqrt)
     with pytest.raises(AssertionError):
         check(smallest, without_tail)
@@ -284,7 +295,8 @@ def test_an_exception_is_a_refusal(reference):
 
 
 @pytest.mark.parametrize(("last_call", "root"), [(1, np.sqrt), (3, np.sqrt), (3, np.negative)])
-def test_an_interrupt_ends_the_run_the_hardening_and_the_shrinking(last_call, root):
+@pytest.mark.parametrize("reference", [None, np.sqrt])
+def test_an_interrupt_ends_the_run_the_hardening_and_the_shrinking(last_call, root, reference):
     calls = []
 
     def interrupted(x):
@@ -294,7 +306,7 @@ def test_an_interrupt_ends_the_run_the_hardening_and_the_shrinking(last_call, ro
         return root(x)
 
     with pytest.raises(KeyboardInterrupt):
-        check(sample("sqrt", "ordinary values"), interrupted)
+        check(sample("sqrt", "ordinary values"), interrupted, reference=reference)
     assert len(calls) == last_call
 
 
@@ -318,8 +330,9 @@ def test_wrong_calls_are_explained(written):
         check(case, np.sqrt)
     with pytest.raises(ValueError, match="ulp:N"):
         check(case, np.sqrt, reference=np.sqrt, standard="close")
-    with pytest.raises(ValueError, match="harden"):
-        check(case, np.sqrt, reference=np.sqrt, harden=True)
+    with pytest.raises(CannotRunError, match="the reference failed: ZeroDivisionError") as failure:
+        check(case, np.sqrt, reference=lambda x: 1 // 0)
+    assert isinstance(failure.value.__cause__, ZeroDivisionError)
     with pytest.raises(TypeError, match="prepare returned a NoneType"):
         check(case, np.sqrt, reference=np.sqrt, prepare=lambda case, inputs: None)
 
@@ -341,7 +354,7 @@ def test_with_prepare_alone_opsmith_is_the_reference(written):
         return np.sqrt(abs(x))
 
     case = written("sqrt", tensor("x", "fp32", [100], (-9, -1)))
-    check(case, absolute, prepare=lambda case, inputs: [-inputs[0]])
+    check(case, absolute, prepare=lambda case, inputs: [abs(inputs[0])])
     with pytest.raises(AssertionError, match=r"expected -?nan"):
         check(case, absolute, prepare=lambda case, inputs: inputs)
 

@@ -7,7 +7,7 @@ import ml_dtypes
 import numpy as np
 import pytest
 import torch
-from opsmith.testing import cases, check
+from opsmith.testing import CannotRunError, cases, check
 from testing_cases import attr, tensor, written_case
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
@@ -62,9 +62,9 @@ def off_by(error, count):
     ],
 )
 def test_the_options_of_mixed_tolerance_apply(written, reference, strict, loose, fn):
-    check(written("sqrt", X, acc=mixed(**loose)), fn, reference=reference)
+    check(written("sqrt", X, acc=mixed(**loose)), fn, reference=reference, as_written=True)
     with pytest.raises(AssertionError, match="elements are"):
-        check(written("sqrt", X, acc=mixed(**strict)), fn, reference=reference)
+        check(written("sqrt", X, acc=mixed(**strict)), fn, reference=reference, as_written=True)
 
 
 def test_an_override_names_a_dtype_that_the_result_may_have(written):
@@ -119,7 +119,7 @@ def test_attributes_keep_their_types(written):
     sizes = [{**attr("sizes", "float", size), "type": "attr_tuple"} for size in (1, 2)]
     case = written("other", X, attr("flag", "bool", True), attr("p", "float", 2), attr("n", "int", 2), sizes)
     seen = []
-    check(case, lambda x, *rest: seen.append(rest) or x, reference=lambda x, *_: x)
+    check(case, lambda x, *rest: seen.append(rest) or x, reference=lambda x, *_: x, as_written=True)
     assert repr(seen) == "[(True, 2.0, 2, (1.0, 2.0))]"
     assert repr(list(case.arguments.values())[1:]) == "[1, 2, 2, [1, 2]]"
 
@@ -130,14 +130,14 @@ def test_an_operator_of_opsmiths_keeps_them_too(written):
             "torch.add", *(tensor(n, dtype, [9]) for n in ("input", "other")), attr("alpha", "float", 2)
         )
 
-    def repeating(x, y, count):
-        seen.append(count)
-        return x + sum(y for _ in range(count))
+    def scaled(x, y, alpha):
+        seen.append(alpha)
+        return x + alpha * y
 
     seen = []
-    check(case("fp32"), repeating, reference=torch.add)
-    check(case("int32"), repeating, reference=torch.add)
-    assert repr(seen) == "[2.0, 2, 2]"
+    check(case("fp32"), scaled, reference=torch.add, as_written=True)
+    check(case("int32"), scaled, reference=torch.add, as_written=True)
+    assert repr(seen) == "[2.0, 2]"
 
 
 def test_a_case_may_skip_an_optional_parameter(written):
@@ -167,7 +167,7 @@ def test_a_whole_float_promotes(written):
 )
 def test_a_librarys_function_gets_keywords(written, name, fn, rest, reference):
     name = name or ("other" if fn is np.sum else f"torch.{fn.__name__}")
-    check(written(name, {**X, "name": "input"}, *rest), fn, reference=reference)
+    check(written(name, {**X, "name": "input"}, *rest), fn, reference=reference, as_written=True)
 
 
 def test_keywords_are_used_only_where_needed(written):
@@ -184,30 +184,39 @@ def test_keywords_are_used_only_where_needed(written):
         check(case, fn, reference=lambda x, *_: x * 3 + 5)
 
 
-def test_code_that_needs_ints_gets_them(written):
-    def rows(x, n, keep):
-        return x[list(range(n))].sum(0, keepdim=bool(keep))
+def test_a_call_that_raises_is_not_repeated_with_plain_arguments(written):
+    def rows(x, n):
+        return x[list(range(n))].sum(0)
 
-    def strict(x, n, keep):
-        return torch.sum(x[: int(n)], 0, keepdim=keep)
+    def right(x, n):
+        return rows(x, int(n))
 
-    case = written("other", X, attr("n", "float", 2), attr("keep", "bool", True))
-    check(case, rows, reference=strict, device="cpu")
-    check(case, strict, reference=rows, device="cpu")
-    check(case, np.sqrt, reference=np.sqrt, prepare=lambda _, inputs: inputs[0][: inputs[1]])
-    with pytest.raises(AssertionError, match="elements are wrong"):
-        check(case, lambda x, n, keep: rows(x, n + 1, keep), reference=strict, device="cpu")
-    refused = written("other", X, attr("n", "float", 2), attr("keep", "bool", True), expected_error_msg="odd")
-    with pytest.raises(AssertionError, match="the call succeeded"):
-        check(refused, rows, reference=strict, device="cpu")
+    case = written("other", X, attr("n", "float", 2))
+    with pytest.raises(AssertionError, match="the call was refused: TypeError"):
+        check(case, rows, reference=right)
+    with pytest.raises(CannotRunError, match="the reference failed: TypeError"):
+        check(case, right, reference=rows)
+    with pytest.raises(TypeError, match="slice indices"):
+        check(case, np.sqrt, reference=np.sqrt, prepare=lambda _, inputs: inputs[0][: inputs[1]])
+    check(case, rows, reference=right, prepare=lambda _, inputs: [inputs[0], int(inputs[1])])
 
 
-def test_a_bool_may_be_an_index(written):
+def test_a_bool_stays_one(written):
     case = written("other", X, attr("second", "bool", True))
-    with pytest.warns(UserWarning, match="ints in place of its bools"):
-        check(case, lambda x, second: x[second], reference=lambda x, _: x[1])
     with pytest.raises(AssertionError, match="has shape"):
-        check(case, lambda x, second: x[second], reference=lambda x, _: x[2])
+        check(case, lambda x, second: x[second], reference=lambda x, _: x[1])
+
+
+@pytest.mark.parametrize("attribute", [attr("flag", "bool", True), attr("p", "float", 2)])
+@pytest.mark.parametrize("fault", [lambda x: 1 // 0, np.negative])
+def test_a_fault_in_the_first_call_fails(written, attribute, fault):
+    faults = [fault]
+    with pytest.raises(AssertionError, match=r"ZeroDivisionError|elements are wrong"):
+        check(
+            written("other", X, attribute),
+            lambda x, _: faults.pop()(x) if faults else +x,
+            reference=lambda x, _: +x,
+        )
 
 
 @pytest.mark.parametrize("name", ["sqrt", "other"])
@@ -225,9 +234,9 @@ def test_two_benchmarks_widen_the_reference(written, name):
         return np.nextafter(np.sqrt(x), np.float16(9))
 
     check(case(), np.sqrt, reference=reference)
-    assert seen == [np.float16, np.float64]
-    check(case(avg_re_ratio=5, root_mean_squared_ratio=5), one_step_up, reference=reference)
-    with pytest.raises(AssertionError, match="avg_re_ratio is 3"):
+    assert seen[:2] == [np.float16, np.float64]
+    check(case(avg_re_ratio=5, root_mean_squared_ratio=5), one_step_up, reference=reference, as_written=True)
+    with pytest.raises(AssertionError, match="root_mean_squared_ratio is 3"):
         check(case(), one_step_up, reference=reference)
 
 
@@ -259,7 +268,7 @@ def test_only_the_named_arguments_may_change(written):
 
     inputs = attr("note", "non_param", "a"), X, {**X, "name": "y"}, {**X, "name": "z"}
     check(written("other", *inputs, outputs="z,x"), swap, reference=lambda x, y, z: (x, z))
-    with pytest.raises(AssertionError, match="input 2 was changed"):
+    with pytest.raises(AssertionError, match=r"input 2.* was changed"):
         check(written("other", *inputs, outputs="x"), swap, reference=lambda x, y, z: z)
     check(written("other_", X), np.sqrt, reference=np.sqrt)
 
@@ -270,7 +279,7 @@ def test_fp8_inputs_are_rounded_as_torch_does(written, name, dtype, limit):
     def given(dtype_name, device):
         seen = []
         case = written("other", tensor("x", dtype_name, [4000], (-limit, limit)))
-        check(case, lambda x: seen.append(x) or x, reference=torch.clone, device=device)
+        check(case, lambda x: seen.append(x) or x, reference=torch.clone, device=device, as_written=True)
         return seen[0]
 
     greatest = torch.finfo(getattr(torch, dtype)).max

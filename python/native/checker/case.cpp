@@ -173,6 +173,7 @@ Case as_outside(const chk_case &c) {
     if (!c.is_outside && bind_declared(declared, &binding)) {
         if (binding.call.in_place_input >= 0)
             copy.c.args[binding.input_args[binding.call.in_place_input]].result = 1;
+        copy.c.changed_arg = -1;
         if (binding.call.reference->moves_data && !c.unknown_standard)
             chk_set_standard(&copy.c, CHK_MD5, 0);
     }

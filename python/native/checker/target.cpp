@@ -21,7 +21,7 @@ constexpr double shrinking_seconds = 3;
 class Target {
   public:
     explicit Target(nb::handle plan)
-        : abilities(plan.attr("target").attr("kind")), is_declared(nb::cast<bool>(plan.attr("is_declared"))),
+        : abilities(plan.attr("target").attr("kind")), is_declared_(nb::cast<bool>(plan.attr("is_declared"))),
           prepare_(plan.attr("preparation")), side_(run_, plan.attr("target"), true),
           reference_(run_, plan.attr("reference"), false) {
         target_.name = "python";
@@ -30,7 +30,7 @@ class Target {
         target_.state = this;
         target_.copies_on_host = target_.copies_views = true;
         target_.server = &side_.server;
-        run_.is_declared = is_declared && prepare_.is_none();
+        run_.is_declared = is_declared_ && prepare_.is_none();
         run_.runner.target = &target_;
         run_.runner.seed = seed;
         run_.runner.as_written = nb::cast<bool>(plan.attr("as_written"));
@@ -55,7 +55,6 @@ class Target {
     }
 
     const Abilities abilities;
-    const bool is_declared;
     const chk_trier trier = {try_case, this};
 
   private:
@@ -86,7 +85,7 @@ class Target {
         chk_close_workspace(&workspace);
         const nb::object tensors =
             call_python(prepare_, nb::make_tuple(Copies().arguments(binding, binding.call.input_places,
-                                                                    prepare_.attr("kind"), is_declared)));
+                                                                    prepare_.attr("kind"), is_declared_)));
         if (!tensors.is_none()) {
             const Case prepared = with_tensors(c, nb::borrow<nb::list>(tensors));
             chk_run_case(&run_.runner, &prepared.c, nullptr, &result);
@@ -119,6 +118,7 @@ class Target {
         return status;
     }
 
+    bool is_declared_;
     nb::object prepare_;
     Run run_;
     Side side_, reference_;
@@ -140,7 +140,6 @@ void shrink(Target &target, const chk_case &pinned, chk_result result, Outcome &
     Case smallest = fitted_to(pinned, target.abilities);
     chk_shrink(&target.trier, &smallest.c, &result, chk_seconds() + shrinking_seconds);
     target.rethrow();
-    smallest.c.is_outside &= !target.is_declared;
     outcome.smallest_arguments = chk_arguments_text(&smallest.c).text;
     outcome.smallest_message = explain(result);
     outcome.smallest_file =

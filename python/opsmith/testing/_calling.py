@@ -32,6 +32,8 @@ class Callee:
     def call(self, arguments: Arguments) -> object:
         fn = self.original
         prefers_names = not self._is_declared and (goes_by_names(fn) or _skips_defaults(fn, arguments))
+        if arguments and hasattr(fn, "__objclass__"):  # a method's receiver has no keyword
+            arguments = [(None, arguments[0][1]), *arguments[1:]]
         forms = list(forms_of(arguments)) if prefers_names else self._forms(arguments)
         try:
             return call_in_first_form(self._fn, forms)

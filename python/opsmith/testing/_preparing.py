@@ -124,7 +124,7 @@ def _result_numbers(arguments: Arguments, prepared: list[Any] | tuple[Any, ...])
 
 
 def _rule_for_derived(arguments: Arguments, made: list[_Tensor]) -> Callable[[Arguments], bool]:
-    """Sizes stay where prepare may have tied something to them: other shapes, or integers, such as offsets."""
+    """Sizes stay if prepare may have tied something to them: other shapes, or integers such as offsets."""
     given, shapes = [each.shape for each in stored_in(arguments)], [each[1].shape for each in made]
     if sum(map(math.prod, shapes)) > _MARKER_RATIO * sum(map(math.prod, given)):
         return lambda _: False

@@ -1,4 +1,4 @@
-"""The calls of the function under test and of its reference, as python/native/checker/side.h asks for them."""
+"""Calls of the function under test and its reference, as python/native/checker/side.h asks for them."""
 
 import contextlib
 import importlib
@@ -95,7 +95,7 @@ class _Side:
 
 class Reference(_Side):
     def answer(self, arguments: Arguments, is_variant: bool, widens: bool) -> _Results | Failure:
-        """It may assume a layout, and its author did not choose a variant's. So there it gets dense copies."""
+        """It may assume a layout, and its author did not choose a variant's, so it gets dense copies."""
         if self.case.expects_error:  # the case says all that is expected
             return []
         arguments = self._prepared(arguments)
@@ -129,7 +129,7 @@ class Target(_Side):
 
 @contextlib.contextmanager
 def _blank_tensors_filled() -> Iterator[None]:
-    """Guarding cannot see into a registered operator. In deterministic mode PyTorch fills those tensors too."""
+    """Guarding cannot see into a registered operator. In deterministic mode PyTorch fills its tensors."""
     torch = sys.modules["torch"]
     if torch.are_deterministic_algorithms_enabled():
         yield

@@ -74,7 +74,8 @@ def test_opsmiths_own_functions_pass(op, device, monkeypatch):
                 ran += 1
             except CannotRunError as error:
                 assert re.search(
-                    "in place|out argument|negative stride|only Opsmith|backward is set", str(error)
+                    "in place|out argument|negative stride|only Opsmith|backward is set|PyTorch's rules",
+                    str(error),
                 )
     assert ran > 0
 

@@ -197,6 +197,8 @@ bool is_expressible(const chk_case &c, const chk_binding *binding, const Abiliti
     if (in_place != (binding && is_only_in_place(binding->call.op)))
         return chk_say(reason, in_place ? "the case works in place, and fn returns its result"
                                         : "the operator's function works in place, and the case does not");
+    if (binding && binding->invalid && c.label && !c.expects_error && c.promotion == OSM_PROMOTE_NUMPY)
+        return chk_say(reason, "the case is valid by PyTorch's rules alone: %s", binding->invalid);
     if (binding && depends_on_out(*binding))
         return chk_say(reason, "the case tests an out argument, and fn gets none");
     for (int a = 0; a < c.arg_count; a++) {

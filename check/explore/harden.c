@@ -4,7 +4,6 @@
 #include "check/case/styles.h"
 #include "check/explore/cut.h"
 #include "check/explore/refit.h"
-#include "check/explore/variant.h"
 #include "check/reference/pin.h"
 
 enum {

@@ -3,18 +3,7 @@
 #ifndef CHK_HARDEN_H
 #define CHK_HARDEN_H
 
-#include "check/run/runner.h"
-
-/* What became of the variants that did not fail. */
-typedef struct chk_variant_counts {
-    size_t passed, omitted[CHK_OMISSIONS];
-} chk_variant_counts;
-
-typedef struct chk_finding {
-    chk_variant_counts variants;
-    chk_text variant; /* what was tried, or "" */
-    chk_case c;       /* the pinned case that failed; zeroed if none did */
-} chk_finding;
+#include "check/explore/variant.h"
 
 /* For a case that has passed: tries its variants until one neither passes nor is left out, and then replaces
  * `result` with that one's. Returns false if the trier did. Free the finding's case.

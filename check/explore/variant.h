@@ -2,7 +2,18 @@
 #ifndef CHK_VARIANT_H
 #define CHK_VARIANT_H
 
-#include "check/explore/harden.h"
+#include "check/run/runner.h"
+
+/* What became of the variants that did not fail. */
+typedef struct chk_variant_counts {
+    size_t passed, omitted[CHK_OMISSIONS];
+} chk_variant_counts;
+
+typedef struct chk_finding {
+    chk_variant_counts variants;
+    chk_text variant; /* what was tried, or "" */
+    chk_case c;       /* the pinned case that failed; zeroed if none did */
+} chk_finding;
 
 typedef struct chk_hardening {
     const chk_trier *trier;

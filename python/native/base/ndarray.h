@@ -1,4 +1,4 @@
-// NumPy arrays as osm_tensors, and back. Only this file uses NumPy's C API.
+// NumPy arrays as osm_tensors, and back. Only this file and checker/poison.cpp use NumPy's C API.
 #ifndef OSM_PYTHON_NDARRAY_H
 #define OSM_PYTHON_NDARRAY_H
 

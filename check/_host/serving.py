@@ -99,15 +99,15 @@ def _storage_of(tensor: Tensor) -> int:
     return int(tensor.untyped_storage().data_ptr()) if has_memory and torch._C._has_storage(tensor) else 0
 
 
-def _gradients(results: Sequence[Tensor], leaves: dict[str, Tensor], seed: int) -> list[Argument]:
-    """Every dtype holds the gradients that come in, so all sides get the same."""
+def _with_incoming(results: Sequence[Tensor], seed: int) -> Iterator[tuple[Tensor, Tensor]]:
+    """Each floating result with its incoming gradient. Every dtype holds that, so all sides get the same."""
     generator = torch.Generator().manual_seed(seed)
-    pairs = [
-        (each, (torch.randint(-64, 65, each.shape, generator=generator) / 32).to(each.device, each.dtype))
-        for each in results
-        if _is_inexact(each)
-    ]
-    varying = [pair for pair in pairs if pair[0].requires_grad]
+    for each in filter(_is_inexact, results):
+        yield each, (torch.randint(-64, 65, each.shape, generator=generator) / 32).to(each.device, each.dtype)
+
+
+def _gradients(results: Sequence[Tensor], leaves: dict[str, Tensor], seed: int) -> list[Argument]:
+    varying = [pair for pair in _with_incoming(results, seed) if pair[0].requires_grad]
     if not varying:
         raise _VerdictError(Reply.BROKE, "backward is set, and no result has a gradient")
     outputs, grads = zip(*varying, strict=True)
@@ -157,6 +157,9 @@ class _Server:
         results = self._results(request, task, poison)
         if state is not None and not request.is_variant:
             self._draws = not torch.equal(state, torch.get_rng_state())
+        if request.case.backward and not self._is_target and task == "call":
+            _, incoming = next(_with_incoming([each.value for each in results], request.seed))
+            results.append(Argument(wire.INCOMING, incoming))
         return request.answer(results)
 
     def _results(self, request: wire.Request, task: str, poison: int) -> list[Argument]:

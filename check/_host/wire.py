@@ -15,6 +15,7 @@ from .atk import CaseConfig
 from .loading import CannotError
 
 GROUPS = ("inputs", "method_inputs", "tensor_input")
+INCOMING = "incoming gradient"  # the name of what follows a reference's results, and is none of them
 _ALIGNMENT = 64
 _SHORT_NAMES = {
     "fp16": "float16",

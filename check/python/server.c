@@ -99,13 +99,17 @@ static bool read_listing(chk_answer *answer, size_t start) {
     for (int a = chk_next_tensor(c, -1); a >= 0; a = chk_next_tensor(c, a)) {
         const size_t place = strtoull(places, &places, 10),
                      width = (size_t)chk_dtype(c->args[a].layout.dtype)->width;
-        if (answer->count == CHK_MAX_ENTRIES || place > start ||
+        const char *name = c->args[a].name ? c->args[a].name : "";
+        const bool is_result = strcmp(name, "incoming gradient") != 0;
+        if ((is_result && answer->count == CHK_MAX_ENTRIES) || place > start ||
             (size_t)chk_storage_count(&c->args[a]) > (start - place) / width)
             return chk_say(&answer->message, "there are more than %d results, or they cannot be read",
                            CHK_MAX_ENTRIES);
-        answer->names[answer->count] = c->args[a].name ? c->args[a].name : "";
-        answer->tensors[answer->count] = c->args[a].layout;
-        answer->tensors[answer->count++].data = answer->memory + place + (size_t)c->args[a].offset * width;
+        osm_tensor *tensor = is_result ? &answer->tensors[answer->count] : &answer->incoming;
+        *tensor = c->args[a].layout;
+        tensor->data = answer->memory + place + (size_t)c->args[a].offset * width;
+        if (is_result)
+            answer->names[answer->count++] = name;
     }
     return true;
 }
@@ -121,7 +125,7 @@ static _Noreturn void end_like(int status) {
 static bool map_file(int file, chk_answer *answer) {
     struct stat status;
     void *memory = fstat(file, &status) == 0
-                       ? mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_SHARED, file, 0)
+                       ? mmap(NULL, (size_t)status.st_size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0)
                        : MAP_FAILED;
     if (memory != MAP_FAILED) {
         answer->memory = memory;
@@ -198,6 +202,7 @@ void chk_free_answer(chk_answer *answer) {
     chk_free_cases(&answer->listing);
     answer->memory = NULL;
     answer->count = 0;
+    answer->incoming = (osm_tensor){0};
 }
 
 osm_status chk_take_reply(const chk_answer *answer, chk_call *call) {

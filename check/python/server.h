@@ -52,7 +52,8 @@ typedef struct chk_answer {
     osm_tensor tensors[CHK_MAX_ENTRIES];
     const char *names[CHK_MAX_ENTRIES];
     int count;
-    uint64_t aliases; /* a bit for each tensor that shared an input's memory */
+    osm_tensor incoming; /* from a reference that took gradients: what its first floating result was given */
+    uint64_t aliases;    /* a bit for each tensor that shared an input's memory */
     char *memory;
     size_t bytes;
     size_t places[CHK_MAX_ENTRIES]; /* of the copies of the inputs' live regions */

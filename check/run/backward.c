@@ -9,6 +9,7 @@
 #include "check/case/styles.h"
 #include "check/reference/gradient.h"
 #include "check/run/judge.h"
+#include "check/run/results.h"
 
 enum {
     GUARD_BYTES = 256,
@@ -191,7 +192,8 @@ static osm_status call_target(const gradient_case *t, chk_text *refusal) {
     return t->target->backward(t->target, &call, &gradient, refusal);
 }
 
-static chk_verdict call_and_judge(const gradient_case *t, layout style) {
+/* Judges all but what it wrote to grad_input and around it. */
+static chk_verdict make_call(const gradient_case *t) {
     const uint64_t before = checksum_of_operands(t);
     chk_text refusal = {""};
     const osm_status status = call_target(t, &refusal);
@@ -209,6 +211,13 @@ static chk_verdict call_and_judge(const gradient_case *t, layout style) {
                : status == OSM_ERR_UNSUPPORTED ? CHK_UNSUPPORTED
                                                : CHK_FAILED;
     }
+    return CHK_PASSED;
+}
+
+static chk_verdict call_and_judge(const gradient_case *t, layout style) {
+    const chk_verdict verdict = make_call(t);
+    if (verdict != CHK_PASSED)
+        return verdict;
     chk_slope *slopes = chk_expect_gradient(t->gradient, &t->grad.tensor);
     const bool passes =
         judge_elements(t, slopes) && (style != DENSE || judge_differences(t)) && judge_poison(t);
@@ -249,4 +258,37 @@ void chk_check_gradients(const chk_target *target, const chk_workspace *workspac
             check_input(target, workspace, i, result);
         }
     }
+}
+
+static osm_tensor dense_copy(const osm_tensor *tensor) {
+    osm_tensor copy = dense_like(tensor).layout;
+    copy.data = chk_allocate((size_t)chk_count(&copy), (size_t)chk_dtype(copy.dtype)->width);
+    chk_copy_elements(tensor, &copy);
+    return copy;
+}
+
+bool chk_take_gradient(const chk_target *target, const chk_workspace *workspace, chk_gradient_call *call,
+                       chk_result *result) {
+    const chk_gradient gradient = {workspace->binding, call->input, dense_copy(&call->result)};
+    const chk_arg grad = dense_like(&call->result),
+                  grad_input = dense_like(&workspace->binding->call.inputs[call->input]);
+    const gradient_case t = {target, workspace, &gradient, new_guarded(&grad), new_guarded(&grad_input),
+                             result};
+    for (int64_t begin = 0, count = chk_count(&call->result); begin < count; begin += CHK_BLOCK) {
+        const int64_t n = chk_min(CHK_BLOCK, count - begin);
+        chk_block block;
+        chk_write(&t.grad.tensor, begin, n,
+                  chk_read_rounded(&call->grad, grad.layout.dtype, begin, n, &block));
+    }
+    result->verdict = make_call(&t);
+    call->grad_input = dense_copy(&t.grad_input.tensor);
+    if (result->verdict == CHK_PASSED && !judge_poison(&t))
+        result->verdict = CHK_FAILED;
+    if (result->verdict != CHK_PASSED)
+        chk_append(&result->message, ", in the gradient of %s",
+                   chk_input_name(workspace->binding, call->input).text);
+    free(t.grad.memory);
+    free(t.grad_input.memory);
+    free(gradient.result.data);
+    return result->verdict == CHK_PASSED;
 }

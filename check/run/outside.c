@@ -3,6 +3,7 @@
  * place. */
 #include "check/run/outside.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "check/atk/parse.h"
@@ -10,6 +11,7 @@
 #include "check/case/relayout.h"
 #include "check/case/styles.h"
 #include "check/reference/pin.h"
+#include "check/run/backward.h"
 #include "check/run/judge.h"
 #include "check/run/outside_reference.h"
 #include "check/run/timing.h"
@@ -119,7 +121,70 @@ static bool goes_by_declaration(const attempt *a, const chk_case *declared) {
     chk_binding binding;
     chk_text reason;
     return !a->runner->target->call_as_written ||
-           (!a->runner->preparer && chk_bind(declared, 0, &binding, &reason) && binding.selects);
+           (!a->runner->preparer && !declared->backward && chk_bind(declared, 0, &binding, &reason) &&
+            binding.selects);
+}
+
+static bool asks_for_gradient(const chk_case *c, int position) {
+    int first = position; /* a list goes by its first item */
+    while (c->args[position].owner >= 0 && c->args[first - 1].owner == c->args[position].owner)
+        first--;
+    return c->args[first].backward && chk_is_floating(c->args[position].layout.dtype);
+}
+
+/* The positions of the tensors that the reference differentiates, in the order of its results: the floating
+ * ones that ask, or else all of them. Returns how many there are. */
+static int find_leaves(const chk_case *c, int *leaves) {
+    int count = 0;
+    for (int a = chk_next_tensor(c, -1); a >= 0; a = chk_next_tensor(c, a))
+        if (asks_for_gradient(c, a))
+            leaves[count++] = a;
+    for (int a = count == 0 ? chk_next_tensor(c, -1) : -1; a >= 0; a = chk_next_tensor(c, a))
+        if (chk_is_floating(c->args[a].layout.dtype))
+            leaves[count++] = a;
+    return count;
+}
+
+/* The gradient of the argument at `position`, as chk_take_gradient gives it. */
+static bool take_gradient(attempt *a, int position, chk_gradient_call *call) {
+    const chk_binding *binding = &a->binding;
+    const chk_arg *arg = &binding->c->args[position];
+    while (call->input < binding->call.input_count && binding->input_args[call->input] != position)
+        call->input++;
+    if (call->input == binding->call.input_count) { /* an out, on whose old values nothing depends */
+        const chk_shape shape = chk_shape_of(&arg->layout);
+        call->grad_input = chk_dense(arg->layout.dtype, &shape);
+        call->grad_input.data =
+            chk_allocate((size_t)chk_count(&arg->layout), (size_t)chk_dtype(arg->layout.dtype)->width);
+        return true;
+    }
+    a->result->verdict = CHK_UNSUPPORTED;
+    if (arg->is_shared)
+        return chk_say(&a->result->message, "Opsmith has no gradient for one tensor that is two operands");
+    if (!chk_param_is(binding->input_params[call->input], OSM_PARAM_DIFFERENTIABLE))
+        return chk_say(&a->result->message, "Opsmith has no gradient for %s",
+                       chk_input_name(binding, call->input).text);
+    return chk_take_gradient(a->runner->target, &a->workspace, call, a->result);
+}
+
+/* The gradients follow the results, for which `results` has room. */
+static void judge_with_gradients(attempt *a, osm_tensor *results, int count) {
+    const chk_answer *expected = &a->expectation.native;
+    const osm_tensor *incoming = &expected->incoming;
+    int leaves[CHK_MAX_ENTRIES], taken = 0;
+    const int leaf_count = find_leaves(&a->c, leaves);
+    const bool fits = chk_same_shape(incoming, &results[0]) && chk_is_floating(results[0].dtype) &&
+                      chk_kind_of(incoming->dtype) == chk_kind_of(results[0].dtype);
+    bool has_all = true;
+    for (; has_all && taken < leaf_count; taken++) {
+        chk_gradient_call call = {0, results[0], *incoming};
+        has_all = !fits || take_gradient(a, leaves[taken], &call);
+        results[count + taken] = call.grad_input;
+    }
+    if (has_all) /* a result that the reference's gradient does not fit fails before any gradient is read */
+        judge(a, results, count + leaf_count);
+    while (taken > 0)
+        free(results[count + --taken].data);
 }
 
 static void try_declared(attempt *a, const chk_case *declared) {
@@ -143,11 +208,14 @@ static void try_declared(attempt *a, const chk_case *declared) {
     if (!chk_judge_ending(target, &a->workspace, &made, status, &refusal, result) ||
         !chk_judge_views(&a->workspace, &made, result) || !chk_judge_counts(&a->workspace, result))
         return;
-    osm_tensor results[OSM_MAX_OPERANDS];
+    osm_tensor results[OSM_MAX_OPERANDS + CHK_MAX_ENTRIES] = {0};
     const int count = made.output_count - a->binding.selects;
     for (int i = 0; i < count; i++)
         results[i] = chk_result_of(&made, i);
-    judge(a, results, count);
+    if (declared->backward)
+        judge_with_gradients(a, results, count);
+    else
+        judge(a, results, count);
     if (result->verdict == CHK_PASSED &&
         !chk_judge_surroundings(&a->workspace, &made, target->is_opsmith, result))
         result->verdict = CHK_FAILED;
@@ -167,16 +235,16 @@ static void add_output(attempt *a, int number, const char *name, osm_dtype dtype
     output->group = output > a->c.args ? output[-1].group : CHK_INPUTS; /* groups are written in order */
 }
 
-/* A reference that works in fp64 need not round its results. */
-static osm_dtype output_dtype(const attempt *a, osm_dtype expected) {
+osm_dtype chk_result_dtype(const chk_runner *runner, const chk_case *c, osm_dtype expected) {
     osm_dtype first = OSM_NO_DTYPE;
-    for (int i = a->binding.call.input_count - 1; i >= 0; i--) {
-        const osm_dtype input = a->binding.call.inputs[i].dtype;
+    for (int a = chk_next_tensor(c, -1); a >= 0; a = chk_next_tensor(c, a)) {
+        const osm_dtype input = c->args[a].layout.dtype;
         if (input == expected)
             return expected;
-        first = chk_is_floating(input) && chk_kind_of(input) == chk_kind_of(expected) ? input : first;
+        if (!first && chk_is_floating(input) && chk_kind_of(input) == chk_kind_of(expected))
+            first = input;
     }
-    return first && chk_dtype(expected)->part == OSM_FP64 && a->runner->has_own_function ? first : expected;
+    return first && chk_dtype(expected)->part == OSM_FP64 && runner->has_own_function ? first : expected;
 }
 
 static void add_outputs(attempt *a) {
@@ -189,7 +257,8 @@ static void add_outputs(attempt *a) {
         if (a->c.args[a->binding.input_args[i]].owner >= 0)
             chk_freeze_tensor(&a->c, a->binding.input_args[i]);
     for (int i = given; i < expected->count; i++)
-        add_output(a, i + 1, expected->names[i], output_dtype(a, expected->tensors[i].dtype),
+        add_output(a, i + 1, expected->names[i],
+                   chk_result_dtype(a->runner, a->expectation.c, expected->tensors[i].dtype),
                    &expected->tensors[i]);
     /* The reference refused the call, as the case expects, and so there is nothing to go by. */
     const osm_tensor like =
@@ -302,7 +371,8 @@ void chk_run_outside(chk_runner *runner, const chk_case *c, bool other_poison, c
     enum {
         COPIES = 4 /* the reference's, and about as much for its results and its work */
     };
-    if (c->backward && !runner->target->server && !runner->target->is_recorded) {
+    const chk_target *target = runner->target;
+    if (c->backward && !target->backward && !target->server && !target->is_recorded) {
         chk_say(&result->message,
                 "backward is set, and the target has no gradients that an outside reference could judge");
         return;

@@ -6,47 +6,65 @@
 #include "cli/case_list.h"
 #include "cli/commands.h"
 
+typedef struct surveyed {
+    const cli_item *item; /* NULL once it is in a group, or if it cannot be audited */
+    chk_survey survey;
+} surveyed;
+
 /* One operator's cases in one file. */
 typedef struct group {
-    const chk_op *op;
-    const cli_item **items;
+    chk_subject subject;
+    surveyed *cases;
     size_t count;
 } group;
 
-static void show_ids(const group *g, const unsigned *sets, chk_weakness weakness) {
+static void show_ids(const group *g, chk_weakness weakness) {
     enum {
         WIDTH = 100
     };
     int column = WIDTH;
     for (size_t i = 0; i < g->count; i++) {
-        if (!(sets[i] >> weakness & 1))
+        if (!(g->cases[i].survey.weaknesses >> weakness & 1))
             continue;
         column = column >= WIDTH ? printf("\n      ") : column + printf(",");
-        column += printf("%" PRId64, g->items[i]->c->id);
+        column += printf("%" PRId64, g->cases[i].item->c->id);
     }
     printf("\n");
 }
 
-static void show_weaknesses(chk_runner *runner, const group *g) {
+static void show_weaknesses(const group *g) {
     static const char *const words[CHK_WEAKNESSES] = {"the result is the input, so a plain copy passes",
                                                       "the result is constant", "the result is empty",
                                                       "the result is 99% or more NaN"};
-    unsigned *sets = chk_allocate(g->count, sizeof *sets);
     size_t counts[CHK_WEAKNESSES] = {0}, weak = 0;
     for (size_t i = 0; i < g->count; i++) {
-        sets[i] = chk_find_weaknesses(runner, g->items[i]->c);
-        weak += sets[i] != 0;
+        const unsigned set = g->cases[i].survey.weaknesses;
+        weak += set != 0;
         for (int w = 0; w < CHK_WEAKNESSES; w++)
-            counts[w] += sets[i] >> w & 1;
+            counts[w] += set >> w & 1;
     }
     printf("  Weak cases: %zu\n", weak);
     for (chk_weakness w = 0; w < CHK_WEAKNESSES; w++) {
         if (counts[w] > 0) {
             printf("    %zu in which %s:", counts[w], words[w]);
-            show_ids(g, sets, w);
+            show_ids(g, w);
         }
     }
-    free(sets);
+}
+
+/* Nothing declares an outside operator's, so they are the usual ones of each kind that its cases have. */
+static uint64_t possible_dtypes(const group *g) {
+    static const osm_dtype usual[] = {OSM_INT8, OSM_UINT8, OSM_INT32, OSM_INT64,
+                                      OSM_FP16, OSM_BF16,  OSM_FP32};
+    if (g->subject.op)
+        return osm_param_dtypes(chk_main_param(osm_op_find(g->subject.op->name)));
+    uint64_t dtypes = 0;
+    for (size_t i = 0; i < g->count; i++) {
+        const osm_tensor *tensor = chk_main_tensor(g->cases[i].item->c);
+        for (size_t d = 0; tensor && d < CHK_LENGTH(usual); d++)
+            dtypes |= (uint64_t)(chk_kind_of(usual[d]) == chk_kind_of(tensor->dtype)) << usual[d];
+    }
+    return dtypes;
 }
 
 static void show_gaps(const group *g) {
@@ -60,12 +78,14 @@ static void show_gaps(const group *g) {
     enum {
         HIGHEST_RANK = 8
     };
-    uint64_t dtypes = osm_param_dtypes(chk_main_param(osm_op_find(g->op->name)));
-    unsigned ranks = 0, features = chk_possible_features(g->op);
+    const chk_op *op = g->subject.op;
+    uint64_t dtypes = possible_dtypes(g);
+    unsigned ranks = 0, features = chk_possible_features(op);
     for (size_t i = 0; i < g->count; i++) {
-        const osm_tensor *tensor = chk_main_tensor(g->items[i]->c);
-        features &= ~chk_find_features(g->items[i]->c);
-        if (tensor && !g->items[i]->c->expects_error) {
+        const chk_case *c = g->cases[i].item->c;
+        const osm_tensor *tensor = chk_main_tensor(c);
+        features &= ~chk_find_features(c);
+        if (tensor && !c->expects_error) {
             dtypes &= ~((uint64_t)1 << tensor->dtype);
             ranks |= 1U << tensor->rank;
         }
@@ -74,7 +94,7 @@ static void show_gaps(const group *g) {
     for (osm_dtype dtype = OSM_BOOL; dtype <= OSM_COMPLEX128; dtype++)
         if (dtypes >> dtype & 1)
             chk_append(&lists[0], ", %s", osm_dtype_name(dtype));
-    for (int rank = g->op->min_rank; rank <= HIGHEST_RANK; rank++)
+    for (int rank = op ? op->min_rank : 0; rank <= HIGHEST_RANK; rank++)
         if (!(ranks >> rank & 1))
             chk_append(&lists[1], ", %d", rank);
     for (int feature = 0; feature < CHK_FEATURES; feature++)
@@ -86,30 +106,40 @@ static void show_gaps(const group *g) {
 }
 
 static int smallest_first(const void *a_pointer, const void *b_pointer) {
-    const cli_item *a = *(const cli_item *const *)a_pointer, *b = *(const cli_item *const *)b_pointer;
+    const cli_item *a = ((const surveyed *)a_pointer)->item, *b = ((const surveyed *)b_pointer)->item;
     return a->elements != b->elements ? (a->elements > b->elements ? 1 : -1) : (a > b) - (a < b);
 }
 
-static void show_score(chk_runner *runner, group *g, bool harden) {
-    qsort(g->items, g->count, sizeof(const cli_item *), smallest_first);
+/* One of the first `count` cases that fails the mutant, or NULL. Variants cost far more, so they come last.
+ */
+static const chk_case *find_catcher(chk_worker *worker, const group *g, size_t count, bool harden,
+                                    const chk_mutant *mutant) {
+    for (int pass = 0; pass <= harden; pass++)
+        for (size_t i = 0; i < count; i++)
+            if (chk_catches(worker, g->cases[i].item->c, pass == 1, mutant))
+                return g->cases[i].item->c;
+    return NULL;
+}
+
+static void show_score(chk_worker *worker, group *g, bool harden) {
+    qsort(g->cases, g->count, sizeof *g->cases, smallest_first);
     size_t small = 0;
-    while (small < g->count && g->items[small]->elements <= CHK_AUDITED_ELEMENTS)
+    while (small < g->count && g->cases[small].item->elements <= CHK_AUDITED_ELEMENTS)
         small++;
     int tried = 0, caught = 0;
     const chk_mutant *mutant = NULL;
     puts("  Wrong kernels:");
     for (size_t m = 0; (mutant = chk_mutant_at(m)); m++) {
-        if (!chk_mutant_applies(mutant, g->op))
+        if (!chk_mutant_applies(mutant, &g->subject))
             continue;
-        size_t i = 0;
-        while (i < small && !chk_catches(runner, g->items[i]->c, harden, mutant))
-            i++;
-        printf("    %s  %s", i < small ? "caught" : "MISSED", chk_mutant_name(mutant));
-        if (i < small)
-            printf(" (#%" PRId64 ")", g->items[i]->c->id);
+        cli_flush_stdout();
+        const chk_case *catcher = find_catcher(worker, g, small, harden, mutant);
+        printf("    %s  %s", catcher ? "caught" : "MISSED", chk_mutant_name(mutant));
+        if (catcher)
+            printf(" (#%" PRId64 ")", catcher->id);
         printf("\n");
         tried++;
-        caught += i < small;
+        caught += catcher != NULL;
     }
     printf("  Score: %d of %d wrong kernels caught\n", caught, tried);
     if (small < g->count)
@@ -118,39 +148,72 @@ static void show_score(chk_runner *runner, group *g, bool harden) {
                g->count - small);
 }
 
-static void audit_file(const cli_options *options, const cli_item *items, size_t count) {
-    chk_runner runner = {.seed = (uint64_t)options->seed};
-    group g = {.items = chk_allocate(count, sizeof(const cli_item *))};
-    const chk_op **ops = chk_allocate(count, sizeof(const chk_op *));
+/* Moves the cases of the first one's operator to the group. */
+static void gather(surveyed *cases, size_t count, group *g) {
+    const chk_case *first = cases->item->c;
+    bool in_place = false;
+    g->subject = (chk_subject){first->is_outside ? NULL : chk_op_matching(first->op_name, &in_place)};
+    g->count = 0;
+    for (surveyed *each = cases; each < cases + count; each++) {
+        if (!each->item || strcmp(chk_op_name(each->item->c), chk_op_name(first)) != 0)
+            continue;
+        const chk_case *c = each->item->c;
+        g->subject.result_dtypes |= each->survey.result_dtypes;
+        for (int a = chk_next_tensor(c, -1); a >= 0; a = chk_next_tensor(c, a))
+            g->subject.has_gradients |= chk_is_floating(c->args[a].layout.dtype);
+        g->cases[g->count++] = *each;
+        each->item = NULL;
+    }
+}
+
+static void audit_file(chk_worker *worker, bool harden, const cli_item *items, size_t count) {
+    surveyed *cases = chk_allocate(count, sizeof *cases);
+    group g = {.cases = chk_allocate(count, sizeof *g.cases)};
     chk_text heading, reason, first_reason = {""};
     size_t unsupported = 0;
     for (size_t i = 0; i < count; i++) {
-        chk_binding binding;
-        ops[i] = chk_bind(items[i].c, 0, &binding, &reason) ? binding.call.reference : NULL;
-        if (!ops[i] && unsupported++ == 0)
+        if (chk_survey_case(worker, items[i].c, &cases[i].survey, &reason))
+            cases[i].item = &items[i];
+        else if (unsupported++ == 0)
             first_reason = reason;
     }
-    for (size_t o = 0; (g.op = chk_op_at(o)); o++) {
-        g.count = 0;
-        for (size_t i = 0; i < count; i++)
-            if (ops[i] == g.op)
-                g.items[g.count++] = &items[i];
-        if (g.count == 0)
+    for (size_t i = 0; i < count; i++) {
+        if (!cases[i].item)
             continue;
-        chk_say(&heading, "%s: %zu cases of %s", items->source, g.count, g.op->name);
+        gather(&cases[i], count - i, &g);
+        chk_say(&heading, "%s: %zu cases of %s", items->source, g.count, chk_op_name(items[i].c));
         puts(heading.text);
-        show_weaknesses(&runner, &g);
+        show_weaknesses(&g);
         show_gaps(&g);
-        show_score(&runner, &g, options->harden || !items->path);
+        show_score(worker, &g, harden);
         cli_flush_stdout();
     }
     chk_say(&heading, "%s: %zu cases cannot be audited; the first because %s", items->source, unsupported,
             first_reason.text);
     if (unsupported > 0)
         puts(heading.text);
-    chk_close_runner(&runner);
-    free(ops);
-    free(g.items);
+    free(cases);
+    free(g.cases);
+}
+
+static int audit_files(const cli_options *options, const cli_case_list *list) {
+    static const sig_atomic_t never =
+        0; /* nothing is left to write, so a signal may simply end the command */
+    chk_worker worker = {.host = {cli_python_parts(options)},
+                         .seed = (uint64_t)options->seed,
+                         .as_written = options->as_written,
+                         .timeout = options->timeout,
+                         .interrupted = &never};
+    chk_text problem;
+    if (!chk_start_worker(&worker, &problem))
+        return cli_refuse("%s", problem.text);
+    for (size_t first = 0, end = 0; first < list->count; first = end) {
+        while (end < list->count && list->items[end].path == list->items[first].path)
+            end++;
+        audit_file(&worker, options->harden || !options->as_written, &list->items[first], end - first);
+    }
+    chk_stop_worker(&worker);
+    return CLI_SUCCESS;
 }
 
 int cli_audit(int argc, char **argv) {
@@ -159,11 +222,8 @@ int cli_audit(int argc, char **argv) {
     int status = cli_parse_options(argc, argv, &options);
     if (status == CLI_SUCCESS)
         status = cli_load_case_list(&options, &list);
-    for (size_t first = 0, end = 0; status == CLI_SUCCESS && first < list.count; first = end) {
-        while (end < list.count && list.items[end].path == list.items[first].path)
-            end++;
-        audit_file(&options, &list.items[first], end - first);
-    }
+    if (status == CLI_SUCCESS)
+        status = audit_files(&options, &list);
     if (status == CLI_SUCCESS && list.count == 0) {
         puts("There is no case to audit: the files hold none, or the filters left none.");
         status = CLI_NOT_ALL_PASSED;

@@ -12,12 +12,15 @@ enum {
 };
 
 typedef enum scope {
-    NAMED,   /* the operator in `op` */
-    WRITER,  /* any that writes an output */
-    READER,  /* any of those that reads its input */
-    MOVER,   /* any writer that only moves data */
-    CARRIER, /* any mover that is a reader too */
-    MASKED   /* any whose mask is true or false */
+    NAMED,    /* the operator in `op` */
+    WRITER,   /* any that writes an output */
+    READER,   /* any of those that reads its input */
+    MOVER,    /* any writer that only moves data */
+    CARRIER,  /* any mover that is a reader too */
+    MASKED,   /* any whose mask is true or false */
+    OUTSIDE,  /* any under an outside reference */
+    FLOATING, /* any of those with a floating result: of `dtype`, if that is set */
+    BACKWARD  /* any of those that could have gradients, which are all that it changes */
 } scope;
 
 /* A mutant changes the call before it is made, or the result afterwards, or each real number of it. */
@@ -28,6 +31,8 @@ struct chk_mutant {
     void (*before)(chk_call *call, void **scratch);
     void (*after)(const osm_tensor *result, uint8_t poison);
     double (*each)(double value, osm_dtype dtype);
+    osm_dtype dtype;
+    bool (*misread)(chk_arg *tensor); /* an outside case's `before`. False refuses the call */
 };
 
 static int mask_index(const osm_op *op) {
@@ -282,6 +287,42 @@ static void narrow_input(chk_call *call, void **scratch) {
     change_input(call, scratch, through_fp32);
 }
 
+static void zero_all(const osm_tensor *result, uint8_t poison) {
+    (void)poison;
+    chk_set_bytes(result, 0);
+}
+
+static void zero_end(const osm_tensor *result, uint8_t poison) {
+    (void)poison;
+    unwrite_from(chk_count(result) - chk_count(result) / 100, result, 0);
+}
+
+static double enlarge(double value, osm_dtype dtype) {
+    (void)dtype;
+    return value * 1.05;
+}
+
+/* With fp32's range, so that no overflow gives it away. */
+static double to_precision_of_fp16(double value, osm_dtype dtype) {
+    int exponent = 0;
+    const double fraction = frexp(value, &exponent);
+    return dtype == OSM_FP32 ? ldexp(nearbyint(fraction * 0x1p11), exponent - 11) : value;
+}
+
+static bool ignore_strides(chk_arg *tensor) {
+    const chk_shape shape = chk_shape_of(&tensor->layout);
+    if (!tensor->result && chk_count(&tensor->layout) <= chk_storage_count(tensor) &&
+        !chk_is_dense(&tensor->layout)) {
+        tensor->layout = chk_dense(tensor->layout.dtype, &shape);
+        tensor->offset = 0;
+    }
+    return true;
+}
+
+static bool has_elements(chk_arg *tensor) {
+    return chk_count(&tensor->layout) > 0;
+}
+
 static const chk_mutant mutants[] = {
     {"drops the tail that does not fill a vector", WRITER, .after = drop_tail},
     {"writes a whole vector past the end", WRITER, .after = overrun},
@@ -335,6 +376,18 @@ static const chk_mutant mutants[] = {
     {"takes NaN for zero", .op = "amax", .before = take_nan_for_zero},
     {"takes NaN for zero", .op = "argmax", .before = take_nan_for_zero},
     {"swaps the first two tensors", .op = "cat", .before = swap_operands},
+    {"returns zeros", OUTSIDE, .after = zero_all},
+    {"zeroes the last 1% of a result", OUTSIDE, .after = zero_end},
+    {"drops the tail that does not fill a vector", OUTSIDE, .after = drop_tail},
+    {"counts elements in 16 bits", OUTSIDE, .after = count_in_16_bits},
+    {"reads in memory order, not logical order", OUTSIDE, .misread = ignore_strides},
+    {"refuses an empty tensor", OUTSIDE, .misread = has_elements},
+    {"is 5% too large", FLOATING, .each = enlarge},
+    {"gives 0 for NaN", FLOATING, .each = zero_for_nan},
+    {"gives fp32 the precision of fp16", FLOATING, .each = to_precision_of_fp16, .dtype = OSM_FP32},
+    {"gives fp64 the precision of fp32", FLOATING, .each = through_fp32, .dtype = OSM_FP64},
+    {"returns zeros for the gradients", BACKWARD, .after = zero_all},
+    {"has gradients that are 5% too large", BACKWARD, .each = enlarge},
 };
 
 const chk_mutant *chk_mutant_at(size_t index) {
@@ -345,7 +398,7 @@ const char *chk_mutant_name(const chk_mutant *mutant) {
     return mutant->name;
 }
 
-bool chk_mutant_applies(const chk_mutant *mutant, const chk_op *op) {
+static bool applies_to_op(const chk_mutant *mutant, const chk_op *op) {
     const osm_op *declaration = osm_op_find(op->name);
     bool writes = true;
     for (size_t p = 0; osm_op_param(declaration, p); p++)
@@ -356,8 +409,20 @@ bool chk_mutant_applies(const chk_mutant *mutant, const chk_op *op) {
     case MOVER: return writes && op->moves_data;
     case CARRIER: return writes && op->moves_data && !op->reads_nothing;
     case MASKED: return mask_index(declaration) >= 0;
-    default: return writes;
+    case WRITER: return writes;
+    default: return false;
     }
+}
+
+bool chk_mutant_applies(const chk_mutant *mutant, const chk_subject *subject) {
+    if (subject->op)
+        return applies_to_op(mutant, subject->op);
+    bool has_floats = false;
+    for (osm_dtype dtype = OSM_BOOL; dtype <= OSM_COMPLEX128; dtype++)
+        has_floats |= (subject->result_dtypes >> dtype & 1) && chk_is_floating(dtype) &&
+                      (!mutant->dtype || chk_dtype(dtype)->part == mutant->dtype);
+    return mutant->scope == OUTSIDE || (mutant->scope == FLOATING && has_floats) ||
+           (mutant->scope == BACKWARD && has_floats && subject->has_gradients);
 }
 
 static void change_each(const chk_mutant *mutant, const osm_tensor *result) {
@@ -366,11 +431,19 @@ static void change_each(const chk_mutant *mutant, const osm_tensor *result) {
         for (int64_t k = 0; k < chk_parts(result->dtype); k++) {
             char *number = element_at(result, i) + k * chk_dtype(part)->width;
             const double value = (double)chk_load_one(part, number), changed = mutant->each(value, part);
-            /* A NaN's bits do not survive the way there and back, so only one mutant may touch them. */
-            if (!isnan(value) || mutant->each == one_nan)
+            /* A NaN's bits do not survive the way there and back, so only a mutant that is about NaNs may
+             * touch them. */
+            if (!isnan(value) || !isnan(changed) || mutant->each == one_nan)
                 chk_store(part, &changed, 1, number);
         }
     }
+}
+
+static void change_result(const chk_mutant *mutant, const osm_tensor *result, uint8_t poison) {
+    if (mutant->after)
+        mutant->after(result, poison);
+    if (mutant->each)
+        change_each(mutant, result);
 }
 
 static osm_status call_mutant(const chk_target *target, chk_call *call, chk_text *refusal) {
@@ -384,16 +457,28 @@ static osm_status call_mutant(const chk_target *target, chk_call *call, chk_text
     free(scratch);
     if (!call->outputs[0].data) /* a view */
         call->outputs[0] = made.outputs[0];
+    /* The library may find that a misread mask no longer fits the values. A kernel would not, and a refusal
+     * would excuse it from a variant. */
     if (status != OSM_OK)
-        return status;
+        return mutant->scope == MASKED && status == OSM_ERR_ARGUMENT ? OSM_OK : status;
     const osm_tensor result = chk_result_of(call, 0);
-    if (mutant->after)
-        mutant->after(&result, poison);
-    if (mutant->each)
-        change_each(mutant, &result);
+    change_result(mutant, &result, poison);
     return status;
 }
 
 chk_target chk_mutant_target(const chk_mutant *mutant) {
     return (chk_target){.name = mutant->name, .call = call_mutant, .state = (void *)mutant};
+}
+
+bool chk_mutate_case(const chk_mutant *mutant, chk_case *c) {
+    for (int a = chk_next_tensor(c, -1); mutant->misread && a >= 0; a = chk_next_tensor(c, a))
+        if (!mutant->misread(&c->args[a]))
+            return false;
+    return true;
+}
+
+void chk_mutate_answer(const chk_mutant *mutant, const chk_answer *answer, uint8_t poison) {
+    for (int i = 0; i < answer->count; i++)
+        if ((strstr(answer->names[i], "gradient") != NULL) == (mutant->scope == BACKWARD))
+            change_result(mutant, &answer->tensors[i], poison);
 }

@@ -50,6 +50,7 @@ typedef struct request {
     size_t rest; /* bytes that follow */
     chk_case c;
     char *save_folder, *recorded_folder;
+    chk_job job;
 } request;
 
 static void carry_request(message *m, bool takes, request *r) {
@@ -147,7 +148,10 @@ static _Noreturn void serve(const chk_worker *worker, int socket) {
         carry_request(&rest, true, &r);
         free(rest.bytes);
         runner.folder = r.recorded_folder;
-        chk_run_case(&runner, &r.c, r.save_folder, &result);
+        if (r.job.run)
+            r.job.run(&runner, &r.c, r.job.argument, &result);
+        else
+            chk_run_case(&runner, &r.c, r.save_folder, &result);
         chk_free_case(&r.c);
         free(r.save_folder);
         free(r.recorded_folder);
@@ -273,7 +277,7 @@ bool chk_run_in_worker(chk_worker *worker, const chk_case *c, const char *save_f
     *result = (chk_result){.verdict = CHK_CRASHED};
     if (worker->pid == 0 && !chk_start_worker(worker, &result->message))
         return !*worker->interrupted;
-    request r = {0, *c, (char *)save_folder, (char *)recorded_folder};
+    request r = {0, *c, (char *)save_folder, (char *)recorded_folder, worker->job};
     message m = {0};
     put(&m, &r, sizeof r);
     carry_request(&m, false, &r);

@@ -8,6 +8,13 @@
 
 #include "check/run/runner.h"
 
+/* Work for the process, which has the runner. Both pointers must be to what was constant before it started.
+ */
+typedef struct chk_job {
+    void (*run)(chk_runner *runner, const chk_case *c, const void *argument, chk_result *result);
+    const void *argument;
+} chk_job;
+
 typedef struct chk_worker {
     chk_host host; /* which names the target too */
     uint64_t seed;
@@ -17,6 +24,7 @@ typedef struct chk_worker {
     pid_t pid;                                /* 0 while there is no process */
     int socket;
     volatile bool *awaits_reference; /* shared with the process */
+    chk_job job;                     /* what is done with the next cases, if not chk_run_case */
 } chk_worker;
 
 /* Starts the process, and the host if need be, and waits until it has opened the target and any reference. */

@@ -33,7 +33,7 @@ def test_weak_cases_and_gaps_are_named(command, tmp_path):
         shuffle(4, 2, ["nan"]),
         shuffle(0, 2),
     ]
-    shown = audit(command, tmp_path, cases)
+    shown = audit(command, tmp_path, cases, "--as-written")
     found = dict(re.findall(r"\d+ in which the result is (.*):\n +(.*)", shown))
     assert found == {
         "the input, so a plain copy passes": "0,2",
@@ -46,13 +46,15 @@ def test_weak_cases_and_gaps_are_named(command, tmp_path):
     assert "MISSED  does the inverse shuffle" in shown
     assert "caught  only copies (#1)" in shown
     assert "MISSED  reads in memory order" in shown
-    assert "caught  reads in memory order" in audit(command, tmp_path, cases, "--harden")
+    assert "caught  reads in memory order" in audit(command, tmp_path, cases)
+    assert "caught  reads in memory order" in audit(command, tmp_path, cases, "--as-written", "--harden")
 
 
 def test_a_loose_standard_lets_an_approximate_root_pass(command, tmp_path):
     cases = [{"name": "sqrt", "inputs": [{"dtype": "fp32", "shape": [999], "range_values": [0, 100]}]}]
-    assert "MISSED  gives an approximate root" in audit(command, tmp_path, cases)
-    assert "caught  gives an approximate root" in audit(command, tmp_path, cases, "--standard", "ulp:2")
+    assert "MISSED  gives an approximate root" in audit(command, tmp_path, cases, "--as-written")
+    for options in [], ["--as-written", "--standard", "ulp:2"]:
+        assert "caught  gives an approximate root" in audit(command, tmp_path, cases, *options)
 
 
 def test_unknown_operators_are_counted(command, tmp_path):

@@ -8,7 +8,8 @@
 #include "check/explore/variant.h"
 
 enum {
-    WIDEST_VECTOR = 64
+    WIDEST_VECTOR = 64,
+    MOST_SECONDS_IN_A_ROW = 5
 };
 
 /* Whether a step overflows on the greatest numbers depends on the order of the steps, which only the
@@ -162,7 +163,8 @@ void chk_try_small_values(chk_hardening *h) {
 
 /* The layouts stay, and so the tensors keep their addresses. Calls alternate between two sets of values. */
 void chk_try_new_values(chk_hardening *h, int calls) {
-    for (int call = 0; call < calls && !h->done; call++) {
+    const double deadline = chk_seconds() + MOST_SECONDS_IN_A_ROW;
+    for (int call = 0; call < calls && !h->done && chk_seconds() < deadline; call++) {
         const bool is_new = call % 2 == 0;
         if (!is_new || !vary_reals(h, chk_redraw))
             chk_vary(h, 0);

@@ -127,9 +127,10 @@ typedef struct cost {
     double length, input, output, seconds;
 } cost;
 
+/* Whether the next length, about 16 times this one, would take too long. */
 static bool is_slow(cost shorter, cost longer) {
     const bool is_superlinear = longer.seconds > 1.25 * shorter.seconds * longer.input / shorter.input;
-    return longer.length > 4096 && longer.seconds > (is_superlinear ? 0.04 : 0.4);
+    return longer.seconds > (longer.length > 4096 && is_superlinear ? 0.04 : 0.25);
 }
 
 /* From two shorter calls, by the power of the length that they show. A result may grow much faster than the
@@ -176,8 +177,9 @@ static bool try_lengths(chk_hardening *h, int index, int axis, chk_tie tie) {
         }
         next.output = (double)chk_max(h->latest.checked, 1);
         next.seconds = chk_seconds() - start;
-        /* A busy machine must not cost a kernel its longest variant. */
-        for (int again = 0; again < 2 && i == 3 && is_slow(last, next) && stretch(h, cut, is_careful);
+        /* A busy machine must not cost a kernel its longer variants. */
+        for (int again = 0; again < 2 && i > 0 && i + 1 < CHK_LENGTH(lengths) && is_slow(last, next) &&
+                            next.seconds < 1 && stretch(h, cut, is_careful);
              again++) {
             const double restart = chk_seconds();
             chk_try_variant(h, CHK_LARGER_CALL, name.text, what.text);

@@ -88,7 +88,11 @@ static bool judge_by_ratios(const chk_comparison *each, chk_result *result) {
                 add_error(&ours, got[i], truth[i]);
                 add_error(&theirs, isfinite(second[i]) ? second[i] : truth[i], truth[i]);
                 const long double step = chk_ulp(chk_dtype(each->got->dtype)->part, fabs(truth[i]));
-                add_error(&rounding, truth[i] + (double)(got[i] != truth[i] ? step : 0), truth[i]);
+                /* Rounding errs by half a step, and by a whole one against a truth that was rounded too. */
+                const long double allowed = got[i] == truth[i]           ? 0
+                                            : fmodl(truth[i], step) == 0 ? step
+                                                                         : step / 2;
+                add_error(&rounding, truth[i] + (double)allowed, truth[i]);
                 measured++;
             } else if (!is_same(got[i], truth[i]) && !is_same(got[i], second[i])) {
                 return chk_say(&result->message, "%s: element %" PRId64 " is %g; expected %g", each->name,

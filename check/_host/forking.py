@@ -14,22 +14,25 @@ from .loading import explained
 from .replies import Reply, send
 
 
-def _start(control: socket.socket, link: socket.socket, others: list[socket.socket], *setting: object) -> int:
+def _start(link: socket.socket, others: list[socket.socket], side: str, *setting: object) -> int:
     pid = os.fork()
     if pid == 0:
         signal.set_wakeup_fd(-1)
         signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-        for each in (control, *others):
+        for each in others:
             each.close()
-        _serve(link, *setting)
+        _serve(link, side, *setting)
     return pid
 
 
-def _serve(link: socket.socket, *setting: object) -> NoReturn:
+def _serve(link: socket.socket, side: str, *setting: object) -> NoReturn:
     try:
         from .serving import serve
+        from .sides import Side
 
-        serve(link, *setting)  # type: ignore[arg-type]
+        Side.may_lack_device = side == "second"
+        os.register_at_fork(after_in_child=link.close)  # a child of the user's code must never answer
+        serve(link, side != "reference", *setting)  # type: ignore[arg-type]
     finally:
         os._exit(0)
 
@@ -88,5 +91,5 @@ def serve(control_number: int, names: dict[str, str], device: int, plugins: list
                 link.close()
                 continue
             name = names[side.decode()]
-            others = [alarm, bell, *links.values()]
-            links[_start(control, link, others, side != b"reference", name, device, plugins)] = link
+            others = [control, alarm, bell, *links.values()]
+            links[_start(link, others, side.decode(), name, device, plugins)] = link

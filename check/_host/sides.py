@@ -2,15 +2,16 @@
 
 import contextlib
 import importlib
+import os
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, ClassVar
 
 import torch
 from torch import Tensor
 
-from . import atk, calling, operators, wire
+from . import adapting, atk, calling, operators, wire
 from .loading import CannotError
 from .wire import Argument
 
@@ -118,18 +119,36 @@ def _initialised_narrow(
     return dataset
 
 
+def _in_one_process(compute: Computation) -> Any:
+    """A child that the user's code forks ends where it leaves that code, as it would in a script."""
+    server, status = os.getpid(), 1
+    try:
+        returned = compute()
+        status = 0
+        return returned
+    except SystemExit as ending:
+        status = ending.code if isinstance(ending.code, int) else int(ending.code is not None)
+        raise
+    finally:
+        if os.getpid() != server:
+            os._exit(status)
+
+
 @dataclass
 class Side:
     function: calling.Function | None  # or else each case names its own
     uses_executors: bool
     device_name: str = "cpu"
     device_number: int = 0
+    # Set in the process of a second implementation. Its errors are only a yardstick, and a CPU shows those
+    # too. A target's side for a missing device would not run the kernel.
+    may_lack_device: ClassVar[bool] = False
 
     def __post_init__(self) -> None:
         # Of the last call's tensors, if its executor drew data. A benchmark follows its case's call.
         self._drawn_in: list[torch.dtype] | None = None
         self.device = torch_device(self.device_name, self.device_number)
-        if self.device is None:
+        if self.device is None and self.may_lack_device:
             print(f"opsmith: {self._lack()}, so the executors' tensors stay on the CPU", file=sys.stderr)
 
     def _lack(self) -> str:
@@ -141,14 +160,20 @@ class Side:
 
     def prepare(self, case: atk.CaseConfig, arguments: Sequence[Argument], is_benchmark: bool) -> Computation:
         """Does what is not timed."""
+        if self.device is None and (not self.may_lack_device or self.is_torch(case)):
+            raise CannotError(self._lack())
+        compute = _in_one_process(lambda: self._computation(case, arguments, is_benchmark))
+        return lambda: _in_one_process(compute)
+
+    def _computation(
+        self, case: atk.CaseConfig, arguments: Sequence[Argument], is_benchmark: bool
+    ) -> Computation:
         function, passed = self.function, _passed(arguments)
         if function is not None:
             passed = _passed(arguments, "tensor_input") + passed + _passed(arguments, "method_inputs")
             return lambda: calling.call(function, passed)
         if not self.is_torch(case):
             return self._executor(case, arguments, is_benchmark)
-        if self.device is None:
-            raise CannotError(self._lack())
         name = str(case.name or case.aclnn_name)
         if case.api_type == "method":
             module = calling.call(operators.module_named(name), _passed(arguments, "method_inputs"))
@@ -159,7 +184,11 @@ class Side:
             name = f"torch.Tensor.{name.rpartition('.')[2]}"
             passed = [(None, value) for _, value in _passed(arguments, "tensor_input")] + passed
         operator = operators.operator_named(name)
-        return lambda: calling.call(operator, passed)
+        if case.expected_error_msg is None:
+            passed = list(adapting.with_bool_masks(operator, passed))
+        listed = case.outputs if isinstance(case.outputs, list) else [case.outputs]
+        outputs = list(wire.tensors_in([arguments[i].value for i in listed if i in range(len(arguments))]))
+        return lambda: adapting.call(operator, passed, outputs)
 
     def _executor(
         self, case: atk.CaseConfig, arguments: Sequence[Argument], is_benchmark: bool

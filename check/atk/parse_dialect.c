@@ -90,6 +90,11 @@ void chk_adopt_dialect(chk_case *c) {
     if (chk_takes_out_first(chk_entry_point_for(op->name)) && (in_place || c->changed_arg >= 0))
         put_out_last(c, op);
     const osm_op *declaration = osm_op_find(op->name);
+    const int dtype_arg = chk_result_dtype_arg(c, declaration);
+    if (dtype_arg >= 0) {
+        name_dtype(&c->args[dtype_arg]);
+        replace_text(&c->args[dtype_arg].name, "dtype");
+    }
     int args[CHK_MAX_PARAMS];
     chk_text reason;
     if (!chk_assign_args(c, declaration, args, &reason))

@@ -88,6 +88,25 @@ static void choose_data(chk_case *c, const chk_binding *binding, dice *d) {
     }
 }
 
+/* A torch tensor can have neither a negative stride nor a true byte other than 1. Hardening tries both on the
+ * targets that can. */
+static void make_portable(chk_case *c) {
+    for (int a = chk_next_tensor(c, -1); a >= 0; a = chk_next_tensor(c, a)) {
+        chk_arg *tensor = &c->args[a];
+        osm_tensor *layout = &tensor->layout;
+        for (int axis = 0; axis < layout->rank; axis++) {
+            if (layout->strides[axis] < 0 && chk_count(layout) > 0)
+                tensor->offset += (layout->shape[axis] - 1) * layout->strides[axis];
+            layout->strides[axis] = chk_max(layout->strides[axis], -layout->strides[axis]);
+        }
+        const double density = tensor->data.thinned ? tensor->data.density : 0.5;
+        if (layout->dtype == OSM_BOOL && tensor->data.kind == CHK_RANDOM_BITS)
+            chk_thinned(chk_uniform(tensor, 1, 1), density);
+        for (int64_t i = 0; layout->dtype == OSM_BOOL && i < tensor->data.listed_count; i++)
+            tensor->data.listed[i] = (char)(tensor->data.listed[i] != 0);
+    }
+}
+
 static int highest_rank(const chk_binding *binding) {
     int highest = 0;
     for (int i = 0; i < binding->call.input_count; i++)
@@ -114,6 +133,7 @@ static bool derive(chk_case *c, const chk_wishes *wishes, dice *d) {
     if (!chk_reduce_case(c, wishes->max_elements) || !chk_is_valid(c, &binding))
         return false;
     choose_data(c, &binding, d);
+    make_portable(c);
     c->standard = binding.call.reference->moves_data ? CHK_MD5 : CHK_SINGLE_BM;
     return true;
 }

@@ -12,29 +12,65 @@ static int param_named(const osm_op *op, const char *name) {
     return -1;
 }
 
-static bool binds_by_name(const chk_case *c, const osm_op *op) {
+static bool has_arg_named(const chk_case *c, const char *name) {
     for (int a = 0; a < c->arg_count; a++)
-        if (chk_is_passed(&c->args[a]) && c->args[a].name && param_named(op, c->args[a].name) < 0)
-            return false;
-    return true;
+        if (chk_is_passed(&c->args[a]) && c->args[a].name && strcasecmp(c->args[a].name, name) == 0)
+            return true;
+    return false;
 }
 
-/* Unnamed arguments fill the places that are left. */
+/* PyTorch's functions say `input` where its methods and aclnn say `self`. */
+static int param_for(const chk_case *c, const osm_op *op, const char *name) {
+    return param_named(op, strcasecmp(name, "input") == 0 && !has_arg_named(c, "self") ? "self" : name);
+}
+
+int chk_result_dtype_arg(const chk_case *c, const osm_op *op) {
+    size_t first_output = 0, place = 0;
+    for (const osm_param *param; osm_param_role(param = osm_op_param(op, first_output)) != OSM_ROLE_OUTPUT;
+         first_output++)
+        if (osm_param_kind(param) == OSM_VALUE_DTYPE || osm_param_kind(param) == OSM_VALUE_STRING)
+            return -1;
+    bool in_place = false;
+    const chk_op *reference = chk_op_matching(osm_op_name(op), &in_place);
+    for (int a = 0; a < c->arg_count && reference && reference->reduction; a++) {
+        const chk_arg *arg = &c->args[a];
+        if (!chk_is_passed(arg))
+            continue;
+        const bool is_named = arg->name && strcasestr(arg->name, "dtype"),
+                   is_in_its_place = place++ == first_output && arg->kind != CHK_ABSENT &&
+                                     !(arg->name && param_named(op, arg->name) >= 0);
+        if (arg->kind != CHK_TENSOR && arg->kind != CHK_LIST && (is_named || is_in_its_place))
+            return a;
+    }
+    return -1;
+}
+
+/* A known name takes its parameter, and an unknown one its position. Unnamed arguments fill what is left. */
 bool chk_assign_args(const chk_case *c, const osm_op *op, int *args, chk_text *reason) {
-    const bool by_name = binds_by_name(c, op);
+    const int dtype_arg = chk_result_dtype_arg(c, op);
     for (int p = 0; p < CHK_MAX_PARAMS; p++)
         args[p] = -1;
-    for (int a = 0; by_name && a < c->arg_count; a++) {
-        if (!chk_is_passed(&c->args[a]) || !c->args[a].name)
+    for (int a = 0, place = -1; a < c->arg_count; a++) {
+        const char *name = c->args[a].name;
+        if (!chk_is_passed(&c->args[a]) || a == dtype_arg)
             continue;
-        int *place = &args[param_named(op, c->args[a].name)];
-        if (*place >= 0)
-            return chk_say(reason, "two inputs are named %s", c->args[a].name);
-        *place = a;
+        place++;
+        if (!name)
+            continue;
+        const int known = param_for(c, op, name), p = known >= 0 ? known : place;
+        if (!osm_op_param(op, (size_t)p))
+            return chk_say(reason, "the case has more arguments than %s takes", osm_op_name(op));
+        const char *rival = args[p] >= 0 ? c->args[args[p]].name : NULL;
+        if (rival && known >= 0 && strcasecmp(rival, name) == 0)
+            return chk_say(reason, "two inputs are named %s", name);
+        if (rival)
+            return chk_say(reason, "%s has no parameter %s, and its position is that of %s", osm_op_name(op),
+                           known >= 0 ? rival : name, known >= 0 ? name : rival);
+        args[p] = a;
     }
     size_t p = 0;
     for (int a = 0; a < c->arg_count; a++) {
-        if (!chk_is_passed(&c->args[a]) || (by_name && c->args[a].name))
+        if (!chk_is_passed(&c->args[a]) || c->args[a].name || a == dtype_arg)
             continue;
         while (osm_op_param(op, p) && args[p] >= 0)
             p++;
@@ -244,6 +280,20 @@ static void adopt_layout(chk_binding *binding, int index) {
     *output = *given;
 }
 
+/* A declaration has no dtype to accumulate in, so it can serve only the one that the result has anyway. */
+static bool has_dtype_asked_for(const chk_binding *binding, chk_text *reason) {
+    const chk_call *call = &binding->call;
+    const int position = chk_result_dtype_arg(binding->c, call->op);
+    const chk_arg *arg = position >= 0 ? &binding->c->args[position] : NULL;
+    if (!arg || arg->kind == CHK_ABSENT ||
+        (arg->kind == CHK_STRING && chk_dtype_named(arg->string) == call->outputs[0].dtype))
+        return true;
+    return chk_say(reason,
+                   "inputs[%d] asks for another dtype than %s, and Opsmith's %s takes no dtype; another "
+                   "target can be judged with --reference",
+                   position, osm_dtype_name(call->outputs[0].dtype), osm_op_name(call->op));
+}
+
 static int64_t expect_nothing(const chk_call *call, int64_t begin, int64_t n, chk_block *expected) {
     (void)call, (void)begin, (void)n, (void)expected;
     return 0;
@@ -303,6 +353,8 @@ bool chk_bind(const chk_case *c, uint64_t seed, chk_binding *binding, chk_text *
             return chk_say(reason, "the case works in place, and gives no tensor");
     }
     describe_call(binding, attributes);
+    if (!has_dtype_asked_for(binding, reason))
+        return false;
     if (binding->call.in_place_input >= 0) {
         if (binding->output_args[0] >= 0)
             return chk_say(reason, "the case works in place, and also gives an output");

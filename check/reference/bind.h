@@ -40,6 +40,10 @@ bool chk_is_valid(const chk_case *c, chk_binding *binding);
 /* Sets args[p] to the argument of parameter p, or -1, for CHK_MAX_PARAMS of them. */
 bool chk_assign_args(const chk_case *c, const osm_op *op, int *args, chk_text *reason);
 
+/* The argument that names a reduction's dtype, as PyTorch's and aclnn's signatures allow; or -1. It binds to
+ * no parameter. */
+int chk_result_dtype_arg(const chk_case *c, const osm_op *op);
+
 /* The operator's own name if there is one, or else the file's. */
 const char *chk_op_name(const chk_case *c);
 

@@ -110,6 +110,8 @@ typedef struct chk_op {
         int power;
     } derivative;
 
+    bool converts; /* whether it only gives its input's elements in the output's dtype */
+
     bool reads_nothing; /* but its input's shape and dtype */
 
     /* What pointwise.h or reduction.h need to know. With either, the suite adds the usual samples. */

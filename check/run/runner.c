@@ -6,6 +6,7 @@
 #include "check/run/backward.h"
 #include "check/run/judge.h"
 #include "check/run/outside.h"
+#include "check/run/overflow.h"
 #include "check/run/save.h"
 #include "check/run/timing.h"
 
@@ -36,6 +37,8 @@ static void call_and_judge(chk_runner *runner, const chk_workspace *workspace, c
         return;
     result->stops_run = save_folder && !target->is_recorded &&
                         !chk_save_outputs(workspace, &made, save_folder, &result->message);
+    if (!target->is_opsmith)
+        chk_excuse_overflows(workspace->binding, &made);
     if (result->stops_run || !chk_judge_outputs(workspace, &made, judging_of(runner), result))
         return;
     if (!runner->as_written && !judge_aliases(workspace->binding, &made, result))

@@ -52,5 +52,5 @@ static void add_timed(chk_suite *suite, osm_dtype dtype, int64_t rows) {
     chk_string(suite, dtype == OSM_FP32 ? "fp16" : "fp32");
 }
 
-const chk_op chk_op_cast = {"cast",           .moves_data = true, describe,   expect,
-                            add_frozen_cases, add_timed,          .block = 16};
+const chk_op chk_op_cast = {"cast",           .moves_data = true, describe,    expect,
+                            add_frozen_cases, add_timed,          .block = 16, .converts = true};

@@ -77,5 +77,5 @@ static void add_timed(chk_suite *suite, osm_dtype dtype, int64_t rows) {
     chk_column_major(chk_tensor(suite, dtype, CHK_SHAPE(rows << 6, 1024)));
 }
 
-const chk_op chk_op_copy = {"copy",           .moves_data = true, describe,   expect,
-                            add_frozen_cases, add_timed,          .block = 19};
+const chk_op chk_op_copy = {"copy",           .moves_data = true, describe,    expect,
+                            add_frozen_cases, add_timed,          .block = 19, .converts = true};

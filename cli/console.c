@@ -10,7 +10,8 @@
 
 void cli_open_console(cli_console *console, const cli_case_list *list, const cli_options *options) {
     const char *terminal = getenv("TERM");
-    *console = (cli_console){.quiet = options->quiet, .cases = list->count, .started_at = chk_seconds()};
+    *console =
+        (cli_console){options, .quiet = options->quiet, .cases = list->count, .started_at = chk_seconds()};
     console->shows_times = options->task == CLI_PERFORMANCE && !options->list;
     if (console->shows_times)
         printf("%12s %8s %8s  case (%s, %d threads)\n", "time/us", "GB/s", "of copy",
@@ -124,6 +125,8 @@ static void show_details(const cli_outcome *outcome) {
     if (outcome->expected_to_fail)
         puts(outcome->result.verdict == CHK_PASSED ? "    an unexpected pass: --expect lists it as failing"
                                                    : "    as --expect says");
+    if (outcome->is_worse)
+        puts("    --expect lists it, but not as ending in this way");
     if (*outcome->variant.text)
         printf("    variant: %s\n", outcome->variant.text);
     show_cause("    ", &outcome->result);
@@ -190,6 +193,19 @@ bool cli_is_green(const cli_console *console) {
            console->verdicts[CHK_PASSED] + console->failed_as_expected == ran;
 }
 
+const char *cli_reference_name(const cli_options *options) {
+    if (options->reference || options->plugins.count > 0)
+        return options->reference ? options->reference : options->plugins.items[0];
+    return chk_target_path(options->target, "executor:") ? "torch" : "";
+}
+
+void cli_put_sides(const char *target, const char *reference, FILE *file) {
+    chk_text line;
+    chk_say(&line, "Target: %.400s%s. Reference: %.400s.", target,
+            cli_is_opsmith(target) ? " (Opsmith's own operators)" : "", *reference ? reference : "built-in");
+    fprintf(file, "%s\n", line.text);
+}
+
 void cli_put_counts(const size_t verdicts[CHK_VERDICTS], size_t known, size_t unexpected, FILE *file) {
     for (chk_verdict each = CHK_PASSED; each < CHK_VERDICTS; each++)
         if (each <= CHK_SKIPPED || verdicts[each] > 0)
@@ -228,6 +244,7 @@ void cli_show_summary(cli_console *console, bool lists) {
         cli_end_summary(interrupted, stdout);
         return;
     }
+    cli_put_sides(console->options->target, cli_reference_name(console->options), stdout);
     cli_put_failing(&console->failing, stdout);
     if (console->left_out > 0)
         printf("Left out %zu built-in cases: the target lacks their calls, or does not promise what they "

@@ -7,6 +7,7 @@
 #include "cli/repeats.h"
 
 typedef struct cli_console {
+    const cli_options *options;
     bool quiet, shows_bar, shows_times;
     size_t cases, finished, verdicts[CHK_VERDICTS], left_out, failed_as_expected, passed_unexpectedly;
     double weight, finished_weight, checked;
@@ -25,6 +26,12 @@ void cli_show_start(cli_console *console, const cli_item *item);
 void cli_show_outcome(cli_console *console, const cli_item *item, const cli_outcome *outcome);
 void cli_erase_bar(const cli_console *console);
 void cli_show_summary(cli_console *console, bool lists);
+
+/* The reference as a report names it, or "" for the checker's own. */
+const char *cli_reference_name(const cli_options *options);
+
+/* A line that says what was tested, and against what. */
+void cli_put_sides(const char *target, const char *reference, FILE *file);
 
 /* "3 passed, 1 failed, 0 skipped", and the rarer counts that are not 0. No newline follows. */
 void cli_put_counts(const size_t verdicts[CHK_VERDICTS], size_t known, size_t unexpected, FILE *file);

@@ -7,13 +7,36 @@
 #include "cli/commands.h"
 #include "cli/report_files.h"
 
-static cli_ids *ids_of(cli_expectations *expectations, const char *name) {
+cli_ending cli_ending_of(const chk_result *result) {
+    if (result->verdict == CHK_CRASHED || result->verdict == CHK_TIMED_OUT)
+        return result->verdict == CHK_CRASHED ? CLI_CRASH : CLI_TIME_OUT;
+    if (result->verdict != CHK_FAILED)
+        return CLI_NOT_RUN;
+    const chk_fault fault = result->fault;
+    return fault == CHK_STRAY_WRITE || fault == CHK_DEVICE_ERROR || fault == CHK_BROKEN_CALL ? CLI_HARMFUL
+                                                                                             : CLI_WRONG;
+}
+
+/* How the entry ended, and whatever is no worse. */
+static unsigned endings_of_entry(json_object *entry) {
+    chk_result result = {CHK_FAILED};
+    for (chk_verdict each = 0; each < CHK_VERDICTS; each++)
+        if (strcmp(chk_report_text(entry, "status"), chk_verdict_name(each)) == 0)
+            result.verdict = each;
+    for (chk_fault each = 0; each < CHK_FAULTS; each++)
+        if (strcmp(chk_report_text(entry, "fault"), chk_fault_name(each)) == 0)
+            result.fault = each;
+    const cli_ending ending = cli_ending_of(&result);
+    return ending | CLI_WRONG | (ending >= CLI_CRASH ? CLI_HARMFUL : 0);
+}
+
+static cli_ids *ids_of(cli_expectations *expectations, const char *name, unsigned endings) {
     for (size_t i = expectations->count; i-- > 0;)
-        if (strcmp(expectations->files[i].name, name) == 0)
+        if (expectations->files[i].endings == endings && strcmp(expectations->files[i].name, name) == 0)
             return &expectations->files[i].ids;
     expectations->files =
         chk_resize(expectations->files, expectations->count + 1, sizeof *expectations->files);
-    expectations->files[expectations->count] = (struct cli_expected_file){chk_format("%s", name)};
+    expectations->files[expectations->count] = (struct cli_expected_file){chk_format("%s", name), endings};
     return &expectations->files[expectations->count++].ids;
 }
 
@@ -26,7 +49,8 @@ static int read_report(const char *path, const char *text, cli_expectations *exp
         const char *status = chk_report_text(entry, "status");
         const int64_t id = json_object_get_int64(json_object_object_get(entry, "id"));
         if (strcmp(status, "passed") != 0 && strcmp(status, "listed") != 0)
-            cli_add_ids(ids_of(expectations, chk_report_text(entry, "file")), id, id);
+            cli_add_ids(ids_of(expectations, chk_report_text(entry, "file"), endings_of_entry(entry)), id,
+                        id);
     }
     json_object_put(report);
     return CLI_SUCCESS;
@@ -39,6 +63,20 @@ static char *trimmed(char *text) {
     return text;
 }
 
+/* Cuts the words "crashed" and "timed_out" off the end of a list of ids. */
+static unsigned take_endings(char *ids) {
+    unsigned endings = CLI_WRONG | CLI_NOT_RUN | CLI_HARMFUL;
+    for (char *space; (space = strrchr(ids, ' ')); *space = '\0') {
+        if (strcmp(space + 1, chk_verdict_name(CHK_CRASHED)) == 0)
+            endings |= CLI_CRASH;
+        else if (strcmp(space + 1, chk_verdict_name(CHK_TIMED_OUT)) == 0)
+            endings |= CLI_TIME_OUT;
+        else if (space[1])
+            break;
+    }
+    return endings;
+}
+
 static int read_lines(const char *path, char *text, cli_expectations *expectations) {
     for (size_t number = 1; text; number++) {
         char *line = strsep(&text, "\n");
@@ -48,7 +86,9 @@ static int read_lines(const char *path, char *text, cli_expectations *expectatio
             continue;
         if (colon)
             *colon = '\0';
-        if (!cli_read_ids(colon ? colon + 1 : line, ids_of(expectations, colon ? trimmed(line) : "")))
+        char *ids = colon ? colon + 1 : line;
+        const unsigned endings = take_endings(ids);
+        if (!cli_read_ids(ids, ids_of(expectations, colon ? trimmed(line) : "", endings)))
             return cli_refuse(
                 "%s: line %zu: expected a file and its ids, as in \"sqrt.json: 3,7,10-19\", or ids alone",
                 path, number);
@@ -84,12 +124,13 @@ static bool ends_with_path(const char *path, const char *tail) {
            (length == tail_length || path[length - tail_length - 1] == '/');
 }
 
-bool cli_is_expected(cli_expectations *expectations, const char *source, int64_t id) {
+unsigned cli_expected_endings(cli_expectations *expectations, const char *source, int64_t id) {
+    unsigned endings = 0;
     for (size_t i = 0; i < expectations->count; i++) {
         const char *name = expectations->files[i].name;
         if ((!*name || ends_with_path(source, name) || ends_with_path(name, source)) &&
             cli_has_id(&expectations->files[i].ids, id))
-            return true;
+            endings |= expectations->files[i].endings;
     }
-    return false;
+    return endings;
 }

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "check/atk/case_file.h"
+#include "check/atk/seal.h"
 #include "check/atk/write_case.h"
 #include "check/base/files.h"
 #include "check/explore/compose.h"
@@ -25,13 +26,11 @@ typedef struct request {
     cli_texts plugins, attributes;
 } request;
 
-static int write_file(const char *path, const char *text, size_t length) {
-    chk_new_file file = {stdout};
+static int write_file(const char *path, const char *text) {
     chk_text problem;
-    if (path && !chk_begin_file(&file, path, &problem))
-        return cli_refuse("%s", problem.text);
-    fwrite(text, 1, length, file.file);
-    return !path || chk_commit_file(&file, &problem) ? CLI_SUCCESS : cli_refuse("%s", problem.text);
+    if (!path)
+        chk_put_sealed(text, stdout);
+    return !path || chk_save_sealed(path, text, &problem) ? CLI_SUCCESS : cli_refuse("%s", problem.text);
 }
 
 static int generate_own(const chk_op *op, const request *r) {
@@ -50,7 +49,7 @@ static int generate_own(const chk_op *op, const request *r) {
     chk_write_cases(cases.items, cases.count, text.file);
     chk_free_cases(&cases);
     CHK_SCOPED_TEXT char *written = chk_end_text(&text);
-    return write_file(r->output, written, text.length);
+    return write_file(r->output, written);
 }
 
 /* The module of _host/ that reads it, or NULL. */
@@ -118,7 +117,7 @@ static int generate_in_python(const char *form, const request *r) {
     const bool is_readable = chk_read_case_text(text, length, &cases, &problem);
     cli_warn(r->source, &cases.warnings);
     chk_free_cases(&cases);
-    return is_readable ? write_file(r->output, text, length)
+    return is_readable ? write_file(r->output, text)
                        : cli_refuse("%s gives a case that cannot be read: %s", r->source, problem.text);
 }
 
@@ -143,6 +142,7 @@ static int generate(const request *r) {
 
 int cli_gen(int argc, char **argv) {
     request r = {{.count = -1, .max_elements = -1}, .seed = -1, .dtype_numbers = -1};
+    cli_texts named = {0};
     const cli_option known[] = {
         {"--cases", cli_read_amount, &r.wishes.count, "a count"},
         {"--max-elements", cli_read_amount, &r.wishes.max_elements, "a count such as 1000000 or 2^24"},
@@ -150,6 +150,7 @@ int cli_gen(int argc, char **argv) {
         {"--seed", cli_read_amount, &r.seed, "an integer from 0"},
         {"--output", cli_read_text, &r.output, "a path"},
         {"--attr", cli_read_another, &r.attributes, "NAME=VALUE"},
+        {"-f", cli_read_another, &named, "a path"},
         {"-p", cli_read_another, &r.plugins, "a path"},
         {"--plugin", cli_read_another, &r.plugins, "a path"},
         {"-s", cli_read_amount, &r.seed, "an integer from 0"},
@@ -157,10 +158,12 @@ int cli_gen(int argc, char **argv) {
         {"-en", cli_read_text, &r.extra_numbers, "a count, or all"},
         {0}};
     int words = 0, status = cli_read_arguments(argc, argv, known, &words);
-    r.source = argv[2];
+    r.source = named.count > 0 ? named.items[0] : argv[2];
     if (status == CLI_SUCCESS)
-        status = words == 1 ? generate(&r)
-                            : cli_refuse("gen takes one operator, design file or prototype; see opsmith ops");
+        status = words + named.count == 1
+                     ? generate(&r)
+                     : cli_refuse("gen takes one operator, design file or prototype; see opsmith ops");
+    free(named.items);
     free(r.plugins.items);
     free(r.attributes.items);
     return status;

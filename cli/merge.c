@@ -48,8 +48,8 @@ static int check_shard(const part *each, const part *first) {
     static const struct {
         const char *key;
         bool is_of_shard;
-    } shared[] = {{"count", true},      {"version", false}, {"target", false},
-                  {"reference", false}, {"seed", false},    {"plan", true}};
+    } shared[] = {{"count", true},   {"version", false}, {"target", false}, {"reference", false},
+                  {"second", false}, {"seed", false},    {"plan", true}};
     if (!each->shard)
         return cli_refuse("%s is a whole run, not a shard, so it cannot be joined with others", each->path);
     if (each->index < 0 || each->index >= each->count)
@@ -154,6 +154,7 @@ static void show_summary(json_object *report, FILE *file) {
         if (!chk_entry_is_green(entry))
             cli_add_failing(&failing, chk_report_text(entry, "file"), integer_field(entry, "id"));
     }
+    cli_put_sides(chk_report_text(report, "target"), chk_report_text(report, "reference"), file);
     cli_put_failing(&failing, file);
     cli_free_failing(&failing);
     cli_put_counts(verdicts, known, unexpected, file);

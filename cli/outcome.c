@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "check/atk/seal.h"
 #include "check/atk/write_case.h"
 #include "check/explore/shrink.h"
 #include "check/reference/bind.h"
@@ -18,6 +19,14 @@ enum {
     SHRINKING_PER_CASE = 10,
     SHRINKING_PER_RUN = 30
 };
+
+bool cli_is_opsmith(const char *target) {
+    return strcmp(target, "cpu") == 0 || strcmp(target, "cuda") == 0;
+}
+
+bool cli_saves_outputs(const cli_options *options) {
+    return options->save && !options->list && !chk_target_path(options->target, "files:");
+}
 
 cli_driver cli_new_driver(const cli_options *options, const volatile sig_atomic_t *interrupted) {
     return (cli_driver){options,
@@ -40,12 +49,13 @@ static int compare_paths(const void *a, const void *b) {
     return strcmp(a, b);
 }
 
-/* Two cases of a run may have the same file stem and id. */
+/* Two cases of a run may have the same file stem and id, and a user's own file may have the name. */
 static char *unused_path(cli_driver *driver, const cli_item *item) {
     char *stem = cli_case_folder(driver->options->failures, item), *path = chk_format("%s.json", stem);
-    if (tfind(path, &driver->written, compare_paths)) {
+    for (size_t n = item->order; tfind(path, &driver->written, compare_paths) || !chk_may_replace(path, NULL);
+         n++) {
         free(path);
-        path = chk_format("%s-%zu.json", stem, item->order);
+        path = chk_format("%s-%zu.json", stem, n);
     }
     free(stem);
     chk_allocated(tsearch(chk_format("%s", path), &driver->written, compare_paths));
@@ -84,11 +94,22 @@ static bool run_own_case(cli_driver *driver, const cli_item *item, chk_result *r
     char *recorded_folder = recorded ? cli_case_folder(recorded, item) : NULL;
     bool finished = true;
     result->verdict = CHK_LISTED_ONLY;
-    if (!options->list)
+    if (!options->list && recorded && chk_origins_in(recorded_folder) & CHK_FROM_OPSMITH) {
+        result->verdict = CHK_UNSUPPORTED;
+        chk_say(&result->message,
+                "%s holds what --save got from Opsmith's own operators; put the kernel's outputs "
+                "there, or a refused.txt",
+                recorded_folder);
+    } else if (!options->list)
         finished = chk_run_in_worker(&driver->worker, item->c, save_folder, recorded_folder, result);
     else if (save_folder && chk_save_inputs(item->c, (uint64_t)options->seed, save_folder, result) &&
              chk_has_outputs(save_folder))
         chk_say(&result->message, "%s still holds outputs from before", save_folder);
+    /* Here, since the worker may have died after it saved. */
+    if (cli_saves_outputs(options) &&
+        !chk_record_origin(save_folder, cli_is_opsmith(options->target) ? CHK_FROM_OPSMITH : CHK_FROM_TARGET,
+                           result->stops_run ? &(chk_text){""} : &result->message))
+        result->stops_run = true;
     free(save_folder);
     free(recorded_folder);
     return finished && !*driver->worker.interrupted;
@@ -106,11 +127,23 @@ static bool is_first_of_kernel(cli_driver *driver, const cli_item *item) {
     return is_first;
 }
 
-bool cli_drive(cli_driver *driver, const cli_item *item, bool expected_to_fail, cli_outcome *outcome) {
+/* Whether Python could not get as far as the kernel. Every input would fail alike, so none is worth keeping.
+ */
+static bool is_fault_of_setup(const chk_result *result) {
+    static const char *const signs[] = {"ModuleNotFoundError: ", "ImportError: ", "SyntaxError: ",
+                                        "cannot open shared object file", "the case's arguments do not fit"};
+    for (size_t i = 0; i < CHK_LENGTH(signs); i++)
+        if (result->verdict == CHK_FAILED && result->fault == CHK_BROKEN_CALL &&
+            strstr(result->message.text, signs[i]))
+            return true;
+    return false;
+}
+
+bool cli_drive(cli_driver *driver, const cli_item *item, unsigned expected, cli_outcome *outcome) {
     const cli_options *options = driver->options;
     const uint64_t seed = (uint64_t)options->seed;
     const bool derives = !chk_target_path(options->target, "files:");
-    *outcome = (cli_outcome){.expected_to_fail = expected_to_fail && !options->list};
+    *outcome = (cli_outcome){0};
     if (!run_own_case(driver, item, &outcome->result))
         return false;
     if (outcome->result.stops_run)
@@ -127,12 +160,18 @@ bool cli_drive(cli_driver *driver, const cli_item *item, bool expected_to_fail, 
         if (!finished)
             return false;
     }
+    if (expected != 0 && !options->list) {
+        outcome->is_worse =
+            outcome->result.verdict != CHK_PASSED && !(expected & cli_ending_of(&outcome->result));
+        outcome->expected_to_fail = !outcome->is_worse;
+    }
     if (!chk_is_failure(outcome->result.verdict))
         return true;
     outcome->replay = cli_replay_command(options, item->path, item->c->id);
     if (!outcome->smallest.op_name)
         outcome->smallest = chk_pin_case(item->c, seed);
-    if (derives && !expected_to_fail && !options->no_shrink && !item->c->expects_error)
+    if (derives && !outcome->expected_to_fail && !options->no_shrink && !item->c->expects_error &&
+        !is_fault_of_setup(&outcome->result))
         shrink(driver, item, outcome);
     return true;
 }

@@ -5,10 +5,12 @@
 #include "check/explore/harden.h"
 #include "check/run/worker.h"
 #include "cli/case_list.h"
+#include "cli/expectations.h"
 
 typedef struct cli_outcome {
     chk_result result;
     bool expected_to_fail;
+    bool is_worse;    /* than the failure that --expect knows */
     chk_text variant; /* "" unless a generic check failed */
     chk_variant_counts variants;
     char *replay; /* NULL unless it failed */
@@ -26,12 +28,18 @@ typedef struct cli_driver {
     void *written;         /* the paths of shrunk cases so far, as a tree of tsearch */
 } cli_driver;
 
+/* Whether that --target is the library itself. */
+bool cli_is_opsmith(const char *target);
+
+/* Whether the run writes outputs beside the inputs that it saves. */
+bool cli_saves_outputs(const cli_options *options);
+
 cli_driver cli_new_driver(const cli_options *options, const volatile sig_atomic_t *interrupted);
 void cli_close_driver(cli_driver *driver);
 
 /* Runs the case, then its variants, and shrinks what fails. False if interrupted before there was a verdict.
- * Free the outcome either way. */
-bool cli_drive(cli_driver *driver, const cli_item *item, bool expected_to_fail, cli_outcome *outcome);
+ * Free the outcome either way. `expected` is as cli_expected_endings gives it. */
+bool cli_drive(cli_driver *driver, const cli_item *item, unsigned expected, cli_outcome *outcome);
 void cli_free_outcome(cli_outcome *outcome);
 
 #endif

@@ -2,17 +2,22 @@
 
 #include <signal.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 
 #include "check/base/files.h"
 #include "cli/commands.h"
 
 /* `--json *.json` is an easy slip, and would cost the first file. A case file opens an array before any
- * object or tag, even if it is broken, and a report does not. */
-static bool is_case_file(const char *path) {
+ * object or tag, even if it is broken, and a report does not. Design files and tensors go by their names. */
+static bool holds_cases(const char *path) {
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
         return false;
+    const char *dot = strrchr(path, '.');
+    if (dot &&
+        (strcasecmp(dot, ".yaml") == 0 || strcasecmp(dot, ".yml") == 0 || strcasecmp(dot, ".npy") == 0))
+        return true;
     FILE *file = chk_open_file(path, "rb");
     if (!file)
         return false;
@@ -41,8 +46,8 @@ int cli_check_report_paths(const cli_report_paths *paths) {
         if (!all[i] || (stat(all[i], &status) == 0 &&
                         S_ISFIFO(status.st_mode))) /* opening it to try would end its reader */
             continue;
-        if (is_case_file(all[i]))
-            return cli_refuse("the report %s would overwrite a case file", all[i]);
+        if (holds_cases(all[i]))
+            return cli_refuse("the report %s would overwrite a case file, a design file or a tensor", all[i]);
         for (size_t other = 0; other < i; other++)
             if (all[other] && strcmp(all[other], all[i]) == 0)
                 return cli_refuse("two reports would be written to %s", all[i]);

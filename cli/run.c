@@ -1,6 +1,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "check/run/save.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/expectations.h"
@@ -43,6 +44,22 @@ static int check_folders(const char *parent, const cli_case_list *list) {
     return status;
 }
 
+/* Before any case, so that a board's folder is left as it is. */
+static int check_saved_outputs(const cli_options *options, const cli_case_list *list) {
+    for (size_t i = 0; i < list->count; i++) {
+        CHK_SCOPED_TEXT char *folder = cli_case_folder(options->save, &list->items[i]);
+        const unsigned origins = chk_origins_in(folder);
+        if (origins & CHK_FROM_ELSEWHERE)
+            return cli_refuse("--save would overwrite results in %s that it did not write; to judge them, "
+                              "use --target files:%s",
+                              folder, options->save);
+        if (origins & CHK_FROM_TARGET && cli_is_opsmith(options->target))
+            return cli_refuse("--save would overwrite another target's results in %s with Opsmith's own",
+                              folder);
+    }
+    return CLI_SUCCESS;
+}
+
 static void add_string(json_object *object, const char *key, const char *text) {
     if (text && *text)
         chk_json_add(object, key, json_object_new_string(text));
@@ -50,10 +67,7 @@ static void add_string(json_object *object, const char *key, const char *text) {
 
 static json_object *new_report(const cli_options *options, const cli_case_list *list) {
     json_object *report = chk_new_report(options->target, (uint64_t)options->seed);
-    add_string(report, "reference",
-               options->reference           ? options->reference
-               : options->plugins.count > 0 ? options->plugins.items[0]
-                                            : NULL);
+    add_string(report, "reference", cli_reference_name(options));
     add_string(report, "second", options->second);
     if (options->as_written)
         chk_json_add(report, "as_written", json_object_new_boolean(true));
@@ -112,7 +126,8 @@ static int run_items(cli_driver *driver, const cli_case_list *list, cli_expectat
         const cli_item *item = &list->items[done];
         cli_outcome outcome;
         cli_show_start(&console, item);
-        going = cli_drive(driver, item, cli_is_expected(expectations, item->source, item->c->id), &outcome) &&
+        going = cli_drive(driver, item, cli_expected_endings(expectations, item->source, item->c->id),
+                          &outcome) &&
                 !outcome.result.stops_run;
         if (outcome.result.stops_run) {
             cli_erase_bar(&console);
@@ -164,6 +179,8 @@ int cli_run(int argc, char **argv) {
         status = cli_read_expectations(options.expect, &expectations);
     if (status == CLI_SUCCESS && folders)
         status = check_folders(folders, &list);
+    if (status == CLI_SUCCESS && cli_saves_outputs(&options))
+        status = check_saved_outputs(&options, &list);
     if (status == CLI_SUCCESS)
         status = cli_check_report_paths(&options.reports);
     if (status == CLI_SUCCESS)

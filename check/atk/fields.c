@@ -60,6 +60,48 @@ void chk_warn_of_field(chk_parser *parser, const char *field, const char *words)
                      input.text, field, words);
 }
 
+/* Whether they are the same but for one character that is added, dropped or changed, or two that are swapped.
+ */
+static bool is_one_edit_from(const char *a, const char *b) {
+    for (; *a && strncasecmp(a, b, 1) == 0; a++)
+        b++;
+    return (*a && strcasecmp(a + 1, b) == 0) || (*b && strcasecmp(a, b + 1) == 0) ||
+           (*a && *b && strcasecmp(a + 1, b + 1) == 0) ||
+           (*a && *b && strncasecmp(a, b + 1, 1) == 0 && strncasecmp(a + 1, b, 1) == 0 &&
+            strcasecmp(a + 2, b + 2) == 0);
+}
+
+/* A key that is cut short or spelt out, as "accuracy" is, counts only if the real one is missing. So does any
+ * slip for a very short one, since many words are close to those. */
+static bool is_slip_for(chk_parser *parser, json_object *object, const char *key, const char *real) {
+    const size_t shorter = strnlen(key, strlen(real));
+    const bool is_close = is_one_edit_from(key, real);
+    return (is_close && shorter > 3) ||
+           ((is_close || (shorter >= 3 && strncasecmp(key, real, shorter) == 0)) &&
+            !chk_field(parser, object, real));
+}
+
+void chk_warn_of_slips(chk_parser *parser, const char *path, json_object *object, const char *keys) {
+    if (!json_object_is_type(object, json_type_object))
+        return;
+    json_object_iter field;
+    json_object_object_foreachC(object, field) {
+        const char *rest = !field.val || is_listed(field.key, keys) ? "" : keys;
+        for (size_t length = 0; (length = strcspn(rest, ",")) > 0;
+             rest += length + strspn(rest + length, ", ")) {
+            char real[32];
+            snprintf(real, sizeof real, "%.*s", (int)length, rest);
+            if (!is_slip_for(parser, object, field.key, real))
+                continue;
+            chk_text name, words;
+            chk_say(&name, "%s\"%.60s\"", path, field.key);
+            chk_say(&words, "is an unknown key, which is ignored; did you mean \"%s\"?", real);
+            chk_warn_of_field(parser, name.text, words.text);
+            break;
+        }
+    }
+}
+
 json_object *chk_own_object(chk_parser *parser, json_object *object, const char *keys) {
     json_object *own = chk_field(parser, object, "opsmith");
     if (!json_object_is_type(own, json_type_object))

@@ -21,6 +21,10 @@ bool chk_complain(chk_parser *parser, const char *field, json_object *value, con
 /* Likewise for a field that is ignored, though its author can hardly have meant that. */
 void chk_warn_of_field(chk_parser *parser, const char *field, const char *words);
 
+/* Warns of each key that is none of `keys`, such as "acc, perf", but looks like a slip for one. `path` is the
+ * object's own, with its dot, or "". Anything but an object is passed over. */
+void chk_warn_of_slips(chk_parser *parser, const char *path, json_object *object, const char *keys);
+
 /* Records the first reason why the case is well formed but cannot run. Takes over `reason`, and returns true.
  */
 bool chk_unsupported(chk_parser *parser, char *reason);

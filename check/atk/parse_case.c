@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "check/atk/parse.h"
+#include "check/reference/catalog.h"
 
 /* A group other than the inputs may be one input by itself. */
 static size_t count_in(json_object *listed) {
@@ -79,6 +80,20 @@ static bool is_named_in_place(const char *name) {
            (length > 1 && name[length - 1] == '_' && name[length - 2] != '_');
 }
 
+/* For one of Opsmith's operators, a tensor called `out` receives the result, whoever the reference is. A
+ * selection's has room to spare, and so is not the result. */
+static int declared_out(const chk_case *c) {
+    bool in_place = false;
+    const chk_op *op = chk_op_matching(c->op_name, &in_place);
+    if (!op ||
+        chk_param_is(chk_param_at(osm_op_find(op->name), OSM_ROLE_OUTPUT, 0), OSM_PARAM_VARIABLE_LENGTH))
+        return -1;
+    for (int a = 0; a < c->arg_count; a++)
+        if (chk_is_passed(&c->args[a]) && c->args[a].name && strcmp(c->args[a].name, "out") == 0)
+            return a;
+    return -1;
+}
+
 static bool parse_outputs(chk_parser *parser, json_object *outputs) {
     chk_case *c = parser->c;
     if (json_object_is_type(outputs, json_type_array) && json_object_array_length(outputs) <= 1)
@@ -87,8 +102,8 @@ static bool parse_outputs(chk_parser *parser, json_object *outputs) {
         int first = 0, count = 0;
         for (int a = 0; a < c->arg_count; a++)
             first = c->args[a].group == CHK_TENSOR_INPUT ? a : first;
-        if (c->is_outside && is_named_in_place(c->op_name))
-            add_results(c, first, &count);
+        if (c->is_outside)
+            add_results(c, is_named_in_place(c->op_name) ? first : declared_out(c), &count);
         return true;
     }
     if (c->is_outside)
@@ -147,6 +162,10 @@ bool chk_parse_case(chk_parser *parser, json_object *object) {
     json_object *id = chk_field(parser, object, "id");
     if (id && !chk_integer(parser, "id", id, &c->id))
         return false;
+    chk_warn_of_slips(
+        parser, "", object,
+        "id, name, aclnn_name, standard, inputs, outputs, expected_error_msg, backward, opsmith, "
+        "api_type, aclnn_api_type, method_inputs, tensor_input, default_seed, is_boundary, version, api");
     const char *name = chk_string_field(parser, object, "aclnn_name");
     name = name ? name : chk_string_field(parser, object, "name");
     if (!name)

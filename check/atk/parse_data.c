@@ -46,6 +46,7 @@ bool chk_parse_range(chk_parser *parser, json_object *range, osm_dtype dtype, ch
         data->kind = CHK_UNIFORM;
         return parse_bounds(parser, "range_values", range, dtype, &data->low, &data->high);
     }
+    chk_warn_of_slips(parser, "range_values.", range, "name, mean, std");
     json_object *name = chk_field(parser, range, "name");
     if (name && !chk_is_word(name, "nd"))
         return chk_unsupported(parser,

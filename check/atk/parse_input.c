@@ -212,7 +212,13 @@ static bool parse_argument(chk_parser *parser, json_object *object, int owner) {
                            parse_imaginary(parser, chk_own_object(parser, object, "imaginary"), arg);
 }
 
+static void warn_of_slips(chk_parser *parser, json_object *input) {
+    chk_warn_of_slips(parser, "", input,
+                      "name, dtype, type, shape, range_values, backward, opsmith, required");
+}
+
 bool chk_parse_input(chk_parser *parser, json_object *object) {
+    warn_of_slips(parser, object);
     return parse_argument(parser, object, -1);
 }
 
@@ -245,8 +251,10 @@ bool chk_parse_items(chk_parser *parser, json_object *list) {
         list = json_object_array_length(values) == 1 && json_object_is_type(first, json_type_array) ? first
                                                                                                     : values;
     }
-    for (size_t i = 0; i < json_object_array_length(list); i++)
+    for (size_t i = 0; i < json_object_array_length(list); i++) {
+        warn_of_slips(parser, json_object_array_get_idx(list, i));
         if (!parse_item(parser, json_object_array_get_idx(list, i), dtype))
             return false;
+    }
     return true;
 }

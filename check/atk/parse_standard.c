@@ -88,6 +88,7 @@ static bool parse_options(chk_parser *parser, json_object *options) {
 bool chk_parse_standard(chk_parser *parser, json_object *standard) {
     if (standard && !json_object_is_type(standard, json_type_object))
         return chk_complain(parser, "standard", standard, "expected an object such as {\"acc\": \"md5\"}");
+    chk_warn_of_slips(parser, "standard.", standard, "acc, perf, mem");
     json_object *acc = standard ? chk_field(parser, standard, "acc") : NULL;
     const char *name = !acc                                         ? ""
                        : json_object_is_type(acc, json_type_string) ? json_object_get_string(acc)

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "check/atk/seal.h"
 #include "check/base/files.h"
 #include "check/reference/catalog.h"
 #include "check/reference/entry_points.h"
@@ -304,10 +305,7 @@ char *chk_case_file_text(const chk_case *c) {
 }
 
 bool chk_save_case(const char *path, const chk_case *c, chk_text *problem) {
-    chk_new_file file;
+    CHK_SCOPED_TEXT char *text = chk_case_file_text(c);
     chk_make_parents(path);
-    if (!chk_begin_file(&file, path, problem))
-        return false;
-    chk_write_cases(c, 1, file.file);
-    return chk_commit_file(&file, problem);
+    return chk_save_sealed(path, text, problem);
 }

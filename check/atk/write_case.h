@@ -9,7 +9,7 @@ void chk_write_cases(const chk_case *cases, size_t count, FILE *file);
 /* One element of that array. Without its listed bits, it describes the call but not the data. */
 void chk_write_case(const chk_case *c, bool with_bits, FILE *file);
 
-/* A file of one case. Makes the folders above it. */
+/* A sealed file of one case. Makes the folders above it. */
 bool chk_save_case(const char *path, const chk_case *c, chk_text *problem);
 
 /* A file of that one case. Free it. */

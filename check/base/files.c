@@ -73,14 +73,15 @@ void chk_remove_unfinished_file(void) {
     unfinished = NULL;
 }
 
-static bool is_standard_stream(const char *path) {
+bool chk_is_standard_stream(const char *path) {
     return strncmp(path, "/dev/std", strlen("/dev/std")) == 0 ||
            strncmp(path, "/dev/fd/", strlen("/dev/fd/")) == 0;
 }
 
 bool chk_begin_file(chk_new_file *file, const char *path, chk_text *problem) {
     struct stat status;
-    const bool direct = is_standard_stream(path) || (stat(path, &status) == 0 && !S_ISREG(status.st_mode));
+    const bool direct =
+        chk_is_standard_stream(path) || (stat(path, &status) == 0 && !S_ISREG(status.st_mode));
     char *linked = direct ? NULL : realpath(path, NULL);
     if (!direct && !linked && errno == ENOMEM)
         chk_out_of_memory();

@@ -19,6 +19,9 @@ const char *chk_past_bom(const char *text);
 /* Makes the folders above `path`. Failures show when the file is opened. */
 void chk_make_parents(const char *path);
 
+/* Such as /dev/stdout, which is appended to, whatever it stands for. */
+bool chk_is_standard_stream(const char *path);
+
 /* A file that takes its name only when it is complete, so that nobody sees half of it, and a failure leaves
  * the old one. Devices and pipes are written directly. A thread writes one at a time. */
 typedef struct chk_new_file {

@@ -1,9 +1,13 @@
 #include "check/run/save.h"
 
 #include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "check/atk/write_case.h"
+#include "check/base/checksum.h"
+#include "check/base/files.h"
 #include "check/base/npy.h"
 #include "check/case/generate.h"
 #include "check/reference/pin.h"
@@ -70,6 +74,58 @@ bool chk_has_outputs(const char *folder) {
     const bool exists = access(path, F_OK) == 0;
     free(path);
     return exists;
+}
+
+static const char opsmith_heading[] = "Computed by Opsmith's own operators\n",
+                  target_heading[] = "Computed by the target of a run\n";
+
+/* Its line in origin.txt, to be freed. NULL if there is no such output. */
+static char *output_line(const char *folder, int number) {
+    CHK_SCOPED_TEXT char *path = chk_format("%s/output_%d.npy", folder, number);
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return NULL;
+    FILE *file = S_ISREG(status.st_mode) ? chk_open_file(path, "rb") : NULL;
+    uint64_t digest = 0;
+    char piece[1 << 14];
+    for (size_t count = 0; file && (count = fread(piece, 1, sizeof piece, file)) > 0;)
+        digest = chk_digest(digest, piece, count);
+    if (file)
+        fclose(file);
+    return chk_format("output_%d.npy %016" PRIx64 "\n", number, digest);
+}
+
+bool chk_record_origin(const char *folder, chk_origin origin, chk_text *problem) {
+    CHK_SCOPED_TEXT char *path = chk_format("%s/origin.txt", folder);
+    chk_new_file file;
+    if (access(folder, F_OK) != 0) /* nothing could be saved */
+        return true;
+    if (!chk_begin_file(&file, path, problem))
+        return false;
+    fputs(origin == CHK_FROM_OPSMITH ? opsmith_heading : target_heading, file.file);
+    for (int i = 0; i < CHK_MAX_RESULTS; i++) {
+        CHK_SCOPED_TEXT char *line = output_line(folder, i);
+        fputs(line ? line : "", file.file);
+    }
+    return chk_commit_file(&file, problem);
+}
+
+unsigned chk_origins_in(const char *folder) {
+    CHK_SCOPED_TEXT char *path = chk_format("%s/origin.txt", folder);
+    CHK_SCOPED_TEXT char *refusal = chk_format("%s/refused.txt", folder);
+    chk_text problem;
+    CHK_SCOPED_TEXT char *record = chk_read_text_file(path, NULL, &problem);
+    const unsigned recorded = !record                           ? 0
+                              : strstr(record, opsmith_heading) ? CHK_FROM_OPSMITH
+                              : strstr(record, target_heading)  ? CHK_FROM_TARGET
+                                                                : 0;
+    unsigned origins = access(refusal, F_OK) == 0 ? CHK_FROM_ELSEWHERE : 0;
+    for (int i = 0; i < CHK_MAX_RESULTS; i++) {
+        CHK_SCOPED_TEXT char *line = output_line(folder, i);
+        if (line)
+            origins |= recorded && strstr(record, line) ? recorded : CHK_FROM_ELSEWHERE;
+    }
+    return origins || !record || strstr(record, "output_") ? origins : recorded;
 }
 
 bool chk_save_outputs(const chk_workspace *workspace, const chk_call *made, const char *folder,

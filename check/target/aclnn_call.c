@@ -20,9 +20,15 @@ bool chk_has_descriptor(const chk_aclnn_library *library, const char *kind, chk_
     return chk_has_symbol(library, create, reason) && chk_has_symbol(library, destroy, reason);
 }
 
+static bool has_phase(const chk_aclnn_library *library, const char *symbol, chk_text *reason) {
+    return chk_has_symbol(library, symbol, reason) &&
+           (!chk_is_borrowed(library, symbol) ||
+            chk_say(reason, "the library has no symbol %s; only the libopapi that it links to has", symbol));
+}
+
 bool chk_has_entry_point(const chk_aclnn_library *library, const char *name, chk_text *reason) {
     CHK_SCOPED_TEXT char *first = chk_format("%sGetWorkspaceSize", name);
-    return chk_has_symbol(library, first, reason) && chk_has_symbol(library, name, reason) &&
+    return has_phase(library, first, reason) && has_phase(library, name, reason) &&
            (!library->missing || chk_has_symbol(library, library->missing, reason));
 }
 
@@ -153,6 +159,13 @@ static bool overran_workspace(chk_aclnn_call *v, uint8_t poison) {
     return false;
 }
 
+/* Whether a phase's code refuses the call, or reports a fault of the runtime or the device. The runtime's
+ * internal errors are numbered from 500000. Those of operators, from 561000, include refusals by tiling. */
+static osm_status meaning_of(int code) {
+    const bool is_fault = code == ACLNN_ERR_RUNTIME_ERROR || (code >= 500000 && code < 510000);
+    return is_fault ? OSM_ERR_DEVICE : OSM_ERR_ARGUMENT;
+}
+
 bool chk_run_phases(chk_aclnn_call *v, const char *name, uint8_t poison, chk_call *call) {
     const chk_aclnn_library *library = v->library;
     CHK_SCOPED_TEXT char *first = chk_format("%sGetWorkspaceSize", name);
@@ -170,15 +183,14 @@ bool chk_run_phases(chk_aclnn_call *v, const char *name, uint8_t poison, chk_cal
             OSM_ERR_UNSUPPORTED))
         return false;
     ffi_call(&signature, chk_aclnn_symbol(library, first), &code, arguments);
-    if (!chk_step_succeeded(v, first, (int)code, OSM_ERR_ARGUMENT) ||
+    if (!chk_step_succeeded(v, first, (int)code, meaning_of((int)code)) ||
         (v->workspace_bytes > 0 && !make_workspace(v, poison)))
         return false;
     launch_fn *launch = (launch_fn *)chk_aclnn_symbol(library, name);
     const double start = chk_seconds();
-    if (chk_step_succeeded(v, name,
-                           launch(v->workspace ? v->workspace + WORKSPACE_GUARD : NULL, v->workspace_bytes,
-                                  executor, library->stream),
-                           OSM_ERR_ARGUMENT)) {
+    const int launched = launch(v->workspace ? v->workspace + WORKSPACE_GUARD : NULL, v->workspace_bytes,
+                                executor, library->stream);
+    if (chk_step_succeeded(v, name, launched, meaning_of(launched))) {
         /* Queued work can refuse its data only at the wait. */
         const int waited = library->synchronize(library->stream);
         chk_step_succeeded(v, "aclrtSynchronizeStream", waited,

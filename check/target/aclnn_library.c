@@ -1,6 +1,7 @@
 #include "check/target/aclnn_library.h"
 
 #include <dlfcn.h>
+#include <link.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -21,6 +22,19 @@ bool chk_is_opsmiths(const chk_aclnn_library *library, const char *name) {
     Dl_info place;
     return chk_aclnn_symbol(library, "osm_acl_prepare") && dladdr(dlsym(library->handle, name), &place) &&
            strcmp(basename(place.dli_fname), "libopapi.so") == 0;
+}
+
+static bool is_opapi(const char *path) {
+    return strncmp(basename(path), "libopapi", strlen("libopapi")) == 0;
+}
+
+/* A toolkit may spread its libopapi over several files, and Opsmith's is one. */
+bool chk_is_borrowed(const chk_aclnn_library *library, const char *name) {
+    struct link_map *own = NULL, *home = NULL;
+    Dl_info place;
+    return dlinfo(library->handle, RTLD_DI_LINKMAP, &own) == 0 &&
+           dladdr1(dlsym(library->handle, name), &place, (void **)&home, RTLD_DL_LINKMAP) && home != own &&
+           is_opapi(home->l_name) && (!is_opapi(own->l_name) || chk_is_opsmiths(library, name));
 }
 
 bool chk_aclnn_succeeded(const chk_aclnn_library *library, const char *call, int code, chk_text *problem) {

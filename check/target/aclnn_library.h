@@ -39,6 +39,9 @@ chk_any_fn *chk_aclnn_symbol(const chk_aclnn_library *library, const char *name)
 /* Whether that function is the one in Opsmith's libopapi. */
 bool chk_is_opsmiths(const chk_aclnn_library *library, const char *name);
 
+/* Whether that function comes from a libopapi that the library merely links to, and so is not under test. */
+bool chk_is_borrowed(const chk_aclnn_library *library, const char *name);
+
 /* True if `code` is 0. Otherwise says which call returned it, with the library's own message. */
 bool chk_aclnn_succeeded(const chk_aclnn_library *library, const char *call, int code, chk_text *problem);
 

@@ -1,4 +1,5 @@
 /* Outputs that were computed elsewhere and brought back as .npy files. */
+#include <dirent.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -46,15 +47,31 @@ static bool read_output(FILE *file, chk_call *call, int index, osm_tensor output
     return read_elements(file, &stored, &output, problem);
 }
 
-/* No file is how a refusal comes back. */
+static bool has_files(const char *folder) {
+    DIR *listing = opendir(folder);
+    const struct dirent *entry = NULL;
+    while (listing && (entry = readdir(listing)) && entry->d_name[0] == '.')
+        continue;
+    const bool has_any = entry != NULL;
+    if (listing)
+        closedir(listing);
+    return has_any;
+}
+
+/* A refusal comes back as the case's folder without the output. Without such a folder, nobody saw the case.
+ */
 static osm_status read_file(chk_call *call, int index, osm_tensor output, bool selects, chk_text *refusal) {
     CHK_SCOPED_TEXT char *path = chk_format("%s/output_%d.npy", call->folder, index);
     FILE *file = chk_open_file(path, "rb");
+    const int error = file ? 0 : errno;
     chk_text problem;
-    chk_say(&problem, "%s", file ? "" : strerror(errno));
-    const osm_status status = !file                                                       ? OSM_ERR_ARGUMENT
-                              : read_output(file, call, index, output, selects, &problem) ? OSM_OK
-                                                                                          : OSM_ERR_DEVICE;
+    chk_say(&problem, "%s", file ? "" : strerror(error));
+    osm_status status =
+        file && read_output(file, call, index, output, selects, &problem) ? OSM_OK : OSM_ERR_DEVICE;
+    if (error == ENOENT && has_files(call->folder))
+        status = OSM_ERR_ARGUMENT;
+    else if (error == ENOENT && call->binding->c->expects_error)
+        chk_append(&problem, "; an empty or missing folder is no refusal, so put a refused.txt there");
     chk_say(refusal, "%s: %s", path, problem.text);
     if (file)
         fclose(file);

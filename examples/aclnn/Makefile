@@ -11,6 +11,5 @@ c_client: client.c
 cpp_client: client.cpp
 	$(CXX) $(CPPFLAGS) $(CXXFLAGS) $< $(LDFLAGS) -lascendcl -lnnopbase -lopapi -o $@
 
-# Without -lopapi, or Opsmith's own operators would answer for those that the plug-in lacks.
 libplugin.so: plugin.c
 	$(CC) $(CPPFLAGS) $(CFLAGS) -shared -fPIC $< $(LDFLAGS) -lascendcl -lnnopbase -o $@

@@ -1,12 +1,11 @@
-/* The aclnn target, and its calls of the operators that have declarations. */
+/* The aclnn target: which entry point a case calls, and with which of its arguments. */
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "aclnn/dtypes.h"
 #include "check/reference/entry_points.h"
-#include "check/target/aclnn_as_written.h"
-#include "check/target/aclnn_call.h"
+#include "check/target/aclnn_arguments.h"
+#include "check/target/target.h"
 
 static const osm_acl_signature *entry_of(const chk_call *call) {
     return chk_entry_point_for(osm_op_name(call->op));
@@ -74,84 +73,83 @@ static bool offers(const chk_target *target, const chk_binding *binding, chk_tex
     return true;
 }
 
-static aclTensor *send(chk_aclnn_call *v, const osm_tensor *tensor, const chk_place *place) {
-    return chk_send_tensor(v, tensor, osm_to_acl_dtype(tensor->dtype), place);
+static void add_operand(chk_aclnn_source *source, int position, const osm_tensor *tensor,
+                        const chk_place *place) {
+    source->operands[source->operand_count++] = (chk_aclnn_operand){position, tensor, place};
 }
 
-static aclTensor *add_tensor(chk_aclnn_call *v, const osm_tensor *tensor, const chk_place *place) {
-    aclTensor *descriptor = send(v, tensor, place);
-    chk_add_value(v, &ffi_type_pointer, (chk_c_value){descriptor});
-    return descriptor;
+static void add_inputs(chk_aclnn_source *source, const chk_binding *binding, const chk_call *call) {
+    for (int i = 0; i < call->input_count; i++)
+        if (binding->input_args[i] >= 0)
+            add_operand(source, binding->input_args[i], &call->inputs[i], &call->input_places[i]);
 }
 
-static void add_input(chk_aclnn_call *v, const osm_param *param, const chk_call *call, int index) {
-    const osm_tensor *input = &call->inputs[index];
-    if (chk_param_is(param, OSM_PARAM_LIST)) {
-        for (int i = index; i < call->input_count; i++)
-            send(v, &call->inputs[i], &call->input_places[i]);
-        chk_add_tensor_list(v, call->input_count - index);
-    } else if (chk_is_tensor(input)) {
-        add_tensor(v, input, &call->input_places[index]);
-    } else if (chk_is_number(input)) {
-        chk_add_scalar(v, input->data, input->dtype);
-    } else {
-        chk_add_value(v, &ffi_type_pointer, (chk_c_value){NULL});
-    }
+/* The next three append to `c`, which is the source's case, and so move no argument from its data. */
+
+static void pass_output(chk_aclnn_call *v, chk_aclnn_source *source, chk_case *c, const chk_call *call,
+                        int index) {
+    chk_add_arg(c, CHK_TENSOR)->layout = call->outputs[index];
+    add_operand(source, c->arg_count - 1, &call->outputs[index], &call->output_places[index]);
+    chk_add_argument(v, source, c->arg_count - 1);
 }
 
-/* False for what a C call cannot express. */
-static bool add_by_value(chk_aclnn_call *v, const osm_param *param, const osm_value *value) {
-    const bool is_boolean = chk_param_is(param, OSM_PARAM_BOOLEAN);
-    if (value->kind == OSM_VALUE_INT && is_boolean && (value->as.i == 0 || value->as.i == 1))
-        chk_add_value(v, &ffi_type_uint8, (chk_c_value){.truth = value->as.i != 0});
-    else if (value->kind == OSM_VALUE_INT && !is_boolean)
-        chk_add_value(v, &ffi_type_sint64, (chk_c_value){.integer = value->as.i});
-    else if (value->kind == OSM_VALUE_REAL)
-        chk_add_value(v, &ffi_type_double, (chk_c_value){.real = value->as.real});
+static int add_default(chk_case *c, const osm_value *value) {
+    if (value->kind == OSM_VALUE_INT || value->kind == OSM_VALUE_REAL)
+        chk_add_number(c, value->kind == OSM_VALUE_INT ? (long double)value->as.i : value->as.real,
+                       value->kind == OSM_VALUE_INT);
     else if (value->kind == OSM_VALUE_DTYPE)
-        chk_add_value(v, &ffi_type_sint32, (chk_c_value){.enumerator = osm_to_acl_dtype(value->as.dtype)});
-    else if (value->kind == OSM_VALUE_STRING)
-        chk_add_value(v, &ffi_type_pointer, (chk_c_value){(void *)value->as.string});
+        chk_add_arg(c, CHK_STRING)->string = chk_format("%s", osm_dtype_name(value->as.dtype));
     else
-        return false;
-    return true;
+        chk_add_arg(c, CHK_ABSENT);
+    return c->arg_count - 1;
 }
 
-static void add_attribute(chk_aclnn_call *v, const osm_param *param, osm_value value) {
-    const osm_value_kind kind = osm_param_kind(param);
-    if (kind == OSM_VALUE_NUMBER && value.kind >= OSM_VALUE_INT && value.kind <= OSM_VALUE_COMPLEX) {
-        chk_add_scalar(v, &value.as, chk_dtype_of_value(&value));
-    } else if (kind == OSM_VALUE_INTS && value.kind == kind) {
-        chk_add_array(v, "IntArray", value.as.ints.items, value.as.ints.count);
-    } else if (value.kind != kind || !add_by_value(v, param, &value)) {
+/* A conversion would turn a call that must be refused into a valid one. */
+static bool is_expressible(const osm_param *attribute, const osm_value *value) {
+    if (osm_param_kind(attribute) == OSM_VALUE_NUMBER)
+        return value->kind != OSM_VALUE_NONE;
+    return value->kind == osm_param_kind(attribute) &&
+           !(chk_param_is(attribute, OSM_PARAM_BOOLEAN) && value->as.u > 1);
+}
+
+/* `value` is an attribute's, and NULL for an input. */
+static void pass_param(chk_aclnn_call *v, const chk_aclnn_source *source, chk_case *c, const osm_param *param,
+                       int position, const osm_value *value) {
+    if (value && !is_expressible(param, value)) {
         v->status = OSM_ERR_UNSUPPORTED;
         chk_say(v->refusal, "%s is missing or of the wrong kind, which a C call cannot express",
                 osm_param_name(param));
+        return;
     }
+    if (position < 0 || c->args[position].kind == CHK_ABSENT)
+        position = add_default(c, value ? value : &(osm_value){OSM_VALUE_NONE});
+    chk_add_argument(v, source, position);
 }
 
-/* The parameters are the declaration's, less a count, and less the output of an in-place form. Returns the
- * output whose length the data decide, or NULL. */
-static aclTensor *add_arguments(chk_aclnn_call *v, const chk_call *call) {
-    const osm_param *param = NULL;
-    const bool out_first = chk_takes_out_first(entry_of(call));
-    aclTensor *selected = NULL;
-    int inputs = 0, attributes = 0, outputs = 0;
-    if (out_first)
-        add_tensor(v, &call->outputs[0], &call->output_places[0]);
-    for (size_t p = 0; v->status == OSM_OK && (param = osm_op_param(call->op, p)); p++) {
-        if (osm_param_role(param) == OSM_ROLE_ATTRIBUTE) {
-            add_attribute(v, param, call->attributes[attributes++]);
-        } else if (osm_param_role(param) == OSM_ROLE_INPUT) {
-            add_input(v, param, call, inputs++);
-        } else if (call->in_place_input < 0 && !out_first && !(osm_param_flags(param) & OSM_PARAM_COUNT)) {
-            aclTensor *output = add_tensor(v, &call->outputs[outputs], &call->output_places[outputs]);
-            outputs++;
-            if (osm_param_flags(param) & OSM_PARAM_VARIABLE_LENGTH)
-                selected = output;
-        }
+/* The parameters are the declaration's, less a count, and less the output of an in-place form. */
+static void pass_declared(chk_aclnn_call *v, const chk_call *call) {
+    const chk_binding *binding = call->binding;
+    chk_case c = chk_copy_case(binding->c);
+    for (chk_arg *arg = c.args; arg < c.args + c.arg_count;
+         arg++) { /* the reference takes numbers at their widest */
+        *arg->type = *arg->dtype = '\0';
+        arg->written_as = OSM_NO_DTYPE;
     }
-    return selected;
+    chk_aclnn_source source = {&c, binding->seed, entry_of(call)};
+    add_inputs(&source, binding, call);
+    const bool out_first = chk_takes_out_first(source.entry);
+    if (out_first)
+        pass_output(v, &source, &c, call, 0);
+    const osm_param *param = NULL;
+    int attributes = 0, outputs = 0;
+    for (size_t p = 0; v->status == OSM_OK && (param = osm_op_param(call->op, p)); p++) {
+        if (osm_param_role(param) != OSM_ROLE_OUTPUT)
+            pass_param(v, &source, &c, param, binding->param_args[p],
+                       osm_param_role(param) == OSM_ROLE_ATTRIBUTE ? &call->attributes[attributes++] : NULL);
+        else if (call->in_place_input < 0 && !out_first && !chk_param_is(param, OSM_PARAM_COUNT))
+            pass_output(v, &source, &c, call, outputs++);
+    }
+    chk_free_case(&c);
 }
 
 static void read_length(chk_aclnn_call *v, const aclTensor *selected, const osm_tensor *count) {
@@ -164,12 +162,63 @@ static void read_length(chk_aclnn_call *v, const aclTensor *selected, const osm_
     v->library->free_dims(dims);
 }
 
-static osm_status call_library(const chk_target *target, chk_call *call, chk_text *refusal) {
+static osm_status call_declared(const chk_target *target, chk_call *call, chk_text *refusal) {
     chk_aclnn_call v = {target->state, refusal};
-    const aclTensor *selected = add_arguments(&v, call);
-    /* The workspace's poison changes with the outputs', and is not theirs. */
-    if (chk_run_phases(&v, entry_name(call).text, call->poison ^ 8, call) && selected)
-        read_length(&v, selected, &call->outputs[call->output_count - 1]);
+    pass_declared(&v, call);
+    /* A selection's output is the last tensor. */
+    if (chk_run_phases(&v, entry_name(call).text, call) && call->binding->selects)
+        read_length(&v, v.tensors[v.tensor_count - 1].descriptor, &call->outputs[call->output_count - 1]);
+    return chk_end_aclnn_call(&v);
+}
+
+/* "aclnnLogSoftmax", from that, "LogSoftmax" or "torch.log_softmax". A final underscore means Inplace. */
+static chk_text entry_spelt(const char *given) {
+    const char *own = strrchr(given, '.') ? strrchr(given, '.') + 1 : given;
+    chk_text name;
+    chk_say(&name, "%s", own);
+    if (strncmp(own, "acl", strlen("acl")) == 0)
+        return name;
+    chk_say(&name, "aclnn%s", *own && own[strlen(own) - 1] == '_' ? "Inplace" : "");
+    for (const char *at = own; *at; at++)
+        if (*at != '_')
+            chk_append(&name, "%c", at == own || at[-1] == '_' ? toupper((unsigned char)*at) : *at);
+    return name;
+}
+
+static bool has_count_of(const chk_case *c, const osm_acl_signature *entry, chk_text *refusal) {
+    size_t count = 0;
+    for (int a = 0; a < c->arg_count; a++)
+        count += chk_is_passed(&c->args[a]);
+    if (count == entry->count)
+        return true;
+    chk_say(refusal, "the case makes %zu arguments, with its outputs, and %s takes %zu:", count, entry->name,
+            entry->count);
+    for (size_t i = 0; i < entry->count; i++)
+        chk_append(refusal, " %s", entry->parameters[i].name);
+    return false;
+}
+
+static osm_status call_as_written(const chk_target *target, chk_binding *binding, chk_text *refusal) {
+    const chk_aclnn_library *library = target->state;
+    const chk_case *c = binding->c;
+    const chk_text name = entry_spelt(c->op_name);
+    /* Another library's function of the same name may have other parameters. */
+    chk_aclnn_source source = {c, binding->seed,
+                               chk_is_opsmiths(library, name.text) ? chk_entry_point_named(name.text) : NULL};
+    if (!chk_has_entry_point(library, name.text, refusal) ||
+        (source.entry && !has_count_of(c, source.entry, refusal)))
+        return OSM_ERR_UNSUPPORTED;
+    add_inputs(&source, binding, &binding->call);
+    chk_aclnn_call v = {library, refusal};
+    int receiver = 0; /* a method's comes first */
+    while (receiver < c->arg_count && c->args[receiver].group != CHK_TENSOR_INPUT)
+        receiver++;
+    if (receiver < c->arg_count)
+        chk_add_argument(&v, &source, receiver);
+    for (int a = 0; a < c->arg_count && c->args[a].owner < 0; a++)
+        if (a != receiver)
+            chk_add_argument(&v, &source, a);
+    chk_run_phases(&v, name.text, &binding->call);
     return chk_end_aclnn_call(&v);
 }
 
@@ -187,11 +236,11 @@ bool chk_open_aclnn_target(chk_target *target, const char *path, int32_t device,
     const char *soc = library->soc_name ? library->soc_name() : NULL;
     *target = (chk_target){.name = "aclnn",
                            .copies_views = true,
-                           .call = call_library,
+                           .call = call_declared,
                            .state = library,
                            .offers = offers,
                            .close = close_library,
-                           .call_as_written = chk_call_aclnn_as_written,
+                           .call_as_written = call_as_written,
                            .copies_on_host = !(soc && strncmp(soc, "Ascend", strlen("Ascend")) == 0)};
     return true;
 }

@@ -166,7 +166,9 @@ static osm_status meaning_of(int code) {
     return is_fault ? OSM_ERR_DEVICE : OSM_ERR_ARGUMENT;
 }
 
-bool chk_run_phases(chk_aclnn_call *v, const char *name, uint8_t poison, chk_call *call) {
+bool chk_run_phases(chk_aclnn_call *v, const char *name, chk_call *call) {
+    const uint8_t poison =
+        call->poison ^ 8; /* the workspace's changes with the outputs', and is not theirs */
     const chk_aclnn_library *library = v->library;
     CHK_SCOPED_TEXT char *first = chk_format("%sGetWorkspaceSize", name);
     aclOpExecutor *executor = NULL;

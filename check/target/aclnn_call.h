@@ -68,8 +68,8 @@ void chk_add_scalar(chk_aclnn_call *v, void *number, osm_dtype dtype);
 /* `kind` is "IntArray", "FloatArray" or "BoolArray". */
 void chk_add_array(chk_aclnn_call *v, const char *kind, const void *items, size_t count);
 
-/* Runs both phases, and sets the call's seconds and overran_scratch. `poison` is for the workspace. */
-bool chk_run_phases(chk_aclnn_call *v, const char *name, uint8_t poison, chk_call *call);
+/* Runs both phases, and sets the call's seconds and overran_scratch. */
+bool chk_run_phases(chk_aclnn_call *v, const char *name, chk_call *call);
 
 /* Copies the tensors back, and frees everything. */
 osm_status chk_end_aclnn_call(chk_aclnn_call *v);

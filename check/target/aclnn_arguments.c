@@ -1,28 +1,11 @@
-#include "check/target/aclnn_as_written.h"
+#include "check/target/aclnn_arguments.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
 #include "aclnn/dtypes.h"
 #include "check/case/generate.h"
-#include "check/reference/bind.h"
-#include "check/reference/entry_points.h"
-#include "check/target/aclnn_call.h"
-
-/* "aclnnLogSoftmax", from that, "LogSoftmax" or "torch.log_softmax". A final underscore means Inplace. */
-static chk_text entry_name(const char *given) {
-    const char *own = strrchr(given, '.') ? strrchr(given, '.') + 1 : given;
-    chk_text name;
-    chk_say(&name, "%s", own);
-    if (strncmp(own, "acl", strlen("acl")) == 0)
-        return name;
-    chk_say(&name, "aclnn%s", *own && own[strlen(own) - 1] == '_' ? "Inplace" : "");
-    for (const char *at = own; *at; at++)
-        if (*at != '_')
-            chk_append(&name, "%c", at == own || at[-1] == '_' ? toupper((unsigned char)*at) : *at);
-    return name;
-}
+#include "check/target/target.h"
 
 static void refuse(chk_aclnn_call *v, int position, const char *why) {
     if (v->status == OSM_OK)
@@ -53,10 +36,10 @@ static void add_number_as(chk_aclnn_call *v, long double value, osm_acl_type typ
         chk_add_value(v, &ffi_type_sint64, (chk_c_value){.integer = (int64_t)value});
 }
 
-static void add_number(chk_aclnn_call *v, const chk_binding *binding, int position,
+static void add_number(chk_aclnn_call *v, const chk_aclnn_source *source, int position,
                        const osm_acl_parameter *known) {
-    const chk_arg *arg = &binding->c->args[position];
-    const long double value = chk_generate_number(binding->c, position, binding->seed);
+    const chk_arg *arg = &source->c->args[position];
+    const long double value = chk_generate_number(source->c, position, source->seed);
     const osm_dtype dtype = dtype_of_number(arg), part = chk_dtype(dtype)->part;
     _Alignas(8) char element[16] = {0};
     chk_store_one(part, value, element);
@@ -94,36 +77,37 @@ static void add_string(chk_aclnn_call *v, const chk_arg *arg, const osm_acl_para
         chk_add_value(v, &ffi_type_pointer, (chk_c_value){arg->string});
 }
 
-static aclTensor *send(chk_aclnn_call *v, const chk_binding *binding, const chk_arg *arg) {
-    int index = 0;
-    while (binding->input_args[index] != arg - binding->c->args)
-        index++;
+static aclTensor *send(chk_aclnn_call *v, const chk_aclnn_source *source, const chk_arg *arg) {
+    const chk_aclnn_operand *operand = source->operands;
+    while (operand->position != arg - source->c->args)
+        operand++;
     const aclDataType dtype = arg->fp8 == CHK_E4M3   ? ACL_FLOAT8_E4M3FN
                               : arg->fp8 == CHK_E5M2 ? ACL_FLOAT8_E5M2
                                                      : osm_to_acl_dtype(arg->layout.dtype);
-    return chk_send_tensor(v, &binding->call.inputs[index], dtype, &binding->call.input_places[index]);
+    return chk_send_tensor(v, operand->tensor, dtype, operand->place);
 }
 
-static void add_numbers(chk_aclnn_call *v, const chk_binding *binding, int position, chk_kind kind) {
+static void add_numbers(chk_aclnn_call *v, const chk_aclnn_source *source, int position, chk_kind kind) {
     static const struct {
         const char *name;
         osm_dtype dtype;
     } arrays[] = {[CHK_BOOL_KIND] = {"BoolArray", OSM_BOOL},
                   [CHK_INTEGER_KIND] = {"IntArray", OSM_INT64},
                   [CHK_REAL_KIND] = {"FloatArray", OSM_FP32}};
-    const chk_case *c = binding->c;
+    const chk_case *c = source->c;
     const size_t width = (size_t)chk_dtype(arrays[kind].dtype)->width;
     CHK_SCOPED_TEXT char *items = chk_allocate((size_t)c->arg_count, width);
     size_t count = 0;
     for (int a = position + 1; a < c->arg_count; a++)
         if (c->args[a].owner == position)
-            chk_store_one(arrays[kind].dtype, chk_generate_number(c, a, binding->seed),
+            chk_store_one(arrays[kind].dtype, chk_generate_number(c, a, source->seed),
                           items + width * count++);
     chk_add_array(v, arrays[kind].name, items, count);
 }
 
-static void add_list(chk_aclnn_call *v, const chk_binding *binding, int position) {
-    const chk_case *c = binding->c;
+static void add_list(chk_aclnn_call *v, const chk_aclnn_source *source, int position,
+                     const osm_acl_parameter *known) {
+    const chk_case *c = source->c;
     int counts[CHK_DROPPED + 1] = {0}, count = 0;
     chk_kind kind = CHK_BOOL_KIND;
     for (const chk_arg *item = c->args; item < c->args + c->arg_count; item++) {
@@ -134,14 +118,14 @@ static void add_list(chk_aclnn_call *v, const chk_binding *binding, int position
         if (item->kind == CHK_NUMBER && chk_kind_of(dtype_of_number(item)) > kind)
             kind = chk_kind_of(dtype_of_number(item));
         if (item->kind == CHK_TENSOR)
-            send(v, binding, item);
+            send(v, source, item);
     }
-    if (count > 0 && counts[CHK_TENSOR] == count)
+    if (counts[CHK_TENSOR] == count && (count > 0 || (known && known->type == OSM_ACL_TAKES_LIST)))
         chk_add_tensor_list(v, count);
     else if (count > 0 && counts[CHK_ABSENT] == count)
         chk_add_value(v, &ffi_type_pointer, (chk_c_value){NULL});
     else if (counts[CHK_NUMBER] == count && kind != CHK_COMPLEX_KIND && *c->args[position].type != 's')
-        add_numbers(v, binding, position, count > 0 ? kind : CHK_INTEGER_KIND);
+        add_numbers(v, source, position, count > 0 ? kind : CHK_INTEGER_KIND);
     else
         refuse(v, position, "is a list of something else than tensors or plain numbers");
 }
@@ -164,21 +148,20 @@ static bool can_stand_for(const chk_case *c, int position, osm_acl_type type) {
         return type == (dtype_in_string(arg, type == OSM_ACL_TAKES_DTYPE) ? OSM_ACL_TAKES_DTYPE
                                                                           : OSM_ACL_TAKES_STRING);
     case CHK_LIST:
-        return are_integers ? type == OSM_ACL_TAKES_ARRAY
+        return are_integers ? type == OSM_ACL_TAKES_ARRAY || (are_absent && type == OSM_ACL_TAKES_LIST)
                : are_absent ? osm_acl_is_pointer(type)
                             : are_tensors && type == OSM_ACL_TAKES_LIST;
     default: return osm_acl_is_pointer(type);
     }
 }
 
-/* `entry` is NULL if the signature is not known. */
-static void add_argument(chk_aclnn_call *v, const chk_binding *binding, int position,
-                         const osm_acl_signature *entry) {
-    const chk_arg *arg = &binding->c->args[position];
-    if (arg->kind == CHK_DROPPED)
+void chk_add_argument(chk_aclnn_call *v, const chk_aclnn_source *source, int position) {
+    const osm_acl_signature *entry = source->entry;
+    const chk_arg *arg = &source->c->args[position];
+    if (arg->kind == CHK_DROPPED || v->status != OSM_OK)
         return;
     const osm_acl_parameter *known = entry ? &entry->parameters[v->argument_count] : NULL;
-    if (known && !can_stand_for(binding->c, position, known->type)) {
+    if (known && !can_stand_for(source->c, position, known->type)) {
         v->status = OSM_ERR_UNSUPPORTED;
         chk_say(v->refusal, "inputs[%d] is of the wrong kind for %s of %s", position, known->name,
                 entry->name);
@@ -186,50 +169,15 @@ static void add_argument(chk_aclnn_call *v, const chk_binding *binding, int posi
     }
     const bool is_c_number = strcmp(arg->type, "attr") == 0 && *arg->dtype && !strstr(arg->dtype, "str");
     if (arg->kind == CHK_TENSOR)
-        chk_add_value(v, &ffi_type_pointer, (chk_c_value){send(v, binding, arg)});
+        chk_add_value(v, &ffi_type_pointer, (chk_c_value){send(v, source, arg)});
     else if (arg->kind == CHK_NUMBER)
-        add_number(v, binding, position, known);
+        add_number(v, source, position, known);
     else if (arg->kind == CHK_STRING)
         add_string(v, arg, known);
     else if (arg->kind == CHK_LIST)
-        add_list(v, binding, position);
+        add_list(v, source, position, known);
     else if (arg->kind == CHK_ABSENT && is_c_number && !known)
         refuse(v, position, "is a number that is left to its default");
     else if (arg->kind == CHK_ABSENT)
         chk_add_value(v, &ffi_type_pointer, (chk_c_value){NULL});
-}
-
-static bool has_count_of(const chk_case *c, const osm_acl_signature *entry, chk_text *refusal) {
-    size_t count = 0;
-    for (int a = 0; a < c->arg_count; a++)
-        count += chk_is_passed(&c->args[a]);
-    if (count == entry->count)
-        return true;
-    chk_say(refusal, "the case makes %zu arguments, with its outputs, and %s takes %zu:", count, entry->name,
-            entry->count);
-    for (size_t i = 0; i < entry->count; i++)
-        chk_append(refusal, " %s", entry->parameters[i].name);
-    return false;
-}
-
-osm_status chk_call_aclnn_as_written(const chk_target *target, chk_binding *binding, chk_text *refusal) {
-    const chk_aclnn_library *library = target->state;
-    const chk_case *c = binding->c;
-    const chk_text name = entry_name(c->op_name);
-    /* Another library's function of the same name may have other parameters. */
-    const osm_acl_signature *entry =
-        chk_is_opsmiths(library, name.text) ? chk_entry_point_named(name.text) : NULL;
-    if (!chk_has_entry_point(library, name.text, refusal) || (entry && !has_count_of(c, entry, refusal)))
-        return OSM_ERR_UNSUPPORTED;
-    chk_aclnn_call v = {library, refusal};
-    int receiver = 0; /* a method's comes first */
-    while (receiver < c->arg_count && c->args[receiver].group != CHK_TENSOR_INPUT)
-        receiver++;
-    if (receiver < c->arg_count)
-        add_argument(&v, binding, receiver, entry);
-    for (int a = 0; a < c->arg_count && c->args[a].owner < 0 && v.status == OSM_OK; a++)
-        if (a != receiver)
-            add_argument(&v, binding, a, entry);
-    chk_run_phases(&v, name.text, binding->call.poison ^ 8, &binding->call);
-    return chk_end_aclnn_call(&v);
 }

@@ -199,11 +199,13 @@ const char *cli_reference_name(const cli_options *options) {
     return chk_target_path(options->target, "executor:") ? "torch" : "";
 }
 
-void cli_put_sides(const char *target, const char *reference, FILE *file) {
+static void show_sides(const cli_options *options) {
+    const char *reference = cli_reference_name(options);
     chk_text line;
-    chk_say(&line, "Target: %.400s%s. Reference: %.400s.", target,
-            cli_is_opsmith(target) ? " (Opsmith's own operators)" : "", *reference ? reference : "built-in");
-    fprintf(file, "%s\n", line.text);
+    chk_say(&line, "Target: %.400s%s. Reference: %.400s.", options->target,
+            cli_is_opsmith(options->target) ? " (Opsmith's own operators)" : "",
+            *reference ? reference : "built-in");
+    puts(line.text);
 }
 
 void cli_put_counts(const size_t verdicts[CHK_VERDICTS], size_t known, size_t unexpected, FILE *file) {
@@ -244,7 +246,7 @@ void cli_show_summary(cli_console *console, bool lists) {
         cli_end_summary(interrupted, stdout);
         return;
     }
-    cli_put_sides(console->options->target, cli_reference_name(console->options), stdout);
+    show_sides(console->options);
     cli_put_failing(&console->failing, stdout);
     if (console->left_out > 0)
         printf("Left out %zu built-in cases: the target lacks their calls, or does not promise what they "

@@ -30,9 +30,6 @@ void cli_show_summary(cli_console *console, bool lists);
 /* The reference as a report names it, or "" for the checker's own. */
 const char *cli_reference_name(const cli_options *options);
 
-/* A line that says what was tested, and against what. */
-void cli_put_sides(const char *target, const char *reference, FILE *file);
-
 /* "3 passed, 1 failed, 0 skipped", and the rarer counts that are not 0. No newline follows. */
 void cli_put_counts(const size_t verdicts[CHK_VERDICTS], size_t known, size_t unexpected, FILE *file);
 

@@ -154,7 +154,6 @@ static void show_summary(json_object *report, FILE *file) {
         if (!chk_entry_is_green(entry))
             cli_add_failing(&failing, chk_report_text(entry, "file"), integer_field(entry, "id"));
     }
-    cli_put_sides(chk_report_text(report, "target"), chk_report_text(report, "reference"), file);
     cli_put_failing(&failing, file);
     cli_free_failing(&failing);
     cli_put_counts(verdicts, known, unexpected, file);

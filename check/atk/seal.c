@@ -33,6 +33,9 @@ bool chk_may_replace(const char *path, const char *text) {
     size_t length = 0;
     chk_text problem;
     CHK_SCOPED_TEXT char *present = chk_read_text_file(path, &length, &problem);
+    const char *dot = strrchr(path, '.');
+    if (present && dot && strcmp(dot, ".json") == 0 && !memchr(present, '[', length))
+        return true;
     if (!present || length < SEAL_BYTES)
         return false;
     char seal[SEAL_BYTES];

@@ -38,12 +38,11 @@ def kernel(launch, status="0"):
     return PHASE_1 % ("GetWorkspaceSize", status) + PHASE_2 % ("", launch)
 
 
-def test_a_run_and_its_merge_name_the_target_and_the_reference(command, write, plugin):
+def test_a_run_names_the_target_and_the_reference(command, write, plugin):
     own = "Target: cpu (Opsmith's own operators). Reference: built-in."
-    lines = command("run", write(SQRT), "--quiet", "--json", "r.json").stdout.splitlines()
+    lines = command("run", write(SQRT), "--quiet").stdout.splitlines()
     assert own in lines
     assert lines[-1] == "1 passed, 0 failed, 0 skipped"
-    assert own in command("merge", "r.json").stderr
     target = plugin("none")
     assert f"Target: {target[1]}. Reference: built-in." in command("run", "c.json", *target).stdout
 

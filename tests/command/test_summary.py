@@ -62,7 +62,9 @@ def test_what_the_summary_leaves_out_is_counted(command, write):
 def test_failures_that_shrink_alike_are_shown_once(command, write, plugin, tmp_path):
     cases = [sqrt(1), sqrt(2, size=99), sqrt(3, "fp64"), sqrt(4, size=16), sqrt(5, "fp64", 7)]
     write("c.json", [*cases, sqrt(6, standard={"acc": "md5"})])
-    shown = command("run", "c.json", *plugin("drops_tail"), "--json", "r.json", status=1).stdout
+    shown = command(
+        "run", "c.json", *plugin("drops_tail"), "--as-written", "--json", "r.json", status=1
+    ).stdout
     assert re.findall(r"smallest: (.*)", shown) == ["sqrt(fp32[])", "sqrt(fp64[])", "sqrt(fp32[])"]
     assert re.findall(r"#(\d) .*\n +shrinks to the same case as c.json #(\d)", shown) == [
         ("2", "1"),

@@ -48,8 +48,8 @@ static int check_shard(const part *each, const part *first) {
     static const struct {
         const char *key;
         bool is_of_shard;
-    } shared[] = {{"count", true},      {"version", false}, {"target", false},
-                  {"reference", false}, {"seed", false},    {"plan", true}};
+    } shared[] = {{"count", true},   {"version", false}, {"target", false}, {"reference", false},
+                  {"second", false}, {"seed", false},    {"plan", true}};
     if (!each->shard)
         return cli_refuse("%s is a whole run, not a shard, so it cannot be joined with others", each->path);
     if (each->index < 0 || each->index >= each->count)

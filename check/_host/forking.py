@@ -3,6 +3,7 @@
 The user's files are loaded after the fork: a process that has threads or a device cannot be forked.
 """
 
+import gc
 import os
 import select
 import signal
@@ -54,6 +55,7 @@ def serve(control_number: int, names: dict[str, str], device: int, plugins: list
         from . import serving  # noqa: F401
 
         obstacle = None
+        gc.freeze()  # or each server's collector would walk, and so copy, all of PyTorch's objects
     except Exception as error:
         obstacle = (
             f"{sys.executable} cannot import PyTorch: {explained(error)}; install it, or set OPSMITH_PYTHON"

@@ -69,10 +69,15 @@ const chk_op *chk_op_matching(const char *name, bool *in_place) {
         take(&name, prefixes[i]);
     *in_place = take(&name, "inplace") || ends_in_underscore;
     const chk_op *op = NULL;
-    for (size_t i = 0; (op = chk_op_at(i)); i++) {
-        const osm_acl_signature *entry = chk_entry_point_for(op->name);
-        if (spells(name, op->name) || (entry && spells(name, chk_bare_name(entry))))
+    for (size_t i = 0; (op = chk_op_at(i)); i++)
+        if (spells(name, op->name))
+            return op;
+    const osm_acl_signature *entry = NULL;
+    for (size_t i = 0; (entry = chk_entry_point_at(i)); i++)
+        if (*entry->op && spells(name, chk_bare_name(entry)) && entry == chk_entry_point_for(entry->op))
             break;
-    }
-    return op;
+    for (size_t i = 0; entry && (op = chk_op_at(i)); i++)
+        if (strcmp(op->name, entry->op) == 0)
+            return op;
+    return NULL;
 }

@@ -7,6 +7,10 @@
 static const osm_acl_signature *const end =
     osm_acl_signatures + sizeof osm_acl_signatures / sizeof *osm_acl_signatures;
 
+const osm_acl_signature *chk_entry_point_at(size_t index) {
+    return index < (size_t)(end - osm_acl_signatures) ? &osm_acl_signatures[index] : NULL;
+}
+
 const osm_acl_signature *chk_entry_point_named(const char *name) {
     for (const osm_acl_signature *entry = osm_acl_signatures; entry < end; entry++)
         if (strcmp(entry->name, name) == 0)

@@ -4,6 +4,9 @@
 
 #include "aclnn/signature.h"
 
+/* NULL past the last. */
+const osm_acl_signature *chk_entry_point_at(size_t index);
+
 /* Each gives NULL if there is none. The second gives the first row for one of the library's operators, whose
  * in-place form, if that row is none, has the same parameters but for the output. */
 const osm_acl_signature *chk_entry_point_named(const char *name);

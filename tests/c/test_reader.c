@@ -131,8 +131,8 @@ TEST(arguments_bind_by_name_or_else_by_position) {
                    " {'name': 'dim', 'dtype': 'int', 'range_values': 1}, {'name': '', 'dtype': 'fp32', "
                    "'shape': [2, 3]}]},"
                    " {'name': 'select', 'inputs': [{'name': 'x', 'dtype': 'fp32', 'shape': [2, 3]},"
-                   " {'name': 'index', 'dtype': 'int', 'range_values': 1}, {'name': 'dim', 'dtype': 'int', "
-                   "'range_values': [2, 2]}]}]");
+                   " {'name': 'index', 'dtype': 'int', 'range_values': 2}, {'name': 'dim', 'dtype': 'int', "
+                   "'range_values': [1, 1]}]}]");
     for (size_t i = 0; i < 2; i++) {
         chk_binding binding;
         chk_text reason;

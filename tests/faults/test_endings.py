@@ -18,6 +18,8 @@ def start(build, tmp_path):
     """Starts a run of three cases, and returns once the first has passed. The second waits for `release`."""
     (tmp_path / "c.json").write_text(json.dumps([sqrt(5)] * 3))
     subprocess.run([build / "opsmith", "run", "c.json", "--save", "kept"], cwd=tmp_path, check=True)
+    for record in tmp_path.glob("kept/c/*/origin.txt"):  # as if a board had computed them
+        record.unlink()
     result = tmp_path / "kept/c/1/output_0.npy"
     content = result.read_bytes()
     result.unlink()

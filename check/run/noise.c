@@ -104,6 +104,8 @@ static bool is_same(double a, double b) {
 static bool is_excused(double got, double expected, double rounded, double allowed, bool is_variant) {
     if (is_same(got, rounded))
         return true;
+    if (is_variant && isnan(expected) && isinf(got)) /* as a running mean makes NaN of an infinity */
+        return true;
     if (!isfinite(expected) || !isfinite(rounded)) /* a variant may overflow in one precision alone */
         return is_variant && !is_same(expected, rounded);
     return fabs(got - expected) <= allowed;

@@ -141,6 +141,18 @@ static bool ask_comparator(chk_expectation *e, int index, const osm_tensor *got,
     return answer.reply == CHK_ANSWERED;
 }
 
+/* A comparator was written for its file's data. A variant on which it fails the reference itself is left out.
+ */
+static bool judge_by_comparator(chk_expectation *e, int index, const osm_tensor *got, chk_result *result) {
+    if (ask_comparator(e, index, got, result))
+        return true;
+    if (e->c->is_variant && !ask_comparator(e, index, &e->native.tensors[index], &(chk_result){0})) {
+        result->verdict = CHK_UNSUPPORTED;
+        result->omission = CHK_ILL_CONDITIONED;
+    }
+    return false;
+}
+
 /* Whether result `index` is indices, and would be the reference's but for the choice among equal values. */
 static bool breaks_ties(const chk_expectation *e, int index, const osm_tensor *got) {
     const osm_tensor *expected = &e->native.tensors[index];
@@ -175,8 +187,8 @@ void chk_judge_results(chk_expectation *e, const osm_tensor *results, int count,
             count = e->c->backward ? i + 1 : count; /* the gradient follows the indices, wherever they lead */
             continue;
         }
-        const bool passes =
-            has_comparator ? ask_comparator(e, i, &results[i], result) : chk_judge_in_steps(&each, result);
+        const bool passes = has_comparator ? judge_by_comparator(e, i, &results[i], result)
+                                           : chk_judge_in_steps(&each, result);
         result->ends_worker |= e->latest.reply == CHK_DIED;
         if (!passes)
             return;

@@ -1,6 +1,6 @@
 """What the Python processes run, what they say when they cannot, and what they leave behind."""
 
-import importlib.util
+import importlib.metadata
 import json
 import os
 import signal
@@ -56,7 +56,7 @@ def test_a_case_file_runs_no_code(report, tmp_path):
     rows.append(({"name": "torch.neg", "inputs": [tensor(3)]}, "passed"))
     check(report, rows, "--reference", "torch")
     assert not (tmp_path / "ran").exists()
-    assert importlib.util.find_spec("atk") is None
+    assert not list(importlib.metadata.distributions(name="atk"))
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL, None])

@@ -76,7 +76,17 @@ def test_a_suite_judges_an_aclnn_library(report, kernels):
         (module(-1), "passed"),
         (module(0), "wrong_value"),
     ]
-    check(report, rows, *PLUGIN, "--target", f"aclnn:{kernels}", "--no-shrink")
+    check(report, rows, *PLUGIN, "--target", f"aclnn:{kernels}", "--no-shrink", "--as-written")
+
+
+def test_a_variant_is_left_out_if_the_comparator_fails_the_reference_on_it(report, kernels):
+    standard = {"acc": "rows_sum_to_one"}  # which no row with a NaN does
+    rows = [
+        (softmax("none", standard=standard), "passed"),
+        (softmax("ignores strides", standard=standard), "wrong_value"),
+    ]
+    entries = check(report, rows, *PLUGIN, "--target", f"aclnn:{kernels}", "--no-shrink")
+    assert entries[0]["variants_ill_conditioned"] > 0
 
 
 def test_layouts_reach_the_library_through_an_executor(report, kernels):

@@ -64,4 +64,4 @@ def test_lists_and_outs_that_the_case_spells_out(report, kernels):
         (maximum(index, 1), "wrong_value", "output 1"),
         (maximum(None, 1), "passed"),
     ]
-    check(report, rows, *TORCH, "--target", f"aclnn:{kernels}", "--no-shrink")
+    check(report, rows, *TORCH, "--target", f"aclnn:{kernels}", "--no-shrink", "--as-written")

@@ -66,7 +66,8 @@ def test_a_quiet_run_shows_only_what_needs_attention(command, tmp_path):
         ("unsupported", "4"),
     ]
     assert shown.splitlines()[-1].startswith("2 passed, 2 failed")
-    assert len(command("run", "--quiet", "--op", "sqrt").stdout.splitlines()) == 2
+    summary = command("run", "--quiet", "--op", "sqrt").stdout.splitlines()
+    assert [line.split()[0] for line in summary[:-1]] == ["Target:", "Variants:", "Checked"]
     assert command("run", "--quiet", "--list", path).stdout == "5 listed\n"
 
 

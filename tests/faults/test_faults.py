@@ -29,7 +29,7 @@ WIDE_MASK = {"aclnn_name": "MaskedSelect", "inputs": [tensor([1]), tensor([4096]
 BAD_GROUPS = {**SHUFFLE, "expected_error_msg": "no", "inputs": [tensor([1, 6, 2]), {"range_values": 4}]}
 SELECTION = {"aclnn_name": "MaskedSelect", "inputs": [tensor([30, 64]), tensor([64], "bool", [0, 1])]}
 
-# fault: case, whether it takes --harden, status, kind of fault, most elements after shrinking
+# fault: case, whether only a variant shows it, status, kind of fault, most elements after shrinking
 FAULTS = {
     "approximates": (ROOTS, False, "failed", "wrong_value", 1),
     "takes_magnitude": (sqrt([999], values=[-1, 100]), False, "failed", "wrong_value", 1),
@@ -68,8 +68,8 @@ FAULTS = {
 def test_a_fault_is_caught_shrunk_and_replayed(plugin, report, tmp_path, fault):
     case, hardens, status, kind, most = FAULTS[fault]
     if hardens:
-        report([case], *plugin(fault), status=0)
-    (entry,) = report([case], *plugin(fault), *["--harden"] * hardens, "--seed", "3", status=1)
+        report([case], *plugin(fault), "--as-written", status=0)
+    (entry,) = report([case], *plugin(fault), "--seed", "3", status=1)
     assert (entry["status"], entry.get("fault"), "variant" in entry) == (status, kind, hardens)
     assert subprocess.run(["bash", "-c", entry["replay"] + " --no-shrink"], cwd=tmp_path).returncode == 1
     if most is None:
@@ -111,7 +111,8 @@ def test_what_a_target_leaves_out_is_counted(plugin, command, tmp_path):
     ],
 )
 def test_the_run_goes_on(plugin, report, fault, status, words):
-    entries = report([sqrt([5]), ROOTS, sqrt([5])], *plugin(fault), "-to", "1", "--no-shrink", status=1)
+    options = ["-to", "1", "--no-shrink", "--as-written"]
+    entries = report([sqrt([5]), ROOTS, sqrt([5])], *plugin(fault), *options, status=1)
     assert [entry["status"] for entry in entries] == ["passed", status, "passed"]
     assert words in entries[1]["message"]
 
@@ -124,14 +125,14 @@ def test_atks_repeat_task_demands_the_same_bits(plugin, report):
 def test_a_standard_overrides_the_files(plugin, report):
     twice = [ROOTS, {**ROOTS, "standard": {"acc": "unheard_of"}}]
     for standard, second in [("ulp:4", "passed"), ("ulp:1", "failed"), ("bits", "failed")]:
-        arguments = [*plugin("unrepeatable"), "--standard", standard, "--no-shrink"]
+        arguments = [*plugin("unrepeatable"), "--standard", standard, "--no-shrink", "--as-written"]
         assert report(twice, *arguments, status=int(second == "failed"))[1]["status"] == second
 
 
 def test_ctrl_c_leaves_a_report_of_what_finished(plugin, build, tmp_path):
     (tmp_path / "c.json").write_text(json.dumps([sqrt([5]), ROOTS, sqrt([5])]))
     (tmp_path / "r.json").write_text("{}")
-    arguments = [build / "opsmith", "run", "c.json", "--json", "r.json", *plugin("hangs")]
+    arguments = [build / "opsmith", "run", "c.json", "--json", "r.json", "--as-written", *plugin("hangs")]
     with subprocess.Popen(arguments, cwd=tmp_path, stdout=subprocess.PIPE, start_new_session=True) as running:
         assert running.stdout.readline().startswith(b"passed")
         assert (tmp_path / "r.json").read_text() == "{}"

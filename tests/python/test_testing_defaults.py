@@ -91,7 +91,7 @@ softplus = torch.nn.functional.softplus
             lambda x: x.half().sqrt().float(),
             "step: precision",
         ),
-        ([("fp32", [4, 8], (-1, 1))], "default", softmax, softmax_by_blocks, "axis 1 of length 1031"),
+        ([("fp32", [4, 8], (-1, 1))], "default", softmax, softmax_by_blocks, "axis 1 of length 1283"),
         ([("fp32", [64], (-1, 1))], "default", softplus, lambda x: x.exp().log1p(), "variant: x with"),
         (
             [("fp32", [6, 8], (-1, 1))],

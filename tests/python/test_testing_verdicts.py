@@ -236,7 +236,7 @@ def test_two_benchmarks_widen_the_reference(written, name):
     check(case(), np.sqrt, reference=reference)
     assert seen[:2] == [np.float16, np.float64]
     check(case(avg_re_ratio=5, root_mean_squared_ratio=5), one_step_up, reference=reference, as_written=True)
-    with pytest.raises(AssertionError, match="root_mean_squared_ratio is 3"):
+    with pytest.raises(AssertionError, match="avg_re_ratio is 3"):
         check(case(), one_step_up, reference=reference)
 
 

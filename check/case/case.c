@@ -1,5 +1,6 @@
 #include "check/case/case.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -221,4 +222,19 @@ chk_text chk_arguments_text(const chk_case *c) {
     if (c->backward)
         chk_append(&text, "; backward");
     return text;
+}
+
+bool chk_names_any(const chk_case *c, const char *const *names, size_t count) {
+    for (const char *next = c->op_name; *next; next += *next == '.') {
+        char letters[32] = "", *part = letters;
+        for (size_t used = 0; *next && *next != '.'; next++)
+            if (*next != '_' && used + 1 < sizeof letters)
+                letters[used++] = (char)tolower((unsigned char)*next);
+        part += strncmp(part, "aclnn", strlen("aclnn")) == 0 ? strlen("aclnn") : 0;
+        part += strncmp(part, "inplace", strlen("inplace")) == 0 ? strlen("inplace") : 0;
+        for (size_t i = 0; i < count; i++)
+            if (strcmp(part, names[i]) == 0)
+                return true;
+    }
+    return false;
 }

@@ -161,4 +161,8 @@ int64_t chk_storage_count(const chk_arg *tensor);
 /* "fp32[2,3], bool[3], 2" */
 chk_text chk_arguments_text(const chk_case *c);
 
+/* Whether a part of the operator's name, such as torch.ops.aten.index_copy_.default or aclnnInplaceIndexCopy,
+ * is one of these, which are in lower case and without underscores. */
+bool chk_names_any(const chk_case *c, const char *const *names, size_t count);
+
 #endif

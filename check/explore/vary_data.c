@@ -87,15 +87,17 @@ void chk_try_input_data(chk_hardening *h, int index) {
     const chk_arg *tensor = &h->base.args[position];
     if (use == CHK_MASK)
         try_masks(h, position, name);
+    /* These come before the special values, since a kernel that overflows is best shown on finite ones. */
+    if (use == CHK_VALUES && h->base.is_outside) {
+        chk_uniform(chk_vary(h, position), -1000, 1000);
+        chk_try_variant(h, CHK_OTHER_CALL, name, "with large values");
+    }
     if (use == CHK_VALUES || (use == CHK_MASK && tensor->layout.dtype != OSM_BOOL))
         try_special_values(h, position, name);
     if (use == CHK_VALUES)
         try_lone_values(h, position, name);
-    /* Random bits would need a bound on the rounding errors, which only the checker's own references give. */
-    if (use == CHK_VALUES && h->base.is_outside) {
-        chk_uniform(chk_vary(h, position), -1000, 1000);
-        chk_try_variant(h, CHK_OTHER_CALL, name, "with large values");
-    } else if (use == CHK_VALUES && tensor->data.kind != CHK_RANDOM_BITS) {
+    /* Random bits need a bound on the rounding errors, which only the checker's own references give. */
+    if (use == CHK_VALUES && !h->base.is_outside && tensor->data.kind != CHK_RANDOM_BITS) {
         chk_with_data(chk_vary(h, position), (chk_data){CHK_RANDOM_BITS});
         chk_try_variant(h, CHK_OTHER_CALL, name, "with random bits");
     }

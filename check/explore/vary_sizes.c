@@ -107,6 +107,17 @@ static void end_with_extremes(chk_case *c, int position, int axis) {
     chk_store_one(layout->dtype, low, tensor->data.listed + (last - layout->strides[axis]) * width);
 }
 
+/* A longer list of indices repeats them. These operators leave open which of the writes to one place wins. */
+static bool repeats_writes(const chk_case *base, const chk_case *variant) {
+    static const char *const names[] = {"indexcopy", "indexput", "indexputimpl",
+                                        "put",       "scatter",  "scatterupdate"};
+    bool grows = false;
+    for (int a = chk_next_tensor(base, -1); a >= 0; a = chk_next_tensor(base, a))
+        grows |= chk_kind_of(base->args[a].layout.dtype) == CHK_INTEGER_KIND &&
+                 chk_count(&variant->args[a].layout) > chk_count(&base->args[a].layout);
+    return grows && base->is_outside && chk_names_any(base, names, CHK_LENGTH(names));
+}
+
 /* Starts a variant in which that axis has the cut's size. False, with none, if it is invalid. */
 static bool stretch(chk_hardening *h, chk_cut cut, bool is_careful) {
     chk_case drawn = chk_copy_case(&h->base);
@@ -115,6 +126,10 @@ static bool stretch(chk_hardening *h, chk_cut cut, bool is_careful) {
             chk_redraw(&drawn.args[a]);
     const bool is_valid = chk_cut_case(&drawn, cut, &h->variant);
     chk_free_case(&drawn);
+    if (is_valid && repeats_writes(&h->base, &h->variant)) {
+        chk_free_case(&h->variant);
+        return false;
+    }
     while (is_valid && chk_case_elements(&h->variant) > LONG_ELEMENTS &&
            halve_another(&h->variant, cut.size, is_careful))
         continue;

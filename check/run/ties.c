@@ -15,16 +15,7 @@ static bool asks_for_stability(const chk_case *c) {
 bool chk_may_break_ties(const chk_case *c) {
     static const char *const names[] = {"topk",   "sort",      "argsort",   "kthvalue",    "mode",
                                         "median", "nanmedian", "mediandim", "nanmediandim"};
-    /* Any part of a name such as torch.ops.aten.sort.default may be the operator's. */
-    for (const char *part = c->op_name; *part; part += *part == '.') {
-        part += strncmp(part, "aclnn", strlen("aclnn")) == 0 ? strlen("aclnn") : 0;
-        const size_t length = strcspn(part, ".");
-        for (size_t i = 0; i < CHK_LENGTH(names); i++)
-            if (strlen(names[i]) == length && strncasecmp(part, names[i], length) == 0)
-                return !asks_for_stability(c);
-        part += length;
-    }
-    return false;
+    return chk_names_any(c, names, CHK_LENGTH(names)) && !asks_for_stability(c);
 }
 
 static long double number_at(const osm_tensor *tensor, int64_t position) {

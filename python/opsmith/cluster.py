@@ -32,7 +32,8 @@ __all__ = ["ClusterError", "Result", "run"]
 
 _Path = str | os.PathLike[str]
 
-_SWITCHES = {"--list", "--harden", "--no-shrink", "--quiet"}  # every other option of `run` takes a value
+# Every other option of `run` takes a value.
+_SWITCHES = {"--list", "--harden", "--as-written", "--no-shrink", "--quiet"}
 _RESERVED = {"--shard", "--json", "--junit", "--html"}
 _SHARDS_PER_WORKER = 4
 _MOST_SHARDS = 4096

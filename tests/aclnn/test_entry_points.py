@@ -150,7 +150,8 @@ def cases():
 @pytest.fixture(scope="module")
 def verdicts(cases, build, tmp_path_factory):
     folder, found = tmp_path_factory.mktemp("entry_points"), defaultdict(list)
-    for (_, case), entry in zip(cases, judged(build, folder, [case for _, case in cases]), strict=True):
+    entries = judged(build, folder, [case for _, case in cases], "--as-written")  # the last test hardens
+    for (_, case), entry in zip(cases, entries, strict=True):
         found[case["aclnn_name"]].append(entry)
     print(dict(Counter(source for source, _ in cases)), "in", folder)
     return found
@@ -176,4 +177,4 @@ def test_special_values_and_every_layout(cases, build, tmp_path):
         dtypes = set(re.findall(r"'dtype': '((?:fp|bf)\d+)', 'shape'", text := str(case)))
         if len(text) < 6000 and dtypes in ({"fp32"}, {"fp16"}) and case["aclnn_name"] not in left_out:
             chosen[case["aclnn_name"], source, dtypes.pop()] = case
-    assert_all_passed(judged(build, tmp_path, list(chosen.values()), "--harden"))
+    assert_all_passed(judged(build, tmp_path, list(chosen.values())))

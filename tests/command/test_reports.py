@@ -254,7 +254,7 @@ def test_a_run_shows_a_faulty_kernel_in_both_reports(plugin, report, tmp_path, b
     tensors = [{"dtype": "fp32", "shape": shape, "range_values": [1, 100]} for shape in ([64], [3, 33])]
     cases = [{"aclnn_name": "Sqrt", "inputs": [tensor]} for tensor in tensors]
     outputs = ["--junit", "report.xml", "--html", "report.html"]
-    _, failed = report(cases, *plugin("drops_tail"), *outputs, status=1)
+    _, failed = report(cases, *plugin("drops_tail"), "--as-written", *outputs, status=1)
     replays = [failed["replay"], failed["smallest"]["replay"]]
     suites = ElementTree.parse(tmp_path / "report.xml").getroot()
     assert totals(suites) == [2, 1, 0, 0]

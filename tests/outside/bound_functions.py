@@ -71,3 +71,7 @@ class FallsBack(BaseApi):
     def __call__(self, input_data, with_output=False):
         on_device = self.device in ("npu", "xla") and hasattr(torch, "no_such_device")
         return None if on_device else input_data.args[0].sqrt()
+
+
+def first_write_wins(x, dim, index, source):
+    return x.index_copy(dim, index.flip(0), source.flip(dim))

@@ -32,7 +32,7 @@ def test_each_fault_gets_its_verdict_in_every_report(report, target, tmp_path):
         (softmax("none", shape=(0, 4)), "passed"),
         (softmax("none", shape=()), "passed"),
     ]
-    options = ["--no-shrink", "--timeout", "2", "--junit", "r.xml", "--html", "r.html"]
+    options = ["--as-written", "--no-shrink", "--timeout", "2", "--junit", "r.xml", "--html", "r.html"]
     entries = check(report, rows, *REFERENCE, *target, *options)
     assert "the poison" in entries[9]["first_wrong"]["got"]
     junit = ElementTree.parse(tmp_path / "r.xml")
@@ -49,7 +49,7 @@ def test_failures_shrink_and_replay_and_hardening_finds_more(command, report, ta
         (softmax("none"), "passed"),
         (softmax("none", shape=(2, 3, 64)), "passed"),
     ]
-    entries = check(report, rows, *REFERENCE, *target, "--harden")
+    entries = check(report, rows, *REFERENCE, *target)
     assert entries[2]["variant"] == "odd sizes"
     assert [entry["smallest"]["elements"] for entry in entries[:3]] == [9, 1, 9]
     assert entries[3]["smallest"]["elements"] <= 2

@@ -80,7 +80,8 @@ def test_no_process_is_left_behind(build, cases, tmp_path, ending):
 
 def test_nothing_leaks(report, tmp_path):
     faults = ["none"] * 200 + ["log"] + ["none"] * 1000 + ["log"]
-    check(report, [(softmax(each), "passed") for each in faults], *REFERENCE, *function("logs_resources"))
+    rows = [(softmax(each), "passed") for each in faults]
+    check(report, rows, *REFERENCE, *function("logs_resources"), "--as-written")
     before, after = [map(int, line.split()) for line in (tmp_path / "resources").read_text().splitlines()]
     files, mappings, pages = [late - early for early, late in zip(before, after, strict=True)]
     assert files <= 2  # the other side may not have closed its last request yet

@@ -83,7 +83,7 @@ def test_a_variant_is_left_out_if_the_comparator_fails_the_reference_on_it(repor
     standard = {"acc": "rows_sum_to_one"}  # which no row with a NaN does
     rows = [
         (softmax("none", standard=standard), "passed"),
-        (softmax("ignores strides", standard=standard), "wrong_value"),
+        (softmax("tail", shape=(3, 16), standard=standard), "wrong_value"),
     ]
     entries = check(report, rows, *PLUGIN, "--target", f"aclnn:{kernels}", "--no-shrink")
     assert entries[0]["variants_ill_conditioned"] > 0

@@ -86,3 +86,9 @@ def test_a_missing_module_is_not_shrunk(report, tmp_path):
     rows = [({"name": "sqrt", "inputs": [X]}, "broken_call", "no_such_module")]
     assert "smallest" not in check(report, rows, *target("lacks_a_module"))[0]
     assert not (tmp_path / "opsmith-failures").exists()
+
+
+def test_no_variant_repeats_the_indices_of_a_write(report):
+    index = tensor(2, dtype="int64") | {"opsmith": {"bits": ["0x3", "0x1"]}}
+    case = {"name": "torch.index_copy", "inputs": [tensor(5, 3), attr("int", 0), index, tensor(2, 3)]}
+    check(report, [(case, "passed")], *TORCH, *target("first_write_wins"))

@@ -90,9 +90,6 @@ void chk_try_input_data(chk_hardening *h, int index) {
     /* These come before the special values, since a kernel that overflows is best shown on finite ones. */
     if (use == CHK_VALUES && h->base.is_outside) {
         chk_uniform(chk_vary(h, position), -1000, 1000);
-        /* No precision step: a right kernel may subtract two large terms for a small result, as the reference
-         * does. */
-        h->variant.has_default_standard = false;
         chk_try_variant(h, CHK_OTHER_CALL, name, "with large values");
     }
     if (use == CHK_VALUES || (use == CHK_MASK && tensor->layout.dtype != OSM_BOOL))

@@ -123,7 +123,8 @@ typedef struct own_reference {
 } own_reference;
 
 /* It computes in long double as it is, so only the nudge makes another result. */
-static bool rerun_own(void *reference_pointer, int output, int nudge, osm_tensor *result) {
+static bool rerun_own(void *reference_pointer, int output, int nudge, bool is_wider, osm_tensor *result) {
+    (void)is_wider;
     own_reference *reference = reference_pointer;
     chk_binding binding;
     chk_workspace workspace;

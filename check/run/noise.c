@@ -22,9 +22,9 @@ static double *numbers_of(const osm_tensor *tensor, osm_dtype dtype) {
 }
 
 /* NULL if the reference gives no such run. */
-static double *rerun(const chk_comparison *each, int nudge) {
+static double *rerun(const chk_comparison *each, int nudge, bool is_wider) {
     osm_tensor again;
-    const bool is_alike = each->rerun(each->reference, each->output, nudge, &again) &&
+    const bool is_alike = each->rerun(each->reference, each->output, nudge, is_wider, &again) &&
                           chk_same_shape(&again, each->got) &&
                           chk_kind_of(again.dtype) == chk_kind_of(each->got->dtype);
     return is_alike ? numbers_of(&again, again.dtype) : NULL;
@@ -35,7 +35,7 @@ static double *rerun(const chk_comparison *each, int nudge) {
 static double *moves_of(const chk_comparison *each, const double *truth, int64_t numbers) {
     double *moves = chk_allocate((size_t)numbers, sizeof *moves);
     for (int nudge = 1; nudge <= NUDGES; nudge++) {
-        double *up = rerun(each, nudge), *down = up ? rerun(each, -nudge) : NULL;
+        double *up = rerun(each, nudge, true), *down = up ? rerun(each, -nudge, true) : NULL;
         for (int64_t i = 0; down && i < numbers; i++) {
             const double move = fmin(fabs(up[i] - truth[i]), fabs(down[i] - truth[i]));
             moves[i] = isfinite(move) ? fmax(moves[i], move) : moves[i];
@@ -96,6 +96,18 @@ static bool allow_for_own_error(const double *expected, const double *truth, int
     return numbers <= FEW_NUMBERS || !(error > size / 2 && error < 4 * size);
 }
 
+/* In a few numbers the reference may be nearly right by luck, so its error is taken on other inputs too. */
+static void allow_for_nudged_errors(const chk_comparison *each, int64_t numbers, double *allowed) {
+    for (int nudge = -NUDGES; nudge <= NUDGES; nudge += nudge == -1 ? 2 : 1) {
+        double *own = rerun(each, nudge, false), *truth = own ? rerun(each, nudge, true) : NULL;
+        for (int64_t i = 0; truth && i < numbers; i++)
+            if (isfinite(own[i] - truth[i]))
+                allowed[i] = fmax(allowed[i], 2 * fabs(own[i] - truth[i]));
+        free(own);
+        free(truth);
+    }
+}
+
 static bool is_same(double a, double b) {
     return a == b || (isnan(a) && isnan(b));
 }
@@ -115,7 +127,7 @@ chk_excuse chk_excuse_noise(const chk_comparison *each, osm_tensor *excused) {
     const osm_dtype dtype = each->got->dtype, part = chk_dtype(dtype)->part;
     const chk_shape shape = chk_shape_of(each->got);
     const int64_t numbers = chk_count(each->got) * chk_parts(dtype), width = chk_dtype(part)->width;
-    double *truth = each->rerun && numbers <= CHK_MOST_RERUN ? rerun(each, 0) : NULL;
+    double *truth = each->rerun && numbers <= CHK_MOST_RERUN ? rerun(each, 0, true) : NULL;
     if (!truth)
         return CHK_NO_EXCUSE;
     double *got = numbers_of(each->got, dtype), *expected = numbers_of(each->expected, dtype),
@@ -124,6 +136,8 @@ chk_excuse chk_excuse_noise(const chk_comparison *each, osm_tensor *excused) {
     const bool are_related = allow_for_own_error(expected, truth, numbers, usual, allowed);
     if (are_related) {
         allow_for_roundings(each, truth, numbers, usual, allowed);
+        if (numbers <= FEW_NUMBERS)
+            allow_for_nudged_errors(each, numbers, allowed);
         *excused = chk_dense(dtype, &shape);
         excused->data = chk_allocate((size_t)numbers, (size_t)width);
         chk_store(part, truth, numbers, excused->data);

@@ -25,14 +25,15 @@ static bool open_inputs(const chk_expectation *e, int nudge, chk_binding *bindin
            chk_open_workspace(workspace, binding, &setting, &reason);
 }
 
-static bool rerun(void *expectation, int output, int nudge, osm_tensor *result) {
+static bool rerun(void *expectation, int output, int nudge, bool is_wider, osm_tensor *result) {
     chk_expectation *e = expectation;
     chk_binding binding;
     chk_workspace workspace;
     if (e->latest.reply == CHK_DIED || !open_inputs(e, nudge, &binding, &workspace))
         return false;
     chk_free_answer(&e->latest);
-    chk_ask(e->runner->reference, "benchmark", e->c, e->seed, binding.call.input_places, 0, &e->latest);
+    chk_ask(e->runner->reference, is_wider ? "benchmark" : "call", e->c, e->seed, binding.call.input_places,
+            0, &e->latest);
     chk_close_workspace(&workspace);
     *result = e->latest.tensors[output];
     return e->latest.reply == CHK_ANSWERED && e->latest.count == e->native.count;

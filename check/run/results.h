@@ -20,9 +20,9 @@ typedef struct chk_comparison {
     bool by_bits; /* if the two have one dtype */
     uint8_t poison;
     bool as_written;
-    /* Runs the reference again in a wider precision, on inputs with that nudge (see chk_setting). The result
-     * lasts until the next run. False if it gives none. May be NULL. */
-    bool (*rerun)(void *reference, int output, int nudge, osm_tensor *result);
+    /* Runs the reference again, in its own or a wider precision, on inputs with that nudge (see chk_setting).
+     * The result lasts until the next run. False if it gives none. May be NULL. */
+    bool (*rerun)(void *reference, int output, int nudge, bool is_wider, osm_tensor *result);
     void *reference;
 } chk_comparison;
 

@@ -19,8 +19,9 @@ static bool leave_out(chk_result *result) {
 static bool fail_unless_ill_conditioned(const chk_comparison *each, chk_result *result) {
     osm_tensor wider;
     chk_comparison own = {each->c, each->output, each->name, each->expected, &wider};
-    if (!each->c->is_variant || !each->rerun || !each->rerun(each->reference, each->output, 0, &wider) ||
-        !chk_same_shape(&wider, own.got) || chk_kind_of(wider.dtype) != chk_kind_of(own.got->dtype) ||
+    if (!each->c->is_variant || !each->rerun ||
+        !each->rerun(each->reference, each->output, 0, true, &wider) || !chk_same_shape(&wider, own.got) ||
+        chk_kind_of(wider.dtype) != chk_kind_of(own.got->dtype) ||
         (!chk_is_floating(wider.dtype) && wider.dtype != own.got->dtype))
         return false;
     return !chk_judge_values(&own, &(chk_result){0}) && leave_out(result);

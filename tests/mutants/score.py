@@ -171,9 +171,11 @@ def changes_a_result(kernel, samples):
     for case in samples:
         op = Operator(case["name"])
         if kernel.kind in BACKWARD:
-            return differ(results_of(lambda x, op=op: fault(op, x, {}), case), results_of(op, case))
+            with contextlib.suppress(RuntimeError):  # an input that the case does not differentiate
+                return differ(results_of(lambda x, op=op: fault(op, x, {}), case), results_of(op, case))
+            return False
         for number, arguments in enumerate(probes(arguments_of(case))):
-            if number >= 4 and "limited" not in kernel.kind or number == 5 and "65" not in kernel.kind:
+            if (number >= 4 and "limited" not in kernel.kind) or (number == 5 and "65" not in kernel.kind):
                 break
             with contextlib.suppress(RuntimeError, ValueError, IndexError, AssertionError):
                 if number == 5 and grows(op, case):

@@ -4,7 +4,18 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from bench import accelerated, arithmetic, elementwise, families, report, scaling, selection, sweep, tables
+from bench import (
+    accelerated,
+    arithmetic,
+    elementwise,
+    families,
+    order,
+    report,
+    scaling,
+    selection,
+    sweep,
+    tables,
+)
 from bench.timing import Cell
 
 
@@ -27,6 +38,7 @@ def main() -> None:
         "compress": families.compress,
         "transposition": families.transposition,
         "arithmetic": arithmetic.arithmetic,
+        **{each: partial(order.cells, each) for each in order.WORKS},
         "sweep": sweep.sweep,
         "examples": accelerated.examples,
         "bystanders": accelerated.bystanders,

@@ -11,6 +11,9 @@
 double copy_seconds(void *dst, const char *src, size_t bytes, int repeats);
 size_t opsmith_select(const void *values, const uint8_t *mask, size_t n, size_t width, void *out);
 double small_call_seconds(const char *name, int repeats);
+double call_seconds(const char *name, const osm_tensor *inputs, size_t input_count, size_t sets,
+                    const osm_value *attributes, size_t attribute_count, osm_tensor *outputs,
+                    size_t output_count);
 const char *isa_name(void);
 
 static double now(void) {
@@ -97,6 +100,29 @@ double small_call_seconds(const char *name, int repeats) {
             abort();
     }
     return (now() - start) / repeats;
+}
+
+/* The mean time of a call on each of several sets of inputs in turn, over a few milliseconds. */
+double call_seconds(const char *name, const osm_tensor *inputs, size_t input_count, size_t sets,
+                    const osm_value *attributes, size_t attribute_count, osm_tensor *outputs,
+                    size_t output_count) {
+    const osm_op *op = osm_op_find(name);
+    const osm_tensor *ins[OSM_MAX_OPERANDS];
+    osm_tensor *outs[OSM_MAX_OPERANDS];
+    for (size_t i = 0; i < output_count; i++)
+        outs[i] = &outputs[i];
+    const double start = now();
+    size_t calls = 0;
+    do {
+        for (size_t set = 0; set < sets; set++, calls++) {
+            for (size_t i = 0; i < input_count; i++)
+                ins[i] = &inputs[set * input_count + i];
+            if (osm_op_call(NULL, op, ins, input_count, attributes, attribute_count, outs, output_count) !=
+                OSM_OK)
+                abort();
+        }
+    } while (now() < start + 0.002);
+    return (now() - start) / (double)calls;
 }
 
 const char *isa_name(void) {

@@ -34,6 +34,13 @@ TARGETS: dict[str, tuple[str, float | None, float | None]] = {
     "families": ("the other operators", 2, 0.9),
     "compress": ("compress", 2, 0.9),
     "arithmetic": ("arithmetic, comparisons, reductions and joins", 1.3, 0.8),
+    "sort": ("sort and argsort", 2.5, 0.9),
+    "grouping": ("unique with an inverse, with counts, and of rows", 2.5, 0.9),
+    "values_alone": ("unique alone and kthvalue, against NumPy", 1.5, 0.7),
+    "topk": ("topk", 2, 0.9),
+    "lookups": ("searchsorted and isin", 2.5, 0.9),
+    "scattering": ("index_add, scatter_reduce and gather", 1.5, 0.8),
+    "finding": ("argmin, any and all", 2, 0.9),
     "sweep": ("the sweep over layouts, row lengths, dtypes and gradients", None, 0.7),
     "transposition": ("a transposing copy", None, None),
     "examples": ("accelerate, programs that select", 3, None),
@@ -95,6 +102,15 @@ def speedup_lines(group: str, cells: list[Cell]) -> Iterator[list[str]]:
         below = sum(ratio < least_cell for ratio in ratios)
         measured = f"worst {min(ratios):.2f}x, mean {mean:.2f}x; {below} of {len(ratios)} below"
         yield line(title, f"every cell >= {least_cell}x", measured, not below)
+    if least_mean and cells[0].c_seconds:
+        in_c = [cell.seconds[cell.peers[0]] / cell.c_seconds for cell in cells if cell.c_seconds]
+        mean = geometric_mean(in_c)
+        yield line(
+            f"{title}, from C",
+            f"mean >= {least_mean}x",
+            f"{mean:.2f}x, worst {min(in_c):.2f}x",
+            mean >= least_mean,
+        )
     if group == "random":
         over_torch = geometric_mean(cell.speedup("torch") for cell in cells)
         yield line(title, "mean >= 25x torch", f"{over_torch:.0f}x", over_torch >= 25)
@@ -185,7 +201,7 @@ def markdown(groups: dict[str, list[Cell]]) -> str:
     for group, cells in groups.items():
         if group == "shuffle_cases":  # too many to show, so only those that lose
             cells = [cell for cell in cells if cell.speedup() < 1]
-        if group == "sweep":
+        if group == "sweep" or (cells and cells[0].c_seconds):
             parts += [f"### The worst cells of {TARGETS[group][0]}", worst_cells(cells)]
         elif cells and group != "large_calls":
             parts += [

@@ -220,6 +220,39 @@ def reduction(d: Data, name: str, dim: int | None) -> Race:
     return found
 
 
+def ordered(d: Data, name: str, dim: int) -> Race:
+    """Only the values are compared, since the peers' ties go anywhere."""
+    x, k = d.values(), () if name == "sort" else (2,)
+    ours, theirs = getattr(opsmith, name), getattr(torch, name)
+    return {
+        "opsmith": bound(lambda x: ours(x, *k, dim)[0], native(x)),
+        "torch": lambda _: theirs(x, *k, dim)[0],
+    }
+
+
+def looked_up(d: Data, name: str) -> Race:
+    table = torch.arange(0, 100, 3).to(getattr(torch, d.dtype))
+    forms = (getattr(library, name) for library in (opsmith, np, torch))
+    return contenders(*forms, *((d.values(), table) if name == "isin" else (table, d.values())))
+
+
+def distinct(d: Data) -> Race:
+    return contenders(opsmith.unique, np.unique, torch.unique, d.values())
+
+
+def by_element(d: Data, name: str, dim: int) -> Race:
+    index = torch.from_numpy(np.random.default_rng(3).integers(0, d.shape[dim], d.shape))
+    index = d.index(dim) if name == "index_add" else laid_out(index, LAYOUTS[d.layout][0])
+    others = {
+        "gather": (),
+        "index_add": (d.values(seed=5) // 98,),
+        "scatter_reduce": (d.values(seed=5), "amax"),
+    }[name]
+    arguments = (d.values(), dim, index, *others)
+    own = [native(each) if isinstance(each, Tensor) else each for each in arguments]
+    return {"opsmith": bound(getattr(opsmith, name), *own), "torch": bound(getattr(torch, name), *arguments)}
+
+
 def cast(d: Data, dtype: str) -> Race:
     def by_numpy(x: Any, out: Any) -> Any:
         return assigned(out, 0, ..., x if out.dtype.kind == "c" else x.real)
@@ -288,14 +321,24 @@ IN_PLACE: dict[str, Work] = {
     **on_each_axis("masked_fill in place, 2%", fill_entries),
     "masked_fill in place, 2% of elements": fill_elements,
 }
-# The results of these have one axis or none.
+# These allocate their results.
 READING: dict[str, Work] = {
     **on_each_axis("masked_select, 1%", masked_select, share=0.01),
     **on_each_axis("masked_select, 50%", masked_select, share=0.5),
     **{
         f"{name}, {'all axes' if dim is None else f'dim {dim}'}": partial(reduction, name=name, dim=dim)
-        for name, dim in product(["sum", "amax"], [0, 1, None])
+        for name, dim in product(["sum", "amax", "argmin", "all"], [0, 1, None])
     },
+}
+ORDER: dict[str, Work] = {
+    **on_each_axis("sort", partial(ordered, name="sort")),
+    **on_each_axis("topk", partial(ordered, name="topk")),
+    **on_each_axis("kthvalue", partial(ordered, name="kthvalue")),
+    **on_each_axis("gather", partial(by_element, name="gather")),
+    **on_each_axis("index_add", partial(by_element, name="index_add")),
+    **on_each_axis("scatter_reduce", partial(by_element, name="scatter_reduce")),
+    **{name: partial(looked_up, name=name) for name in ("isin", "searchsorted")},
+    "unique": distinct,
 }
 GRADIENTS: dict[str, Work] = {
     **on_each_axis("gradient of index_select", index_gradient),
@@ -310,6 +353,7 @@ def grid() -> Iterator[tuple[str, Data, Work]]:
         (WRITING, list(LAYOUTS), OTHER_DTYPES),
         (IN_PLACE, ["C", "F"], OTHER_DTYPES),
         (READING, ["C", "F", "sliced"], OTHER_DTYPES),
+        (ORDER, ["C", "F"], ["bfloat16"]),
         (GRADIENTS, ["C", "F"], ["bfloat16"]),
     ]:
         for name, work in works.items():
@@ -325,7 +369,7 @@ def grid() -> Iterator[tuple[str, Data, Work]]:
         )
     for name, dtype in product(["sqrt", "rsqrt"], ROOT_DTYPES):
         yield f"gradient of {name}", Data(dtype, 1024), partial(named_gradient, name=name)
-    for source, dtype in permutations(CAST_DTYPES, 2):
+    for source, dtype in [*permutations(CAST_DTYPES, 2), ("int16", "bool"), ("float32", "bool")]:
         yield f"cast to {dtype}", Data(source, 1024), partial(cast, dtype=dtype)
 
 

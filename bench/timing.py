@@ -28,6 +28,8 @@ class Cell:
     column: str
     seconds: dict[str, float]
     copy_seconds: float | None = None
+    c_seconds: float | None = None
+    """Opsmith's, when it is called from C with outputs at hand."""
     peers: list[str] = field(init=False, repr=False)
 
     def __post_init__(self) -> None:

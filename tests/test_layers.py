@@ -25,7 +25,7 @@ CHAINS = [
     "src/kernels/loops src/kernels/neon",
     "src/kernels src/engine src/cuda",
     "src/engine src/table src/predicate src/ops src/ops/call",
-    *(f"src/ops/call src/ops/{kind}" for kind in ["pointwise", "reduce", "select", "layout"]),
+    *(f"src/ops/call src/ops/{kind}" for kind in ["pointwise", "reduce", "select", "layout", "order"]),
     f"include aclnn/include aclnn {within('aclnn/runtime', RUNTIME)} aclnn/meta aclnn/steps aclnn/direct",
     "aclnn/steps aclnn/nn",
     "include check/base check/case check/reference check/suite check/atk check/python check/target check/run",
@@ -41,6 +41,7 @@ CHAINS = [
     "include aclnn/include examples",
     "python/opsmith/cluster examples",
     "examples bench",
+    "scripts/generate bench",
 ]
 # Their subfolders are no layers of their own.
 UNDIVIDED = {"include", "src/cuda", "aclnn/include", "check/reference", "examples"}

@@ -103,6 +103,13 @@ void osm_acl_argmax(osm_acl_call *c) {
           NULL);
 }
 
+void osm_acl_argsort(osm_acl_call *c) {
+    expect_index_output(c);
+    store(c,
+          take(c, (op_step){"argsort", {given(c, "self")}, {value_of(c, "dim"), value_of(c, "descending")}}),
+          NULL);
+}
+
 static tensor_ref self_as_dtype(osm_acl_call *c) {
     tensor_ref self = given(c, "self");
     const osm_dtype dtype = value_of(c, "dtype").as.dtype;

@@ -272,8 +272,8 @@ static void adopt_layout(chk_binding *binding, int index) {
                           chk_kind_of(given->dtype) >= chk_kind_of(output->dtype);
     if (given->dtype != output->dtype && !converts)
         must_refuse(binding, OSM_ERR_DTYPE, "an output has a dtype that cannot receive the result");
-    const int axis = binding->call.length_axis;
-    if (chk_output_is(binding, index, OSM_PARAM_VARIABLE_LENGTH) && axis < given->rank)
+    const int axis = chk_counted_axis(&binding->call, index);
+    if (axis >= 0 && axis < given->rank)
         output->shape[axis] = given->shape[axis];
     if (!chk_same_shape(given, output))
         must_refuse(binding, OSM_ERR_ARGUMENT, "an output has the wrong shape");

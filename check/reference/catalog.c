@@ -11,10 +11,11 @@ extern const chk_op chk_op_masked_select, chk_op_cond_take, chk_op_select, chk_o
     chk_op_signbit, chk_op_copy, chk_op_index_select, chk_op_pixel_shuffle, chk_op_pixel_unshuffle,
     chk_op_narrow, chk_op_squeeze, chk_op_permute;
 
-extern const chk_op chk_op_cat, chk_op_index_copy;
+extern const chk_op chk_op_cat, chk_op_index_copy, chk_op_unique;
 
 /* Each ends with a zeroed entry. */
-extern const chk_op chk_arithmetic_ops[], chk_extremum_ops[], chk_predicate_ops[], chk_reduction_ops[];
+extern const chk_op chk_arithmetic_ops[], chk_extremum_ops[], chk_predicate_ops[], chk_reduction_ops[],
+    chk_ranking_ops[], chk_searching_ops[], chk_scattering_ops[];
 
 /* Frozen cases are numbered in this order. */
 static const chk_op *const first[] = {&chk_op_masked_select,  &chk_op_cond_take,
@@ -31,8 +32,9 @@ static const chk_op *const first[] = {&chk_op_masked_select,  &chk_op_cond_take,
                                       &chk_op_permute};
 
 static const chk_op *const families[] = {chk_arithmetic_ops, chk_extremum_ops, chk_predicate_ops,
-                                         chk_reduction_ops};
-static const chk_op *const last[] = {&chk_op_cat, &chk_op_index_copy};
+                                         chk_reduction_ops,  chk_ranking_ops,  chk_searching_ops,
+                                         chk_scattering_ops};
+static const chk_op *const last[] = {&chk_op_cat, &chk_op_index_copy, &chk_op_unique};
 
 const chk_op *chk_op_at(size_t index) {
     if (index < CHK_LENGTH(first))

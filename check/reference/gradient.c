@@ -30,6 +30,13 @@ bool chk_has_gradients(const chk_binding *binding, chk_text *reason) {
     return chk_say(reason, "backward is set, and no input that it is for has a gradient");
 }
 
+int chk_saved_output(const chk_binding *binding) {
+    int output = binding->call.output_count - 1;
+    while (output > 0 && !chk_output_is(binding, output, OSM_PARAM_SAVED))
+        output--;
+    return output;
+}
+
 void chk_load_parts(const osm_tensor *tensor, int64_t position, long double *parts) {
     const chk_dtype_facts *facts = chk_dtype(tensor->dtype);
     const char *element = (const char *)tensor->data + chk_offset(tensor, position) * facts->width;
@@ -44,19 +51,19 @@ static osm_tensor new_like(const osm_tensor *tensor, osm_dtype dtype) {
     return fresh;
 }
 
-/* Output 0 of the forward reference. Free its data. */
-static osm_tensor run_forward(const chk_call *given) {
+/* One output of the forward reference. Free its data. */
+static osm_tensor run_forward(const chk_call *given, int output) {
     chk_call call = *given;
     call.notes = NULL;
     if (call.reference->prepass)
         call.reference->prepass(&call);
-    const osm_tensor part = chk_expected_part(&call, 0), result = new_like(&part, part.dtype);
+    const osm_tensor part = chk_expected_part(&call, output), result = new_like(&part, part.dtype);
     const int64_t positions = chk_shape_count(&call.domain);
     chk_block expected[OSM_MAX_OPERANDS];
     for (int64_t begin = 0, next = 0; begin < positions; begin += CHK_BLOCK) {
         const int64_t n =
             call.reference->expect(&call, begin, chk_min(CHK_BLOCK, positions - begin), expected);
-        chk_write(&result, next, n, expected[0].bytes);
+        chk_write(&result, next, n, expected[output].bytes);
         next += n;
     }
     free(call.notes);
@@ -82,13 +89,15 @@ static int64_t *trace_origins(const chk_binding *binding, int input) {
     int64_t *numbers = call.inputs[input].data;
     for (int64_t i = 0, count = chk_count(&call.inputs[input]); i < count; i++)
         numbers[i] = i + 1;
-    int64_t *origins = run_forward(&call).data;
+    int64_t *origins = run_forward(&call, 0).data;
     free(numbers);
     return origins;
 }
 
 chk_gradient chk_open_gradient(const chk_binding *binding, int input) {
-    chk_gradient gradient = {binding, input, run_forward(&binding->call), .most_terms = 1};
+    chk_gradient gradient = {binding, input, run_forward(&binding->call, 0), .most_terms = 1};
+    const int saved = chk_saved_output(binding);
+    gradient.saved = saved == 0 ? gradient.result : run_forward(&binding->call, saved);
     if (binding->call.reference->pull_back || binding->call.reference->derivative.power != 0)
         return gradient;
     gradient.origins = trace_origins(binding, input);
@@ -101,6 +110,8 @@ chk_gradient chk_open_gradient(const chk_binding *binding, int input) {
 }
 
 void chk_close_gradient(chk_gradient *gradient) {
+    if (gradient->saved.data != gradient->result.data)
+        free(gradient->saved.data);
     free(gradient->result.data);
     free(gradient->origins);
 }
@@ -166,9 +177,9 @@ static long double slope_along(const chk_call *call, const osm_tensor *result, c
                                double *x, double step, long double *error) {
     const double middle = *x, above = middle + step, below = middle - step;
     *x = above;
-    const osm_tensor high = run_forward(call);
+    const osm_tensor high = run_forward(call, 0);
     *x = below;
-    const osm_tensor low = run_forward(call);
+    const osm_tensor low = run_forward(call, 0);
     *x = middle;
     const int64_t width = chk_dtype(grad->dtype)->width;
     long double slope = 0;

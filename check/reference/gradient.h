@@ -11,10 +11,14 @@ bool chk_wants_gradient(const chk_binding *binding, int input);
 /* Whether any input wants one. */
 bool chk_has_gradients(const chk_binding *binding, chk_text *reason);
 
+/* The output that the library's gradient reads, or else 0. */
+int chk_saved_output(const chk_binding *binding);
+
 typedef struct chk_gradient {
     const chk_binding *binding;
     int input;
     osm_tensor result; /* of the forward reference: dense, and cut to its length */
+    osm_tensor saved;  /* likewise for the saved output, which may be that one */
     /* If the operator moves data: for each element of the result, 1 + the input's that it is, or else 0. */
     int64_t *origins;
     int64_t most_terms; /* in the sum for any one element of the input */

@@ -19,4 +19,9 @@ void chk_fit_indices(chk_case *c, const chk_call *call, const int *input_args);
  * others never. */
 void chk_add_indexed_rows(chk_suite *suite, osm_dtype dtype, const chk_rows *rows);
 
+/* The `describe`, `add_cases` and `add_timed` of an operator whose input 2 has an entry for each index. */
+const char *chk_describe_from_source(chk_call *call);
+void chk_add_source_cases(chk_suite *suite, osm_dtype dtype);
+void chk_time_source(chk_suite *suite, osm_dtype dtype, int64_t rows);
+
 #endif

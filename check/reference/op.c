@@ -31,22 +31,25 @@ const osm_param *chk_param_at(const osm_op *op, osm_role role, int index) {
     return param;
 }
 
-static bool has_variable_length(const osm_op *op, int index) {
-    return chk_param_is(chk_param_at(op, OSM_ROLE_OUTPUT, index), OSM_PARAM_VARIABLE_LENGTH);
+int chk_counted_axis(const chk_call *call, int index) {
+    if (call->unwanted >> index & 1 ||
+        !chk_param_is(chk_param_at(call->op, OSM_ROLE_OUTPUT, index), OSM_PARAM_VARIABLE_LENGTH))
+        return -1;
+    return index == 0 ? call->length_axis : 0;
 }
 
 osm_tensor chk_result_of(const chk_call *call, int index) {
     osm_tensor result = call->outputs[index];
     const osm_tensor *count = &call->outputs[call->output_count - 1];
-    if (has_variable_length(call->op, index))
-        result.shape[call->length_axis] = (int64_t)chk_load_one(count->dtype, count->data);
+    if (chk_counted_axis(call, index) >= 0)
+        result.shape[chk_counted_axis(call, index)] = (int64_t)chk_load_one(count->dtype, count->data);
     return result;
 }
 
 osm_tensor chk_expected_part(const chk_call *call, int index) {
     osm_tensor part = call->outputs[index];
-    if (has_variable_length(call->op, index))
-        part.shape[call->length_axis] = call->count;
+    if (chk_counted_axis(call, index) >= 0)
+        part.shape[chk_counted_axis(call, index)] = call->count;
     return part;
 }
 

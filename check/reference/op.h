@@ -28,7 +28,8 @@ typedef struct chk_call {
     int main_input;        /* the first that holds values: a tensor, if any does */
     uint64_t value_inputs; /* a bit for each that does, and is not absent */
     osm_promotion promotion;
-    int length_axis; /* of an output of variable length */
+    int length_axis;   /* of an output of variable length */
+    unsigned unwanted; /* a bit for each output that the attributes leave empty */
     int input_count, attribute_count, output_count;
     osm_tensor
         inputs[CHK_MAX_ENTRIES]; /* an absent one is zeroed, and a number has its data from the start */
@@ -100,6 +101,13 @@ typedef struct chk_op {
      * reference. Infinite where nothing is promised. */
     long double (*error_bound)(const chk_call *call, int64_t position);
 
+    /* Where the definition leaves a choice: whether that element of output 0 may be this one. */
+    bool (*admits)(const chk_call *call, int64_t position, const void *element);
+
+    /* If the outputs differ in length: the dense elements of one after the first, which `expect` then leaves
+     * out. */
+    void *(*whole_output)(const chk_call *call, int output);
+
     /* Fills in the gradient of each element of an input. With neither this nor a derivative, it follows from
      * how the operator moves data. */
     void (*pull_back)(const chk_call *call, int input, const osm_tensor *grad, chk_slope *slopes);
@@ -135,6 +143,9 @@ static inline bool chk_param_is(const osm_param *param, osm_param_flag flag) {
 static inline bool chk_param_allows(const osm_param *param, osm_dtype dtype) {
     return (osm_param_dtypes(param) >> dtype & 1) != 0;
 }
+
+/* The axis of an output whose length is the count, or -1 if it has none. */
+int chk_counted_axis(const chk_call *call, int index);
 
 /* Output `index` of a call that has been made, cut to the length that its count gives. */
 osm_tensor chk_result_of(const chk_call *call, int index);

@@ -20,7 +20,7 @@ typedef struct chk_fold {
     long double magnitudes; /* the sum of the finite parts' */
     uint64_t wrapped;       /* the sum of integers */
     long double best;
-    int64_t place, ties; /* of the first that is the best, and how many are equal to it */
+    int64_t place, ties; /* of the first that is the best, and how many are equal to it or true */
 } chk_fold;
 
 typedef struct chk_reduction {

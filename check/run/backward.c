@@ -172,7 +172,7 @@ static bool judge_poison(const gradient_case *t) {
 }
 
 static uint64_t checksum_of_operands(const gradient_case *t) {
-    const osm_tensor *result = &t->gradient->result;
+    const osm_tensor *result = &t->gradient->saved;
     const int64_t bytes = chk_count(result) * chk_dtype(result->dtype)->width;
     const uint64_t lines =
         chk_checksum(t->grad.memory, t->grad.bytes / 64) + chk_checksum(result->data, bytes / 64);
@@ -187,7 +187,7 @@ static osm_status call_target(const gradient_case *t, chk_text *refusal) {
             (osm_param_flags(binding->input_params[i]) & (OSM_PARAM_DIFFERENTIABLE | OSM_PARAM_SAVED)) ==
                 OSM_PARAM_DIFFERENTIABLE)
             call.inputs[i].data = NULL;
-    const chk_gradient_call gradient = {t->gradient->input, t->gradient->result, t->grad.tensor,
+    const chk_gradient_call gradient = {t->gradient->input, t->gradient->saved, t->grad.tensor,
                                         t->grad_input.tensor};
     return t->target->backward(t->target, &call, &gradient, refusal);
 }
@@ -269,8 +269,9 @@ static osm_tensor dense_copy(const osm_tensor *tensor) {
 
 bool chk_take_gradient(const chk_target *target, const chk_workspace *workspace, chk_gradient_call *call,
                        chk_result *result) {
-    const chk_gradient gradient = {workspace->binding, call->input, dense_copy(&call->result)};
-    const chk_arg grad = dense_like(&call->result),
+    const chk_gradient gradient = {workspace->binding, call->input, .saved = dense_copy(&call->result)};
+    const chk_shape shape = chk_shape_of(&call->result);
+    const chk_arg grad = {CHK_TENSOR, .layout = chk_dense(workspace->binding->call.outputs[0].dtype, &shape)},
                   grad_input = dense_like(&workspace->binding->call.inputs[call->input]);
     const gradient_case t = {target, workspace, &gradient, new_guarded(&grad), new_guarded(&grad_input),
                              result};
@@ -289,6 +290,6 @@ bool chk_take_gradient(const chk_target *target, const chk_workspace *workspace,
                    chk_input_name(workspace->binding, call->input).text);
     free(t.grad.memory);
     free(t.grad_input.memory);
-    free(gradient.result.data);
+    free(gradient.saved.data);
     return result->verdict == CHK_PASSED;
 }

@@ -64,6 +64,9 @@ typedef struct compare_job {
 static void admit_bounded_errors(const chk_call *call, const chk_rule *rule, int64_t first, int64_t n,
                                  const char *got, char *expected) {
     const size_t width = (size_t)chk_dtype(rule->dtype)->width;
+    for (int64_t i = 0; call->reference->admits && i < n; i++)
+        if (call->reference->admits(call, first + i, got + (size_t)i * width))
+            memcpy(expected + (size_t)i * width, got + (size_t)i * width, width);
     if (!call->reference->error_bound || !chk_is_floating(rule->dtype) ||
         !(rule->exact || rule->standard == CHK_SINGLE_BM || rule->standard == CHK_MIXED_TOLERANCE))
         return;
@@ -73,27 +76,43 @@ static void admit_bounded_errors(const chk_call *call, const chk_rule *rule, int
             memcpy(expected, got, width);
 }
 
+static void compare_block(compare_job *job, int output, int64_t first, int64_t n, char *expected,
+                          int worker) {
+    const chk_binding *binding = job->workspace->binding;
+    const chk_shape shape = chk_shape_of(&job->results[output]);
+    const chk_rule *rule = &job->rules[output];
+    chk_block block;
+    const void *got = chk_read(&job->results[output], &shape, first, n, &block);
+    admit_bounded_errors(&binding->call, rule, first, n, got, expected);
+    chk_compare(rule, first, n, got, expected, &job->tallies[worker][output]);
+    if (binding->c->repeats)
+        job->tallies[worker][output].digest +=
+            chk_digest((uint64_t)first, got, (size_t)(n * chk_dtype(rule->dtype)->width));
+}
+
 static void compare_slab(void *job_pointer, int64_t begin, int64_t n, int worker) {
     compare_job *job = job_pointer;
     const chk_binding *binding = job->workspace->binding;
+    const int streamed = binding->call.reference->whole_output ? 1 : binding->call.output_count;
     int64_t next = binding->selects ? job->workspace->before[begin / CHK_SLAB] : begin;
-    chk_block expected[OSM_MAX_OPERANDS], block;
+    chk_block expected[OSM_MAX_OPERANDS];
     for (int64_t done = 0; done < n; done += CHK_BLOCK) {
         const int64_t count = binding->call.reference->expect(&binding->call, begin + done,
                                                               chk_min(CHK_BLOCK, n - done), expected);
-        for (int i = 0; i < binding->call.output_count && count > 0; i++) {
-            if (chk_output_is(binding, i, OSM_PARAM_COUNT))
-                continue;
-            const chk_shape shape = chk_shape_of(&job->results[i]);
-            const void *got = chk_read(&job->results[i], &shape, next, count, &block);
-            admit_bounded_errors(&binding->call, &job->rules[i], next, count, got, expected[i].bytes);
-            chk_compare(&job->rules[i], next, count, got, expected[i].bytes, &job->tallies[worker][i]);
-            if (binding->c->repeats)
-                job->tallies[worker][i].digest +=
-                    chk_digest((uint64_t)next, got, (size_t)(count * chk_dtype(job->rules[i].dtype)->width));
-        }
+        for (int i = 0; i < streamed && count > 0; i++)
+            if (!chk_output_is(binding, i, OSM_PARAM_COUNT))
+                compare_block(job, i, next, count, expected[i].bytes, worker);
         next += count;
     }
+}
+
+static void compare_whole_output(compare_job *job, int output) {
+    const chk_call *call = &job->workspace->binding->call;
+    const int64_t count = chk_count(&job->results[output]),
+                  width = chk_dtype(job->results[output].dtype)->width;
+    for (int64_t begin = 0; begin < count; begin += CHK_BLOCK)
+        compare_block(job, output, begin, chk_min(CHK_BLOCK, count - begin),
+                      (char *)call->reference->whole_output(call, output) + begin * width, 0);
 }
 
 /* All of one output of fixed length, as the reference has it. Free its data. With a rule, elements of `got`
@@ -191,6 +210,9 @@ static bool judge_elements(const chk_workspace *workspace, const chk_call *made,
                        binding->c->options,    i};
     }
     chk_for_each_slab(chk_shape_count(&binding->call.domain), compare_slab, &job);
+    for (int i = 1; reference->whole_output && i < made->output_count; i++)
+        if (!chk_output_is(binding, i, OSM_PARAM_COUNT))
+            compare_whole_output(&job, i);
     for (int i = 0; i < made->output_count; i++) {
         chk_tally total = {0};
         for (int worker = 0; worker < CHK_MAX_WORKERS; worker++)

@@ -10,6 +10,7 @@
 #include "check/base/npy.h"
 #include "check/case/relayout.h"
 #include "check/case/styles.h"
+#include "check/reference/gradient.h"
 #include "check/reference/pin.h"
 #include "check/run/backward.h"
 #include "check/run/judge.h"
@@ -177,7 +178,7 @@ static void judge_with_gradients(attempt *a, osm_tensor *results, int count) {
                       chk_kind_of(incoming->dtype) == chk_kind_of(results[0].dtype);
     bool has_all = true;
     for (; has_all && taken < leaf_count; taken++) {
-        chk_gradient_call call = {0, results[0], *incoming};
+        chk_gradient_call call = {0, results[fits ? chk_saved_output(&a->binding) : 0], *incoming};
         has_all = !fits || take_gradient(a, leaves[taken], &call);
         results[count + taken] = call.grad_input;
     }

@@ -42,8 +42,8 @@ static int64_t output_storage_count(const chk_binding *binding, int index) {
 /* Elements of storage to poison, for a selection of that length. Much unused capacity is left alone. */
 static int64_t used_count(const chk_binding *binding, int index, int64_t length) {
     const int64_t all = output_storage_count(binding, index);
-    const bool trims = chk_output_is(binding, index, OSM_PARAM_VARIABLE_LENGTH) &&
-                       binding->call.length_axis == 0 && !output_arg(binding, index) && all > CHK_SLAB;
+    const bool trims = chk_counted_axis(&binding->call, index) == 0 && !output_arg(binding, index) &&
+                       all > CHK_SLAB && (index == 0 || !binding->call.reference->whole_output);
     return trims ? chk_min(length, all) : all;
 }
 
@@ -144,10 +144,11 @@ static void measure_selection(chk_workspace *workspace) {
     workspace->length = workspace->before[slabs];
     if (!binding->call.reference->prepass)
         binding->call.count = workspace->length;
-    for (int i = 0; i < binding->call.output_count; i++)
-        if (chk_output_is(binding, i, OSM_PARAM_VARIABLE_LENGTH) &&
-            binding->call.outputs[i].shape[binding->call.length_axis] < binding->call.count)
+    for (int i = 0; i < binding->call.output_count; i++) {
+        const int axis = chk_counted_axis(&binding->call, i);
+        if (axis >= 0 && binding->call.outputs[i].shape[axis] < binding->call.count)
             binding->invalid = "an output is too short";
+    }
 }
 
 /* An element that should equal the poison would pass unwritten. So the poison differs from the result at its

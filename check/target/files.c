@@ -31,7 +31,7 @@ static bool read_output(FILE *file, chk_call *call, int index, osm_tensor output
     osm_tensor stored = output;
     if (!chk_read_npy_header(file, &stored, problem))
         return false;
-    const int axis = call->length_axis;
+    const int axis = selects ? chk_counted_axis(call, index) : 0;
     if (selects && stored.rank == output.rank && axis < output.rank &&
         stored.shape[axis] <= output.shape[axis]) {
         const osm_tensor *count = &call->outputs[call->output_count - 1];
@@ -82,9 +82,8 @@ static osm_status read_outputs(const chk_target *target, chk_call *call, chk_tex
     (void)target;
     osm_status status = OSM_OK;
     for (int i = 0; status == OSM_OK && i < call->output_count; i++) {
-        const bool variable = chk_output_is(call->binding, i, OSM_PARAM_VARIABLE_LENGTH);
-        if (variable || !call->binding->selects)
-            status = read_file(call, i, call->outputs[i], variable, refusal);
+        if (!call->binding->selects || !chk_output_is(call->binding, i, OSM_PARAM_COUNT))
+            status = read_file(call, i, call->outputs[i], chk_counted_axis(call, i) >= 0, refusal);
     }
     return status;
 }

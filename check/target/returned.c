@@ -26,22 +26,26 @@ static bool store_length(const char *name, const osm_tensor *result, const chk_c
 bool chk_store_results(const osm_tensor *results, int count, const chk_binding *binding, chk_call *call,
                        chk_text *problem) {
     /* A selection's count comes last, and is the length of what is returned. */
-    if (!chk_require_count(count, call->output_count - binding->selects, problem))
+    const int declared = call->output_count - binding->selects;
+    if (!chk_require_count(count, declared - __builtin_popcount(call->unwanted), problem))
         return false;
     bool is_counted = false;
-    for (int i = 0; i < count; i++) {
+    for (int i = 0; i < declared; i++) {
+        if (call->unwanted >> i & 1)
+            continue;
+        const osm_tensor *result = results++;
         const char *name = osm_param_name(binding->output_params[i]);
         const bool counts = chk_output_is(binding, i, OSM_PARAM_VARIABLE_LENGTH) && !is_counted;
         is_counted |= counts;
-        if (!chk_require_dtype(name, &results[i], call->outputs[i].dtype, problem) ||
-            (counts && !store_length(name, &results[i], call, i, problem)))
+        if (!chk_require_dtype(name, result, call->outputs[i].dtype, problem) ||
+            (counts && !store_length(name, result, call, i, problem)))
             return false;
         const osm_tensor output = chk_result_of(call, i);
-        if (!chk_require_shape(name, &results[i], &output, problem))
+        if (!chk_require_shape(name, result, &output, problem))
             return false;
         if (chk_count(&output) > chk_count(&call->outputs[i]))
             return chk_say(problem, "%s is longer than the case's out", name);
-        chk_copy_elements(&results[i], &output);
+        chk_copy_elements(result, &output);
     }
     return true;
 }

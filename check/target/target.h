@@ -7,7 +7,8 @@
 /* The tensors that a gradient needs beside the forward call's. */
 typedef struct chk_gradient_call {
     int input;
-    osm_tensor result, grad, grad_input;
+    osm_tensor result; /* the saved output */
+    osm_tensor grad, grad_input;
 } chk_gradient_call;
 
 typedef struct chk_target {

@@ -12,8 +12,9 @@ extern "C" {
 
 /* For any operator: the gradient of input number `input`, which must be OSM_PARAM_DIFFERENTIABLE. The inputs
  * and attributes are the forward call's, but a differentiable input needs no data unless it is
- * OSM_PARAM_SAVED, so grad_input can stand for its own. `result` is the forward call's output, and may be
- * NULL unless that is OSM_PARAM_SAVED. A variable length in grad must be exactly the number selected. */
+ * OSM_PARAM_SAVED, so grad_input can stand for its own. `result` is the forward call's output that is
+ * OSM_PARAM_SAVED, such as sort's indices, and may be NULL if none is. A variable length in grad must be
+ * exactly the number selected. */
 OSM_API OSM_NODISCARD osm_status osm_op_backward(const osm_context *context, const osm_op *op,
                                                  const osm_tensor *const *inputs, size_t input_count,
                                                  const osm_value *attributes, size_t attribute_count,

@@ -416,10 +416,10 @@ OSM_API OSM_NODISCARD osm_status osm_logical_not(const osm_context *context, con
                                                  const osm_tensor *out);
 
 /* The sum over some axes.
- * Floats are added in fp64, and fp64 in pairs of them, in an order that only the shape decides, and then
- * rounded once. An fp64 sum can still overflow on the way. Integers and bool give int64, and wrap; by
- * NumPy's rules, unsigned ones give uint64. The sum of nothing is 0. A floating out of another dtype
- * receives the sum rounded once to that dtype, and integers do not wrap on their way to it.
+ * Floats are added in fp64, and fp64 in pairs of them, in an order that only the shape and strides decide,
+ * and then rounded once. An fp64 sum can still overflow on the way. Integers and bool give int64, and
+ * wrap; by NumPy's rules, unsigned ones give uint64. The sum of nothing is 0. A floating out of another
+ * dtype receives the sum rounded once to that dtype, and integers do not wrap on their way to it.
  *   self: The terms.
  *   dims: The axes to reduce. None means all. NULL, with a count of 0, leaves it out.
  *   keepdim: Whether the result keeps reduced axes, with size 1.
@@ -497,6 +497,139 @@ OSM_API OSM_NODISCARD osm_status osm_cat(const osm_context *context, const osm_t
 OSM_API OSM_NODISCARD osm_status osm_index_copy(const osm_context *context, const osm_tensor *self,
                                                 int64_t dim, const osm_tensor *index,
                                                 const osm_tensor *source, const osm_tensor *out);
+
+/* The elements of self in order along an axis, and the indices that they had.
+ * It is stable in both directions: equal elements keep their order. -0 equals 0, and every NaN equals
+ * every other and is above inf. The values keep their bits.
+ *   self: The values.
+ *   dim: The axis to sort along.
+ *   descending: Whether the greatest comes first.
+ *   values: Like self.
+ *   indices: Of self's shape. */
+OSM_API OSM_NODISCARD osm_status osm_sort(const osm_context *context, const osm_tensor *self, int64_t dim,
+                                          bool descending, const osm_tensor *values,
+                                          const osm_tensor *indices);
+
+/* The indices that sort self along an axis.
+ * They are those of sort, which is stable.
+ *   self: The values.
+ *   dim: The axis to sort along.
+ *   descending: Whether the greatest comes first.
+ *   out: Of self's shape. */
+OSM_API OSM_NODISCARD osm_status osm_argsort(const osm_context *context, const osm_tensor *self, int64_t dim,
+                                             bool descending, const osm_tensor *out);
+
+/* The k greatest or least elements of self along an axis, in order, and their indices.
+ * They are the first k entries of sort, so a tie goes to the lowest index, and NaN is greatest.
+ *   self: The values.
+ *   k: How many, at most the size of the axis.
+ *   dim: The axis to sort along.
+ *   largest: Whether to take the greatest, and not the least.
+ *   values: Like self, but k long along dim.
+ *   indices: Of that shape. */
+OSM_API OSM_NODISCARD osm_status osm_topk(const osm_context *context, const osm_tensor *self, int64_t k,
+                                          int64_t dim, bool largest, const osm_tensor *values,
+                                          const osm_tensor *indices);
+
+/* The kth least element of self along an axis, and its index.
+ * It is entry k of sort, counted from 1, so NaN is greatest.
+ *   self: The values.
+ *   k: From 1 to the size of the axis.
+ *   dim: The axis to sort along.
+ *   keepdim: Whether the results keep that axis, with size 1.
+ *   values: Like self, without that axis.
+ *   indices: Of that shape. */
+OSM_API OSM_NODISCARD osm_status osm_kthvalue(const osm_context *context, const osm_tensor *self, int64_t k,
+                                              int64_t dim, bool keepdim, const osm_tensor *values,
+                                              const osm_tensor *indices);
+
+/* Where each element of self belongs in a sorted sequence.
+ * The order is that of sort, so NaN is last. Two dtypes are compared in the least that holds both, or else
+ * in fp64, as in NumPy. A number is first rounded to a floating sequence's dtype, except by NumPy's rules.
+ * An unsorted sequence gives some index from 0 to its length.
+ *   sorted_sequence: Ascending along its last axis. Any other axes are self's.
+ *   self: The values to look for. May be an osm_number.
+ *   right: Whether the place is after any equal elements, and not before them.
+ *   out: Of self's shape. */
+OSM_API OSM_NODISCARD osm_status osm_searchsorted(const osm_context *context,
+                                                  const osm_tensor *sorted_sequence, const osm_tensor *self,
+                                                  bool right, const osm_tensor *out);
+
+/* Whether each element of self equals any of the test elements.
+ * They are compared exactly, as eq compares tensors of any two dtypes. So NaN is in nothing, and -0 equals
+ * 0.
+ *   self: The values to look for.
+ *   test_elements: Of any shape, and in any order.
+ *   out: Of self's shape. */
+OSM_API OSM_NODISCARD osm_status osm_isin(const osm_context *context, const osm_tensor *self,
+                                          const osm_tensor *test_elements, const osm_tensor *out);
+
+/* For each element of index, the one of self that has that index along dim, and its own along the others.
+ * An index outside [0, size) is refused. A tensor of rank 0 is taken as one element.
+ *   self: The values.
+ *   dim: The axis to index.
+ *   index: Of self's rank, and no larger but along dim.
+ *   out: Of self's dtype and index's shape. */
+OSM_API OSM_NODISCARD osm_status osm_gather(const osm_context *context, const osm_tensor *self, int64_t dim,
+                                            const osm_tensor *index, const osm_tensor *out);
+
+/* self, with source's entries along dim added to those that index lists.
+ * Terms are added in the order of the indices, whatever the threads. fp16 and bf16 are summed in fp32 and
+ * rounded once, and other dtypes in themselves, so integers wrap. An index outside [0, size) is refused. A
+ * self or source of rank 0 is taken as one element. out may be self.
+ *   self: The first terms.
+ *   dim: The axis to index.
+ *   index: Of rank 0 or 1.
+ *   source: Like self, but as long as index along dim.
+ *   out: Like self. May be exactly an input. */
+OSM_API OSM_NODISCARD osm_status osm_index_add(const osm_context *context, const osm_tensor *self,
+                                               int64_t dim, const osm_tensor *index, const osm_tensor *source,
+                                               const osm_tensor *out);
+
+/* self, with each element of source folded into the one that gather would take for it.
+ * Terms are taken in the order of the indices, whatever the threads. Sums are as in index_add. An extreme
+ * passes NaN on, keeps the earlier of two equal values, and shares its gradient among them. An index
+ * outside [0, size) is refused. out may be self.
+ *   self: The values that stay, or the first terms.
+ *   dim: The axis to index.
+ *   index: Of self's rank, and no larger but along dim.
+ *   source: Of self's dtype, and at least as large as index.
+ *   reduce: sum, amax or amin. Complex dtypes have only the first.
+ *   include_self: Whether an element that has terms counts as one itself.
+ *   out: Like self. May be exactly an input. */
+OSM_API OSM_NODISCARD osm_status osm_scatter_reduce(const osm_context *context, const osm_tensor *self,
+                                                    int64_t dim, const osm_tensor *index,
+                                                    const osm_tensor *source, const char *reduce,
+                                                    bool include_self, const osm_tensor *out);
+
+/* The index of the first least element along an axis.
+ * NaN counts as least of all, and -0 equals 0. An empty axis is refused.
+ *   self: The values.
+ *   dim: The axis. Without it, self is taken flat, in row-major order. May be NULL.
+ *   keepdim: Whether the result keeps reduced axes, with size 1.
+ *   out: Without that axis. */
+OSM_API OSM_NODISCARD osm_status osm_argmin(const osm_context *context, const osm_tensor *self,
+                                            const int64_t *dim, bool keepdim, const osm_tensor *out);
+
+/* Whether any element over some axes is not zero.
+ * Of nothing it is false. NaN is not zero, and -0 is. It stops reading once the answer is known.
+ *   self: The values.
+ *   dims: The axes to reduce. None means all. NULL, with a count of 0, leaves it out.
+ *   keepdim: Whether the result keeps reduced axes, with size 1.
+ *   out: Without those axes. */
+OSM_API OSM_NODISCARD osm_status osm_any(const osm_context *context, const osm_tensor *self,
+                                         const int64_t *dims, size_t dim_count, bool keepdim,
+                                         const osm_tensor *out);
+
+/* Whether no element over some axes is zero.
+ * Of nothing it is true. NaN is not zero, and -0 is. It stops reading once the answer is known.
+ *   self: The values.
+ *   dims: The axes to reduce. None means all. NULL, with a count of 0, leaves it out.
+ *   keepdim: Whether the result keeps reduced axes, with size 1.
+ *   out: Without those axes. */
+OSM_API OSM_NODISCARD osm_status osm_all(const osm_context *context, const osm_tensor *self,
+                                         const int64_t *dims, size_t dim_count, bool keepdim,
+                                         const osm_tensor *out);
 
 #ifdef __cplusplus
 }

@@ -26,6 +26,14 @@ OSM_API OSM_NODISCARD osm_status osm_compress_many(const osm_context *context, s
                                                    const osm_tensor *count, osm_provide_fn *provide,
                                                    void *user);
 
+/* The distinct elements of self in ascending order or, with `dim`, its distinct slices. docs/operators.md has
+ * the rules. Every output but `count` may be NULL, and is then not computed. values, firsts and counts may be
+ * longer than needed; if one is too short, the call fails with OSM_ERR_CAPACITY and sets only count. */
+OSM_API OSM_NODISCARD osm_status osm_unique(const osm_context *context, const osm_tensor *self,
+                                            const int64_t *dim, const osm_tensor *values,
+                                            const osm_tensor *firsts, const osm_tensor *inverse,
+                                            const osm_tensor *counts, const osm_tensor *count);
+
 #ifdef __cplusplus
 }
 #endif

@@ -10,7 +10,7 @@ extern "C" {
 #endif
 
 /* The most parameters of one role that an operator declares. */
-#define OSM_MAX_OPERANDS 4
+#define OSM_MAX_OPERANDS 5
 
 /* Declarations, and the strings that they return, live as long as the library. */
 typedef struct osm_op osm_op;
@@ -33,9 +33,9 @@ typedef enum osm_param_flag {
     OSM_PARAM_LENGTH_AXIS = 128,   /* an attribute that puts the capacity on that axis of the first input */
     OSM_PARAM_NUMBER = 256,        /* an input that may be an osm_number */
     OSM_PARAM_LIST = 512,          /* the last input, if it takes all the tensors that remain: one or more */
-    OSM_PARAM_SAVED = 1024,        /* a differentiable input, or output 0, whose data the gradients read */
-    OSM_PARAM_BOOLEAN = 2048,      /* an integer attribute that is 0 or 1 */
-    OSM_PARAM_MASK = 4096 /* an input that is read as truth values, and so may be an osm_subset_as_mask */
+    OSM_PARAM_SAVED = 1024,   /* a differentiable input, or the one output, whose data the gradients read */
+    OSM_PARAM_BOOLEAN = 2048, /* an integer attribute that is 0 or 1 */
+    OSM_PARAM_MASK = 4096     /* an input that is read as truth values, and so may be an osm_subset_as_mask */
 } osm_param_flag;
 
 typedef enum osm_op_trait {

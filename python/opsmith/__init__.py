@@ -19,15 +19,20 @@ from opsmith._operators.by_hand import cond_take as cond_take
 from opsmith._operators.by_hand import fill_ as fill_
 from opsmith._operators.by_hand import masked_select as masked_select
 from opsmith._operators.by_hand import nonzero as nonzero
+from opsmith._operators.by_hand import unique as unique
 from opsmith._operators.filtering import filter as filter
 from opsmith._operators.memory import empty_cache as empty_cache
 from opsmith._operators.threads import get_num_threads as get_num_threads
 from opsmith._operators.threads import set_num_threads as set_num_threads
 from opsmith._operators.derived import abs as abs
 from opsmith._operators.derived import add as add
+from opsmith._operators.derived import all as all
 from opsmith._operators.derived import amax as amax
 from opsmith._operators.derived import amin as amin
+from opsmith._operators.derived import any as any
 from opsmith._operators.derived import argmax as argmax
+from opsmith._operators.derived import argmin as argmin
+from opsmith._operators.derived import argsort as argsort
 from opsmith._operators.derived import cast as cast
 from opsmith._operators.derived import cat as cat
 from opsmith._operators.derived import channel_shuffle as channel_shuffle
@@ -36,11 +41,15 @@ from opsmith._operators.derived import copy as copy
 from opsmith._operators.derived import cumsum as cumsum
 from opsmith._operators.derived import div as div
 from opsmith._operators.derived import eq as eq
+from opsmith._operators.derived import gather as gather
 from opsmith._operators.derived import ge as ge
 from opsmith._operators.derived import gt as gt
+from opsmith._operators.derived import index_add as index_add
 from opsmith._operators.derived import index_copy as index_copy
 from opsmith._operators.derived import index_select as index_select
+from opsmith._operators.derived import isin as isin
 from opsmith._operators.derived import isnan as isnan
+from opsmith._operators.derived import kthvalue as kthvalue
 from opsmith._operators.derived import le as le
 from opsmith._operators.derived import logical_and as logical_and
 from opsmith._operators.derived import logical_not as logical_not
@@ -60,13 +69,17 @@ from opsmith._operators.derived import permute as permute
 from opsmith._operators.derived import pixel_shuffle as pixel_shuffle
 from opsmith._operators.derived import pixel_unshuffle as pixel_unshuffle
 from opsmith._operators.derived import rsqrt as rsqrt
+from opsmith._operators.derived import scatter_reduce as scatter_reduce
+from opsmith._operators.derived import searchsorted as searchsorted
 from opsmith._operators.derived import select as select
 from opsmith._operators.derived import sign as sign
 from opsmith._operators.derived import signbit as signbit
+from opsmith._operators.derived import sort as sort
 from opsmith._operators.derived import sqrt as sqrt
 from opsmith._operators.derived import squeeze as squeeze
 from opsmith._operators.derived import sub as sub
 from opsmith._operators.derived import sum as sum
+from opsmith._operators.derived import topk as topk
 from opsmith._operators.derived import uncompress as uncompress
 from opsmith._operators.derived import where as where
 
@@ -77,6 +90,8 @@ __all__ = [
     "amax",
     "amin",
     "argmax",
+    "argmin",
+    "argsort",
     "cast",
     "cat",
     "channel_shuffle",
@@ -88,12 +103,16 @@ __all__ = [
     "div",
     "eq",
     "fill_",
+    "gather",
     "ge",
     "get_num_threads",
     "gt",
+    "index_add",
     "index_copy",
     "index_select",
+    "isin",
     "isnan",
+    "kthvalue",
     "le",
     "logical_and",
     "logical_not",
@@ -115,14 +134,19 @@ __all__ = [
     "pixel_shuffle",
     "pixel_unshuffle",
     "rsqrt",
+    "scatter_reduce",
+    "searchsorted",
     "select",
     "set_num_threads",
     "sign",
     "signbit",
+    "sort",
     "sqrt",
     "squeeze",
     "sub",
+    "topk",
     "uncompress",
+    "unique",
     "where",
 ]
 

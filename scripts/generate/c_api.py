@@ -7,7 +7,7 @@ from typing import NamedTuple
 from scripts.generate.declarations import CONSTANTS, ROOT, Operator, Parameter, read_operators
 
 COLUMNS = 107  # .clang-format's limit, less the end of a comment
-BY_HAND = ("cond_take",)  # in operators_extra.h, since it takes an attribute from an output
+BY_HAND = ("cond_take", "unique")  # in operators_extra.h, since they take attributes from their outputs
 NOTICE = "/* Written by `make generate`, from the declarations in src/ops/. Do not edit. */\n"
 
 HEADER = """/* The operators. Callers own every output. A call that is refused writes nothing, and

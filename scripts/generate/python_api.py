@@ -12,6 +12,7 @@ PACKAGE = ROOT / "python/opsmith"
 # The package's modules whose public functions are exported, and those of which only some are
 BY_HAND = ("_operators.by_hand", "_operators.filtering", "_operators.memory", "_operators.threads")
 IN_PART = {"_accelerate.handles": ["accelerate"], "_filter.predicates": ["col"]}
+KEYWORDS = ("right", "include_self")  # as in PyTorch
 COLUMNS = 110
 HINTS = {
     "INT": "Int",
@@ -36,7 +37,7 @@ from numpy import ndarray
 
 from opsmith._operators import calls
 from opsmith._operators.calls import is_compiling
-from opsmith._operators.hints import Array, Int, Number, Out, Tensor
+from opsmith._operators.hints import Array, Indices, Int, Number, Out, Tensor
 
 {callers}
 
@@ -100,7 +101,7 @@ def declared(parameter: Parameter, array: str) -> str:
 
 
 def takes_out(op: Operator) -> bool:
-    return len(op.outputs) == 1 and not op.gives_view
+    return not op.gives_view and not op.outputs[-1].has("COUNT")
 
 
 def first_value(op: Operator) -> int:
@@ -113,12 +114,15 @@ def header(op: Operator, arrays: list[str], out: str, result: str) -> str:
     positional: list[str] = []
     keywords: list[str] = []
     for position, parameter in enumerate(op.parameters):
-        is_keyword = op.is_pointwise and parameter.plays("ATTRIBUTE") and parameter.has("OPTIONAL")
+        is_option = parameter.plays("ATTRIBUTE") and parameter.has("OPTIONAL")
+        is_keyword = is_option and (op.is_pointwise or parameter.name in KEYWORDS)
         array = arrays[position] if position < len(arrays) else "object"
         (keywords if is_keyword else positional).append(declared(parameter, array))
-    keywords += [f"out: {out}"] * takes_out(op)
-    if len(op.outputs) > 1 and result != "object":
+    if len(op.outputs) > 1 and out == "Out":
+        out = result = "tuple[Out, Indices]"
+    elif len(op.outputs) > 1 and result != "object":
         result = f"tuple[{', '.join([result] * len(op.outputs))}]"
+    keywords += [f"out: {out}"] * takes_out(op)
     return f"def {op.name}({', '.join(positional + ['*'] * bool(keywords) + keywords)}) -> {result}:"
 
 
@@ -143,7 +147,12 @@ def docstring(op: Operator) -> str:
 def body(op: Operator) -> str:
     first = op.parameters[first_value(op)]
     dtypes = [each.name for each in op.parameters if each.plays("ATTRIBUTE") and each.kind_name == "DTYPE"]
-    outs = ["out"] if takes_out(op) else ["None"] * len(op.outputs) * (not op.gives_view)
+    count = len(op.outputs)
+    outs = ["None"] * count * (not op.gives_view)
+    if takes_out(op):
+        outs = [
+            "out" if count == 1 else f"*({(None,) * count} if out is None else calls.buffers(out, {count}))"
+        ]
     arguments = ", ".join([parameter.name for parameter in op.parameters] + outs)
     is_eager = f"type({first.name}) is ndarray or " * (not first.has("LIST")) + "not is_compiling()"
     lines = [f"{name} = calls.dtype_name({name})" for name in dtypes]

@@ -44,6 +44,16 @@ void osm_view_constant(osm_view *view, const void *value, const osm_view *model)
         view->strides[axis] = 0;
 }
 
+void osm_view_packed(osm_view *view, void *data, osm_dtype dtype, const osm_view *model) {
+    osm_view_constant(view, data, model);
+    view->is_constant = false;
+    view->dtype = dtype;
+    view->width = osm_width(dtype);
+    int64_t stride = view->width;
+    for (int axis = view->rank - 1; axis >= 0; stride *= view->shape[axis--])
+        view->strides[axis] = stride;
+}
+
 void osm_view_split_axis(osm_view *view, int axis, int64_t inner) {
     for (int later = view->rank++; later > axis; later--) {
         view->shape[later] = view->shape[later - 1];

@@ -39,6 +39,9 @@ OSM_INLINE void osm_view_of(osm_view *view, const osm_tensor *tensor) {
 /* The element at `value`, in the model's dtype and shape. */
 void osm_view_constant(osm_view *view, const void *value, const osm_view *model);
 
+/* Row-major elements of `dtype` at `data`, in the model's shape. */
+void osm_view_packed(osm_view *view, void *data, osm_dtype dtype, const osm_view *model);
+
 /* The axes [first, end) of `whole`. */
 void osm_view_part(osm_view *part, const osm_view *whole, int first, int end);
 

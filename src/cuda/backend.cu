@@ -29,6 +29,9 @@ constexpr osm_engines make_engines() {
     table.reduce = uncovered;
     table.copy = copy;
     table.index = uncovered;
+    table.rank = uncovered;
+    table.group = uncovered;
+    table.search = uncovered;
     table.build_selection = build_selection;
     table.compress = compress;
     table.release = release;

@@ -40,11 +40,11 @@ template <osm_function Function> OSM_ON_DEVICE osm_lane body_of(const osm_lane *
 struct Apply {
     osm_function function;
     osm_signature signature;
-    osm_dtype dtype, rounding, to, from[OSM_MAX_OPERANDS];
+    osm_dtype dtype, rounding, to, from[OSM_MAX_ARITY];
 
     template <typename... Elements> OSM_ON_DEVICE Element operator()(const Elements &...elements) const {
         const Element given[] = {elements...};
-        osm_lane x[OSM_MAX_OPERANDS] = {};
+        osm_lane x[OSM_MAX_ARITY] = {};
         OSM_UNROLL
         for (size_t i = 0; i < sizeof...(Elements); i++) {
             const int form = signature.takes[i];
@@ -69,7 +69,7 @@ template <osm_function Function, osm_dtype Dtype, osm_dtype To> struct Fixed {
     template <size_t... I, typename... Elements>
     static OSM_ON_DEVICE Element apply(std::index_sequence<I...>, const osm_signature &signature,
                                        const Elements &...elements) {
-        const osm_lane x[OSM_MAX_OPERANDS] = {
+        const osm_lane x[OSM_MAX_ARITY] = {
             osm_load_lane(elements.bytes(), osm_resolve(signature.takes[I], Dtype),
                           osm_held_as(signature.takes[I], signature.traits, Dtype))...};
         Element result = {};
@@ -115,7 +115,7 @@ osm_status write_masked(const osm_context *context, const osm_formula &formula, 
     });
 }
 
-using Views = std::array<osm_view, 1 + OSM_MAX_OPERANDS>;
+using Views = std::array<osm_view, 1 + OSM_MAX_ARITY>;
 
 class MapCall {
   public:
@@ -126,7 +126,7 @@ class MapCall {
         if (apply_.rounding == OSM_NO_DTYPE)
             apply_.rounding = dst.dtype;
         views_[0] = dst;
-        for (int i = 0; i < OSM_MAX_OPERANDS; i++) {
+        for (int i = 0; i < OSM_MAX_ARITY; i++) {
             if (formula.operands[i])
                 views_[1 + i] = *formula.operands[i];
             else

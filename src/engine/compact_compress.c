@@ -76,7 +76,7 @@ static char *staging(const sink *out, osm_block *block) {
 
 static void commit(const osm_kernels *kernels, sink *out, const char *staged, int64_t n) {
     if (!osm_view_is_flat(out->view))
-        osm_scatter(kernels, staged, out->view, out->next, n);
+        osm_scatter_range(kernels, staged, out->view, out->next, n);
     out->next += n;
 }
 

@@ -70,7 +70,7 @@ static void coordinates_chunk(void *job_pointer, const osm_chunk *chunk) {
                 spell_out(job->shape, 2, positions + done, n, &current, staged, 2, 1);
             else if (rank > 2)
                 spell_out(job->shape, rank, positions + done, n, &current, staged, rank, 1);
-            osm_scatter(job->kernels, rank == 1 ? positions : staged, job->dst, next * rank, n * rank);
+            osm_scatter_range(job->kernels, rank == 1 ? positions : staged, job->dst, next * rank, n * rank);
         }
     }
     if (job->dst->streams)

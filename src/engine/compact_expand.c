@@ -28,13 +28,13 @@ static void expand_chunk(void *job_pointer, const osm_chunk *chunk) {
             packed = job->packed->data + next * dst->width;
         } else if (available > 0) {
             available = (int64_t)kernels->count_bits((size_t)n, bits);
-            osm_gather(kernels, job->packed, next, available, gathered.bytes);
+            osm_gather_range(kernels, job->packed, next, available, gathered.bytes);
         }
         next += (int64_t)kernels->expand[osm_width_slot(dst->width)](
             (size_t)n, bits, packed, (size_t)available, others,
             is_direct ? dst->data + begin * dst->width : staged.bytes);
         if (!is_direct)
-            osm_scatter(kernels, staged.bytes, dst, begin, n);
+            osm_scatter_range(kernels, staged.bytes, dst, begin, n);
     }
     if (dst->streams)
         osm_finish_streaming();
@@ -56,8 +56,8 @@ static void store_chunk(void *job_pointer, const osm_chunk *chunk) {
             packed = job->packed->data + next * dst->width;
         } else {
             n = osm_min(n, OSM_BLOCK_BYTES / dst->width);
-            osm_gather(kernels, job->packed, next, (int64_t)kernels->count_bits((size_t)n, bits),
-                       gathered.bytes);
+            osm_gather_range(kernels, job->packed, next, (int64_t)kernels->count_bits((size_t)n, bits),
+                             gathered.bytes);
         }
         next += osm_scatter_selected(kernels, bits, packed, true, dst, begin, n);
     }

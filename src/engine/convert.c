@@ -32,14 +32,14 @@ void osm_convert(const osm_kernels *kernels, int64_t n, const char *src, osm_dty
 void osm_scatter_converting(const osm_kernels *kernels, const char *packed, osm_dtype dtype,
                             const osm_view *dst, int64_t begin, int64_t n) {
     if (dtype == dst->dtype) {
-        osm_scatter(kernels, packed, dst, begin, n);
+        osm_scatter_range(kernels, packed, dst, begin, n);
         return;
     }
     osm_block block;
     for (int64_t done = 0, count; done < n; done += count) {
         count = osm_min(n - done, OSM_BLOCK_BYTES / dst->width);
         osm_convert(kernels, count, packed + done * osm_width(dtype), dtype, block.bytes, dst->dtype);
-        osm_scatter(kernels, block.bytes, dst, begin + done, count);
+        osm_scatter_range(kernels, block.bytes, dst, begin + done, count);
     }
 }
 
@@ -52,7 +52,18 @@ void osm_gather_converting(const osm_kernels *kernels, const osm_view *src, int6
     osm_block block;
     for (int64_t done = 0, count; done < n; done += count) {
         count = osm_min(n - done, OSM_BLOCK_BYTES / src->width);
-        osm_gather(kernels, src, begin + done, count, block.bytes);
+        osm_gather_range(kernels, src, begin + done, count, block.bytes);
         osm_convert(kernels, count, block.bytes, src->dtype, (char *)packed + done * osm_width(dtype), dtype);
     }
+}
+
+const char *osm_read_as(const osm_kernels *kernels, const osm_view *src, int64_t begin, int64_t n,
+                        osm_dtype dtype, osm_block *space) {
+    if (src->dtype != dtype)
+        osm_gather_converting(kernels, src, begin, n, space->bytes, dtype);
+    else if (!osm_view_is_flat(src))
+        osm_gather_range(kernels, src, begin, n, space->bytes);
+    else
+        return src->data + begin * src->width;
+    return space->bytes;
 }

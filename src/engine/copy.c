@@ -22,8 +22,8 @@ static void fill_chunk(void *job_pointer, const osm_chunk *chunk) {
     osm_block block;
     osm_fill_block(job->kernels, job->src, &block);
     for (int64_t begin = chunk->begin; begin < chunk->end; begin += most)
-        osm_scatter(job->kernels, block.bytes, job->dst, job->first + begin,
-                    osm_min(most, chunk->end - begin));
+        osm_scatter_range(job->kernels, block.bytes, job->dst, job->first + begin,
+                          osm_min(most, chunk->end - begin));
     osm_finish_streaming();
 }
 

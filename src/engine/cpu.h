@@ -8,6 +8,9 @@ osm_status osm_cpu_map(const osm_context *context, const osm_formula *formula, o
 osm_status osm_cpu_reduce(const osm_context *context, const osm_reduction *reduction, osm_view *dst);
 osm_status osm_cpu_copy(const osm_context *context, osm_view *src, osm_view *dst);
 osm_status osm_cpu_index(const osm_context *context, const osm_indexing *indexing);
+osm_status osm_cpu_rank(const osm_context *context, const osm_ranking *ranking);
+osm_status osm_cpu_group(const osm_context *context, const osm_grouping *grouping);
+osm_status osm_cpu_search(const osm_context *context, const osm_search *search);
 osm_status osm_cpu_build_selection(const osm_context *context, osm_view *src, osm_view *mask,
                                    const osm_predicate *predicate, int output_width,
                                    osm_selection *selection);
@@ -29,7 +32,8 @@ osm_status osm_cpu_store_count(const osm_context *context, int64_t count, const 
 
 /* osm_cpu_index's moves, for indices that are merged and have been checked. */
 void osm_take_indexed(const osm_context *context, const osm_indexing *indexing);
-osm_status osm_add_indexed(const osm_context *context, const osm_indexing *indexing);
+osm_status osm_add_indexed(const osm_context *context, const osm_indexing *indexing);     /* with no base */
+osm_status osm_scatter_indexed(const osm_context *context, const osm_indexing *indexing); /* with one */
 
 /* For a copy whose last two axes are a transposition. */
 bool osm_transposes_in_tiles(const osm_view *dst);

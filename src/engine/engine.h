@@ -28,7 +28,7 @@ typedef struct osm_selection {
 typedef struct osm_formula {
     osm_function function;
     osm_dtype dtype; /* that it is applied as. Operands are cast to what it then takes */
-    osm_view *operands[OSM_MAX_OPERANDS];
+    osm_view *operands[OSM_MAX_ARITY];
     osm_dtype rounding; /* unless OSM_NO_DTYPE, values are cast to this before their destination's dtype */
 } osm_formula;
 
@@ -66,15 +66,52 @@ typedef enum osm_index_move {
     OSM_INDEX_TAKE,      /* listed[i] = whole[indices[i]] */
     OSM_INDEX_TAKE_LAST, /* the same, but 0 if that index comes again later */
     OSM_INDEX_PUT, /* whole = base, which it may exactly be; then whole[indices[i]] = listed[i], in order */
-    OSM_INDEX_ADD  /* whole = 0; then whole[indices[i]] += listed[i], in order and in at least fp32 */
+    OSM_INDEX_FOLD /* likewise, but each is folded into its place. Halves are summed in fp32 */
 } osm_index_move;
 
-/* Entries along one axis. */
+/* Entries along one axis. A NULL base stands for zeros, in a put or a sum. */
 typedef struct osm_indexing {
     osm_index_move move;
     int axis;
     osm_view *indices, *whole, *listed, *base;
+    osm_fold fold;      /* a sum, or an extreme as osm_accumulate_fn has it */
+    bool replaces_base; /* whether a place that has terms leaves the base out of its fold */
+    /* Whether each element of listed has an index of its own. Its shape may then be less than the whole's on
+     * every axis. */
+    bool is_by_element;
+    bool may_spoil; /* whether listed, when it is taken, may have been written before an index is refused */
 } osm_indexing;
+
+/* Entries from `first` on of the stable sort along an axis: as many as `indices` has there. */
+typedef struct osm_ranking {
+    int axis;
+    bool descending;
+    int64_t first;
+    osm_view *src, *values, *indices; /* values may be NULL */
+} osm_ranking;
+
+/* Each may be NULL. All but the inverse have an entry for each group, and all but the values are int64. */
+typedef struct osm_groups {
+    osm_view *values, *firsts, *inverse, *counts;
+} osm_groups;
+
+/* Equal elements, or equal slices along an axis, in ascending order. */
+typedef struct osm_grouping {
+    osm_view *src;
+    int axis;           /* -1 for elements */
+    bool wants_indices; /* whether there will be firsts or an inverse */
+    /* Called once, when the number of groups is known and nothing else can fail. */
+    osm_status (*provide)(void *user, int64_t count, osm_groups *groups);
+    void *user;
+} osm_grouping;
+
+/* Where each element of `sought` belongs along the last axis of `sequence`, when both are taken as `dtype`.
+ * The sequence's other axes, if it has any, are the first of sought's. */
+typedef struct osm_search {
+    osm_view *sequence, *sought, *places;
+    osm_dtype dtype;
+    bool right;
+} osm_search;
 
 /* Where a selection of unknown length goes. Each may be NULL. */
 typedef struct osm_buffers {
@@ -92,12 +129,18 @@ typedef struct osm_engines {
      * signature lacks. */
     osm_status (*map)(const osm_context *context, const osm_formula *formula, osm_view *dst);
 
-    /* dst has the terms' shape, but for a size of 1 along the axes folded. Only a sum may have no terms. */
+    /* dst has the terms' shape, but for a size of 1 along the axes folded. Only a sum, or an extreme of bool,
+     * may have no terms. */
     osm_status (*reduce)(const osm_context *context, const osm_reduction *reduction, osm_view *dst);
 
     osm_status (*copy)(const osm_context *context, osm_view *src, osm_view *dst);
     /* Refuses an index outside the axis, before it writes anything. */
     osm_status (*index)(const osm_context *context, const osm_indexing *indexing);
+
+    /* The order engine, for real and bool dtypes. */
+    osm_status (*rank)(const osm_context *context, const osm_ranking *ranking);
+    osm_status (*group)(const osm_context *context, const osm_grouping *grouping);
+    osm_status (*search)(const osm_context *context, const osm_search *search);
 
     /* Compaction has two steps, so that outputs can be sized between them. `output_width` is the bytes that
      * compress will write per selected position; with 0, it only counts. `src` is NULL, or what compress will

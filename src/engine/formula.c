@@ -86,7 +86,7 @@ OSM_INLINE void apply(const osm_evaluator *evaluator, int64_t n, const char *con
 
 __attribute__((noinline)) static void apply_casting(const osm_evaluator *evaluator, int64_t n,
                                                     const char **operands, char *dst, osm_dtype dtype) {
-    _Alignas(64) char cast[OSM_MAX_OPERANDS][CAST_BYTES], given[CAST_BYTES];
+    _Alignas(64) char cast[OSM_MAX_ARITY][CAST_BYTES], given[CAST_BYTES];
     const osm_kernels *kernels = evaluator->kernels;
     for (int i = 0; i < evaluator->arity; i++) {
         const osm_dtype own = evaluator->formula->operands[i]->dtype;
@@ -121,8 +121,8 @@ OSM_INLINE const char *read_operand(osm_evaluation *evaluation, int i, int64_t p
     const int64_t skipped = position % row;
     if (!cursor->data) {
         cursor->data = cursor->block.bytes;
-        osm_gather(cursor->reader->kernels, view, 0,
-                   osm_min(copies, evaluation->range.end - position + skipped), cursor->block.bytes);
+        osm_gather_range(cursor->reader->kernels, view, 0,
+                         osm_min(copies, evaluation->range.end - position + skipped), cursor->block.bytes);
     }
     *n = osm_min(*n, copies - skipped);
     return cursor->data + skipped * view->width;
@@ -141,7 +141,7 @@ void osm_evaluate(osm_evaluation *evaluation, int64_t position, int64_t n, char 
     for (int i = 0; casts && i < evaluator->arity; i++)
         widest = (int)osm_max(widest, osm_width(evaluator->takes[i]));
     for (int64_t count; n > 0; n -= count, position += count, dst += count * osm_width(dtype)) {
-        const char *operands[OSM_MAX_OPERANDS] = {0};
+        const char *operands[OSM_MAX_ARITY] = {0};
         count = casts ? osm_min(n, CAST_BYTES >> osm_width_slot(widest)) : n;
         for (int i = 0; i < evaluator->arity; i++)
             operands[i] = read_operand(evaluation, i, position, &count);

@@ -13,15 +13,15 @@ typedef struct osm_evaluator {
     int widest; /* the operand that gains most from being read many rows at a time; scratch memory allows one
                  */
     int cost;   /* in bytes read per position */
-    osm_dtype takes[OSM_MAX_OPERANDS], gives;
+    osm_dtype takes[OSM_MAX_ARITY], gives;
     osm_dtype rounding; /* the formula's, or else `gives` */
     bool casts_operands;
     bool broadcast; /* whether the operands after the first are the same all along their rows, and the kernel
                       knows */
     /* For an operand with one short row for all: how many elements of it are gathered, once. Otherwise 0. */
-    int64_t copies[OSM_MAX_OPERANDS];
+    int64_t copies[OSM_MAX_ARITY];
     osm_sqrt_fn *streaming; /* if not NULL, the kernel to use */
-    osm_reader readers[OSM_MAX_OPERANDS];
+    osm_reader readers[OSM_MAX_ARITY];
 } osm_evaluator;
 
 /* Merges each operand, none of which is empty, by itself. Refuses a function that has no kernel for the
@@ -38,7 +38,7 @@ typedef struct osm_evaluation {
     const osm_evaluator *evaluator;
     osm_chunk range;
     bool streams; /* whether the evaluator's streaming kernel is to do so */
-    osm_cursor cursors[OSM_MAX_OPERANDS];
+    osm_cursor cursors[OSM_MAX_ARITY];
 } osm_evaluation;
 
 void osm_evaluation_start(osm_evaluation *evaluation, const osm_evaluator *evaluator, const osm_chunk *range);

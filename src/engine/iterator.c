@@ -29,6 +29,18 @@ osm_copy_pattern osm_pattern_of(const osm_box *box, int width, bool streams) {
     return box->from.row == width ? OSM_COPY_TRANSPOSE : OSM_COPY_ANY;
 }
 
+void osm_copy_plane(const osm_kernels *kernels, osm_box box, int width) {
+    if (box.columns == 1 || (box.to.row == width && box.to.column != width))
+        box = (osm_box){1,
+                        box.columns,
+                        box.rows,
+                        box.src,
+                        box.dst,
+                        {0, box.from.column, box.from.row},
+                        {0, box.to.column, box.to.row}};
+    kernels->copy[osm_pattern_of(&box, width, false)](&box, width);
+}
+
 static osm_steps last_steps(const int64_t *strides, int rank) {
     return (osm_steps){rank > 2 ? strides[rank - 3] : 0, rank > 1 ? strides[rank - 2] : 0, strides[rank - 1]};
 }
@@ -119,13 +131,14 @@ void osm_copy_range(const osm_kernels *kernels, const osm_view *src, const osm_v
     copy_positions(kernels, dst, side_of(src), side_of(dst), begin, n);
 }
 
-void osm_scatter(const osm_kernels *kernels, const void *packed, const osm_view *dst, int64_t begin,
-                 int64_t n) {
+void osm_scatter_range(const osm_kernels *kernels, const void *packed, const osm_view *dst, int64_t begin,
+                       int64_t n) {
     int64_t strides[OSM_MAX_VIEW_RANK] = {0};
     copy_positions(kernels, dst, packed_side(packed, dst, begin, strides), side_of(dst), begin, n);
 }
 
-void osm_gather(const osm_kernels *kernels, const osm_view *src, int64_t begin, int64_t n, void *packed) {
+void osm_gather_range(const osm_kernels *kernels, const osm_view *src, int64_t begin, int64_t n,
+                      void *packed) {
     int64_t strides[OSM_MAX_VIEW_RANK] = {0};
     copy_positions(kernels, src, side_of(src), packed_side(packed, src, begin, strides), begin, n);
 }
@@ -292,16 +305,16 @@ const char *osm_read(const osm_reader *reader, int worker, int64_t begin, int64_
         *length = osm_min(osm_max(packed / 64 * 64, 64), end - begin);
         if (*length <= packed)
             return in_place;
-        osm_gather(reader->kernels, view, begin, *length, block->bytes); /* across the end of a row */
+        osm_gather_range(reader->kernels, view, begin, *length, block->bytes); /* across the end of a row */
         return block->bytes;
     }
     if (!reader->scratch.memory) {
-        osm_gather(reader->kernels, view, begin, n, block->bytes);
+        osm_gather_range(reader->kernels, view, begin, n, block->bytes);
         return block->bytes;
     }
     /* Only whole rows transpose in tiles, so this reads a little more than was asked for. */
     const int64_t row = view->shape[view->rank - 1], lead = begin % row;
     char *rows = (char *)reader->scratch.memory + (size_t)worker * reader->worker_bytes;
-    osm_gather(reader->kernels, view, begin - lead, osm_ceil_div(lead + n, row) * row, rows);
+    osm_gather_range(reader->kernels, view, begin - lead, osm_ceil_div(lead + n, row) * row, rows);
     return rows + lead * view->width;
 }

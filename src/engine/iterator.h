@@ -28,19 +28,23 @@ OSM_INLINE bool osm_is_worth_streaming(const osm_view *dst) {
 /* Which kernel copies a box with these steps. */
 osm_copy_pattern osm_pattern_of(const osm_box *box, int width, bool streams);
 
+/* Copies a box of one plane, along whichever axis suits the kernels. */
+void osm_copy_plane(const osm_kernels *kernels, osm_box box, int width);
+
 /* Copies positions [begin, begin + n) between two views that were merged together. */
 void osm_copy_range(const osm_kernels *kernels, const osm_view *src, const osm_view *dst, int64_t begin,
                     int64_t n);
 
 /* Packs positions [begin, begin + n). */
-void osm_gather(const osm_kernels *kernels, const osm_view *src, int64_t begin, int64_t n, void *packed);
+void osm_gather_range(const osm_kernels *kernels, const osm_view *src, int64_t begin, int64_t n,
+                      void *packed);
 
 /* Packs the positions base + offsets[i], which ascend.  */
 void osm_gather_at(const osm_view *src, int64_t base, const int32_t *offsets, int64_t n, void *packed);
 
 /* Stores n packed elements from position `begin` on. */
-void osm_scatter(const osm_kernels *kernels, const void *packed, const osm_view *dst, int64_t begin,
-                 int64_t n);
+void osm_scatter_range(const osm_kernels *kernels, const void *packed, const osm_view *dst, int64_t begin,
+                       int64_t n);
 
 /* The store kernel, for the n positions from `begin` on. */
 int64_t osm_scatter_selected(const osm_kernels *kernels, const uint64_t *bits, const char *src,

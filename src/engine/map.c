@@ -30,7 +30,7 @@ static void map_chunk(void *job_pointer, const osm_chunk *chunk) {
         for (int64_t begin = chunk->begin, n; begin < chunk->end; begin += n) {
             n = osm_min(chunk->end - begin, OSM_BLOCK_BYTES / dst->width);
             osm_evaluate(&evaluation, begin, n, staged.bytes, dst->dtype);
-            osm_scatter(evaluator->kernels, staged.bytes, dst, begin, n);
+            osm_scatter_range(evaluator->kernels, staged.bytes, dst, begin, n);
         }
     }
     if (dst->streams)
@@ -107,10 +107,10 @@ osm_status osm_cpu_map(const osm_context *context, const osm_formula *formula, o
     if (dst->count == 0 ||
         (kept == 2 && formula->operands[1]->data == dst->data && formula->operands[1]->dtype == dst->dtype))
         return OSM_OK;
-    osm_view *views[1 + OSM_MAX_OPERANDS] = {dst};
+    osm_view *views[1 + OSM_MAX_ARITY] = {dst};
     int count = 1;
     dst->streams = osm_is_worth_streaming(dst);
-    for (; count <= OSM_MAX_OPERANDS && formula->operands[count - 1]; count++) {
+    for (; count <= OSM_MAX_ARITY && formula->operands[count - 1]; count++) {
         views[count] = formula->operands[count - 1];
         dst->streams &= dst->data != views[count]->data; /* in place, the lines have been read anyway */
     }

@@ -1,5 +1,5 @@
 /* The reduce engine. Each result's terms are folded a run at a time, in the order that kernels/folds.h fixes,
- * so no result depends on the threads, the ISA or the layout. A task is one run of a *tile* of results. */
+ * so no result depends on the threads or the ISA. A task is one run of a *tile* of results. */
 #include "core/error.h"
 #include "engine/reduce_terms.h"
 
@@ -47,7 +47,7 @@ static void finish_sums(const osm_reduce_terms *terms, osm_totals totals, int64_
         osm_convert(kernels, n, sums, dtype, sums, OSM_FP64);
         dtype = OSM_FP64;
         osm_gather_converting(kernels, reduction->dividend, first, n, totals.extras, dtype);
-        kernels->apply((size_t)n, (const char *[OSM_MAX_OPERANDS]){(char *)totals.extras, sums}, sums,
+        kernels->apply((size_t)n, (const char *[OSM_MAX_ARITY]){(char *)totals.extras, sums}, sums,
                        OSM_FUNCTION_DIV, dtype);
     }
     osm_scatter_converting(kernels, sums, dtype, terms->dst, first, n);
@@ -63,7 +63,7 @@ static void finish(const osm_reduce_terms *terms, osm_totals totals, int64_t fir
     osm_view bits;
     osm_view_part(&bits, terms->dst, 0, terms->dst->rank);
     bits.dtype = osm_integer_dtype(bits.width, true);
-    if (fold != OSM_FOLD_ARGMAX)
+    if (!osm_fold_finds(fold))
         terms->evaluator.kernels->folds.unkey(fold, terms->dtype, (size_t)n, totals);
     osm_scatter_converting(terms->evaluator.kernels, (const char *)totals.extras, OSM_INT64, &bits, first, n);
 }
@@ -115,7 +115,7 @@ static void fold_along(void *job_pointer, const osm_chunk *chunk) {
     const osm_reduce_terms *terms = &job->terms;
     const osm_fold fold = terms->reduction->fold;
     /* Totals are delivered together if they are of whole results, or else of the runs of the only one. */
-    const bool takes_several = job->runs == 1 || (job->results == 1 && fold != OSM_FOLD_ARGMAX);
+    const bool takes_several = job->runs == 1 || (job->results == 1 && !osm_fold_finds(fold));
     const int64_t most =
         !takes_several ? 1 : osm_min(OSM_TILE_TOTALS / terms->parts, chunk->end - chunk->begin);
     held_totals held;
@@ -133,9 +133,10 @@ static void fold_along(void *job_pointer, const osm_chunk *chunk) {
         count = osm_min(most, chunk->end - task);
         if (job->runs > 1) /* the last may be shorter */
             count = osm_min(count, osm_max(job->runs - 1 - run, 1));
-        /* A run of argmax that is worse than an earlier one cannot win, and so need not be searched. */
+        /* A run of argmax or argmin that is worse than an earlier one cannot win, and so need not be
+         * searched. */
         best = run > 0 ? osm_max(best, (int64_t)totals.values[0]) : INT64_MIN;
-        for (int64_t i = 0; fold == OSM_FOLD_ARGMAX && i < count; i++)
+        for (int64_t i = 0; osm_fold_finds(fold) && i < count; i++)
             totals.values[i] = (uint64_t)best;
         if (are_short)
             emptied(terms, &held, count * terms->parts);
@@ -201,7 +202,7 @@ static void fold_strip(osm_term_reader *reader, const strip *s, osm_totals total
         fold_lanes(reader, s, lane, lanes);
         for (int64_t each = 0; each < s->abreast; each++) {
             const osm_totals own = osm_totals_from(lanes, each * n);
-            for (int64_t i = 0; fold == OSM_FOLD_ARGMAX && i < n; i++)
+            for (int64_t i = 0; osm_fold_finds(fold) && i < n; i++)
                 own.extras[i] = own.extras[i] * (uint64_t)s->lanes + (uint64_t)(s->first + lane + each);
             if (s->lanes > 1)
                 terms->evaluator.kernels->folds.merge(fold, terms->dtype, (size_t)n, own, totals);
@@ -266,8 +267,9 @@ static osm_status fold_runs(const osm_context *context, reduce_job *job) {
     return osm_run_on_terms(context, terms, &split, is_along, is_along ? fold_along : fold_across, job);
 }
 
-static osm_status sum_nothing(const osm_context *context, const osm_reduction *reduction, osm_view *dst) {
-    const double value = reduction->averages ? (double)NAN : 0, parts[] = {value, value};
+static osm_status fold_nothing(const osm_context *context, const osm_reduction *reduction, osm_view *dst) {
+    const double value = reduction->averages ? (double)NAN : reduction->fold == OSM_FOLD_MINIMUM,
+                 parts[] = {value, value};
     _Alignas(16) char element[OSM_MAX_WIDTH];
     osm_view constant;
     osm_cast_any((const char *)parts, OSM_COMPLEX128, element, dst->dtype);
@@ -277,11 +279,15 @@ static osm_status sum_nothing(const osm_context *context, const osm_reduction *r
 
 osm_status osm_cpu_reduce(const osm_context *context, const osm_reduction *reduction, osm_view *dst) {
     if (reduction->terms.operands[0]->count == 0)
-        return sum_nothing(context, reduction, dst);
+        return fold_nothing(context, reduction, dst);
     reduce_job job;
     OSM_TRY(osm_arrange_terms(&job.terms, context, reduction, dst));
     if (reduction->cumulates)
         return osm_cumulate(context, &job.terms);
+    if (osm_reduces_to_truth(&job.terms)) {
+        osm_reduce_truth(context, &job.terms);
+        return OSM_OK;
+    }
     job.results = dst->count;
     job.runs = osm_ceil_div(job.terms.folded, OSM_FOLD_RUN);
     if (job.runs == 1)

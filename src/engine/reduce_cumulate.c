@@ -24,7 +24,7 @@ static void cumulate_chunk(void *terms_pointer, const osm_chunk *chunk) {
                 osm_read_terms(reader, position, rows * n, reader->buffer), (osm_totals){values, extras},
                 is_direct ? dst->data + position * dst->width : (char *)sums);
             if (!is_direct && osm_width(gives) == dst->width)
-                osm_scatter(kernels, sums, dst, position, rows * n);
+                osm_scatter_range(kernels, sums, dst, position, rows * n);
             else if (!is_direct)
                 osm_scatter_converting(kernels, (const char *)sums, gives, dst, position, rows * n);
         }

@@ -89,15 +89,14 @@ osm_status osm_arrange_terms(osm_reduce_terms *terms, const osm_context *context
     if (reduction->selection)
         number_positions(lead);
     const unsigned inner = inner_axes(reduction, lead);
-    const bool any_order = reduction->fold == OSM_FOLD_SUM ? osm_dtype_in(dst->dtype, OSM_SET_INTEGRAL)
-                                                           : reduction->fold != OSM_FOLD_ARGMAX;
     order o = {0};
     terms->reduction = reduction;
     terms->dst = dst;
     terms->outer = append(&o, lead, ~(reduction->axes | inner), true);
-    terms->folded = append(&o, lead, reduction->axes, any_order);
+    terms->folded =
+        append(&o, lead, reduction->axes, !osm_fold_finds(reduction->fold) && !reduction->selection);
     terms->inner = append(&o, lead, inner, true);
-    for (int i = 0; i < OSM_MAX_OPERANDS && formula->operands[i]; i++)
+    for (int i = 0; i < OSM_MAX_ARITY && formula->operands[i]; i++)
         permute(formula->operands[i], &o);
     osm_view *const results[] = {dst, reduction->dividend};
     for (int i = 0; i < 2 && results[i]; i++) {

@@ -64,4 +64,8 @@ OSM_INLINE const char *osm_read_terms(osm_term_reader *reader, int64_t position,
 
 osm_status osm_cumulate(const osm_context *context, osm_reduce_terms *terms);
 
+/* The quicker way to the extremes of stored terms that are taken as bool, and whether it serves. */
+bool osm_reduces_to_truth(const osm_reduce_terms *terms);
+void osm_reduce_truth(const osm_context *context, const osm_reduce_terms *terms);
+
 #endif

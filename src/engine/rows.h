@@ -32,8 +32,13 @@ void osm_open_rows(osm_rows *job, const osm_context *context, const osm_view *sr
  * are so, this views each side's first outer as those. */
 bool osm_rows_as_elements(const osm_rows *job, osm_view *src, osm_view *dst);
 
-/* OSM_INDEX_PUT into a whole that has its base, for indices that are merged, checked and not empty. */
+/* Puts or folds into a whole that has its base, for indices that are merged, checked and not empty. A sum of
+ * halves has a whole of fp32. */
 void osm_put_indexed(const osm_context *context, const osm_indexing *indexing);
+
+/* The same by element, and it also takes. Returns whether every index was within the axis, which is not
+ * empty. */
+bool osm_move_elements(const osm_context *context, const osm_indexing *indexing);
 
 /* Sets the entries along dst's axis that a selection has to a constant of dst's shape. */
 void osm_fill_rows(const osm_context *context, const osm_selection *selection, const osm_view *constant,

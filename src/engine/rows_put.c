@@ -4,6 +4,7 @@
 #include "core/error.h"
 #include "engine/convert.h"
 #include "engine/rows.h"
+#include "kernels/order.h"
 
 enum {
     CACHED_BYTES = 32 << 10,  /* of a tile that may be small */
@@ -13,6 +14,8 @@ enum {
 
 typedef struct put_job {
     osm_rows rows;
+    bool folds; /* whether rows are folded into their places, and not put there */
+    osm_fold fold;
     int64_t unit; /* positions of dst for each that the split counts */
     /* The rest are for a dst that is written whole, a tile at a time. */
     const osm_view *fill; /* what a tile starts as, if rows are put. They are otherwise added to zeros */
@@ -80,8 +83,8 @@ static char *first_row(const osm_factors *f, int64_t outer, int64_t column) {
 
 static void move_box(const put_job *job, const osm_box *box, const pairs *l, int64_t first) {
     const osm_view *src = &job->rows.src.inner;
-    if (job->tile_dtype != OSM_NO_DTYPE && !job->fill)
-        job->rows.kernels->add_rows(box, l->sources, l->targets, first, src->dtype);
+    if (job->folds)
+        job->rows.kernels->order->accumulate(box, l->sources, l->targets, first, job->fold, src->dtype);
     else
         job->rows.kernels->put_rows(box, l->sources, l->targets, first, src->width);
 }
@@ -133,7 +136,7 @@ static void move_pairs(const put_job *job, const part *p, int64_t outer, int64_t
                        : first_row(dst, outer, column);
         if (box.columns == 1 && l->count <= FEW_PAIRS && outers > l->count)
             move_across_planes(job, &box, l, first);
-        else if (box.columns * width >= OSM_LONG_ROW && (!tile || job->fill))
+        else if (box.columns * width >= OSM_LONG_ROW && !job->folds)
             put_long_rows(&job->rows, &box, l, first);
         else
             move_box(job, &box, l, first);
@@ -203,8 +206,11 @@ static void put_listed(const osm_context *context, put_job *job, const osm_view 
 }
 
 void osm_put_indexed(const osm_context *context, const osm_indexing *indexing) {
-    put_listed(context, &(put_job){.rows.indices = indexing->indices}, indexing->listed, indexing->whole,
-               indexing->axis, indexing->indices->count);
+    put_listed(context,
+               &(put_job){.rows.indices = indexing->indices,
+                          .folds = indexing->move == OSM_INDEX_FOLD,
+                          .fold = indexing->fold},
+               indexing->listed, indexing->whole, indexing->axis, indexing->indices->count);
 }
 
 void osm_fill_rows(const osm_context *context, const osm_selection *selection, const osm_view *constant,
@@ -253,17 +259,6 @@ static void tiles_chunk(void *job_pointer, const osm_chunk *chunk) {
     osm_finish_streaming();
 }
 
-/* Gives a complex view a last axis for its two parts. */
-static void view_as_real(osm_view *view) {
-    if (!osm_dtype_in(view->dtype, OSM_SET_COMPLEX))
-        return;
-    view->dtype = osm_part_dtype(view->dtype);
-    view->width /= 2;
-    view->count *= 2;
-    view->shape[view->rank] = 2;
-    view->strides[view->rank++] = view->width;
-}
-
 static void join_factors(const osm_factors *f, osm_view *whole) {
     const osm_view *const factors[] = {&f->outer, &f->axis, &f->inner};
     whole->data = f->data;
@@ -295,16 +290,11 @@ static osm_status write_tiles(const osm_context *context, put_job *job, const os
 }
 
 osm_status osm_add_indexed(const osm_context *context, const osm_indexing *indexing) {
-    static const char zero[OSM_MAX_WIDTH];
-    osm_view *src = indexing->listed, *dst = indexing->whole;
-    if (src->count == 0) {
-        osm_view_constant(src, zero, dst);
-        return osm_cpu_copy(context, src, dst);
-    }
-    view_as_real(src);
-    view_as_real(dst);
-    put_job job = {
-        .rows.indices = indexing->indices, .whole = *dst, .tile_dtype = osm_resolve(OSM_FACTOR, dst->dtype)};
+    const osm_view *src = indexing->listed, *dst = indexing->whole;
+    put_job job = {.rows.indices = indexing->indices,
+                   .folds = true,
+                   .whole = *dst,
+                   .tile_dtype = osm_resolve(OSM_FACTOR, dst->dtype)};
     osm_open_rows(&job.rows, context, src, 1, dst, 1, indexing->axis);
     const osm_split split = split_positions(context, &job, 8 * ((double)src->count + (double)dst->count));
     return write_tiles(context, &job, &split, WORKER_BYTES + split.chunk_size * job.unit / 16);

@@ -12,6 +12,7 @@ static void fill_tables(void) {
     osm_install_compact_scalar(&table);
     osm_install_copy_scalar(&table);
     osm_install_portable_scalar(&table);
+    osm_install_order_scalar(&table);
     tables[OSM_ISA_SCALAR] = table;
 
     /* An installer is compiled for its ISA, so it must not run without it either. */
@@ -22,10 +23,12 @@ static void fill_tables(void) {
         osm_install_copy_avx2(&table);
         osm_install_sqrt_avx2(&table);
         osm_install_portable_avx2(&table);
+        osm_install_order_avx2(&table);
         tables[OSM_ISA_AVX2] = table;
     }
     if (cpu->isa >= OSM_ISA_AVX512) {
         osm_install_portable_avx512(&table);
+        osm_install_order_avx512(&table);
         osm_install_compact_avx512(&table);
         osm_install_copy_avx512(&table);
         osm_install_sqrt_avx512(&table);

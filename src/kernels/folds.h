@@ -8,8 +8,13 @@ typedef enum osm_fold {
     OSM_FOLD_SUM,
     OSM_FOLD_MAXIMUM, /* as IEEE 754 has them: NaN wins, and -0 is below +0 */
     OSM_FOLD_MINIMUM,
-    OSM_FOLD_ARGMAX /* where the first greatest is. NaN is greatest, and -0 equals +0 */
+    OSM_FOLD_ARGMAX, /* where the first greatest is. NaN wins, and -0 equals +0 */
+    OSM_FOLD_ARGMIN
 } osm_fold;
+
+OSM_INLINE bool osm_fold_finds(osm_fold fold) {
+    return fold == OSM_FOLD_ARGMAX || fold == OSM_FOLD_ARGMIN;
+}
 
 /* A sum's terms are cut into *runs*. Within one, term k is added to lane k % OSM_FOLD_LANES, and then the
  * lanes are added up in order. So are the runs. Everything starts from +0. */
@@ -46,7 +51,7 @@ OSM_INLINE osm_keying osm_keying_for(osm_fold fold, osm_dtype dtype) {
     const int64_t magnitude = osm_dtype_in(dtype, OSM_SET_FLOAT) ? greatest : 0;
     return (osm_keying){magnitude, magnitude >> fraction << fraction,
                         (osm_dtype_in(dtype, OSM_SET_UNSIGNED) ? ~greatest : 0) ^
-                            (fold == OSM_FOLD_MINIMUM ? -1 : 0)};
+                            (fold == OSM_FOLD_MINIMUM || fold == OSM_FOLD_ARGMIN ? -1 : 0)};
 }
 
 /* The bits of the element that has a key of OSM_FOLD_MAXIMUM or OSM_FOLD_MINIMUM. */
@@ -66,7 +71,7 @@ typedef struct osm_fold_kernels {
                    int64_t first, osm_totals totals);
     /* Takes n totals into as many others. Of equal keys, the one with the lower number stays. */
     void (*merge)(osm_fold fold, osm_dtype dtype, size_t n, osm_totals later, osm_totals totals);
-    /* Sets the extras to the bits of the elements whose keys the totals are. It is not for OSM_FOLD_ARGMAX.
+    /* Sets the extras to the bits of the elements whose keys the totals are. It is not for a fold that finds.
      */
     void (*unkey)(osm_fold fold, osm_dtype dtype, size_t n, osm_totals totals);
     /* Adds each row of n terms to the totals, and writes what they then are to that row of dst. `from` and

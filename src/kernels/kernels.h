@@ -40,7 +40,7 @@ typedef size_t osm_expand_fn(size_t n, const uint64_t *bits, const void *packed,
  * thread's. The rest of the last word is clear. */
 typedef size_t osm_store_fn(size_t n, const uint64_t *bits, const void *src, bool is_packed, void *dst);
 
-/* A function other than the identity, as one of its dtypes. There are OSM_MAX_OPERANDS pointers, of which it
+/* A function other than the identity, as one of its dtypes. There are OSM_MAX_ARITY pointers, of which it
  * follows as many as it takes. dst may be exactly any whose elements are as wide. */
 typedef void osm_apply_fn(size_t n, const char *const *operands, char *dst, osm_function function,
                           osm_dtype dtype);
@@ -81,14 +81,9 @@ typedef struct osm_box {
 typedef void osm_copy_fn(const osm_box *box, int width);
 
 /* In each plane and in order, row sources[i] of src goes to row targets[i] - first of dst, for i below
- * box->rows. */
+ * box->rows. NULL sources stand for 0, 1, 2 and so on. */
 typedef void osm_put_fn(const osm_box *box, const int64_t *sources, const int64_t *targets, int64_t first,
                         int width);
-
-/* The same, but it is added. The terms are real floats of `dtype`. The sums are fp64 if that is, and
- * otherwise fp32. */
-typedef void osm_add_fn(const osm_box *box, const int64_t *sources, const int64_t *targets, int64_t first,
-                        osm_dtype dtype);
 
 typedef enum osm_copy_pattern {
     OSM_COPY_ANY,
@@ -138,8 +133,8 @@ typedef struct osm_kernels {
     osm_fold_kernels folds;
     void (*take_rows)(const osm_row_list *list);
     osm_put_fn *put_rows;
-    osm_add_fn *add_rows;
     osm_copy_fn *copy[OSM_COPY_SLOTS];
+    const struct osm_order_kernels *order; /* see order.h */
 } osm_kernels;
 
 /* `isa` must be one that the CPU has. */
@@ -149,14 +144,17 @@ const osm_kernels *osm_kernels_for(osm_isa isa);
 void osm_install_compact_scalar(osm_kernels *table);
 void osm_install_copy_scalar(osm_kernels *table);
 void osm_install_portable_scalar(osm_kernels *table);
+void osm_install_order_scalar(osm_kernels *table);
 void osm_install_compact_avx2(osm_kernels *table);
 void osm_install_copy_avx2(osm_kernels *table);
 void osm_install_sqrt_avx2(osm_kernels *table);
 void osm_install_portable_avx2(osm_kernels *table);
+void osm_install_order_avx2(osm_kernels *table);
 void osm_install_compact_avx512(osm_kernels *table);
 void osm_install_copy_avx512(osm_kernels *table);
 void osm_install_sqrt_avx512(osm_kernels *table);
 void osm_install_portable_avx512(osm_kernels *table);
+void osm_install_order_avx512(osm_kernels *table);
 void osm_install_compact_neon(osm_kernels *table);
 void osm_install_copy_neon(osm_kernels *table);
 void osm_install_sqrt_neon(osm_kernels *table);

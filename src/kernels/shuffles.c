@@ -15,8 +15,11 @@ static void list_set_bits(int byte) {
         osm_shuffles.ranks[byte][bit] = (uint8_t)lane;
         osm_shuffles.rank_pairs[byte][2 * bit] = (uint8_t)(2 * lane);
         osm_shuffles.rank_pairs[byte][2 * bit + 1] = (uint8_t)(2 * lane + 1);
-        lane++;
+        osm_shuffles.set_first[byte][lane++] = (uint8_t)bit;
     }
+    for (int bit = 0; bit < 8; bit++)
+        if ((byte >> bit & 1) == 0)
+            osm_shuffles.set_first[byte][lane++] = (uint8_t)bit;
 }
 
 void osm_shuffles_init(void) {

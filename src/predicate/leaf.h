@@ -2,6 +2,7 @@
 #ifndef OSM_PREDICATE_LEAF_H
 #define OSM_PREDICATE_LEAF_H
 
+#include "predicate/key_set.h"
 #include "predicate/set.h"
 #include "predicate/source.h"
 
@@ -37,8 +38,10 @@ typedef struct osm_leaf {
     int range_count;
     osm_range ranges[OSM_MOST_RANGES];
     osm_predicate range_tests[OSM_MOST_RANGES]; /* the same, for the kernels */
-    osm_set set;
-    osm_int128 *wide_members; /* the set's members, for wide decimals */
+    osm_set set;                                /* of strings or wide decimals */
+    osm_key_set keys;                           /* of anything else */
+    char *members;                              /* of either, packed, unless they are strings */
+    int64_t member_count;
     osm_lookup *lookups;
     /* A pair is compared by a set of osm_relation without OSM_GREATER, and as `common` unless that is
      * OSM_NO_DTYPE. */
@@ -63,11 +66,6 @@ void osm_leaf_test(const osm_kernels *kernels, const osm_leaf *leaf, const osm_s
 
 OSM_INLINE bool osm_is_floating(const osm_type *type) {
     return osm_dtype_in(type->dtype, OSM_SET_FLOAT);
-}
-
-/* -0.0 has the key of 0. */
-OSM_INLINE uint64_t osm_real_key(double real) {
-    return osm_fp64_bits(real + 0.0);
 }
 
 #endif

@@ -11,15 +11,7 @@ const char *osm_packed_values(const osm_kernels *kernels, const osm_stretch *str
     osm_view own;
     int64_t first = 0;
     const osm_view *view = osm_view_values(stretch, &own, &first);
-    if (osm_view_is_flat(view) && view->dtype == dtype)
-        return view->data + (first + row) * view->width;
-    if (osm_view_is_flat(view))
-        osm_convert(kernels, n, view->data + (first + row) * view->width, view->dtype, space->bytes, dtype);
-    else if (view->dtype == dtype)
-        osm_gather(kernels, view, first + row, n, space->bytes);
-    else
-        osm_gather_converting(kernels, view, first + row, n, space->bytes, dtype);
-    return space->bytes;
+    return osm_read_as(kernels, view, first + row, n, dtype, space);
 }
 
 static void compare_to_any(const osm_leaf_block *t, const osm_predicate *range_tests, int count, int64_t n,

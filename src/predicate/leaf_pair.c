@@ -84,7 +84,7 @@ static void compare_as_common(const osm_leaf_block *t, const osm_stretch *other)
     char truths[OSM_STEP_ROWS];
     for (int64_t row = 0; row < t->n; row += OSM_STEP_ROWS) {
         const int64_t n = osm_min(OSM_STEP_ROWS, t->n - row);
-        const char *const operands[OSM_MAX_OPERANDS] = {
+        const char *const operands[OSM_MAX_ARITY] = {
             as_common(t, t->stretch, leaf->sides[0].factor, row, n, &left),
             as_common(t, other, leaf->sides[1].factor, row, n, &right)};
         t->kernels->apply((size_t)n, operands, truths, function, leaf->common);

@@ -97,29 +97,33 @@ static uint64_t signature_of(const char *text, size_t length, osm_layout layout)
     return osm_view_signature(padded);
 }
 
-static void add_member(osm_leaf *leaf, const osm_literal *literal, size_t index, const osm_range *range) {
+static void add_member(osm_leaf *leaf, const osm_literal *literal, const osm_range *range) {
     const osm_type *type = &leaf->source.type;
     if (type->reading == OSM_READ_TEXT) {
         const char *text = literal->value.as.string;
         const size_t length = literal->length > 0 ? literal->length : strlen(text);
         osm_set_add(&leaf->set, osm_text_member(text, length), signature_of(text, length, type->layout));
     } else if (type->reading == OSM_READ_INT128) {
-        leaf->wide_members[index] = range->low;
-        osm_set_add(&leaf->set, osm_text_member((const char *)&leaf->wide_members[index], sizeof range->low),
-                    0);
+        const char *member = memcpy(leaf->members + leaf->member_count++ * (int64_t)sizeof range->low,
+                                    &range->low, sizeof range->low);
+        osm_set_add(&leaf->set, osm_text_member(member, sizeof range->low), 0);
     } else {
-        const uint64_t key = osm_is_floating(type) ? osm_real_key(range->real_low) : (uint64_t)range->low;
-        osm_set_add(&leaf->set, osm_key_member(key), key);
+        char *member = leaf->members + leaf->member_count++ * osm_width(type->dtype);
+        if (osm_is_floating(type))
+            osm_cast_any((const char *)&range->real_low, OSM_FP64, member, type->dtype);
+        else
+            osm_store_bits(member, (uint64_t)range->low, (size_t)osm_width(type->dtype));
     }
 }
 
-static osm_status plan_members(osm_leaf *leaf, osm_test test, const osm_literal *literals, size_t count) {
+static osm_status plan_members(const osm_kernels *kernels, osm_leaf *leaf, osm_test test,
+                               const osm_literal *literals, size_t count) {
     const osm_type *type = &leaf->source.type;
-    if (type->reading == OSM_READ_TEXT || count > OSM_MOST_RANGES) {
+    const bool is_text = type->reading == OSM_READ_TEXT, has_keys = type->reading == OSM_READ_DTYPE;
+    if (is_text || count > OSM_MOST_RANGES) {
         leaf->method = OSM_BY_SET;
-        if (!osm_set_open(&leaf->set, count) ||
-            (type->reading == OSM_READ_INT128 &&
-             !(leaf->wide_members = calloc(count, sizeof *leaf->wide_members))))
+        if ((!has_keys && !osm_set_open(&leaf->set, count)) ||
+            (!is_text && !(leaf->members = calloc(count, has_keys ? 8 : sizeof(osm_int128)))))
             return OSM_FAIL_FOR_MEMORY();
     }
     bool has_null = false;
@@ -135,15 +139,16 @@ static osm_status plan_members(osm_leaf *leaf, osm_test test, const osm_literal 
         if (leaf->method == OSM_BY_RANGES)
             add_range(leaf, range);
         else if (range.low == range.high)
-            add_member(leaf, &literals[i], i, &range);
+            add_member(leaf, &literals[i], &range);
         else
             return OSM_FAIL(OSM_ERR_DTYPE,
                             "%s has more digits than a real; expected exact numbers in a set of more than %d",
                             leaf->source.name, OSM_MOST_RANGES);
     }
-    if (leaf->method == OSM_BY_SET &&
-        !osm_set_make_bloom(&leaf->set, osm_dtype_in(type->dtype, OSM_SET_INTEGRAL)))
-        return OSM_FAIL_FOR_MEMORY();
+    if (leaf->method == OSM_BY_SET && has_keys)
+        OSM_TRY(osm_key_set_open(
+            &leaf->keys, &(osm_team){NULL, kernels, true},
+            &(osm_line){leaf->members, leaf->member_count, osm_width(type->dtype), type->dtype}));
     if (has_null && leaf->negates) { /* a row that is not found might still equal the null */
         leaf->method = OSM_BY_RANGES;
         leaf->range_count = 0;
@@ -153,7 +158,7 @@ static osm_status plan_members(osm_leaf *leaf, osm_test test, const osm_literal 
 }
 
 /* A null on either side makes a comparison null, and so does nothing to its opposite. */
-static osm_status plan_test(osm_leaf *leaf, const osm_term *term) {
+static osm_status plan_test(const osm_kernels *kernels, osm_leaf *leaf, const osm_term *term) {
     const osm_type *type = &leaf->source.type;
     const osm_test test = term->test == OSM_TEST_NE ? OSM_TEST_EQ : term->test;
     leaf->negates = leaf->negates != (term->test == OSM_TEST_NE);
@@ -181,7 +186,7 @@ static osm_status plan_test(osm_leaf *leaf, const osm_term *term) {
         OSM_TRY(require_kind(&leaf->source, kind_of_type(&leaf->other.type), test));
         osm_plan_pair(leaf, relations_of[test]);
     } else if (test == OSM_TEST_EQ || test == OSM_TEST_IN) {
-        return plan_members(leaf, test, term->literals, term->literal_count);
+        return plan_members(kernels, leaf, test, term->literals, term->literal_count);
     } else {
         return plan_bounds(leaf, test, term->literals);
     }
@@ -252,14 +257,15 @@ osm_status osm_leaf_open(const osm_kernels *kernels, osm_leaf *leaf, const osm_t
     leaf->negates = negates;
     leaf->range_count = 0;
     leaf->set.slots = NULL;
-    leaf->wide_members = NULL;
+    leaf->keys.scratch.memory = leaf->members = NULL;
+    leaf->member_count = 0;
     leaf->lookups = NULL;
     leaf->other.operand = NULL;
     OSM_TRY(osm_source_open(&leaf->source, &term->operand));
     OSM_TRY(check_parts(term, leaf->source.name));
     if (term->other)
         OSM_TRY(osm_source_open(&leaf->other, term->other));
-    OSM_TRY(plan_test(leaf, term));
+    OSM_TRY(plan_test(kernels, leaf, term));
     const bool looks_up = leaf->source.codes.dtype != OSM_NO_DTYPE && leaf->method != OSM_BY_PAIR;
     return looks_up ? plan_lookups(kernels, leaf) : OSM_OK;
 }
@@ -274,6 +280,7 @@ void osm_leaf_close(osm_leaf *leaf) {
         }
     }
     free(leaf->lookups);
-    free(leaf->wide_members);
+    free(leaf->members);
+    osm_key_set_close(&leaf->keys, NULL);
     osm_set_close(&leaf->set);
 }

@@ -12,9 +12,7 @@ OSM_INLINE bool is_in_range(osm_int128 steps, const osm_range *range) {
 
 static bool is_found(const osm_leaf *leaf, osm_int128 steps) {
     if (leaf->method == OSM_BY_SET)
-        return osm_set_has(&leaf->set, leaf->wide_members
-                                           ? osm_text_member((const char *)&steps, sizeof steps)
-                                           : osm_key_member((uint64_t)steps));
+        return osm_set_has(&leaf->set, osm_text_member((const char *)&steps, sizeof steps));
     bool found = false;
     for (int i = 0; i < leaf->range_count; i++)
         found |= is_in_range(steps, &leaf->ranges[i]);
@@ -22,7 +20,12 @@ static bool is_found(const osm_leaf *leaf, osm_int128 steps) {
 }
 
 static void find_in_bits(const osm_leaf_block *t) {
-    const uint64_t ones = -(uint64_t)is_found(t->leaf, 1), zeros = -(uint64_t)is_found(t->leaf, 0);
+    char found[2];
+    if (t->leaf->method == OSM_BY_SET)
+        osm_key_set_find(&t->leaf->keys, t->kernels, 2, (const char[]){0, 1}, found);
+    for (int bit = 0; t->leaf->method != OSM_BY_SET && bit < 2; bit++)
+        found[bit] = (char)is_found(t->leaf, bit);
+    const uint64_t ones = -(uint64_t)found[1], zeros = -(uint64_t)found[0];
     osm_read_bits(t->stretch->array->buffers[1], t->stretch->first, t->n, t->found);
     for (int64_t word = 0; (zeros != 0 || ones == 0) && word < osm_words(t->n); word++)
         t->found[word] = (t->found[word] & ones) | (~t->found[word] & zeros);
@@ -60,10 +63,8 @@ OSM_INLINE uint64_t bloom_test_texts(const osm_stretch *stretch, const osm_bloom
         const char *entry = entries + (size_t)i * width;
         const uint64_t begin = width == 16 ? 0 : osm_load_bits(entry, width),
                        end = width == 16 ? 0 : osm_load_bits(entry + width, width);
-        found |= osm_bloom_test(bloom,
-                                width == 16 ? osm_view_signature(entry)
-                                            : osm_text_signature(bytes + begin, end - begin),
-                                false)
+        found |= osm_bloom_test(bloom, width == 16 ? osm_view_signature(entry)
+                                                   : osm_text_signature(bytes + begin, end - begin))
                  << i;
     }
     return found;
@@ -92,41 +93,23 @@ static void find_texts(const osm_leaf_block *t) {
     }
 }
 
-OSM_INLINE uint64_t key_at(const char *values, int64_t row, bool is_floating) {
-    return is_floating ? osm_real_key(osm_load_fp64(values + 8 * row)) : osm_load_bits(values + 8 * row, 8);
-}
-
-OSM_INLINE void find_keys(const osm_leaf_block *t, osm_bloom bloom, bool is_floating, bool is_exact) {
-    const osm_dtype dtype = is_floating                             ? OSM_FP64
-                            : t->stretch->type->dtype == OSM_UINT64 ? OSM_UINT64
-                                                                    : OSM_INT64;
+static void find_keys(const osm_leaf_block *t, const osm_key_set *set) {
+    enum {
+        STEP = 512
+    };
     osm_block space;
-    const char *values = NULL;
-    for (int64_t row = 0; row < t->n; row += 64, values += 64 * 8) {
-        if (row % OSM_STEP_ROWS == 0)
-            values = osm_packed_values(t->kernels, t->stretch, row, osm_min(OSM_STEP_ROWS, t->n - row), dtype,
-                                       &space);
-        const uint64_t wanted = osm_wanted_word(t, row / 64);
-        uint64_t found = 0;
-        const int64_t n = wanted != 0 ? osm_min(64, t->n - row) : 0;
-        OSM_UNROLLED
-        for (int64_t i = 0; i < n; i++)
-            found |= osm_bloom_test(&bloom, key_at(values, i, is_floating), is_exact) << i;
-        for (uint64_t rest = is_exact ? 0 : found & wanted; rest != 0; rest &= rest - 1)
-            if (!osm_set_has(&t->leaf->set,
-                             osm_key_member(key_at(values, __builtin_ctzll(rest), is_floating))))
-                found ^= rest & -rest;
-        t->found[row / 64] = found;
+    char found[STEP];
+    for (int64_t row = 0, n; row < t->n; row += n) {
+        n = osm_min(STEP, t->n - row);
+        if (t->wanted && osm_find_bit(t->wanted, row, row + n, true) == row + n)
+            memset(found, 0, (size_t)n);
+        else
+            osm_key_set_find(set, t->kernels, n,
+                             osm_packed_values(t->kernels, t->stretch, row, n, set->packing.dtype, &space),
+                             found);
+        t->kernels->compare_to_bits[OSM_BOOL]((size_t)n, found, &(osm_predicate){.negate = true},
+                                              t->found + row / 64);
     }
-}
-
-static void find_by_bloom(const osm_leaf_block *t, const osm_bloom *bloom) {
-    if (bloom->is_exact)
-        find_keys(t, *bloom, false, true);
-    else if (osm_is_floating(t->stretch->type))
-        find_keys(t, *bloom, true, false);
-    else
-        find_keys(t, *bloom, false, false);
 }
 
 /* Returns whether what it found is still to be negated. */
@@ -137,11 +120,13 @@ static bool find(const osm_leaf_block *t, const osm_stretch *other) {
         return osm_find_by_pair(t, other);
     if (type == &leaf->source.codes) {
         const osm_lookup *lookup = &leaf->lookups[t->stretch->piece];
-        if (lookup->is_range)
+        if (lookup->is_range) {
             osm_find_by_ranges(t, &lookup->range, 1);
-        else
-            find_by_bloom(t, &(osm_bloom){lookup->passes, true,
-                                          .count = (uint64_t)t->stretch->array->dictionary->length});
+        } else {
+            const osm_key_set codes = osm_key_set_of_bits(t->kernels, type->dtype, lookup->passes,
+                                                          t->stretch->array->dictionary->length);
+            find_keys(t, &codes);
+        }
         return false;
     }
     if (leaf->method == OSM_BY_NULLS || (leaf->method == OSM_BY_RANGES && leaf->range_count == 0)) {
@@ -159,7 +144,7 @@ static bool find(const osm_leaf_block *t, const osm_stretch *other) {
     else if (leaf->method == OSM_BY_RANGES)
         osm_find_by_ranges(t, leaf->range_tests, leaf->range_count);
     else
-        find_by_bloom(t, &leaf->set.bloom);
+        find_keys(t, &leaf->keys);
     return leaf->negates;
 }
 

@@ -1,8 +1,8 @@
-/* A hash set of 64-bit keys, or else of strings, which it borrows. */
+/* A hash set of strings, which it borrows. */
 #ifndef OSM_PREDICATE_SET_H
 #define OSM_PREDICATE_SET_H
 
-#include "kernels/bodies/element.h"
+#include "kernels/order.h"
 
 typedef struct osm_member {
     uint64_t hash;
@@ -11,39 +11,27 @@ typedef struct osm_member {
 } osm_member;
 
 /* A Bloom filter with one hash, of each member's *signature*: anything that is quick to take from a value.
- * It rejects most values that are not members, without a branch to mispredict. An exact one is a bitmap of
- * the `count` integers from `least`, followed by a 0 for all others, and so rejects every one of them. */
+ * It rejects most values that are not members, without a branch to mispredict. */
 typedef struct osm_bloom {
     uint64_t *bits;
-    bool is_exact;
     int shift;
-    uint64_t least, count;
 } osm_bloom;
 
 typedef struct osm_set {
     osm_member *slots;
     int shift; /* from a hash to its first slot */
-    int64_t *signatures;
-    size_t count;
     osm_bloom bloom;
 } osm_set;
 
-/* Room for `most` members. These two are false if there is no memory. */
+/* Room for `most` members. False if there is no memory. */
 bool osm_set_open(osm_set *set, size_t most);
-/* After the last member. If signatures are the keys themselves, it may be exact. */
-bool osm_set_make_bloom(osm_set *set, bool may_be_exact);
 void osm_set_add(osm_set *set, osm_member member, uint64_t signature);
 void osm_set_close(osm_set *set);
-
-/* One to one, so a key needs no text. */
-OSM_INLINE osm_member osm_key_member(uint64_t key) {
-    return (osm_member){(key ^ key >> 32) * 0x9e3779b97f4a7c15, ""};
-}
 
 OSM_INLINE osm_member osm_text_member(const char *text, size_t length) {
     uint64_t hash = length;
     for (size_t done = 0; done + 8 < length; done += 8)
-        hash = osm_key_member(hash + osm_load_bits(text + done, 8)).hash;
+        hash = osm_hash(hash + osm_load_bits(text + done, 8));
     if (length >= 8)
         hash += osm_load_bits(text + length - 8, 8);
     else if (length >= 4)
@@ -51,7 +39,7 @@ OSM_INLINE osm_member osm_text_member(const char *text, size_t length) {
     else if (length > 0)
         hash += osm_load_bits(text, 1) << 24 | osm_load_bits(text + length / 2, 1) << 16 |
                 osm_load_bits(text + length - 1, 1) << 8;
-    return (osm_member){osm_key_member(hash).hash, text, length};
+    return (osm_member){osm_hash(hash), text, length};
 }
 
 /* All ones if so. A comparison would be compiled as a branch. */
@@ -74,14 +62,8 @@ OSM_INLINE uint64_t osm_view_signature(const char *view) {
     return head + 3 * (osm_load_bits(view + 8, 8) & osm_mask_if_below((uint32_t)head, 13));
 }
 
-OSM_INLINE uint64_t osm_bloom_index(const osm_bloom *bloom, uint64_t signature, bool is_exact) {
-    if (!is_exact)
-        return osm_key_member(signature).hash >> bloom->shift;
-    return signature - bloom->least < bloom->count ? signature - bloom->least : bloom->count;
-}
-
-OSM_INLINE uint64_t osm_bloom_test(const osm_bloom *bloom, uint64_t signature, bool is_exact) {
-    const uint64_t index = osm_bloom_index(bloom, signature, is_exact);
+OSM_INLINE uint64_t osm_bloom_test(const osm_bloom *bloom, uint64_t signature) {
+    const uint64_t index = osm_hash(signature) >> bloom->shift;
     return bloom->bits[index / 64] >> index % 64 & 1;
 }
 

@@ -114,7 +114,7 @@ bool osm_read_validity(const osm_kernels *kernels, const osm_stretch *stretch, i
             return false;
         osm_block flags;
         _Static_assert((int)OSM_BLOCK_ROWS <= (int)OSM_BLOCK_BYTES, "a block has a byte for each row");
-        osm_gather(kernels, &stretch->source->nulls, stretch->first, n, flags.bytes);
+        osm_gather_range(kernels, &stretch->source->nulls, stretch->first, n, flags.bytes);
         kernels->compare_to_bits[OSM_BOOL]((size_t)n, flags.bytes, &(osm_predicate){0}, valid);
         return true;
     }

@@ -8,7 +8,7 @@
 #include <string.h>
 
 #include "kernels/bodies/casts.h"
-#include "kernels/kernels.h"
+#include "kernels/order.h"
 #include "support.h"
 
 enum {
@@ -26,7 +26,7 @@ typedef enum placement {
     PLACEMENTS
 } placement;
 
-static guarded src_pages, dst_pages, bit_pages, operand_pages[OSM_MAX_OPERANDS];
+static guarded src_pages, dst_pages, bit_pages, operand_pages[OSM_MAX_ARITY];
 static guarded fenced_pages; /* between read-only ones */
 static char expected[BUFFER_BYTES];
 static const osm_kernels *scalar, *tested;
@@ -277,7 +277,7 @@ static void test_sqrt(osm_dtype from, bool streams) {
     char *src = random_source(n * (size_t)osm_width(from), alignment_of(from));
     add_special_values(src, n, from);
     const target dst = new_target(bytes, alignment_of(to));
-    scalar->apply(n, (const char *[OSM_MAX_OPERANDS]){src}, expected, OSM_FUNCTION_SQRT, from);
+    scalar->apply(n, (const char *[OSM_MAX_ARITY]){src}, expected, OSM_FUNCTION_SQRT, from);
     tested->sqrt[from](n, src, dst.data, streams);
     osm_finish_streaming();
     check(same_results(dst.data, expected, bytes, to) && margins_kept(dst), "sqrt", (int)from);
@@ -293,7 +293,7 @@ static void test_apply(osm_function function, osm_dtype dtype) {
     const osm_dtype to = osm_resolve(signature->gives, dtype),
                     first = osm_resolve(signature->takes[0], dtype);
     const size_t n = now.n, bytes = n * (size_t)osm_width(to);
-    char *operands[OSM_MAX_OPERANDS] = {0};
+    char *operands[OSM_MAX_ARITY] = {0};
     for (int i = 0; i < osm_arity(signature); i++) {
         const osm_dtype takes = osm_resolve(signature->takes[i], dtype);
         const size_t width = (size_t)osm_width(takes);
@@ -316,7 +316,7 @@ static void test_apply(osm_function function, osm_dtype dtype) {
 
 static void test_broadcast(osm_function function, osm_dtype dtype) {
     const size_t n = now.n, width = (size_t)osm_width(dtype);
-    char *operands[OSM_MAX_OPERANDS] = {0};
+    char *operands[OSM_MAX_ARITY] = {0};
     for (int i = 0; i < osm_arity(&osm_signatures[function]); i++) {
         const size_t count = i == 0 ? n : 1;
         operands[i] = place(operand_pages[i], count * width, width);
@@ -324,7 +324,7 @@ static void test_broadcast(osm_function function, osm_dtype dtype) {
         add_special_values(operands[i], count * (random_bits() % 2), dtype);
     }
     for (size_t at = 0; at < n * width; at += width)
-        scalar->apply(1, (const char *[OSM_MAX_OPERANDS]){operands[0] + at, operands[1], operands[2]},
+        scalar->apply(1, (const char *[OSM_MAX_ARITY]){operands[0] + at, operands[1], operands[2]},
                       expected + at, function, dtype);
     const target dst = new_target(n * width, width);
     tested->apply_broadcast(n, (const char *const *)operands, dst.data, function, dtype);
@@ -463,11 +463,11 @@ static void test_pairs(osm_dtype dtype, bool adds, int64_t step) {
             memcpy(place, term, (size_t)width);
     }
     if (adds)
-        tested->add_rows(&box, sources, targets, first, dtype);
+        tested->order->accumulate(&box, sources, targets, first, OSM_FOLD_SUM, dtype);
     else
         tested->put_rows(&box, sources, targets, first, (int)width);
     check(same_results(dst.data, expected, dst.bytes, adds ? to : OSM_UINT8) && margins_kept(dst),
-          adds ? "add_rows" : "put_rows", (int)(step * 100 + dtype));
+          adds ? "accumulate" : "put_rows", (int)(step * 100 + dtype));
 }
 
 static void test_gather(int64_t width, int64_t step) {
@@ -499,6 +499,140 @@ static void test_copies(int64_t width) {
     test_copy(OSM_COPY_TRANSPOSE, width, 16 + n % 3, n, n % 2);
 }
 
+/* The order kernels are held to plain code of their own, since the scalar ones share their loops. */
+static int compare_words(const void *a, const void *b, void *width) {
+    const uint64_t x = osm_load_bits(a, *(size_t *)width), y = osm_load_bits(b, *(size_t *)width);
+    return (x > y) - (x < y);
+}
+
+static void sort_plainly(char *words, size_t n, size_t width) {
+    qsort_r(words, n, width, compare_words, &width);
+}
+
+/* Random, with few values, in order, in reverse, or with both ends of the range. */
+static void draw_words(char *words, size_t n, size_t width, int64_t kind) {
+    for (size_t i = 0; i < n; i++) {
+        const uint64_t drawn[] = {random_bits(), random_bits() % 5 << 20, i / 2, ~i, random_bits() % 4 - 2};
+        osm_store_bits(words + i * width, drawn[kind], width);
+    }
+}
+
+static void test_sort(size_t width) {
+    const size_t n = now.n, rows = n <= 70 ? 3 : 1, bytes = n * width;
+    const size_t first = random_bits() % 2 * (size_t)random_between(0, (int64_t)n),
+                 end = random_bits() % 2 ? n : (size_t)random_between((int64_t)first, (int64_t)n);
+    const target words = new_target(rows * bytes, width);
+    draw_words(words.data, rows * n, width, random_between(0, 4));
+    memcpy(expected, words.data, words.bytes);
+    tested->order->sort(rows, n, words.data, (int)width, &(osm_wanted){first, end, random_bits() % 2 * 255});
+    for (size_t at = 0; at < words.bytes; at += bytes) {
+        sort_plainly(expected + at, n, width);
+        check(memcmp(words.data + at + first * width, expected + at + first * width, (end - first) * width) ==
+                  0,
+              "sort", (int)width);
+        sort_plainly(words.data + at, n, width);
+    }
+    check(memcmp(words.data, expected, words.bytes) == 0 && margins_kept(words), "sort's others", (int)width);
+}
+
+static void test_keys(osm_dtype dtype) {
+    const size_t n = now.n, size = (size_t)osm_width(dtype), width = size == 8 ? 8 : 4;
+    const osm_packing bare = {dtype, random_bits() % 2, (int)width},
+                      indexed = {dtype, bare.descending, 8, 16, 16, 3};
+    char *src = random_source(n * size, size);
+    add_special_values(src, n, dtype);
+    target words = new_target(n * width, width);
+    osm_key_range range = {UINT64_MAX, 0}, plain = range;
+    tested->order->pack(n, src, &bare, 0, words.data);
+    tested->order->measure(n, src, &bare, &range);
+    bool holds = margins_kept(words);
+    for (size_t i = 0; i < n; i++) {
+        const uint64_t key = osm_load_bits(words.data + i * width, width),
+                       other = osm_load_bits(words.data + i / 2 * width, width);
+        const double x = osm_load_as_fp64(src + i * size, dtype),
+                     y = osm_load_as_fp64(src + i / 2 * size, dtype);
+        if (x < y || (isnan(y) && !isnan(x)))
+            holds &= bare.descending ? key > other : key < other;
+        if (size < 8 && (x == y || (isnan(x) && isnan(y))))
+            holds &= key == other;
+        osm_widen_range(&plain, (osm_key_range){key, key});
+        osm_store_bits(expected + 8 * i, ((key - 3) & UINT64_MAX >> (64 - 8 * size)) >> 16 << 16 | (i + 5),
+                       8);
+    }
+    check(holds && range.low == plain.low && range.high == plain.high, "keys", dtype);
+    char *back = place(operand_pages[0], n * size, size);
+    tested->order->unkey(n, words.data, &bare, back);
+    for (size_t i = 0; i < n; i++) {
+        const double x = osm_load_as_fp64(src + i * size, dtype),
+                     y = osm_load_as_fp64(back + i * size, dtype);
+        holds &= x == y || (isnan(x) && isnan(y));
+    }
+    check(holds, "unkey", dtype);
+    words = new_target(n * 8, 8);
+    tested->order->pack(n, src, &indexed, 5, words.data);
+    check(memcmp(words.data, expected, n * 8) == 0 && margins_kept(words), "pack", dtype);
+    tested->order->unpack(n, words.data, &indexed, (int64_t *)words.data);
+    for (size_t i = 0; i < n; i++)
+        holds &= osm_load_bits(words.data + 8 * i, 8) == i + 5;
+    check(holds && margins_kept(words), "unpack", dtype);
+}
+
+/* In a tree of one node under a root, and in a set of that node. */
+static void test_lookups(size_t width) {
+    const size_t n = now.n, count = n % (OSM_NODE_BYTES / width);
+    char *node = operand_pages[0].end - OSM_NODE_BYTES, *root = operand_pages[1].start;
+    memset(node, 0xff, OSM_NODE_BYTES);
+    memset(root, 0xff, OSM_NODE_BYTES);
+    draw_words(node, count, width, 4);
+    sort_plainly(node, count, width);
+    char *keys = place(src_pages, n * width, width);
+    draw_words(keys, n, width, 4);
+    const bool right = random_bits() % 2;
+    target found = new_target(n * 8, 8);
+    tested->order->search(
+        &(osm_search_tree){(int)width, 2, (int64_t)count, {node, root}, {(int64_t)count + 1, 1}}, n, keys,
+        right, (int64_t *)found.data);
+    for (size_t i = 0; i < n; i++) {
+        uint64_t below = 0;
+        for (size_t j = 0; j < count; j++)
+            below += compare_words(node + j * width, keys + i * width, &width) < right;
+        osm_store_bits(expected + 8 * i, below, 8);
+    }
+    check(memcmp(found.data, expected, n * 8) == 0 && margins_kept(found), "search", (int)width);
+    memset(node + count * width, 0, OSM_NODE_BYTES - count * width);
+    for (int is_bitmap = 0; is_bitmap < 2; is_bitmap++) {
+        found = new_target(n, 1);
+        tested->order->find_members(
+            &(osm_word_set){(int)width, is_bitmap ? 2 : 1, is_bitmap ? &(uint64_t){2} : NULL, node, 1}, n,
+            keys, found.data);
+        for (size_t i = 0; i < n; i++) {
+            expected[i] = (char)(is_bitmap && osm_load_bits(keys + i * width, width) == 1);
+            for (size_t j = 0; !is_bitmap && j <= count; j++)
+                expected[i] =
+                    (char)(expected[i] | (compare_words(node + j * width, keys + i * width, &width) == 0));
+        }
+        check(memcmp(found.data, expected, n) == 0 && margins_kept(found), "find_members", (int)width);
+    }
+}
+
+static void test_locate(void) {
+    const size_t n = now.n;
+    int64_t *indices = (int64_t *)place(src_pages, n * 8, 8),
+            *bases = (int64_t *)place(operand_pages[0], n * 8, 8);
+    bool are_inside = true;
+    for (size_t i = 0; i < n; i++) {
+        indices[i] = random_bits() % (2 * n) == 0 ? random_between(0, 1) * 11 - 1 : random_between(0, 9);
+        bases[i] = random_between(-99, 99);
+        are_inside &= (uint64_t)indices[i] <= 9;
+        osm_store_bits(expected + 8 * i,
+                       (uint64_t)(bases[i] - 12 * ((uint64_t)indices[i] <= 9 ? indices[i] : 9)), 8);
+    }
+    const target offsets = new_target(n * 8, 8);
+    check(tested->order->locate(n, indices, 9, -12, bases, (int64_t *)offsets.data) == are_inside &&
+              memcmp(offsets.data, expected, n * 8) == 0 && margins_kept(offsets),
+          "locate", 0);
+}
+
 static void test_all_kernels(void) {
     static const int percents[] = {0, 2, 15, 50, 97, 100};
     for (osm_dtype dtype = OSM_BOOL; dtype <= OSM_COMPLEX128; dtype++) {
@@ -513,7 +647,15 @@ static void test_all_kernels(void) {
         for (int streams = 0; streams < 2 && tested->sqrt[dtype]; streams++)
             test_sqrt(dtype, streams);
         test_functions_and_folds(dtype);
+        if (dtype <= OSM_FP64)
+            test_keys(dtype);
     }
+    for (size_t width = 4; width <= 8; width += 4) {
+        for (int turn = 0; turn < (now.n > MAX_LENGTH ? 8 : 1); turn++)
+            test_sort(width);
+        test_lookups(width);
+    }
+    test_locate();
     for (int slot = 0; slot < OSM_WIDTH_SLOTS; slot++) {
         for (size_t i = 0; i < LENGTH(percents); i++)
             test_packing(slot, percents[i], 1);
@@ -592,6 +734,7 @@ static void test_avx512_parts(void) {
     osm_install_copy_avx512(&table);
     osm_install_sqrt_avx512(&table);
     osm_install_portable_avx512(&table);
+    osm_install_order_avx512(&table);
     test_table(emulated ? "avx512 without vbmi2, through SIMDe" : "avx512 without vbmi2", &table);
     if (emulated) {
         osm_install_compact_avx512vbmi2(&table);
@@ -609,7 +752,7 @@ int main(int argc, char **argv) {
     src_pages = map_guarded(BUFFER_BYTES);
     dst_pages = map_guarded(BUFFER_BYTES);
     bit_pages = map_guarded(BUFFER_BYTES);
-    for (int i = 0; i < OSM_MAX_OPERANDS; i++)
+    for (int i = 0; i < OSM_MAX_ARITY; i++)
         operand_pages[i] = map_guarded(BUFFER_BYTES);
     const guarded fences = map_guarded(3 * BUFFER_BYTES);
     fenced_pages = (guarded){fences.start + BUFFER_BYTES, fences.end - BUFFER_BYTES};

@@ -29,6 +29,32 @@ TEST(selection_reaches_past_2_to_the_32) {
     unmap_guarded(data);
 }
 
+TEST(order_reaches_past_2_to_the_32) {
+    const guarded data = map_guarded((size_t)BEYOND);
+    const int64_t places[] = {BEYOND - 1, (int64_t)1 << 32, 7};
+    for (size_t i = 0; i < LENGTH(places); i++)
+        data.start[places[i]] = (char)(3 - i);
+    int8_t values[4] = {0};
+    int64_t indices[4] = {0}, n = 0;
+    const osm_tensor self = osm_vector(data.start, OSM_INT8, BEYOND), count = osm_scalar(&n, OSM_INT64);
+    const osm_tensor out = osm_vector(values, OSM_INT8, 4), index = osm_vector(indices, OSM_INT64, 4);
+    const osm_tensor one = osm_scalar(values, OSM_INT8);
+    assert_ok(osm_topk(NULL, &self, 4, 0, true, &out, &index));
+    assert_memory_equal(indices, ((int64_t[]){BEYOND - 1, (int64_t)1 << 32, 7, 0}), sizeof indices);
+    assert_ok(osm_gather(NULL, &self, 0, &index, &out));
+    assert_memory_equal(values, ((int8_t[]){3, 2, 1, 0}), 4);
+    assert_ok(osm_index_add(NULL, &self, 0, &index, &out, &self));
+    assert_int_equal(data.start[BEYOND - 1], 6);
+    assert_ok(osm_kthvalue(NULL, &self, BEYOND - 3, 0, false, &one, &count));
+    assert_int_equal(n, BEYOND - 2);
+    assert_ok(osm_unique(NULL, &self, NULL, &out, NULL, NULL, &index, &count));
+    assert_memory_equal(indices, ((int64_t[]){BEYOND - 3, 1, 1, 1}), sizeof indices);
+    data.start[7] = data.start[(int64_t)1 << 32] = 0;
+    assert_ok(osm_searchsorted(NULL, &self, &one, true, &count));
+    assert_int_equal(n, BEYOND - 1);
+    unmap_guarded(data);
+}
+
 TEST(a_count_can_exceed_2_to_the_32) {
     int64_t n = 0;
     const osm_tensor self = {&(int8_t){1}, OSM_INT8, .rank = 1, .shape = {BEYOND}},
@@ -134,6 +160,7 @@ int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(outputs_of_24_mib_are_right),
         cmocka_unit_test(selection_reaches_past_2_to_the_32),
+        cmocka_unit_test(order_reaches_past_2_to_the_32),
         cmocka_unit_test(a_count_can_exceed_2_to_the_32),
         cmocka_unit_test(strides_can_exceed_2_to_the_32),
         cmocka_unit_test(outputs_can_exceed_2_to_the_32),

@@ -14,7 +14,7 @@ def test_every_operator_has_a_function_and_none_shadows_a_builtin():
     assert all(getattr(opsmith, name).__doc__ for name in names)
     imported = {}
     exec("from opsmith import *", imported)
-    assert names - set(imported) == {"abs", "sum"}
+    assert names - set(imported) == {"abs", "all", "any", "sum"}
     assert not set(imported) & {*dir(builtins), "torch"}
 
 
@@ -31,6 +31,14 @@ def test_every_operator_has_a_function_and_none_shadows_a_builtin():
         "uncompress(values, mask, dim=0, fill_value=0, *, out=None)",
         "masked_select_static(x, mask, size, fill_value=0)",
         "squeeze(x, dim=None)",
+        "sort(x, dim=-1, descending=False, *, out=None)",
+        "topk(x, k, dim=-1, largest=True, *, out=None)",
+        "kthvalue(x, k, dim=-1, keepdim=False, *, out=None)",
+        "unique(x, *, return_index=False, return_inverse=False, return_counts=False, dim=None, out=None)",
+        "searchsorted(sorted_sequence, x, *, right=False, out=None)",
+        "isin(x, test_elements, *, out=None)",
+        "scatter_reduce(x, dim, index, source, reduce, *, include_self=True, out=None)",
+        "any(x, dim=None, keepdim=False, *, out=None)",
     ],
 )
 def test_signatures(signature):

@@ -1,9 +1,11 @@
 /* Sums and extremes along axes. */
 #include <float.h>
 #include <math.h>
+#include <stdlib.h>
 
 #include "check/reference/promotion.h"
 #include "check/reference/reduction.h"
+#include "check/reference/samples.h"
 
 static osm_dtype sum_dtype(const chk_call *call, osm_dtype self) {
     const bool stays_unsigned =
@@ -122,6 +124,50 @@ static chk_exact best_gradient(const chk_fold *fold, chk_exact x, chk_exact grad
                                 : (chk_exact){0};
 }
 
+static osm_dtype truth_dtype(const chk_call *call, osm_dtype self) {
+    (void)call, (void)self;
+    return OSM_BOOL;
+}
+
+static void count_true(chk_fold *fold, chk_exact x) {
+    fold->ties += x.re != 0 || x.im != 0;
+}
+
+static chk_exact any_is_true(const chk_fold *fold) {
+    return (chk_exact){fold->ties > 0};
+}
+
+static chk_exact all_are_true(const chk_fold *fold) {
+    return (chk_exact){fold->ties == fold->count};
+}
+
+/* Most terms decide nothing, so that the answers differ, and some come late. */
+static void add_rare_truths(chk_suite *suite, osm_dtype dtype, long double usual) {
+    const struct {
+        chk_shape shape;
+        int64_t dim, period;
+    } samples[] = {{CHK_SHAPE(67, 5), 1, 13},  {CHK_SHAPE(19, 70), 1, 131}, {CHK_SHAPE(7, 600), 1, 1283},
+                   {CHK_SHAPE(9, 131), 0, 17}, {CHK_SHAPE(40, 7), 0, 101},  {CHK_SHAPE(2, 3, 9001), 1, 7},
+                   {CHK_SHAPE(9001), 0, 9001}, {CHK_SHAPE(9000), 0, 9001},  {CHK_SHAPE(272483), 0, 272483}};
+    for (size_t i = 0; i < CHK_LENGTH(samples) - !chk_stands_for_width(dtype); i++) {
+        long double *values = chk_allocate((size_t)samples[i].period, sizeof *values);
+        for (int64_t each = 0; each < samples[i].period; each++)
+            values[each] = each + 1 < samples[i].period ? usual : 1 - usual;
+        chk_sample(suite, "few terms that decide");
+        chk_listed(chk_tensor(suite, dtype, samples[i].shape), (size_t)samples[i].period, values);
+        chk_ints(suite, 1, &samples[i].dim);
+        free(values);
+    }
+}
+
+static void add_mostly_false(chk_suite *suite, osm_dtype dtype) {
+    add_rare_truths(suite, dtype, 0);
+}
+
+static void add_mostly_true(chk_suite *suite, osm_dtype dtype) {
+    add_rare_truths(suite, dtype, 1);
+}
+
 static void add_long_sum(chk_suite *suite, osm_dtype dtype) {
     if (dtype != OSM_FP32)
         return;
@@ -139,4 +185,7 @@ const chk_op chk_reduction_ops[] = {
     {"amin", .block = 49, CHK_REDUCTION(own_dtype, take_least, best, best_gradient, .needs_elements = true)},
     {"argmax", .block = 50, CHK_REDUCTION(index_dtype, take_greatest, place_of_best, .needs_elements = true)},
     {"cumsum", .block = 51, CHK_REDUCTION(sum_dtype, take_term, sum, .bound = sum_bound, .scans = true)},
+    {"argmin", .block = 64, CHK_REDUCTION(index_dtype, take_least, place_of_best, .needs_elements = true)},
+    {"any", .block = 65, CHK_REDUCTION(truth_dtype, count_true, any_is_true), .add_cases = add_mostly_false},
+    {"all", .block = 66, CHK_REDUCTION(truth_dtype, count_true, all_are_true), .add_cases = add_mostly_true},
     {0}};

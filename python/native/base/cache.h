@@ -1,6 +1,6 @@
-// Memory for large results. The system zeroes each fresh page, which takes longer than filling it, so the
-// blocks of results that have just been freed are kept for the next ones. A thread gives back whatever is not
-// reused soon, and nothing is kept while the address space is limited.
+// Memory for large results, and for scratch. The system zeroes each fresh page, which takes longer than
+// filling it, so the blocks of results that have just been freed are kept for the next ones. A thread gives
+// back whatever is not reused soon, and nothing is kept while the address space is limited.
 #ifndef OSM_PYTHON_CACHE_H
 #define OSM_PYTHON_CACHE_H
 

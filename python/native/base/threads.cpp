@@ -8,6 +8,7 @@
 
 #include <pthread.h>
 
+#include "base/cache.h"
 #include "base/ndarray.h"
 #include "base/torch_stable.h"
 
@@ -32,6 +33,14 @@ int choose_threads(bool as_torch) {
     return as_torch ? torch::thread_count() : std::min(torch::thread_count(), usual);
 }
 
+void *take_scratch(void * /*user*/, size_t bytes) {
+    return bytes < min_cached_bytes ? std::malloc(bytes) : take_block(bytes);
+}
+
+void give_scratch_back(void * /*user*/, void *memory, size_t /*bytes*/) {
+    give_block_back(memory);
+}
+
 // The lowest address of this thread's stack, or 0 if the system does not tell.
 uintptr_t stack_limit() {
     pthread_attr_t attributes;
@@ -49,6 +58,7 @@ uintptr_t stack_limit() {
 osm_context *new_context(bool as_torch) {
     osm_context *created = nullptr;
     if (osm_context_create(&created) != OSM_OK ||
+        osm_context_set_allocator(created, take_scratch, give_scratch_back, nullptr) != OSM_OK ||
         osm_context_set_promotion(created, as_torch ? OSM_PROMOTE_TORCH : OSM_PROMOTE_NUMPY) != OSM_OK)
         throw std::bad_alloc();
     return created;

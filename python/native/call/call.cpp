@@ -76,13 +76,14 @@ bool Call::add(const Parameter &parameter, nb::handle argument) {
     if (parameter.role == OSM_ROLE_ATTRIBUTE) {
         attributes.add(parameter, argument);
         if (parameter.has(OSM_PARAM_LENGTH_AXIS))
-            length_axis_ = attributes.values[attributes.count - 1].as.i;
+            length_axis_ = argument.is_none() ? 0 : attributes.values[attributes.count - 1].as.i;
         return true;
     }
     if (parameter.role == OSM_ROLE_OUTPUT) {
         Operand &output = outputs.add();
         output.dtype = OSM_NO_DTYPE;
         output.is_given = !argument.is_none();
+        output.is_cut = output.is_given && parameter.has(OSM_PARAM_VARIABLE_LENGTH);
         return !output.is_given || read(parameter, argument, true, output);
     }
     if (parameter.has(OSM_PARAM_LIST)) {
@@ -136,9 +137,10 @@ void *Call::provide(void *user, size_t index, const osm_tensor *layout, size_t b
 
 nb::object Call::result(size_t index, size_t source) {
     Operand &output = *outputs[index];
-    if (!count_ || !output.is_given)
+    if (!output.is_cut)
         return output.object ? std::move(output.object) : throw std::bad_alloc();
-    const int axis = int(length_axis_ < 0 ? length_axis_ + inputs[source]->rank : length_axis_);
+    const int axis =
+        output.rank == 1 ? 0 : int(length_axis_ < 0 ? length_axis_ + inputs[source]->rank : length_axis_);
     const int64_t length =
         count_->object ? nb::cast<int64_t>(nb::int_(count_->object)) : count_->number.integer;
     if (length > output.shape[axis]) // a GPU writes what fits, and does not wait to tell

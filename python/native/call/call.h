@@ -20,6 +20,7 @@ struct Operand : osm_tensor {
         Py_complex parts;
     } number;
     bool is_given; // for an output: whether the caller gave it, or else the allocator does
+    bool is_cut;   // and whether only its front is the result
 };
 
 // The inputs or the outputs. Only what a call uses is ever written: zeroing it all would double the cost of a

@@ -74,12 +74,13 @@ nb::list Operator::plan(const nb::tuple &arguments) const {
 }
 
 bool Operator::bind_gradient(Call &call, nb::handle arguments, nb::handle result, nb::handle grad) const {
-    const auto add_read = [&](nb::handle array) {
+    const auto add_read = [&](nb::handle array, const Parameter &output) {
         Operand &operand = call.outputs.add();
         operand.is_given = true;
-        return call.read(signature[first_output()], array, false, operand);
+        return call.read(output, array, false, operand);
     };
-    return add_read(grad) && (result.is_none() || add_read(result)) &&
+    return add_read(grad, signature[first_output()]) &&
+           (result.is_none() || add_read(result, signature.back())) &&
            bind_first(call, PySequence_Fast_ITEMS(arguments.ptr()),
                       size_t(PySequence_Fast_GET_SIZE(arguments.ptr())), first_output());
 }

@@ -44,3 +44,4 @@ class Declaration:
         self.list_input = next((i for i in self.inputs if self.parameters[i].is_list), None)
         self.mask_input = next((i for i in self.inputs if self.parameters[i].is_mask), None)
         self.length_axis = next((i for i, each in enumerate(self.parameters) if each.is_length_axis), None)
+        self.saved_output = next((i for i, each in enumerate(self.outputs) if each.is_saved), None)

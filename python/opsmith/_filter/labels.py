@@ -10,6 +10,8 @@ from numpy import ndarray
 from opsmith._call.declarations import Declaration
 from opsmith._filter.predicates import AND, Predicate
 
+_FROM_SOURCE = ("index_copy", "index_add")
+
 
 def has_labels(value: object) -> bool:
     pd = sys.modules.get("pandas")
@@ -70,12 +72,14 @@ def _paired_axes(op: Declaration, arguments: Sequence[Any], name: str, rank: int
     """For each axis of the input `name` that meets another input's, a key that those axes share."""
     axes = range(rank)
     dims = [arguments[i] for i in op.attributes if op.parameters[i].name == "dim"]
+    if op.name in ("isin", "searchsorted"):
+        return {axis: axis for axis in axes[:-1]} if op.name == "searchsorted" and len(axes) > 1 else {}
     if not dims:  # the inputs broadcast, but for a source that is read flat
         return {} if name == "source" else {axis: axis - rank for axis in axes}
     if op.name == "compress":
         mask_rank = len(_axes_of(arguments[1]))
         first = 0 if name == "mask" else dims[0] % rank
         return {axis: axis - first for axis in axes if 0 <= axis - first < mask_rank}
-    if op.name in ("cat", "index_copy") and name != "index":
+    if op.name in ("cat", "gather", "scatter_reduce") or (op.name in _FROM_SOURCE and name != "index"):
         return {axis: axis for axis in axes if axis != dims[0] % rank}
     return {}

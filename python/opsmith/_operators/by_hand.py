@@ -3,18 +3,22 @@
 # A tensor is also an object, so each operator's overloads overlap; the first match is the one meant.
 # mypy: disable-error-code="overload-overlap"
 
+from itertools import product
 from typing import Any, Literal, SupportsFloat, overload
 
 from numpy import ndarray
 
-from opsmith._operators.calls import Caller, compress_many, dtype_name, is_compiling
+from opsmith._operators.calls import Caller, buffers, compress_many, dtype_name, is_compiling
 from opsmith._operators.hints import Array, Indices, Int, Number, Out, Tensor
 
 _masked_select = Caller("masked_select")
 _cond_take = Caller("cond_take")
 _compress = Caller("compress")
 _nonzero = Caller("nonzero")
+_unique = Caller("unique")
 _fill = Caller("fill_")
+# By unique's flags, the outputs that it returns.
+_WANTED = {flags: (0, *(i + 1 for i in range(3) if flags[i])) for flags in product((False, True), repeat=3)}
 
 
 @overload
@@ -92,8 +96,7 @@ def cond_take(
     call = _cond_take.entry if type(data) is ndarray or not is_compiling() else _cond_take
     if out is None:
         return call(data, mask, mode, val, eps, index_dtype, None, None)
-    if not isinstance(out, (tuple, list)) or len(out) != 2:
-        raise TypeError(f"out is a {type(out).__name__}; expected a pair of buffers, (values, indices)")
+    buffers(out, 2)
     if index_dtype == "int32" and dtype_name(getattr(out[1], "dtype", "int32")) == "int64":
         index_dtype = "int64"
     return call(data, mask, mode, val, eps, index_dtype, *out)
@@ -116,9 +119,7 @@ def compress(x: object, mask: object, dim: Int = 0, *, out: object = None) -> ob
     """
     if not isinstance(x, tuple):
         return (_compress.entry if type(x) is ndarray or not is_compiling() else _compress)(x, mask, dim, out)
-    outs = (None,) * len(x) if out is None else out
-    if not isinstance(outs, (tuple, list)) or len(outs) != len(x):
-        raise TypeError(f"out is a {type(out).__name__}; expected a tuple of {len(x)} buffers, as x is one")
+    outs = (None,) * len(x) if out is None else buffers(out, len(x))
     if x and type(x[0]) is ndarray:
         results = _compress.op.native.call_on_each(None, x, mask, dim, tuple(outs))
         if results is not NotImplemented:
@@ -151,6 +152,37 @@ def nonzero(x: object, *, out: object = None, as_tuple: bool = False) -> object:
     if rows.shape[1] == 0:
         return (rows.sum(1),)  # a 0 for each row
     return tuple(rows[:, axis] for axis in range(rows.shape[1]))
+
+
+def unique(
+    x: object,
+    *,
+    return_index: bool = False,
+    return_inverse: bool = False,
+    return_counts: bool = False,
+    dim: Int | None = None,
+    out: object = None,
+) -> Any:
+    """The distinct elements of `x` in ascending order or, with `dim`, its distinct slices along that axis.
+
+    As in numpy.unique, the result is a tuple if more is asked for: the values, then where each first occurs,
+    which value each element or slice is, and how often each occurs. Each value has the bits of its first
+    occurrence. -0 equals 0, and all NaNs are one value, the last.
+
+    `out` is a buffer, or a tuple of them, like the result. All but the inverse may be longer than needed, and
+    the results are then their fronts.
+    """
+    call = _unique.entry if type(x) is ndarray or not is_compiling() else _unique
+    if not (return_index or return_inverse or return_counts):
+        return call(x, False, False, False, dim, out, None, None, None)[0]
+    flags = (bool(return_index), bool(return_inverse), bool(return_counts))
+    wanted = _WANTED[flags]
+    outs: list[object] = [None] * 4
+    if out is not None:
+        for place, buffer in zip(wanted, buffers(out, len(wanted)), strict=True):
+            outs[place] = buffer
+    results = call(x, *flags, dim, *outs)
+    return tuple([results[place] for place in wanted])
 
 
 def fill_(x: Out, value: Number) -> Out:

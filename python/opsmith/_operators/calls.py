@@ -75,6 +75,15 @@ def _as_tensor_if_subset(argument: object) -> object:
     return tensors.tensor_over(truths_of(argument)) if type(argument) is Subset else argument
 
 
+def buffers(out: object, count: int) -> Sequence[object]:
+    """`out` for a function with that many results."""
+    if not isinstance(out, (tuple, list)) or len(out) != count:
+        raise TypeError(
+            f"out is a {type(out).__name__}; expected a tuple of {count} buffers, one for each result"
+        )
+    return out
+
+
 def is_compiling() -> bool:
     return "torch" in sys.modules and sys.modules["torch"].compiler.is_dynamo_compiling()
 

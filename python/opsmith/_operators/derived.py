@@ -13,7 +13,7 @@ from numpy import ndarray
 
 from opsmith._operators import calls
 from opsmith._operators.calls import is_compiling
-from opsmith._operators.hints import Array, Int, Number, Out, Tensor
+from opsmith._operators.hints import Array, Indices, Int, Number, Out, Tensor
 
 _select = calls.Viewer("select")
 _channel_shuffle = calls.Caller("channel_shuffle")
@@ -61,6 +61,18 @@ _argmax = calls.Caller("argmax")
 _cumsum = calls.Caller("cumsum")
 _cat = calls.Caller("cat")
 _index_copy = calls.Caller("index_copy")
+_sort = calls.Caller("sort")
+_argsort = calls.Caller("argsort")
+_topk = calls.Caller("topk")
+_kthvalue = calls.Caller("kthvalue")
+_searchsorted = calls.Caller("searchsorted")
+_isin = calls.Caller("isin")
+_gather = calls.Caller("gather")
+_index_add = calls.Caller("index_add")
+_scatter_reduce = calls.Caller("scatter_reduce")
+_argmin = calls.Caller("argmin")
+_any = calls.Caller("any")
+_all = calls.Caller("all")
 
 
 @overload
@@ -822,10 +834,10 @@ def sum(x: object, dim: Int | Sequence[Int] | None = None, keepdim: bool = False
 def sum(x: object, dim: Int | Sequence[Int] | None = None, keepdim: bool = False, *, out: object = None) -> object:
     """The sum over some axes.
 
-    Floats are added in fp64, and fp64 in pairs of them, in an order that only the shape decides, and then
-    rounded once. An fp64 sum can still overflow on the way. Integers and bool give int64, and wrap; by
-    NumPy's rules, unsigned ones give uint64. The sum of nothing is 0. A floating out of another dtype
-    receives the sum rounded once to that dtype, and integers do not wrap on their way to it.
+    Floats are added in fp64, and fp64 in pairs of them, in an order that only the shape and strides
+    decide, and then rounded once. An fp64 sum can still overflow on the way. Integers and bool give int64,
+    and wrap; by NumPy's rules, unsigned ones give uint64. The sum of nothing is 0. A floating out of
+    another dtype receives the sum rounded once to that dtype, and integers do not wrap on their way to it.
 
     x: The terms.
     dim: The axes to reduce. None means all.
@@ -969,3 +981,247 @@ def index_copy(x: object, dim: Int, index: object, source: object, *, out: objec
     out: Like x. May be exactly an input.
     """
     return (_index_copy.entry if type(x) is ndarray or not is_compiling() else _index_copy)(x, dim, index, source, out)
+
+
+@overload
+def sort(x: Tensor, dim: Int = -1, descending: bool = False, *, out: None = None) -> tuple[Tensor, Tensor]: ...
+@overload
+def sort(x: object, dim: Int = -1, descending: bool = False, *, out: None = None) -> tuple[Array, Array]: ...
+@overload
+def sort(x: object, dim: Int = -1, descending: bool = False, *, out: tuple[Out, Indices]) -> tuple[Out, Indices]: ...
+def sort(x: object, dim: Int = -1, descending: bool = False, *, out: object = None) -> object:
+    """The elements of x in order along an axis, and the indices that they had.
+
+    It is stable in both directions: equal elements keep their order. -0 equals 0, and every NaN equals
+    every other and is above inf. The values keep their bits.
+
+    x: The values.
+    dim: The axis to sort along.
+    descending: Whether the greatest comes first.
+    values: Like x.
+    indices: Of x's shape.
+    """
+    return (_sort.entry if type(x) is ndarray or not is_compiling() else _sort)(x, dim, descending, *((None, None) if out is None else calls.buffers(out, 2)))
+
+
+@overload
+def argsort(x: Tensor, dim: Int = -1, descending: bool = False, *, out: None = None) -> Tensor: ...
+@overload
+def argsort(x: object, dim: Int = -1, descending: bool = False, *, out: None = None) -> Array: ...
+@overload
+def argsort(x: object, dim: Int = -1, descending: bool = False, *, out: Out) -> Out: ...
+def argsort(x: object, dim: Int = -1, descending: bool = False, *, out: object = None) -> object:
+    """The indices that sort x along an axis.
+
+    They are those of sort, which is stable.
+
+    x: The values.
+    dim: The axis to sort along.
+    descending: Whether the greatest comes first.
+    out: Of x's shape.
+    """
+    return (_argsort.entry if type(x) is ndarray or not is_compiling() else _argsort)(x, dim, descending, out)
+
+
+@overload
+def topk(x: Tensor, k: Int, dim: Int = -1, largest: bool = True, *, out: None = None) -> tuple[Tensor, Tensor]: ...
+@overload
+def topk(x: object, k: Int, dim: Int = -1, largest: bool = True, *, out: None = None) -> tuple[Array, Array]: ...
+@overload
+def topk(x: object, k: Int, dim: Int = -1, largest: bool = True, *, out: tuple[Out, Indices]) -> tuple[Out, Indices]: ...
+def topk(x: object, k: Int, dim: Int = -1, largest: bool = True, *, out: object = None) -> object:
+    """The k greatest or least elements of x along an axis, in order, and their indices.
+
+    They are the first k entries of sort, so a tie goes to the lowest index, and NaN is greatest.
+
+    x: The values.
+    k: How many, at most the size of the axis.
+    dim: The axis to sort along.
+    largest: Whether to take the greatest, and not the least.
+    values: Like x, but k long along dim.
+    indices: Of that shape.
+    """
+    return (_topk.entry if type(x) is ndarray or not is_compiling() else _topk)(x, k, dim, largest, *((None, None) if out is None else calls.buffers(out, 2)))
+
+
+@overload
+def kthvalue(x: Tensor, k: Int, dim: Int = -1, keepdim: bool = False, *, out: None = None) -> tuple[Tensor, Tensor]: ...
+@overload
+def kthvalue(x: object, k: Int, dim: Int = -1, keepdim: bool = False, *, out: None = None) -> tuple[Array, Array]: ...
+@overload
+def kthvalue(x: object, k: Int, dim: Int = -1, keepdim: bool = False, *, out: tuple[Out, Indices]) -> tuple[Out, Indices]: ...
+def kthvalue(x: object, k: Int, dim: Int = -1, keepdim: bool = False, *, out: object = None) -> object:
+    """The kth least element of x along an axis, and its index.
+
+    It is entry k of sort, counted from 1, so NaN is greatest.
+
+    x: The values.
+    k: From 1 to the size of the axis.
+    dim: The axis to sort along.
+    keepdim: Whether the results keep that axis, with size 1.
+    values: Like x, without that axis.
+    indices: Of that shape.
+    """
+    return (_kthvalue.entry if type(x) is ndarray or not is_compiling() else _kthvalue)(x, k, dim, keepdim, *((None, None) if out is None else calls.buffers(out, 2)))
+
+
+@overload
+def searchsorted(sorted_sequence: Tensor, x: object, *, right: bool = False, out: None = None) -> Tensor: ...
+@overload
+def searchsorted(sorted_sequence: object, x: object, *, right: bool = False, out: None = None) -> Array: ...
+@overload
+def searchsorted(sorted_sequence: object, x: object, *, right: bool = False, out: Out) -> Out: ...
+def searchsorted(sorted_sequence: object, x: object, *, right: bool = False, out: object = None) -> object:
+    """Where each element of x belongs in a sorted sequence.
+
+    The order is that of sort, so NaN is last. Two dtypes are compared in the least that holds both, or
+    else in fp64, as in NumPy. A number is first rounded to a floating sequence's dtype, except by NumPy's
+    rules. An unsorted sequence gives some index from 0 to its length.
+
+    sorted_sequence: Ascending along its last axis. Any other axes are x's.
+    x: The values to look for. May be a number.
+    right: Whether the place is after any equal elements, and not before them.
+    out: Of x's shape.
+    """
+    return (_searchsorted.entry if type(sorted_sequence) is ndarray or not is_compiling() else _searchsorted)(sorted_sequence, x, right, out)
+
+
+@overload
+def isin(x: Tensor, test_elements: object, *, out: None = None) -> Tensor: ...
+@overload
+def isin(x: object, test_elements: object, *, out: None = None) -> Array: ...
+@overload
+def isin(x: object, test_elements: object, *, out: Out) -> Out: ...
+def isin(x: object, test_elements: object, *, out: object = None) -> object:
+    """Whether each element of x equals any of the test elements.
+
+    They are compared exactly, as eq compares tensors of any two dtypes. So NaN is in nothing, and -0
+    equals 0.
+
+    x: The values to look for.
+    test_elements: Of any shape, and in any order.
+    out: Of x's shape.
+    """
+    return (_isin.entry if type(x) is ndarray or not is_compiling() else _isin)(x, test_elements, out)
+
+
+@overload
+def gather(x: Tensor, dim: Int, index: object, *, out: None = None) -> Tensor: ...
+@overload
+def gather(x: object, dim: Int, index: object, *, out: None = None) -> Array: ...
+@overload
+def gather(x: object, dim: Int, index: object, *, out: Out) -> Out: ...
+def gather(x: object, dim: Int, index: object, *, out: object = None) -> object:
+    """For each element of index, the one of x that has that index along dim, and its own along the others.
+
+    An index outside [0, size) is refused. A tensor of rank 0 is taken as one element.
+
+    x: The values.
+    dim: The axis to index.
+    index: Of x's rank, and no larger but along dim.
+    out: Of x's dtype and index's shape.
+    """
+    return (_gather.entry if type(x) is ndarray or not is_compiling() else _gather)(x, dim, index, out)
+
+
+@overload
+def index_add(x: Tensor, dim: Int, index: object, source: object, *, out: None = None) -> Tensor: ...
+@overload
+def index_add(x: object, dim: Int, index: object, source: object, *, out: None = None) -> Array: ...
+@overload
+def index_add(x: object, dim: Int, index: object, source: object, *, out: Out) -> Out: ...
+def index_add(x: object, dim: Int, index: object, source: object, *, out: object = None) -> object:
+    """x, with source's entries along dim added to those that index lists.
+
+    Terms are added in the order of the indices, whatever the threads. fp16 and bf16 are summed in fp32 and
+    rounded once, and other dtypes in themselves, so integers wrap. An index outside [0, size) is refused.
+    A x or source of rank 0 is taken as one element. out may be x.
+
+    x: The first terms.
+    dim: The axis to index.
+    index: Of rank 0 or 1.
+    source: Like x, but as long as index along dim.
+    out: Like x. May be exactly an input.
+    """
+    return (_index_add.entry if type(x) is ndarray or not is_compiling() else _index_add)(x, dim, index, source, out)
+
+
+@overload
+def scatter_reduce(x: Tensor, dim: Int, index: object, source: object, reduce: str, *, include_self: bool = True, out: None = None) -> Tensor: ...
+@overload
+def scatter_reduce(x: object, dim: Int, index: object, source: object, reduce: str, *, include_self: bool = True, out: None = None) -> Array: ...
+@overload
+def scatter_reduce(x: object, dim: Int, index: object, source: object, reduce: str, *, include_self: bool = True, out: Out) -> Out: ...
+def scatter_reduce(x: object, dim: Int, index: object, source: object, reduce: str, *, include_self: bool = True, out: object = None) -> object:
+    """x, with each element of source folded into the one that gather would take for it.
+
+    Terms are taken in the order of the indices, whatever the threads. Sums are as in index_add. An extreme
+    passes NaN on, keeps the earlier of two equal values, and shares its gradient among them. An index
+    outside [0, size) is refused. out may be x.
+
+    x: The values that stay, or the first terms.
+    dim: The axis to index.
+    index: Of x's rank, and no larger but along dim.
+    source: Of x's dtype, and at least as large as index.
+    reduce: sum, amax or amin. Complex dtypes have only the first.
+    include_self: Whether an element that has terms counts as one itself.
+    out: Like x. May be exactly an input.
+    """
+    return (_scatter_reduce.entry if type(x) is ndarray or not is_compiling() else _scatter_reduce)(x, dim, index, source, reduce, include_self, out)
+
+
+@overload
+def argmin(x: Tensor, dim: Int | None = None, keepdim: bool = False, *, out: None = None) -> Tensor: ...
+@overload
+def argmin(x: object, dim: Int | None = None, keepdim: bool = False, *, out: None = None) -> Array: ...
+@overload
+def argmin(x: object, dim: Int | None = None, keepdim: bool = False, *, out: Out) -> Out: ...
+def argmin(x: object, dim: Int | None = None, keepdim: bool = False, *, out: object = None) -> object:
+    """The index of the first least element along an axis.
+
+    NaN counts as least of all, and -0 equals 0. An empty axis is refused.
+
+    x: The values.
+    dim: The axis. Without it, x is taken flat, in row-major order.
+    keepdim: Whether the result keeps reduced axes, with size 1.
+    out: Without that axis.
+    """
+    return (_argmin.entry if type(x) is ndarray or not is_compiling() else _argmin)(x, dim, keepdim, out)
+
+
+@overload
+def any(x: Tensor, dim: Int | Sequence[Int] | None = None, keepdim: bool = False, *, out: None = None) -> Tensor: ...
+@overload
+def any(x: object, dim: Int | Sequence[Int] | None = None, keepdim: bool = False, *, out: None = None) -> Array: ...
+@overload
+def any(x: object, dim: Int | Sequence[Int] | None = None, keepdim: bool = False, *, out: Out) -> Out: ...
+def any(x: object, dim: Int | Sequence[Int] | None = None, keepdim: bool = False, *, out: object = None) -> object:
+    """Whether any element over some axes is not zero.
+
+    Of nothing it is false. NaN is not zero, and -0 is. It stops reading once the answer is known.
+
+    x: The values.
+    dim: The axes to reduce. None means all.
+    keepdim: Whether the result keeps reduced axes, with size 1.
+    out: Without those axes.
+    """
+    return (_any.entry if type(x) is ndarray or not is_compiling() else _any)(x, dim, keepdim, out)
+
+
+@overload
+def all(x: Tensor, dim: Int | Sequence[Int] | None = None, keepdim: bool = False, *, out: None = None) -> Tensor: ...
+@overload
+def all(x: object, dim: Int | Sequence[Int] | None = None, keepdim: bool = False, *, out: None = None) -> Array: ...
+@overload
+def all(x: object, dim: Int | Sequence[Int] | None = None, keepdim: bool = False, *, out: Out) -> Out: ...
+def all(x: object, dim: Int | Sequence[Int] | None = None, keepdim: bool = False, *, out: object = None) -> object:
+    """Whether no element over some axes is zero.
+
+    Of nothing it is true. NaN is not zero, and -0 is. It stops reading once the answer is known.
+
+    x: The values.
+    dim: The axes to reduce. None means all.
+    keepdim: Whether the result keeps reduced axes, with size 1.
+    out: Without those axes.
+    """
+    return (_all.entry if type(x) is ndarray or not is_compiling() else _all)(x, dim, keepdim, out)

@@ -29,8 +29,11 @@ class Gradient:
             ctx.history = root_gradients.history_of(inputs[0])
 
     def keep(self, ctx: Any, arguments: Sequence[Any], output: Any) -> None:
-        op = self._op
-        _save(ctx, [output if op.outputs[0].is_saved else None, *schemas.without_unsaved(op, arguments)])
+        _save(ctx, [self._saved_of(output), *schemas.without_unsaved(self._op, arguments)])
+
+    def _saved_of(self, output: Any) -> Any:
+        at = self._op.saved_output
+        return None if at is None else output[at] if isinstance(output, tuple) else output
 
     def first(self, ctx: Any, grad: Tensor, *_: Any) -> tuple[Tensor | None, ...]:
         result, *arguments = saved(ctx)
@@ -55,7 +58,7 @@ class Gradient:
             return [self._applied(given, arguments)]
         if self._term is not None:
             return [self._term(root_gradients.history_of(inputs[0]), output, given[0])]
-        result = output if op.outputs[0].is_saved else None
+        result = self._saved_of(output)
         return [
             nodes.total([second_order.by_grad(op, given[i], i, arguments, output, result) for i in given])
         ]
@@ -85,7 +88,9 @@ class Gradient:
             # Only a direct call of the operator gets here, and it knows the result but not the input.
             by_grad = schemas.call_backward(op, arguments, position, outer, result.conj())
             return [by_grad, self._term.by_root().value(result.conj(), outer.conj(), grad)]
-        if result is not None and op.unsaved:  # only saved values can account for a saved result
+        if (
+            result is not None and nodes.is_inexact(result) and op.unsaved
+        ):  # only saved values can account for a saved result
             raise second_order.refusal(op)
         gradients: list[Tensor | None] = [None] * len(needs)
         if needs[0]:

@@ -20,6 +20,7 @@ from opsmith._call.declarations import Declaration
 from opsmith._torch import fakes, schemas, second_order
 
 _BY_PLACES = ("masked_select", "masked_select_static", "cond_take", "masked_scatter")
+_ALONG_ROWS = ("sort", "argsort", "topk", "kthvalue", "gather", "scatter_reduce")  # with every input
 
 
 @dataclass
@@ -159,6 +160,11 @@ def _lift(op: Declaration, arguments: list[Any], size: Any) -> _Lifted | None:
         return _pointwise(op, arguments, size)
     if op.is_reduction:
         return _reduction(op, *arguments)
+    if op.name in _ALONG_ROWS:
+        ranks = {len(arguments[i].shape) for i in op.inputs}
+        return _along_dim(op, [_whole(each, size) for each in arguments], *ranks) if len(ranks) == 1 else None
+    if op.name in ("isin", "searchsorted"):
+        return _looked_up(op, arguments, size)
     values = arguments[0] if op.list_input is not None else [arguments[i] for i in op.values]
     ranks = {len(each.shape) for each in values}
     if op.name not in _LIFTS or len(ranks) != 1:
@@ -215,6 +221,15 @@ def _along_dim(op: Declaration, wholes: list[Any], rank: int) -> _Lifted | None:
     return _Lifted([*wholes[:at], wholes[at] % rank + 1, *wholes[at + 1 :]])
 
 
+def _looked_up(op: Declaration, arguments: list[Any], size: Any) -> _Lifted | None:
+    table, sought = arguments[1::-1] if op.name == "isin" else arguments[:2]
+    if isinstance(table, Tensor) and (op.name == "isin" or table.dim() == 1):
+        return _Lifted([each.whole if each is sought else each for each in arguments])
+    if op.name == "isin" or not 0 < len(table.shape) == len(getattr(sought, "shape", ())):
+        return None
+    return _Lifted([_whole(each, size) for each in arguments])
+
+
 def _by_own_indices(op: Declaration, arguments: list[Any], wholes: list[Any], rank: int) -> _Lifted | None:
     """The samples are laid end to end along the indexed axis."""
     x, dim, index = arguments[:3]
@@ -244,7 +259,8 @@ def _of_channels(op: Declaration, wholes: list[Any], rank: int) -> _Lifted | Non
 
 # For the operators without a trait. Each takes the arguments with whole values, and their samples' rank.
 _LIFTS: dict[str, Callable[[Declaration, list[Any], int], _Lifted | None]] = {
-    **dict.fromkeys(("cat", "compress", "cumsum", "index_copy", "index_select", "uncompress"), _along_dim),
+    **dict.fromkeys(("cat", "compress", "cumsum", "uncompress"), _along_dim),
+    **dict.fromkeys(("index_add", "index_copy", "index_select"), _along_dim),
     "channel_shuffle": _of_channels,
     "copy": lambda op, wholes, rank: _Lifted(wholes),
     "pixel_shuffle": _of_images,

@@ -20,7 +20,10 @@ from opsmith._torch.registration import COMPRESS_MANY, FORWARD
 
 _ASSIGNS = ("copy", "fill_")  # whose `out` takes part in autograd, as with torch's copy_ and fill_
 # The arguments that `out` may be, for a call that then stores only to the elements selected.
-_KEPT = {"masked_fill": (0,), "masked_scatter": (0,), "index_copy": (0,), "where": (1, 2)}
+_KEPT: dict[str, tuple[int, ...]] = {
+    **dict.fromkeys(("masked_fill", "masked_scatter", "index_copy", "index_add", "scatter_reduce"), (0,)),
+    "where": (1, 2),
+}
 
 
 def call(op: Declaration, arguments: Sequence[Any], outs: Sequence[Any]) -> Any:
@@ -53,7 +56,7 @@ def call(op: Declaration, arguments: Sequence[Any], outs: Sequence[Any]) -> Any:
     for position in op.attributes:
         converted[position] = attribute(op.parameters[position], arguments[position])
     results = schemas.call(op, [_kept_symbolic(each) for each in converted])
-    axis = 0 if op.length_axis is None else _axis(converted[op.length_axis], converted[0])
+    axis = 0 if op.length_axis is None else _axis(converted[op.length_axis] or 0, converted[0])
     if len(outs) == 1:
         return _deliver(results, outs[0], op.outputs[0], axis)
     return tuple(_deliver(*each, axis) for each in zip(results, outs, op.outputs, strict=True))
@@ -263,6 +266,7 @@ def _deliver(result: Tensor, out: Any, parameter: Parameter, axis: int) -> Tenso
     if out.dim() != result.dim():
         raise ValueError(f"{parameter.name} has rank {out.dim()}; expected {result.dim()}")
     if parameter.has_variable_length:
+        axis = axis if result.dim() > 1 else 0
         torch._check_value(result.shape[axis] <= out.shape[axis])
         out = out.narrow(axis, 0, result.shape[axis])
     for size, needed in zip(out.shape, result.shape, strict=True):

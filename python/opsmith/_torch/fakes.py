@@ -22,9 +22,14 @@ _CAST = Declaration("cast")
 def results(op: Declaration, arguments: Sequence[Any]) -> Any:
     made = planned(op, arguments) if _is_concrete(arguments) else by_rule(op, arguments)
     if op.outputs[0].has_variable_length:
-        axis = 0 if op.length_axis is None else _axis(arguments[op.length_axis], arguments[0].dim())
+        axis = 0 if op.length_axis is None else _axis(arguments[op.length_axis] or 0, arguments[0].dim())
         length = _new_length(made[0].shape[axis])
-        made = tuple(_spliced(each, axis, 1, [length]) for each in made)
+        made = tuple(
+            _spliced(each, axis if each.dim() > 1 else 0, 1, [length])
+            if output.has_variable_length and (i == 0 or not _known(each.numel() == 0))
+            else each
+            for i, (each, output) in enumerate(zip(made, op.outputs, strict=True))
+        )
     return made if len(made) > 1 else made[0]
 
 
@@ -175,8 +180,25 @@ def _joined(parts: Sequence[Tensor], dim: Any) -> Sequence[Any]:
     return [sum(each[axis] for each in shapes) if i == axis else size for i, size in enumerate(shapes[0])]
 
 
-def _like(x: Tensor) -> Tensor:
-    return _as_in_miniature(_CAST, (x, tensors.dtype_name(x.dtype)), x.shape)
+def _like(x: Tensor, dtype: torch.dtype | None = None) -> Tensor:
+    return _as_in_miniature(_CAST, (x, tensors.dtype_name(dtype or x.dtype)), x.shape)
+
+
+def _ranks(x: Tensor, dim: Any, sizes: Sequence[Any]) -> tuple[Tensor, Tensor]:
+    values = _spliced(x, _axis(dim, x.dim()), 1, sizes) if x.dim() else x.new_empty(())
+    return values, torch.empty_like(values, dtype=torch.int64)
+
+
+def _unique(x: Tensor, index: bool, inverse: bool, counts: bool, dim: Any) -> tuple[Tensor, ...]:
+    entries = (x.numel() if dim is None else x.shape[dim],)
+    shapes = (entries, x.shape if dim is None else entries, entries)
+    wanted = zip(shapes, (index, inverse, counts), strict=True)
+    others = [x.new_empty(shape if is_wanted else (0,), dtype=torch.int64) for shape, is_wanted in wanted]
+    return x.new_empty(entries if dim is None else x.shape), *others
+
+
+def _searchsorted(sequence: Tensor, x: Any, right: bool) -> Tensor:
+    return sequence.new_empty(x.shape if isinstance(x, Tensor) else (), dtype=torch.int64)
 
 
 def _flat(x: Tensor, mask: Tensor, dtype: torch.dtype | None = None) -> Tensor:
@@ -208,14 +230,24 @@ _SHAPES: dict[str, Callable[..., Sequence[Any]]] = {
 
 # For those whose miniature it could refuse. Like a plan, they give a variable length as its upper bound.
 _RESULTS: dict[str, Callable[..., Any]] = {
+    "argsort": lambda x, *_: _like(x, torch.int64),
     "channel_shuffle": lambda x, groups: _like(x),
     "compress": lambda x, mask, dim: _spliced(x, _axis(dim, x.dim()), mask.dim(), [mask.numel()]),
     "cond_take": lambda x, mask, *rest: (_flat(x, mask), _flat(x, mask, getattr(torch, rest[-1]))),
+    "gather": lambda x, dim, index: x.new_empty(index.shape),
+    "index_add": lambda x, *_: _like(x),
     "index_select": _index_select,
+    "isin": lambda x, _: _like(x, torch.bool),
+    "kthvalue": lambda x, k, dim, keepdim: _ranks(x, dim, [1] * keepdim),
     "masked_select": _flat,
     "masked_select_static": lambda x, mask, size, _: (x.new_empty(size), x.new_empty((), dtype=torch.int64)),
     "nonzero": lambda x: x.new_empty((x.numel(), x.dim()), dtype=torch.int64),
     "pixel_shuffle": _pixel_shuffle,
     "pixel_unshuffle": _pixel_unshuffle,
+    "scatter_reduce": lambda x, *_: _like(x),
+    "searchsorted": _searchsorted,
+    "sort": lambda x, *_: (_like(x), _like(x, torch.int64)),
+    "topk": lambda x, k, dim, largest: _ranks(x, dim, [k]),
     "uncompress": lambda x, mask, dim, fill_value: _spliced(x, _axis(dim, x.dim()), 1, mask.shape),
+    "unique": _unique,
 }

@@ -51,6 +51,10 @@ def by_grad(
 ) -> Tensor:
     """Each element of the value reaches one of the result, so the gradient for ones is its slope. Only the
     shape and dtype of `grad` count."""
+    if op.saved_output == 1:
+        return _ranked(op, outer, arguments, result)
+    if op.name == "scatter_reduce":
+        return _scattered(op, outer, position, arguments, grad, result)
     if not (op.is_pointwise or op.is_reduction):
         raise refusal(op)
     spread = list(arguments)
@@ -71,6 +75,23 @@ def by_grad(
         return terms.sum(dim, keepdim=keepdim)
 
     return torch.complex(along(1), along(1j)) if grad.is_complex() else along(1)
+
+
+def _ranked(op: Declaration, outer: Tensor, arguments: Sequence[Any], indices: Any) -> Any:
+    """For an operator that has saved where its values came from."""
+    dim = arguments[len(op.parameters) - 2]
+    if indices.dim() == outer.dim():
+        return torch.ops.opsmith.gather(outer, dim, indices)
+    return torch.ops.opsmith.gather(outer, dim, indices.unsqueeze(dim)).squeeze(dim)
+
+
+def _scattered(
+    op: Declaration, outer: Tensor, position: int, arguments: Sequence[Any], grad: Tensor, result: Any
+) -> Any:
+    terms = schemas.call_backward(op, arguments, position, torch.ones_like(grad), result) * outer
+    if position == 0:
+        return terms
+    return torch.ops.opsmith.scatter_reduce(torch.zeros_like(grad), *arguments[1:3], terms, "sum", True)
 
 
 def by_value(
@@ -116,7 +137,7 @@ _CURVATURES: dict[str, Callable[..., Tensor | None] | None] = {
     "mul": _of_product,
     "div": _of_quotient,
     "abs": _of_magnitude,
-    **dict.fromkeys(("sign", "minimum", "maximum", "clamp", "amax", "amin")),
+    **dict.fromkeys(("sign", "minimum", "maximum", "clamp", "amax", "amin", "scatter_reduce")),
 }
 
 

@@ -3,7 +3,7 @@
 #define OSM_KERNELS_AVX2_HALVES_H
 
 #include "kernels/avx2/vector.h"
-#include "kernels/loops/convert.h"
+#include "kernels/loops/halves.h"
 
 OSM_INLINE void widen_fp16(size_t n, const char *src, char *dst) {
 #ifdef __AVX512F__

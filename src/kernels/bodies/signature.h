@@ -5,6 +5,11 @@
 #include "core/dtype.h"
 #include "opsmith/registry.h"
 
+/* The most operands of a function. */
+enum {
+    OSM_MAX_ARITY = 4
+};
+
 /* Stands for a dtype. So does any osm_dtype, for itself. */
 typedef enum osm_form {
     OSM_SAME = OSM_DTYPE_SLOTS,
@@ -24,7 +29,7 @@ typedef enum osm_function_trait {
 typedef struct osm_signature {
     int dtypes; /* that it can be applied as */
     int traits;
-    int gives, takes[OSM_MAX_OPERANDS]; /* forms; 0 past the last operand */
+    int gives, takes[OSM_MAX_ARITY]; /* forms; 0 past the last operand */
 } osm_signature;
 
 OSM_PURE osm_dtype osm_resolve(int form, osm_dtype dtype) {
@@ -51,7 +56,7 @@ OSM_PURE bool osm_has_broadcast_loop(int traits, osm_dtype dtype) {
 
 OSM_PURE int osm_arity(const osm_signature *signature) {
     int arity = 0;
-    while (arity < OSM_MAX_OPERANDS && signature->takes[arity] != 0)
+    while (arity < OSM_MAX_ARITY && signature->takes[arity] != 0)
         arity++;
     return arity;
 }

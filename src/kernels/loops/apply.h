@@ -27,10 +27,10 @@ OSM_INLINE void apply_all(size_t n, const char *const *operands, char *dst, osm_
     const osm_dtype gives = in_loop_as(signature.gives, traits, dtype);
     OSM_INDEPENDENT
     for (size_t i = 0; i < n; i++) {
-        const osm_lane x[OSM_MAX_OPERANDS] = {operand_at(a, i, signature.takes[0], traits, dtype),
-                                              operand_at(b, i, signature.takes[1], traits, dtype),
-                                              operand_at(c, i, signature.takes[2], traits, dtype),
-                                              operand_at(d, i, signature.takes[3], traits, dtype)};
+        const osm_lane x[OSM_MAX_ARITY] = {operand_at(a, i, signature.takes[0], traits, dtype),
+                                           operand_at(b, i, signature.takes[1], traits, dtype),
+                                           operand_at(c, i, signature.takes[2], traits, dtype),
+                                           operand_at(d, i, signature.takes[3], traits, dtype)};
         osm_store_lane(dst + i * (size_t)osm_width(gives), body(x), gives);
     }
 }
@@ -44,7 +44,7 @@ OSM_INLINE void apply_broadcast_as(size_t n, const char *const *operands, char *
                    third = operand_at(operands[2], 0, signature.takes[2], 0, dtype);
     OSM_INDEPENDENT
     for (size_t i = 0; i < n; i++) {
-        const osm_lane x[OSM_MAX_OPERANDS] = {operand_at(first, i, OSM_SAME, 0, dtype), second, third};
+        const osm_lane x[OSM_MAX_ARITY] = {operand_at(first, i, OSM_SAME, 0, dtype), second, third};
         osm_store_lane(dst + i * (size_t)osm_width(dtype), body(x), dtype);
     }
 }
@@ -101,10 +101,10 @@ enum {
 static void apply_to_fp16(size_t n, const char *const *operands, char *dst, osm_function function) {
     const osm_signature *signature = &osm_signatures[function];
     const osm_dtype gives = osm_resolve(signature->gives, OSM_FP16);
-    _Alignas(64) char widened[OSM_MAX_OPERANDS][4 * STAGED];
+    _Alignas(64) char widened[OSM_MAX_ARITY][4 * STAGED];
     for (size_t done = 0; done < n; done += STAGED) {
         const size_t count = n - done < STAGED ? n - done : STAGED;
-        const char *at[OSM_MAX_OPERANDS] = {0};
+        const char *at[OSM_MAX_ARITY] = {0};
         for (int i = 0; i < osm_arity(signature); i++) {
             const osm_dtype takes = osm_resolve(signature->takes[i], OSM_FP16);
             at[i] = operands[i] + done * (size_t)osm_width(takes);
@@ -134,7 +134,7 @@ static void rsqrt_fp32(size_t n, const char *src, char *dst) {
             farthest = distance > farthest ? distance : farthest;
         }
         if (farthest >= INFINITE - LEAST_NORMAL) {
-            apply_in_loop(count, (const char *[OSM_MAX_OPERANDS]){src}, dst, OSM_FUNCTION_RSQRT, OSM_FP32);
+            apply_in_loop(count, (const char *[OSM_MAX_ARITY]){src}, dst, OSM_FUNCTION_RSQRT, OSM_FP32);
             continue;
         }
         for (size_t i = 0; i < count; i++)
@@ -172,7 +172,7 @@ static void wide_root_gradients(size_t n, const char *grads, const char *roots, 
             extremes +=
                 !((int)osm_is_moderate(osm_load_fp64(g + at)) & osm_is_moderate(osm_load_fp64(r + at)));
         if (extremes > 0)
-            apply_in_loop(bytes / width, (const char *[OSM_MAX_OPERANDS]){g, r}, dst + done, function, dtype);
+            apply_in_loop(bytes / width, (const char *[OSM_MAX_ARITY]){g, r}, dst + done, function, dtype);
         else if (dtype == OSM_FP64 && is_sqrt)
             moderate_gradients(bytes / width, g, r, dst + done, true, OSM_FP64);
         else if (dtype == OSM_FP64)

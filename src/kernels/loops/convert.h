@@ -1,21 +1,12 @@
-/* Conversion between dtypes, for every ISA. These are plain loops for the compiler to vectorise. The
- * including file defines the two functions declared first.
+/* Conversion between dtypes, for every ISA. These are plain loops for the compiler to vectorise.
  *
  * A dtype is first widened, exactly, to a *carrier*: int32, int64, uint64, fp32 or fp64. fp16 and bf16 are
  * reached through an fp32 that is rounded to odd, so that in effect there is one rounding. */
 #ifndef OSM_KERNELS_CONVERT_LOOPS_H
 #define OSM_KERNELS_CONVERT_LOOPS_H
 
-#include "kernels/bodies/casts.h"
 #include "kernels/kernels.h"
-
-OSM_INLINE void widen_fp16(size_t n, const char *src, char *dst);
-OSM_INLINE void narrow_to_fp16(size_t n, const char *src, char *dst);
-
-OSM_INLINE void cast_all(size_t n, const char *src, osm_dtype from, char *dst, osm_dtype to) {
-    for (size_t i = 0; i < n; i++)
-        osm_cast_element(src + i * (size_t)osm_width(from), from, dst + i * (size_t)osm_width(to), to);
-}
+#include "kernels/loops/halves.h"
 
 static void widen(size_t n, const char *src, osm_dtype from, char *dst) {
     switch (from) {
@@ -98,6 +89,11 @@ static void convert(size_t n, const void *src, osm_dtype from, void *dst, osm_dt
     }
     if (from == OSM_UINT8 && to == OSM_FP32) { /* as for every image, so it gets a single pass */
         cast_all(n, src, OSM_UINT8, dst, OSM_FP32);
+        return;
+    }
+    if (to == OSM_BOOL && osm_width(from) <= 2 && !osm_dtype_in(from, OSM_SET_HALF)) {
+        osm_width(from) == 1 ? cast_all(n, src, OSM_UINT8, dst, OSM_BOOL)
+                             : cast_all(n, src, OSM_UINT16, dst, OSM_BOOL);
         return;
     }
     _Alignas(64) char wide[8 * STEP], odd[4 * STEP];

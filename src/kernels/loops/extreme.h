@@ -3,8 +3,7 @@
 #ifndef OSM_KERNELS_EXTREME_LOOPS_H
 #define OSM_KERNELS_EXTREME_LOOPS_H
 
-#include "kernels/bodies/casts.h"
-#include "kernels/folds.h"
+#include "kernels/loops/key.h"
 
 OSM_INLINE void take_if(bool is_better, osm_totals totals, size_t i, int64_t key, uint64_t number,
                         bool finds) {
@@ -14,22 +13,8 @@ OSM_INLINE void take_if(bool is_better, osm_totals totals, size_t i, int64_t key
         totals.extras[i] ^= (totals.extras[i] ^ number) & takes;
 }
 
-#define KEY int8_t
-#define UNSIGNED uint8_t
-#define OF_WIDTH(name) name##_x8
-#include "kernels/loops/key.h"
-#define KEY int16_t
-#define UNSIGNED uint16_t
-#define OF_WIDTH(name) name##_x16
-#include "kernels/loops/key.h"
-#define KEY int32_t
-#define UNSIGNED uint32_t
-#define OF_WIDTH(name) name##_x32
-#include "kernels/loops/key.h"
-#define KEY int64_t
-#define UNSIGNED uint64_t
-#define OF_WIDTH(name) name##_x64
-#include "kernels/loops/key.h"
+#define LOOPS "kernels/loops/extreme_of_width.h"
+#include "kernels/loops/each_width.h"
 
 static void extremes_along(osm_fold fold, osm_dtype dtype, size_t runs, size_t n, const char *terms,
                            int64_t first, osm_totals totals) {
@@ -38,7 +23,7 @@ static void extremes_along(osm_fold fold, osm_dtype dtype, size_t runs, size_t n
      : width == 2 ? extremes_along_x16
      : width == 4 ? extremes_along_x32
                   : extremes_along_x64)(runs, n, terms, first, totals, osm_keying_for(fold, dtype),
-                                        fold == OSM_FOLD_ARGMAX);
+                                        osm_fold_finds(fold));
 }
 
 static void extremes_across(osm_fold fold, osm_dtype dtype, int rows, size_t n, const char *const *terms,
@@ -48,7 +33,7 @@ static void extremes_across(osm_fold fold, osm_dtype dtype, int rows, size_t n, 
      : width == 2 ? extremes_across_x16
      : width == 4 ? extremes_across_x32
                   : extremes_across_x64)(rows, n, terms, first, totals, osm_keying_for(fold, dtype),
-                                         fold == OSM_FOLD_ARGMAX);
+                                         osm_fold_finds(fold));
 }
 
 static void merge_extremes(size_t n, osm_totals later, osm_totals totals) {

@@ -2,7 +2,7 @@
 #ifndef OSM_KERNELS_LISTED_LOOPS_H
 #define OSM_KERNELS_LISTED_LOOPS_H
 
-#include "kernels/loops/convert.h"
+#include "kernels/bodies/element.h"
 #include "kernels/loops/copy.h"
 
 enum {
@@ -82,6 +82,10 @@ typedef struct paired_rows {
     size_t bytes;
 } paired_rows;
 
+OSM_INLINE int64_t source_of(const paired_rows *rows, int64_t i) {
+    return rows->sources ? rows->sources[i] : i;
+}
+
 OSM_INLINE void put_all(const void *shared, size_t size, bool twice) {
     const paired_rows rows = *(const paired_rows *)shared;
     const osm_box *box = &rows.box;
@@ -94,7 +98,7 @@ OSM_INLINE void put_all(const void *shared, size_t size, bool twice) {
         for (int64_t i = 0; i < box->rows; i++) {
             if (i < fetched_ahead)
                 __builtin_prefetch(dst + (rows.targets[i + AHEAD] - rows.first) * box->to.row, 1);
-            move_row(src + rows.sources[i] * box->from.row,
+            move_row(src + source_of(&rows, i) * box->from.row,
                      dst + (rows.targets[i] - rows.first) * box->to.row, rows.bytes, size, twice);
         }
     }
@@ -105,7 +109,7 @@ OSM_INLINE void put_by_element(paired_rows rows, int64_t width) {
     for (int64_t plane = 0; plane < box->planes; plane++)
         for (int64_t i = 0; i < box->rows; i++)
             copy_row_by_element(
-                box, box->src + plane * box->from.plane + rows.sources[i] * box->from.row,
+                box, box->src + plane * box->from.plane + source_of(&rows, i) * box->from.row,
                 box->dst + plane * box->to.plane + (rows.targets[i] - rows.first) * box->to.row, width);
 }
 
@@ -122,68 +126,6 @@ static void put_rows(const osm_box *box, const int64_t *sources, const int64_t *
     case 4: put_by_element(rows, 4); break;
     case 8: put_by_element(rows, 8); break;
     default: put_by_element(rows, 16); break;
-    }
-}
-
-OSM_INLINE void add_element(const char *term, char *sum, osm_dtype dtype) {
-    if (dtype == OSM_FP64)
-        osm_store_fp64(sum, osm_load_fp64(sum) + osm_load_fp64(term));
-    else
-        osm_store_from_fp32(sum, osm_load_as_fp32(sum, OSM_FP32) + osm_load_as_fp32(term, dtype), OSM_FP32);
-}
-
-/* From `column` on, in vectors of `lanes` while they fit. Returns where it stopped. */
-OSM_INLINE int64_t add_vectors(const char *terms, char *sums, int64_t column, int64_t columns, int64_t lanes,
-                               osm_dtype dtype) {
-    const osm_dtype held = dtype == OSM_FP16 ? OSM_FP32 : dtype;
-    const int64_t width = osm_width(osm_resolve(OSM_FACTOR, dtype));
-    for (; column + lanes <= columns; column += lanes) {
-        char widened[16 * sizeof(float)];
-        const char *at = terms + column * osm_width(dtype);
-        if (dtype == OSM_FP16) {
-            widen_fp16((size_t)lanes, at, widened);
-            at = widened;
-        }
-        OSM_INDEPENDENT
-        OSM_AS_VECTORS
-        for (int64_t lane = 0; lane < lanes; lane++)
-            add_element(at + lane * osm_width(held), sums + (column + lane) * width, held);
-    }
-    return column;
-}
-
-OSM_INLINE void add_all(const osm_box *shared, const int64_t *sources, const int64_t *targets, int64_t first,
-                        osm_dtype dtype) {
-    const osm_box box = *shared;
-    const bool is_flat =
-        box.from.column == osm_width(dtype) && box.to.column == osm_width(osm_resolve(OSM_FACTOR, dtype));
-    for (int64_t plane = 0; plane < box.planes; plane++) {
-        const char *src = box.src + plane * box.from.plane;
-        char *dst = box.dst + plane * box.to.plane;
-        for (int64_t i = 0; box.columns == 1 && i < box.rows; i++)
-            add_element(src + sources[i] * box.from.row, dst + (targets[i] - first) * box.to.row, dtype);
-        for (int64_t i = 0; box.columns > 1 && i < box.rows; i++) {
-            const char *terms = src + sources[i] * box.from.row;
-            char *sums = dst + (targets[i] - first) * box.to.row;
-            int64_t column = 0;
-            if (i + AHEAD < box.rows)
-                __builtin_prefetch(dst + (targets[i + AHEAD] - first) * box.to.row, 1);
-            if (is_flat)
-                column = add_vectors(terms, sums, add_vectors(terms, sums, 0, box.columns, 16, dtype),
-                                     box.columns, 4, dtype);
-            for (; column < box.columns; column++)
-                add_element(terms + column * box.from.column, sums + column * box.to.column, dtype);
-        }
-    }
-}
-
-static void add_rows(const osm_box *box, const int64_t *sources, const int64_t *targets, int64_t first,
-                     osm_dtype dtype) {
-    switch (dtype) {
-    case OSM_FP16: add_all(box, sources, targets, first, OSM_FP16); break;
-    case OSM_BF16: add_all(box, sources, targets, first, OSM_BF16); break;
-    case OSM_FP32: add_all(box, sources, targets, first, OSM_FP32); break;
-    default: add_all(box, sources, targets, first, OSM_FP64); break;
     }
 }
 

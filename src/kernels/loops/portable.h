@@ -1,9 +1,10 @@
 /* Kernels that need no intrinsics: each ISA compiles the same loops, and the compiler vectorises them. The
- * including file defines what loops/convert.h asks for, and calls install_portable. */
+ * including file defines what loops/halves.h asks for, and calls install_portable. */
 #ifndef OSM_KERNELS_PORTABLE_LOOPS_H
 #define OSM_KERNELS_PORTABLE_LOOPS_H
 
 #include "kernels/loops/apply.h"
+#include "kernels/loops/convert.h"
 #include "kernels/loops/fold.h"
 #include "kernels/loops/listed.h"
 
@@ -21,7 +22,6 @@ static void install_portable(osm_kernels *table) {
     install_folds(table);
     table->take_rows = take_rows;
     table->put_rows = put_rows;
-    table->add_rows = add_rows;
     table->count_bits = count_bits;
 }
 

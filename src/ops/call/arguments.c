@@ -189,7 +189,8 @@ OSM_INLINE osm_status check_result_dtype(const osm_call *call, int index, const 
 OSM_INLINE osm_status check_result_shape(const osm_call *call, int index, const char *name,
                                          const osm_tensor *tensor) {
     const osm_tensor *result = &call->results[index];
-    const int free_axis = osm_output_is(call, index, OSM_PARAM_VARIABLE_LENGTH) ? call->length_axis : -1;
+    const int free_axis =
+        osm_output_is(call, index, OSM_PARAM_VARIABLE_LENGTH) ? osm_length_axis(call, index) : -1;
     if (free_axis >= 0 && tensor->rank != result->rank)
         return OSM_FAIL(OSM_ERR_ARGUMENT, "%s has shape %s; expected rank %d", name, OSM_SHAPE_TEXT(tensor),
                         result->rank);

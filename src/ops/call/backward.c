@@ -62,11 +62,15 @@ static osm_status check_grad(const osm_gradient *gradient, const osm_extent *out
     osm_tensor_assign(call->outputs[0], gradient->grad);
     OSM_TRY(call->op->infer(call));
     OSM_TRY(osm_check_like_result(call, 0, "grad", gradient->grad));
-    if (!osm_output_is(call, 0, OSM_PARAM_SAVED))
-        return OSM_OK;
-    OSM_TRY(check_tensor(call, "result", gradient->result, (uint64_t)1 << gradient->grad->dtype, &extent));
-    OSM_TRY(keep_apart(gradient, out_extent, "result", gradient->result, &extent));
-    return osm_check_like_result(call, 0, "result", gradient->result);
+    for (int i = 0; i < call->output_count; i++) {
+        if (!osm_output_is(call, i, OSM_PARAM_SAVED))
+            continue;
+        const osm_dtype dtype = i == 0 ? gradient->grad->dtype : call->results[i].dtype;
+        OSM_TRY(check_tensor(call, "result", gradient->result, (uint64_t)1 << dtype, &extent));
+        OSM_TRY(keep_apart(gradient, out_extent, "result", gradient->result, &extent));
+        OSM_TRY(osm_check_like_result(call, i, "result", gradient->result));
+    }
+    return OSM_OK;
 }
 
 static osm_status differentiate(osm_gradient *gradient, osm_arguments *arguments) {

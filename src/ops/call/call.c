@@ -28,16 +28,17 @@ static osm_status provide_output(osm_call *call, int index) {
 }
 
 osm_status osm_reserve_output(osm_call *call, int index, int64_t length) {
+    const int axis = osm_length_axis(call, index);
     if (is_blank(call, index)) {
         osm_tensor *result = &call->results[index];
-        result->shape[call->length_axis] = length;
+        result->shape[axis] = length;
         osm_describe_dense(result, result->dtype, result->rank, result->shape);
         return provide_output(call, index);
     }
     const osm_tensor *output = call->outputs[index];
-    if (output->shape[call->length_axis] < length)
+    if (output->shape[axis] < length)
         return OSM_FAIL(OSM_ERR_CAPACITY, "%s has room for %" PRId64 " %s; the result needs %" PRId64,
-                        call->output_params[index]->name, output->shape[call->length_axis],
+                        call->output_params[index]->name, output->shape[axis],
                         output->rank > 1 ? "rows" : "elements", length);
     return OSM_OK;
 }

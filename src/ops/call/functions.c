@@ -323,3 +323,98 @@ osm_status osm_index_copy(const osm_context *context, const osm_tensor *self, in
                        (const osm_value[]){{OSM_VALUE_INT, .as.i = dim}}, 1,
                        (osm_tensor *const[]){(osm_tensor *)out}, 1);
 }
+
+osm_status osm_sort(const osm_context *context, const osm_tensor *self, int64_t dim, bool descending,
+                    const osm_tensor *values, const osm_tensor *indices) {
+    return osm_op_call(context, &osm_op_sort, (const osm_tensor *const[]){self}, 1,
+                       (const osm_value[]){{OSM_VALUE_INT, .as.i = dim}, {OSM_VALUE_INT, .as.i = descending}},
+                       2, (osm_tensor *const[]){(osm_tensor *)values, (osm_tensor *)indices}, 2);
+}
+
+osm_status osm_argsort(const osm_context *context, const osm_tensor *self, int64_t dim, bool descending,
+                       const osm_tensor *out) {
+    return osm_op_call(context, &osm_op_argsort, (const osm_tensor *const[]){self}, 1,
+                       (const osm_value[]){{OSM_VALUE_INT, .as.i = dim}, {OSM_VALUE_INT, .as.i = descending}},
+                       2, (osm_tensor *const[]){(osm_tensor *)out}, 1);
+}
+
+osm_status osm_topk(const osm_context *context, const osm_tensor *self, int64_t k, int64_t dim, bool largest,
+                    const osm_tensor *values, const osm_tensor *indices) {
+    return osm_op_call(context, &osm_op_topk, (const osm_tensor *const[]){self}, 1,
+                       (const osm_value[]){{OSM_VALUE_INT, .as.i = k},
+                                           {OSM_VALUE_INT, .as.i = dim},
+                                           {OSM_VALUE_INT, .as.i = largest}},
+                       3, (osm_tensor *const[]){(osm_tensor *)values, (osm_tensor *)indices}, 2);
+}
+
+osm_status osm_kthvalue(const osm_context *context, const osm_tensor *self, int64_t k, int64_t dim,
+                        bool keepdim, const osm_tensor *values, const osm_tensor *indices) {
+    return osm_op_call(context, &osm_op_kthvalue, (const osm_tensor *const[]){self}, 1,
+                       (const osm_value[]){{OSM_VALUE_INT, .as.i = k},
+                                           {OSM_VALUE_INT, .as.i = dim},
+                                           {OSM_VALUE_INT, .as.i = keepdim}},
+                       3, (osm_tensor *const[]){(osm_tensor *)values, (osm_tensor *)indices}, 2);
+}
+
+osm_status osm_searchsorted(const osm_context *context, const osm_tensor *sorted_sequence,
+                            const osm_tensor *self, bool right, const osm_tensor *out) {
+    return osm_op_call(context, &osm_op_searchsorted, (const osm_tensor *const[]){sorted_sequence, self}, 2,
+                       (const osm_value[]){{OSM_VALUE_INT, .as.i = right}}, 1,
+                       (osm_tensor *const[]){(osm_tensor *)out}, 1);
+}
+
+osm_status osm_isin(const osm_context *context, const osm_tensor *self, const osm_tensor *test_elements,
+                    const osm_tensor *out) {
+    return osm_op_call(context, &osm_op_isin, (const osm_tensor *const[]){self, test_elements}, 2, NULL, 0,
+                       (osm_tensor *const[]){(osm_tensor *)out}, 1);
+}
+
+osm_status osm_gather(const osm_context *context, const osm_tensor *self, int64_t dim,
+                      const osm_tensor *index, const osm_tensor *out) {
+    return osm_op_call(context, &osm_op_gather, (const osm_tensor *const[]){self, index}, 2,
+                       (const osm_value[]){{OSM_VALUE_INT, .as.i = dim}}, 1,
+                       (osm_tensor *const[]){(osm_tensor *)out}, 1);
+}
+
+osm_status osm_index_add(const osm_context *context, const osm_tensor *self, int64_t dim,
+                         const osm_tensor *index, const osm_tensor *source, const osm_tensor *out) {
+    return osm_op_call(context, &osm_op_index_add, (const osm_tensor *const[]){self, index, source}, 3,
+                       (const osm_value[]){{OSM_VALUE_INT, .as.i = dim}}, 1,
+                       (osm_tensor *const[]){(osm_tensor *)out}, 1);
+}
+
+osm_status osm_scatter_reduce(const osm_context *context, const osm_tensor *self, int64_t dim,
+                              const osm_tensor *index, const osm_tensor *source, const char *reduce,
+                              bool include_self, const osm_tensor *out) {
+    return osm_op_call(context, &osm_op_scatter_reduce, (const osm_tensor *const[]){self, index, source}, 3,
+                       (const osm_value[]){{OSM_VALUE_INT, .as.i = dim},
+                                           {OSM_VALUE_STRING, .as.string = reduce},
+                                           {OSM_VALUE_INT, .as.i = include_self}},
+                       3, (osm_tensor *const[]){(osm_tensor *)out}, 1);
+}
+
+osm_status osm_argmin(const osm_context *context, const osm_tensor *self, const int64_t *dim, bool keepdim,
+                      const osm_tensor *out) {
+    return osm_op_call(context, &osm_op_argmin, (const osm_tensor *const[]){self}, 1,
+                       (const osm_value[]){{dim ? OSM_VALUE_INT : OSM_VALUE_NONE, .as.i = dim ? *dim : 0},
+                                           {OSM_VALUE_INT, .as.i = keepdim}},
+                       2, (osm_tensor *const[]){(osm_tensor *)out}, 1);
+}
+
+osm_status osm_any(const osm_context *context, const osm_tensor *self, const int64_t *dims, size_t dim_count,
+                   bool keepdim, const osm_tensor *out) {
+    return osm_op_call(context, &osm_op_any, (const osm_tensor *const[]){self}, 1,
+                       (const osm_value[]){{dims || dim_count > 0 ? OSM_VALUE_INTS : OSM_VALUE_NONE,
+                                            .as.ints = {dims, dim_count}},
+                                           {OSM_VALUE_INT, .as.i = keepdim}},
+                       2, (osm_tensor *const[]){(osm_tensor *)out}, 1);
+}
+
+osm_status osm_all(const osm_context *context, const osm_tensor *self, const int64_t *dims, size_t dim_count,
+                   bool keepdim, const osm_tensor *out) {
+    return osm_op_call(context, &osm_op_all, (const osm_tensor *const[]){self}, 1,
+                       (const osm_value[]){{dims || dim_count > 0 ? OSM_VALUE_INTS : OSM_VALUE_NONE,
+                                            .as.ints = {dims, dim_count}},
+                                           {OSM_VALUE_INT, .as.i = keepdim}},
+                       2, (osm_tensor *const[]){(osm_tensor *)out}, 1);
+}

@@ -8,7 +8,7 @@
 struct osm_gradient {
     osm_call *call;
     size_t input;
-    const osm_tensor *result; /* NULL unless the operator needs it */
+    const osm_tensor *result; /* the saved output, if there is one */
     const osm_tensor *grad;   /* of output 0 */
     const osm_tensor *out;    /* receives that of the input */
 };

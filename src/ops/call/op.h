@@ -73,6 +73,11 @@ OSM_INLINE osm_promotion osm_rules(const osm_call *call) {
     return osm_context_promotion(call->context);
 }
 
+/* Of a variable-length output. One of rank 1 has only that. */
+OSM_INLINE int osm_length_axis(const osm_call *call, int index) {
+    return call->results[index].rank > 1 ? call->length_axis : 0;
+}
+
 /* For `run`: makes a variable-length output ready for `length` entries, or fails. */
 osm_status osm_reserve_output(osm_call *call, int index, int64_t length);
 

@@ -9,8 +9,8 @@ typedef struct osm_operands {
     osm_formula formula;
     const osm_tensor *shaped; /* has the shape that all broadcast to */
     int count;
-    osm_view views[OSM_MAX_OPERANDS];
-    osm_element constants[OSM_MAX_OPERANDS];
+    osm_view views[OSM_MAX_ARITY];
+    osm_element constants[OSM_MAX_ARITY];
 } osm_operands;
 
 void osm_begin_formula(osm_operands *operands, const osm_tensor *shaped, osm_function function,

@@ -34,7 +34,7 @@ osm_status osm_find_axes(const osm_value *dims, const osm_tensor *tensor, unsign
     *axes = 0;
     for (size_t i = 0; i < dims->as.ints.count; i++) {
         int axis = 0;
-        OSM_TRY(osm_find_axis("dim", dims->as.ints.items[i], (int)osm_max(tensor->rank, 1), tensor, &axis));
+        OSM_TRY(osm_find_dim(dims->as.ints.items[i], tensor, &axis));
         if (*axes >> axis & 1)
             return OSM_FAIL(OSM_ERR_ARGUMENT, "dim lists axis %d twice; expected it once", axis);
         *axes |= 1U << axis;
@@ -75,4 +75,17 @@ osm_status osm_check_out_kind(const osm_call *call, osm_dtype dtype) {
     const osm_tensor *out = osm_given_output(call, 0);
     const uint64_t outs = from_kind[osm_kind_of(dtype)] & call->output_params[0]->dtypes;
     return !out || osm_dtype_in(out->dtype, outs) ? OSM_OK : osm_refuse_dtype("out", out->dtype, outs);
+}
+
+osm_status osm_check_index_range(const char *name, osm_dtype dtype, int64_t largest) {
+    if (dtype == OSM_INT32 && largest > INT32_MAX)
+        return OSM_FAIL(OSM_ERR_ARGUMENT, "%s is int32, which cannot hold %" PRId64 "; expected int64", name,
+                        largest);
+    return OSM_OK;
+}
+
+osm_status osm_infer_count(osm_call *call, int index, osm_dtype dtype, int64_t most) {
+    const osm_tensor *given = osm_given_output(call, index);
+    osm_describe_dense(&call->results[index], dtype, 0, NULL);
+    return osm_check_index_range(call->output_params[index]->name, given ? given->dtype : dtype, most);
 }

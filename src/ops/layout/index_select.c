@@ -1,6 +1,6 @@
 #include "ops/call/gradient.h"
+#include "ops/call/indexed.h"
 #include "ops/call/shapes.h"
-#include "ops/layout/indexed.h"
 
 enum {
     SELF,
@@ -19,11 +19,13 @@ static osm_status infer(osm_call *call) {
 }
 
 static osm_status run(osm_call *call) {
-    return osm_move_indexed(call, OSM_INDEX_TAKE, call->inputs[SELF], call->outputs[0], NULL);
+    return osm_move_indexed(call, (osm_indexing){OSM_INDEX_TAKE}, call->inputs[INDEX], call->inputs[SELF],
+                            call->outputs[0], NULL);
 }
 
 static osm_status backward(const osm_gradient *gradient) {
-    return osm_move_indexed(gradient->call, OSM_INDEX_ADD, gradient->out, gradient->grad, NULL);
+    return osm_move_indexed(gradient->call, (osm_indexing){OSM_INDEX_FOLD}, gradient->call->inputs[INDEX],
+                            gradient->out, gradient->grad, NULL);
 }
 
 const osm_op osm_op_index_select = {

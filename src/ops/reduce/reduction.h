@@ -19,7 +19,7 @@ osm_dtype osm_sum_dtype(const osm_call *call);
  * another. Then it is fp64 or complex128, so that integers do not wrap and each sum is still rounded once. */
 osm_dtype osm_term_dtype(const osm_tensor *terms, const osm_tensor *sums);
 
-/* Describes the result, and notes the axes in the call. Only a sum may be over an empty one. */
+/* Describes the result, and notes the axes in the call. Only with OSM_FOLD_SUM may one be empty. */
 osm_status osm_infer_reduction(osm_call *call, osm_fold fold, osm_dtype dtype);
 
 /* Folds self, taken as `dtype`, into out. `reduction` lacks its axes and terms. */

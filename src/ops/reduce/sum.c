@@ -20,11 +20,12 @@ static osm_status backward(const osm_gradient *gradient) {
 const osm_op osm_op_sum = {
     .name = "sum",
     .summary = "The sum over some axes.",
-    .details = "Floats are added in fp64, and fp64 in pairs of them, in an order that only the shape "
-               "decides, and then rounded once. An fp64 sum can still overflow on the way. Integers and bool "
-               "give int64, and wrap; by NumPy's rules, unsigned ones give uint64. The sum of nothing is 0. "
-               "A floating out of another dtype receives the sum rounded once to that dtype, and integers do "
-               "not wrap on their way to it.",
+    .details =
+        "Floats are added in fp64, and fp64 in pairs of them, in an order that only the shape and "
+        "strides decide, and then rounded once. An fp64 sum can still overflow on the way. Integers and bool "
+        "give int64, and wrap; by NumPy's rules, unsigned ones give uint64. The sum of nothing is 0. "
+        "A floating out of another dtype receives the sum rounded once to that dtype, and integers do "
+        "not wrap on their way to it.",
     .traits = OSM_OP_REDUCTION | OSM_OP_LINEAR,
     .params =
         {

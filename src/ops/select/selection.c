@@ -32,19 +32,6 @@ osm_status osm_finish_selection(osm_call *call, osm_selection *selection, int co
     return status;
 }
 
-osm_status osm_check_index_range(const char *name, osm_dtype dtype, int64_t largest) {
-    if (dtype == OSM_INT32 && largest > INT32_MAX)
-        return OSM_FAIL(OSM_ERR_ARGUMENT, "%s is int32, which cannot hold %" PRId64 "; expected int64", name,
-                        largest);
-    return OSM_OK;
-}
-
-osm_status osm_infer_count(osm_call *call, int index, osm_dtype dtype, int64_t most) {
-    const osm_tensor *given = osm_given_output(call, index);
-    osm_describe_dense(&call->results[index], dtype, 0, NULL);
-    return osm_check_index_range(call->output_params[index]->name, given ? given->dtype : dtype, most);
-}
-
 static bool is_wanted(const osm_call *call, int index) {
     return index >= 0 && call->outputs[index];
 }

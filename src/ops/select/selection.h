@@ -3,6 +3,7 @@
 #define OSM_OPS_SELECTION_H
 
 #include "ops/call/gradient.h"
+#include "ops/call/shapes.h"
 
 /* The predicate of a mask, in any dtype. */
 extern const osm_predicate osm_not_zero;
@@ -20,12 +21,6 @@ osm_status osm_finish_selection(osm_call *call, osm_selection *selection, int co
 typedef struct osm_selection_outputs {
     int values, positions, count;
 } osm_selection_outputs;
-
-/* For `infer`: refuses an int32 argument `name` that may have to hold `largest`. */
-osm_status osm_check_index_range(const char *name, osm_dtype dtype, int64_t largest);
-
-/* For `infer`: describes the count, as `dtype` unless the caller's says otherwise. */
-osm_status osm_infer_count(osm_call *call, int index, osm_dtype dtype, int64_t most);
 
 osm_status osm_run_selection(osm_call *call, osm_view *src, osm_view *mask, const osm_predicate *predicate,
                              osm_selection_outputs outputs);

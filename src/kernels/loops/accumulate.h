@@ -1,0 +1,167 @@
+/* Folding the rows that a list names into their places, in plain loops for every ISA. */
+#ifndef OSM_KERNELS_ACCUMULATE_LOOPS_H
+#define OSM_KERNELS_ACCUMULATE_LOOPS_H
+
+#include "kernels/loops/halves.h"
+#include "kernels/loops/key.h"
+#include "kernels/order.h"
+
+typedef struct accumulation {
+    osm_box box;
+    const int64_t *sources, *targets;
+    int64_t first;
+    osm_keying keying; /* for the extremes of integers and halves, which go by width alone */
+} accumulation;
+
+OSM_INLINE bool has_greater_key(const char *term, const char *place, osm_keying keying, osm_dtype dtype) {
+    if (!osm_dtype_in(dtype, OSM_SET_FLOAT))
+        keying.magnitude = keying.infinity = 0;
+    switch (osm_width(dtype)) {
+    case 1:
+        return key_of_x8(bits_at_x8(term, 0), keying, true) > key_of_x8(bits_at_x8(place, 0), keying, true);
+    case 2:
+        return key_of_x16(bits_at_x16(term, 0), keying, true) >
+               key_of_x16(bits_at_x16(place, 0), keying, true);
+    case 4:
+        return key_of_x32(bits_at_x32(term, 0), keying, true) >
+               key_of_x32(bits_at_x32(place, 0), keying, true);
+    default:
+        return key_of_x64(bits_at_x64(term, 0), keying, true) >
+               key_of_x64(bits_at_x64(place, 0), keying, true);
+    }
+}
+
+OSM_INLINE bool replaces(const char *term, const char *place, osm_keying keying, osm_fold fold,
+                         osm_dtype dtype) {
+    if (dtype == OSM_FP32) {
+        const float x = osm_load_as_fp32(term, dtype), held = osm_load_as_fp32(place, dtype);
+        return !(fold == OSM_FOLD_MAXIMUM ? x <= held : x >= held) & !isnan(held);
+    }
+    if (dtype == OSM_FP64) {
+        const double x = osm_load_fp64(term), held = osm_load_fp64(place);
+        return !(fold == OSM_FOLD_MAXIMUM ? x <= held : x >= held) & !isnan(held);
+    }
+    return has_greater_key(term, place, keying, dtype);
+}
+
+OSM_INLINE void fold_element(const char *term, char *place, osm_keying keying, osm_fold fold,
+                             osm_dtype dtype) {
+    const size_t width = (size_t)osm_width(dtype);
+    if (fold != OSM_FOLD_SUM) {
+        const uint64_t x = osm_load_bits(term, width), held = osm_load_bits(place, width);
+        osm_store_bits(place, held ^ ((held ^ x) & -(uint64_t)replaces(term, place, keying, fold, dtype)),
+                       width);
+    } else if (dtype == OSM_FP64) {
+        osm_store_fp64(place, osm_load_fp64(place) + osm_load_fp64(term));
+    } else if (osm_dtype_in(dtype, OSM_SET_FLOAT)) {
+        osm_store_from_fp32(place, osm_load_as_fp32(place, OSM_FP32) + osm_load_as_fp32(term, dtype),
+                            OSM_FP32);
+    } else {
+        osm_store_bits(place, osm_load_bits(place, width) + osm_load_bits(term, width), width);
+    }
+}
+
+OSM_INLINE int64_t place_width(osm_fold fold, osm_dtype dtype) {
+    return osm_width(fold == OSM_FOLD_SUM ? osm_resolve(OSM_FACTOR, dtype) : dtype);
+}
+
+/* From `column` on, in vectors of `lanes` while they fit. Returns where it stopped. */
+OSM_INLINE int64_t fold_vectors(const accumulation *a, const char *terms, char *places, int64_t column,
+                                int64_t lanes, osm_fold fold, osm_dtype dtype) {
+    const osm_dtype held = dtype == OSM_FP16 && fold == OSM_FOLD_SUM ? OSM_FP32 : dtype;
+    for (; column + lanes <= a->box.columns; column += lanes) {
+        char widened[16 * sizeof(float)];
+        const char *at = terms + column * osm_width(dtype);
+        if (held != dtype) {
+            widen_fp16((size_t)lanes, at, widened);
+            at = widened;
+        }
+        OSM_INDEPENDENT
+        OSM_AS_VECTORS
+        for (int64_t lane = 0; lane < lanes; lane++)
+            fold_element(at + lane * osm_width(held), places + (column + lane) * place_width(fold, dtype),
+                         a->keying, fold, held);
+    }
+    return column;
+}
+
+OSM_INLINE void fold_rows(const accumulation *a, const char *src, char *dst, osm_fold fold, osm_dtype dtype) {
+    enum {
+        AHEAD = 12,
+        FETCHED_BYTES = 256
+    };
+    const osm_box *box = &a->box;
+    const int64_t width = place_width(fold, dtype), fetched = osm_min(box->columns * width, FETCHED_BYTES);
+    const bool is_flat = box->from.column == osm_width(dtype) && box->to.column == width;
+    for (int64_t i = 0; i < box->rows; i++) {
+        const char *terms = src + (a->sources ? a->sources[i] : i) * box->from.row;
+        char *places = dst + (a->targets[i] - a->first) * box->to.row;
+        int64_t column = 0;
+        for (int64_t line = 0; i + AHEAD < box->rows && line < fetched; line += 64) {
+            __builtin_prefetch(dst + (a->targets[i + AHEAD] - a->first) * box->to.row + line, 1);
+            if (a->sources)
+                __builtin_prefetch(src + a->sources[i + AHEAD] * box->from.row + line);
+        }
+        if (is_flat)
+            column = fold_vectors(a, terms, places, fold_vectors(a, terms, places, 0, 16, fold, dtype), 4,
+                                  fold, dtype);
+        for (; column < box->columns; column++)
+            fold_element(terms + column * box->from.column, places + column * box->to.column, a->keying, fold,
+                         dtype);
+    }
+}
+
+OSM_INLINE void fold_all(accumulation a, osm_fold fold, osm_dtype dtype) {
+    for (int64_t plane = 0; plane < a.box.planes; plane++) {
+        const char *src = a.box.src + plane * a.box.from.plane;
+        char *dst = a.box.dst + plane * a.box.to.plane;
+        if (a.box.columns > 1) {
+            fold_rows(&a, src, dst, fold, dtype);
+        } else if (a.sources) {
+            for (int64_t i = 0; i < a.box.rows; i++)
+                fold_element(src + a.sources[i] * a.box.from.row,
+                             dst + (a.targets[i] - a.first) * a.box.to.row, a.keying, fold, dtype);
+        } else {
+            for (int64_t i = 0; i < a.box.rows; i++, src += a.box.from.row)
+                fold_element(src, dst + (a.targets[i] - a.first) * a.box.to.row, a.keying, fold, dtype);
+        }
+    }
+}
+
+OSM_INLINE void fold_integers(accumulation a, osm_fold fold, int width) {
+    switch (width) {
+    case 1: fold_all(a, fold, OSM_INT8); break;
+    case 2: fold_all(a, fold, OSM_INT16); break;
+    case 4: fold_all(a, fold, OSM_INT32); break;
+    default: fold_all(a, fold, OSM_INT64); break;
+    }
+}
+
+static void add_all(const accumulation *a, osm_dtype dtype) {
+    switch (dtype) {
+    case OSM_FP16: fold_all(*a, OSM_FOLD_SUM, OSM_FP16); break;
+    case OSM_BF16: fold_all(*a, OSM_FOLD_SUM, OSM_BF16); break;
+    case OSM_FP32: fold_all(*a, OSM_FOLD_SUM, OSM_FP32); break;
+    case OSM_FP64: fold_all(*a, OSM_FOLD_SUM, OSM_FP64); break;
+    default: fold_integers(*a, OSM_FOLD_SUM, osm_width(dtype)); break;
+    }
+}
+
+static void accumulate(const osm_box *box, const int64_t *sources, const int64_t *targets, int64_t first,
+                       osm_fold fold, osm_dtype dtype) {
+    const osm_dtype as = dtype == OSM_BOOL ? OSM_UINT8 : dtype;
+    const accumulation a = {*box, sources, targets, first, osm_keying_for(fold, as)};
+    const bool is_least = fold == OSM_FOLD_MINIMUM;
+    if (fold == OSM_FOLD_SUM && dtype != OSM_BOOL) /* a sum of truth values is their greatest */
+        add_all(&a, dtype);
+    else if (dtype == OSM_FP32)
+        is_least ? fold_all(a, OSM_FOLD_MINIMUM, OSM_FP32) : fold_all(a, OSM_FOLD_MAXIMUM, OSM_FP32);
+    else if (dtype == OSM_FP64)
+        is_least ? fold_all(a, OSM_FOLD_MINIMUM, OSM_FP64) : fold_all(a, OSM_FOLD_MAXIMUM, OSM_FP64);
+    else if (osm_dtype_in(dtype, OSM_SET_HALF))
+        fold_all(a, OSM_FOLD_MAXIMUM, OSM_BF16);
+    else
+        fold_integers(a, OSM_FOLD_MAXIMUM, osm_width(dtype));
+}
+
+#endif

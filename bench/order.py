@@ -61,8 +61,8 @@ class Data:
 
 @dataclass
 class Work:
-    """`draw` takes a seed, and gives the arrays. Each form takes them in its library's kind, which is named by its
-    first word. The first peer's result is the one expected."""
+    """`draw` takes a seed, and gives the arrays. Each form takes them in the kind of the library that its
+    name starts with. The first peer's result is the one expected."""
 
     name: str
     data: str
@@ -248,8 +248,8 @@ def added_at(x: Any, index: Any, source: Any, fold: Any = np.add) -> Any:
 
 
 def scatters(size: int, width: int, dtype: str, kind: str) -> Iterator[Work]:
-    """The table has a tenth as many rows as there are terms. Its values are small integers, so that every order
-    of summing agrees."""
+    """The table has a tenth as many rows as there are terms. Its values are small integers, so that
+    every order of summing agrees."""
     count = max(size // width, 10)
     rows, tail = count // 10, (width,) * (width > 1)
 

@@ -31,6 +31,19 @@ def test_the_built_in_suite_passes(command, tmp_path, stand_ins):
     cases = json.loads((tmp_path / "r.json").read_text())["cases"]
     operators = set(re.findall(r"^[a-z_]+", command("ops").stdout, re.MULTILINE))
     uncovered = {"index_select", "index_copy", "sum", "mean", "amax", "amin", "argmax", "cumsum"}
+    uncovered |= {
+        "sort",
+        "argsort",
+        "topk",
+        "kthvalue",
+        "unique",
+        "searchsorted",
+        "isin",
+        "argmin",
+        "any",
+        "all",
+    }
+    uncovered |= {"gather", "index_add", "scatter_reduce"}
     assert operators - {case["op"] for case in cases if case["checked"]} == uncovered
 
 

@@ -47,6 +47,16 @@ REGISTERED |= {
     "clamp": ([(2, 3), (3,)], lambda x, high: (x, None, high)),
     "cumsum": ([(2, 3)], lambda x: (x.T, 0)),
     "index_copy": ([(3, 2), (2, 4)], lambda x, source: (x.T, 1, INDEX, source)),
+    "sort": ([(3, 2)], lambda x: (x.T, 0, True)),
+    "argsort": ([(3, 2)], lambda x: (x.T, -1, False)),
+    "topk": ([(2, 4)], lambda x: (x, 3, -1, True)),
+    "kthvalue": ([(3, 2)], lambda x: (x, 2, 0, False)),
+    "unique": ([(2, 3)], lambda x: (x.round(), True, True, False, 1)),
+    "searchsorted": ([(4,), (2, 3)], lambda sequence, x: (sequence.cumsum(0), x, True)),
+    "isin": ([(3, 2)], lambda x: (x.T, INDEX)),
+    "gather": ([(2, 3)], lambda x: (x, 1, INDEX.view(2, 2))),
+    "index_add": ([(3, 2), (2, 4)], lambda x, source: (x.T, 1, INDEX, source)),
+    "scatter_reduce": ([(4,), (5,)], lambda x, source: (x, 0, INDEX, source, "amin", False)),
 }
 ORDERS = list(itertools.permutations(range(3)))
 

@@ -34,12 +34,18 @@ CALLS = WITH_GRADIENTS | {
     **{name: (getattr(opsmith, name), [(2, 1), (3,)]) for name in COMPARISONS},
     **{name: (getattr(opsmith, name), [(2, 3)]) for name in ("isnan", "signbit", "logical_not", "nonzero")},
     "argmax": (lambda x: (opsmith.argmax(x), opsmith.argmax(x, None, True), opsmith.argmax(x, -2)), [(2, 3)]),
+    **{name: (getattr(opsmith, name), [(2, 3)]) for name in ("argsort", "argmin", "any", "all")},
+    "sort indices": (lambda x: (opsmith.sort(x), opsmith.kthvalue(x, 1, 0, True)), [(2, 3)]),
+    "unique": (lambda x: opsmith.unique(x, return_inverse=True, return_counts=True, dim=1), [(2, 3)]),
+    "searchsorted": (lambda x, y: opsmith.searchsorted(x.cumsum(-1), y * 2, right=True), [(2, 3), (2, 2)]),
+    "searchsorted shared": (lambda x, y: opsmith.searchsorted(x.cumsum(0), y * 2), [(4,), (2, 3)]),
+    "isin": (lambda x, y: opsmith.isin(x.mul(4).round(), y.mul(4).round()), [(2, 3), (2,)]),
     "cond_take indices": (lambda x: opsmith.cond_take(x, MASK, "EQ", 1), [(2, 3)]),
     "masked_select_static count": (lambda x: opsmith.masked_select_static(x, MASK, 5), [(2, 3)]),
     "sum of rank 0": (lambda x: (opsmith.sum(x, -1), opsmith.argmax(x), opsmith.cumsum(x, 0)), [()]),
     "cat alike": (lambda x, y: opsmith.cat([x, MASK, y], -2), [(1, 3), (2, 3)]),
 }
-DYNAMIC = ("masked_select", "cond_take", "compress", "nonzero")
+DYNAMIC = ("masked_select", "cond_take", "compress", "nonzero", "unique")
 IN_PLACE = ("fill_", "fill_ tensor", "copy out")
 VIEWS = ("select", "narrow", "squeeze", "permute")
 assert_same = partial(assert_close, rtol=0, atol=0)
@@ -309,7 +315,7 @@ def test_no_grad_holds_inside_a_transform():
 def test_vmap_equals_a_loop(name):
     fn, shapes = CALLS[name]
     batches = plain([(3, *shape) for shape in shapes])
-    if name == "nonzero":
+    if name in ("nonzero", "unique"):
         with pytest.raises(RuntimeError, match="dynamic shape"):
             func.vmap(fn)(*batches)
         return

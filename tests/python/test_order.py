@@ -1,4 +1,4 @@
-"""Sorting, searching and scattering against NumPy, at sizes and on data that reach each of the engine's methods."""
+"""Sorting, searching and scattering against NumPy, on data that reach each of the engine's methods."""
 
 import threading
 
@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-DTYPES = ["bool", "int8", "uint8", "int16", "uint16", "int32", "uint32", "int64", "uint64", "float16", "float32", "float64"]
+DTYPES = [np.dtype(code).name for code in "?bBhHiIqQefd"]
 LENGTHS = [1, 2, 7, 16, 17, 100, 129, 257, 1000, 1025, 4096, 9000, 40_000, 70_001]
 examples = settings(max_examples=150, deadline=None, derandomize=True, database=None)
 

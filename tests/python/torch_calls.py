@@ -83,6 +83,20 @@ ARITHMETIC = {
     "cumsum": (lambda lib, x: lib.cumsum(x, -1), [(2, 3)]),
     "cat": (lambda lib, x, y: lib.cat([x, x.new_empty(0), y.real, x, MASK], -1), [(2, 1), (2, 2)]),
     "index_copy": (lambda lib, x, source: lib.index_copy(x, 1, INDEX[:2], source), [(2, 3), (2, 2)]),
+    "sort": (lambda lib, x: lib.sort(x.real, 0, True)[0], [(3, 2)]),
+    "topk": (lambda lib, x: lib.topk(x.real, 2)[0], [(2, 3)]),
+    # Without ties, among which PyTorch takes any.
+    "kthvalue": (lambda lib, x: lib.kthvalue(x.real + INDEX[1:, None].to(x.device) / 4, 2, -2)[0], [(3, 2)]),
+    "gather": (lambda lib, x: lib.gather(x, 1, INDEX.view(2, 2)), [(2, 3)]),
+    "index_add": (lambda lib, x, source: lib.index_add(x, 1, INDEX, source), [(2, 3), (2, 4)]),
+    "scatter_reduce": (
+        lambda lib, x, y: lib.scatter_reduce(x, 0, INDEX, y, "sum", include_self=False),
+        [(4,), (4,)],
+    ),
+    "scatter_reduce amax": (
+        lambda lib, x, y: lib.scatter_reduce(x.real, 0, INDEX, y.real, "amax"),
+        [(4,), (4,)],
+    ),
 }
 
 

@@ -98,9 +98,9 @@ typedef struct osm_groups {
 /* Equal elements, or equal slices along an axis, in ascending order. */
 typedef struct osm_grouping {
     osm_view *src;
-    int axis;           /* -1 for elements */
-    bool wants_indices; /* whether there will be firsts or an inverse */
-    /* Called once, when the number of groups is known and nothing else can fail. */
+    int axis;                             /* -1 for elements */
+    bool may_want_indices, wants_inverse; /* the first, if there may be firsts or an inverse */
+    /* Called once, when the number of groups is known. Nothing has been written yet. */
     osm_status (*provide)(void *user, int64_t count, osm_groups *groups);
     void *user;
 } osm_grouping;

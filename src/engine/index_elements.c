@@ -1,5 +1,4 @@
-/* Moving single elements, each by an index of its own. A block of indices becomes a list of offsets, which
- * the kernels for listed rows then follow. */
+/* Moving single elements, each by an index of its own. */
 #include <stdatomic.h>
 
 #include "engine/order.h"
@@ -30,37 +29,38 @@ static int64_t list_bases(const osm_view *view, int64_t *bases, int64_t *period)
     *period = 1;
     for (int axis = view->rank - 1; axis >= 0 && count == *period; axis--) {
         const int64_t size = osm_min(view->shape[axis], OSM_KEY_STEP / count);
-        for (int64_t i = count; i < count * size; i++)
-            bases[i] = bases[i - count] + view->strides[axis];
+        const int64_t stride = view->strides[axis];
+        for (int64_t i = 0; i < count; i++)
+            for (int64_t at = i, base = bases[i]; at < count * size; at += count, base += stride)
+                bases[at] = base;
         count *= size;
         *period *= view->shape[axis];
     }
     return count;
 }
 
-static void move_block(const elements_job *job, const osm_view *listed, int64_t begin, int64_t n, char *whole,
-                       const int64_t *offsets) {
+/* The list lacks its listed side. Returns whether every index was within the axis. */
+static bool move_block(const elements_job *job, const osm_view *listed, int64_t begin,
+                       osm_element_list list) {
     const osm_kernels *kernels = job->kernels;
     const osm_indexing *indexing = job->indexing;
-    const int width = listed->width;
+    const int64_t n = (int64_t)list.count;
+    const osm_dtype dtype = indexing->whole->dtype; /* which is wider for a sum of halves */
+    const bool is_in_place = listed->rank == 1 && listed->dtype == dtype,
+               takes = indexing->move == OSM_INDEX_TAKE;
     _Alignas(64) char space[OSM_KEY_STEP * OSM_MAX_WIDTH];
-    const bool is_line = listed->rank == 1;
-    char *elements = is_line ? listed->data + begin * listed->strides[0] : space;
-    const int64_t step = is_line ? listed->strides[0] : width;
-    if (indexing->move == OSM_INDEX_TAKE) {
-        kernels->take_rows(
-            &(osm_row_list){(size_t)n, offsets, UINT64_MAX, whole, 1, elements, step, (size_t)width});
-        if (!is_line)
-            osm_scatter_range(kernels, space, listed, begin, n);
-        return;
+    list.listed = is_in_place ? listed->data + begin * listed->strides[0] : space;
+    list.listed_step = is_in_place ? listed->strides[0] : osm_width(dtype);
+    if (!is_in_place && !takes)
+        osm_gather_converting(kernels, listed, begin, n, space, dtype);
+    if (indexing->move == OSM_INDEX_FOLD) {
+        kernels->order->fold_elements(&list, indexing->fold, dtype);
+        return true;
     }
-    if (!is_line)
-        osm_gather_range(kernels, listed, begin, n, space);
-    const osm_box box = {1, n, 1, elements, whole, {0, step}, {0, 1}};
-    if (indexing->move == OSM_INDEX_PUT)
-        kernels->put_rows(&box, NULL, offsets, 0, width);
-    else
-        kernels->order->accumulate(&box, NULL, offsets, 0, indexing->fold, listed->dtype);
+    const bool are_within = kernels->order->move_elements(&list, takes, listed->width);
+    if (!is_in_place && takes)
+        osm_scatter_range(kernels, space, listed, begin, n);
+    return are_within;
 }
 
 static void move_chunk(void *job_pointer, const osm_chunk *chunk) {
@@ -74,17 +74,17 @@ static void move_chunk(void *job_pointer, const osm_chunk *chunk) {
         view->shape[job->shared_axis] = chunk->end - chunk->begin;
         osm_views_merge(&view, 1);
     }
-    int64_t bases[OSM_KEY_STEP], offsets[OSM_KEY_STEP], period = 0;
+    int64_t bases[OSM_KEY_STEP], period = 0;
     osm_block space;
     const int64_t most = list_bases(&sides[WHOLE], bases, &period);
     for (int64_t begin = 0, n; begin < sides[WHOLE].count; begin += n) {
         n = osm_min(most, period - begin % period);
         const char *indices = osm_read_as(job->kernels, &sides[INDICES], begin, n, OSM_INT64, &space);
-        if (!job->kernels->order->locate((size_t)n, (const int64_t *)indices, job->last, job->step, bases,
-                                         offsets))
+        char *whole = sides[WHOLE].data + osm_view_offset(&sides[WHOLE], begin);
+        if (!move_block(job, &sides[LISTED], begin,
+                        (osm_element_list){(size_t)n, (const int64_t *)indices, bases, job->last, whole,
+                                           .step = job->step}))
             atomic_store_explicit(&job->met_bad_index, true, memory_order_relaxed);
-        move_block(job, &sides[LISTED], begin, n, sides[WHOLE].data + osm_view_offset(&sides[WHOLE], begin),
-                   offsets);
     }
 }
 
@@ -124,11 +124,16 @@ static osm_split share_out(const osm_context *context, elements_job *job) {
 
 bool osm_move_elements(const osm_context *context, const osm_indexing *indexing) {
     const osm_view *indices = indexing->indices, *whole = indexing->whole;
-    elements_job job = {osm_context_kernels(context),
-                        indexing,
-                        {*indices, *indexing->listed, *whole},
-                        .step = whole->strides[indexing->axis],
-                        .last = (uint64_t)whole->shape[indexing->axis] - 1};
+    const osm_view *const views[] = {indices, indexing->listed, whole};
+    elements_job job; /* which is large, and mostly unused */
+    job.kernels = osm_context_kernels(context);
+    job.indexing = indexing;
+    job.shared_axis = 0;
+    job.step = whole->strides[indexing->axis];
+    job.last = (uint64_t)whole->shape[indexing->axis] - 1;
+    atomic_init(&job.met_bad_index, false);
+    for (int i = 0; i < SIDES; i++)
+        osm_view_part(&job.sides[i], views[i], 0, views[i]->rank);
     job.sides[WHOLE].strides[indexing->axis] = 0;
     job.sides[WHOLE].count = indices->count;
     memcpy(job.sides[WHOLE].shape, indices->shape, (size_t)indices->rank * sizeof *indices->shape);

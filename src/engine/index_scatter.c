@@ -3,9 +3,11 @@
 #include "engine/order.h"
 #include "engine/rows.h"
 
-/* Into a whole that has its base. */
+/* Into a whole that has its base. A list of single elements is quickest on one thread, while the whole stays
+ * in its caches. */
 static void scatter(const osm_context *context, const osm_indexing *indexing) {
-    if (indexing->is_by_element)
+    const osm_view *whole = indexing->whole;
+    if (indexing->is_by_element || (whole->rank == 1 && whole->count * whole->width <= 8 << 20))
         osm_move_elements(context, indexing);
     else
         osm_put_indexed(context, indexing);

@@ -30,12 +30,31 @@ OSM_INLINE osm_packing osm_bare_keys(osm_dtype dtype, bool descending) {
     return (osm_packing){dtype, descending, osm_width(dtype) == 8 ? 8 : 4};
 }
 
+/* Of a floating dtype, ascending. */
+OSM_INLINE uint64_t osm_key_of_zero(osm_dtype dtype) {
+    return (uint64_t)1 << (8 * osm_width(dtype) - 1);
+}
+
+OSM_INLINE uint64_t osm_key_of_nan(osm_dtype dtype) {
+    return UINT64_MAX >> (64 - 8 * osm_width(dtype));
+}
+
 /* Words of that width for keys in the range, which drop no more of them than they must. */
 osm_packing osm_packing_for(osm_packing keys, osm_key_range range, int index_bits, int width);
 
 /* Of a merged view with one axis. */
 OSM_INLINE osm_line osm_line_of(const osm_view *view) {
     return (osm_line){view->data, view->count, view->strides[0], view->dtype};
+}
+
+OSM_INLINE osm_view osm_view_of_line(osm_line line) {
+    return (osm_view){(char *)line.data,
+                      line.dtype,
+                      .width = osm_width(line.dtype),
+                      .rank = 1,
+                      .count = line.length,
+                      .shape = {line.length},
+                      .strides = {line.step}};
 }
 
 /* At most OSM_KEY_STEP elements from `begin` on, packed: in place if they are, or else in `space`. */
@@ -71,6 +90,8 @@ typedef struct osm_room {
     osm_scratch scratch;
 } osm_room;
 
+osm_status osm_make_room(const osm_team *team, osm_room *room, int64_t bytes);
+
 /* Entries [first, first + count) of the stable sort of each of `rows` equal parts of a line. Several rows
  * have at most OSM_KEY_STEP elements in all. */
 typedef struct osm_sorting {
@@ -86,6 +107,17 @@ typedef struct osm_sorting {
 } osm_sorting;
 
 osm_status osm_sort_words(const osm_team *team, osm_sorting *sorting, osm_room *room);
+
+/* Its way for a whole line of keys in a small range, and whether that serves. */
+bool osm_can_sort_by_counting(const osm_sorting *sorting, osm_key_range keys);
+osm_status osm_sort_by_counting(const osm_team *team, osm_sorting *sorting, osm_key_range keys,
+                                osm_room *room);
+
+/* Adds a chunk's elements to the counts of their narrow words, of which there are `range`. Each of four in a
+ * row goes to a table that lies `apart` after the last one's. An element that has changed still counts
+ * somewhere. */
+void osm_count_words(const osm_kernels *kernels, const osm_line *line, const osm_packing *packing,
+                     const osm_chunk *chunk, int64_t range, int64_t apart, uint32_t *counts);
 
 /* Sorts a line into two others, which have the sorting's `count` entries for each row. The data of either may
  * be NULL. */

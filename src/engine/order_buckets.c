@@ -51,7 +51,7 @@ static void choose_splitters(osm_buckets *b) {
         osm_share_out(b->team, length / s.count * window, SORTING_COST, OSM_MOST_SORTERS).workers;
     const int parts = sorters > 1 ? sorters : 2;
     b->count = 1;
-    b->each[0].keys = (osm_key_range){0, UINT64_MAX >> (64 - 8 * s.width)};
+    b->each[0].keys = b->keys;
     for (int part = 0; part <= parts; part++) {
         const int64_t place = low + window * part / parts, equal = count_equal(kernels, &s, place);
         const bool is_common = equal > 1 && equal > window / (2 * parts);
@@ -65,16 +65,13 @@ static void choose_splitters(osm_buckets *b) {
 static void count_chunk(void *job, const osm_chunk *chunk) {
     osm_buckets *b = job;
     const osm_kernels *kernels = b->team->kernels;
-    const osm_packing bare = osm_bare_keys(b->sorting->line.dtype, b->sorting->descending),
-                      as_keys = osm_bare_keys(osm_integer_dtype(bare.width, false), false);
+    const osm_packing bare = osm_bare_keys(b->sorting->line.dtype, b->sorting->descending);
     int64_t counts[OSM_MOST_BUCKETS] = {0};
-    osm_key_range range = {UINT64_MAX, 0};
     uint64_t bits[OSM_KEY_STEP / 64];
     osm_block keys;
     for (int64_t begin = chunk->begin, n; begin < chunk->end; begin += n) {
         n = osm_min(chunk->end - begin, OSM_KEY_STEP);
         osm_pack_line(kernels, &b->sorting->line, &bare, begin, n, keys.bytes);
-        kernels->order->measure((size_t)n, keys.bytes, &as_keys, &range);
         for (int i = 1; i < b->count; i++)
             counts[i] += osm_mark_range(kernels, n, keys.bytes, bare.width, b->each[i].keys, bits);
     }
@@ -82,7 +79,6 @@ static void count_chunk(void *job, const osm_chunk *chunk) {
     for (int i = 1; i < b->count; i++)
         counts[0] -= counts[i];
     memcpy(b->counts[chunk->index], counts, sizeof counts);
-    b->ranges[chunk->index] = range;
 }
 
 static void choose_kept(osm_buckets *b) {
@@ -107,10 +103,10 @@ static void choose_kept(osm_buckets *b) {
     }
 }
 
-bool osm_plan_buckets(osm_buckets *b, const osm_team *team, const osm_sorting *sorting) {
+bool osm_plan_buckets(osm_buckets *b, const osm_team *team, const osm_sorting *sorting, osm_key_range keys) {
     b->team = team;
     b->sorting = sorting;
-    b->keys = (osm_key_range){0};
+    b->keys = keys;
     choose_splitters(b);
     if (b->count == 1)
         return false;
@@ -118,11 +114,6 @@ bool osm_plan_buckets(osm_buckets *b, const osm_team *team, const osm_sorting *s
         osm_share_out(team, sorting->line.length, 4 * osm_width(sorting->line.dtype), OSM_MOST_SORTERS);
     osm_run_chunks(team->context, &b->split, count_chunk, b);
     choose_kept(b);
-    osm_key_range all = b->ranges[0];
-    for (int chunk = 1; chunk < b->split.chunks; chunk++)
-        osm_widen_range(&all, b->ranges[chunk]);
-    b->keys.low = all.low > b->keys.low ? all.low : b->keys.low;
-    b->keys.high = all.high < b->keys.high ? all.high : b->keys.high;
     return true;
 }
 
@@ -159,6 +150,18 @@ static void add_to_share(const osm_kernels *kernels, share *s, int64_t n, const 
     s->next += taken * width;
 }
 
+/* Narrows n keys to the stretch that has the marked ones, in whole words of bits. Returns where that starts.
+ */
+static int64_t trim_to_marks(const uint64_t *bits, int64_t *n) {
+    int64_t first = 0, end = osm_words(*n);
+    while (bits[first] == 0)
+        first++;
+    while (bits[end - 1] == 0)
+        end--;
+    *n = osm_min(*n, 64 * end) - 64 * first;
+    return 64 * first;
+}
+
 static void fill_chunk(void *job, const osm_chunk *chunk) {
     const osm_buckets *b = job;
     const osm_kernels *kernels = b->team->kernels;
@@ -184,10 +187,14 @@ static void fill_chunk(void *job, const osm_chunk *chunk) {
                 s->next < s->end ? osm_mark_range(kernels, n, keys.bytes, bare.width, b->each[i].keys, bits)
                                  : 0;
             if (count > s->skipped) {
+                int64_t length = n;
+                const int64_t first = trim_to_marks(bits, &length);
+                char *own = words.bytes + first * of_keys.width;
                 if (!has_words)
-                    kernels->order->pack((size_t)n, keys.bytes, &of_keys, (uint64_t)begin, words.bytes);
-                has_words = true;
-                add_to_share(kernels, s, n, bits, count, words.bytes, of_keys.width);
+                    kernels->order->pack((size_t)length, keys.bytes + first * bare.width, &of_keys,
+                                         (uint64_t)(begin + first), own);
+                has_words |= length == n;
+                add_to_share(kernels, s, length, bits + first / 64, count, own, of_keys.width);
                 open -= s->next == s->end;
             }
             s->skipped = osm_max(s->skipped - count, 0);

@@ -26,12 +26,12 @@ typedef struct osm_buckets {
     osm_key_range keys;    /* holds those that are kept */
     osm_split split;
     int64_t counts[OSM_MOST_SORTERS][OSM_MOST_BUCKETS]; /* by chunk */
-    osm_key_range ranges[OSM_MOST_SORTERS];
     char *words;
 } osm_buckets;
 
-/* Chooses the buckets and counts their words. False if one bucket would do. */
-bool osm_plan_buckets(osm_buckets *buckets, const osm_team *team, const osm_sorting *sorting);
+/* Chooses the buckets for keys in that range, and counts their words. False if one bucket would do. */
+bool osm_plan_buckets(osm_buckets *buckets, const osm_team *team, const osm_sorting *sorting,
+                      osm_key_range keys);
 
 /* Writes the words that are kept, by the sorting's packing. A line that has changed cannot make them more. */
 void osm_fill_buckets(osm_buckets *buckets, char *words);

@@ -24,14 +24,16 @@ static void store(const group_job *job, const void *packed, const osm_view *out,
         osm_scatter_range(job->team->kernels, packed, out, begin, n);
 }
 
-/* Marks the groups, and has the outputs made. */
-static osm_status find_groups(group_job *job, int64_t positions, osm_chunk_fn *mark,
-                              const osm_grouping *grouping) {
+static osm_status mark_groups(group_job *job, int64_t positions, osm_chunk_fn *mark) {
     const osm_context *context = job->team->context;
     osm_plan_selection(context, &job->groups, positions, 16, NULL);
     OSM_TRY(osm_find_room_for_bits(context, &job->groups));
     osm_run_chunks(context, &job->groups.split, mark, job);
     osm_total_selection(&job->groups);
+    return OSM_OK;
+}
+
+static osm_status make_outputs(group_job *job, const osm_grouping *grouping) {
     OSM_TRY(grouping->provide(grouping->user, job->groups.count, &job->out));
     osm_view *const outs[] = {job->out.values, job->out.firsts, job->out.inverse, job->out.counts};
     for (size_t i = 0; i < OSM_LENGTH(outs); i++)
@@ -71,7 +73,7 @@ static void respell_values(const group_job *job) {
     if (!values || !osm_dtype_in(values->dtype, OSM_SET_FLOAT))
         return;
     const osm_packing bare = osm_bare_keys(values->dtype, false);
-    const uint64_t zero = (uint64_t)1 << (8 * values->width - 1), several[] = {zero, zero + (zero - 1)};
+    const uint64_t several[] = {osm_key_of_zero(values->dtype), osm_key_of_nan(values->dtype)};
     for (size_t i = 0; i < OSM_LENGTH(several); i++) {
         for (int64_t low = 0, high = job->groups.count; low < high;) {
             const int64_t middle = low + (high - low) / 2;
@@ -86,29 +88,12 @@ static void respell_values(const group_job *job) {
     }
 }
 
-/* The table's places of some elements. One that has changed meanwhile still gets one. */
-static uint32_t place_at(const uint32_t *places, int64_t i, uint32_t last) {
-    return places[i] < last ? places[i] : last;
-}
-
 static void count_chunk(void *job_pointer, const osm_chunk *chunk) {
     const group_job *job = job_pointer;
-    const uint32_t last = (uint32_t)job->range - 1;
-    uint32_t *own = job->tables + chunk->index * job->tables_each * job->range, places[OSM_KEY_STEP];
-    const int64_t apart = job->tables_each > 1 ? job->range : 0;
+    uint32_t *own = job->tables + chunk->index * job->tables_each * job->range;
     memset(own, 0, (size_t)(job->tables_each * job->range) * sizeof *own);
-    for (int64_t begin = chunk->begin, n, i; begin < chunk->end; begin += n) {
-        n = osm_min(chunk->end - begin, OSM_KEY_STEP);
-        osm_pack_line(job->team->kernels, job->line, &job->packing, begin, n, (char *)places);
-        for (i = 0; i + 4 <= n; i += 4) {
-            own[place_at(places, i, last)]++;
-            own[apart + place_at(places, i + 1, last)]++;
-            own[2 * apart + place_at(places, i + 2, last)]++;
-            own[3 * apart + place_at(places, i + 3, last)]++;
-        }
-        for (; i < n; i++)
-            own[place_at(places, i, last)]++;
-    }
+    osm_count_words(job->team->kernels, job->line, &job->packing, chunk, job->range,
+                    job->tables_each > 1 ? job->range : 0, own);
 }
 
 static void mark_counted(void *job_pointer, const osm_chunk *chunk) {
@@ -149,12 +134,13 @@ static void deliver_counted(void *job_pointer, const osm_chunk *chunk) {
 }
 
 static void look_groups_up(const group_job *job, int64_t begin, int64_t n, int64_t *groups) {
-    const uint32_t last = (uint32_t)job->range - 1, *table = job->tables;
+    const int64_t last = job->range - 1;
+    const uint32_t *table = job->tables;
     uint32_t places[OSM_KEY_STEP];
     osm_pack_line(job->team->kernels, job->line, &job->packing, begin, n, (char *)places);
     OSM_UNROLLED
     for (int64_t i = 0; i < n; i++)
-        groups[i] = table[place_at(places, i, last)];
+        groups[i] = table[osm_min(places[i], last)];
 }
 
 static void invert_counted(void *job_pointer, const osm_chunk *chunk) {
@@ -178,9 +164,13 @@ static void find_firsts(const group_job *job) {
     for (int64_t length = 16 * count; missing > 0; length *= 16) {
         for (int64_t end = osm_min(length, job->line->length), n; end > 0; end -= n) {
             n = osm_min(end, OSM_KEY_STEP);
-            look_groups_up(job, end - n, n, groups);
+            if (job->out.inverse)
+                osm_gather_range(job->team->kernels, job->out.inverse, end - n, n, groups);
+            else
+                look_groups_up(job, end - n, n, groups);
             for (int64_t i = n - 1; i >= 0; i--)
-                osm_store_bits(firsts->data + groups[i] * step, (uint64_t)(end - n + i), 8);
+                osm_store_bits(firsts->data + osm_min(groups[i], count - 1) * step, (uint64_t)(end - n + i),
+                               8);
         }
         missing = 0;
         for (int64_t group = 0; group < count && length < job->line->length; group++)
@@ -203,7 +193,8 @@ static osm_status group_by_table(group_job *job, const osm_grouping *grouping, o
                                 scratch));
     job->tables = scratch->memory;
     osm_run_chunks(team->context, &split, count_chunk, job);
-    OSM_TRY(find_groups(job, job->range, mark_counted, grouping));
+    OSM_TRY(mark_groups(job, job->range, mark_counted));
+    OSM_TRY(make_outputs(job, grouping));
     osm_run_chunks(team->context, &job->groups.split, deliver_counted, job);
     split = osm_share_out(team, length, 16, OSM_MAX_THREADS);
     if (job->out.inverse)
@@ -266,7 +257,7 @@ static void deliver_sorted(void *job_pointer, const osm_chunk *chunk) {
             store(job, packed.bytes, job->out.values, group, n);
         else
             store_keys(job, packed.bytes, group, n);
-        if (job->out.firsts) {
+        if (job->indices && job->out.firsts) {
             kernels->compress[OSM_X64]((size_t)length, bits, job->indices + begin, packed.bytes,
                                        OSM_KEY_STEP);
             store(job, packed.bytes, job->out.firsts, group, n);
@@ -278,15 +269,48 @@ static void deliver_sorted(void *job_pointer, const osm_chunk *chunk) {
                            packed.bytes, OSM_FUNCTION_SUB, OSM_INT64);
             store(job, packed.bytes, job->out.counts, group, n);
         }
-        if (job->out.inverse)
+        if (job->indices && job->out.inverse)
             invert_sorted(job, begin, length, group);
     }
+}
+
+static bool repeats_much(const group_job *job) {
+    const int64_t count = osm_min(job->line->length / 8, OSM_KEY_STEP);
+    const size_t width = (size_t)osm_bare_keys(job->line->dtype, false).width;
+    osm_block keys;
+    int64_t repeats = 0;
+    if (count < 32)
+        return false;
+    osm_sample_line(job->team->kernels, job->line, false, count, &keys);
+    for (size_t i = 1; i < (size_t)count; i++)
+        repeats += osm_load_bits(keys.bytes + i * width, width) ==
+                   osm_load_bits(keys.bytes + (i - 1) * width, width);
+    return repeats > count / 3;
+}
+
+/* Has the outputs made, and finds each element among the groups' values. Then bare words will do. */
+static osm_status invert_by_searching(group_job *job, const osm_grouping *grouping, void *memory) {
+    const osm_line *line = job->line;
+    osm_view values =
+                 osm_view_of_line((osm_line){memory, job->groups.count, osm_width(line->dtype), line->dtype}),
+             sought = osm_view_of_line(*line);
+    job->out = (osm_groups){&values};
+    osm_run_chunks(job->team->context, &job->groups.split, deliver_sorted, job);
+    OSM_TRY(make_outputs(job, grouping));
+    OSM_TRY(
+        osm_cpu_search(job->team->context, &(osm_search){&values, &sought, job->out.inverse, line->dtype}));
+    if (job->out.firsts)
+        find_firsts(job);
+    return OSM_OK;
 }
 
 static osm_status group_by_sorting(group_job *job, const osm_grouping *grouping, osm_scratch *scratch) {
     const osm_line *line = job->line;
     const int64_t length = line->length, width = osm_width(line->dtype);
-    osm_sorting sorting = {*line, false, 1, 0, length, .is_bare = !grouping->wants_indices};
+    osm_sorting sorting = {
+        *line,  false,
+        1,      0,
+        length, .is_bare = !grouping->may_want_indices || (grouping->wants_inverse && repeats_much(job))};
     osm_room room = {0};
     if (sorting.is_bare) {
         OSM_TRY(osm_sort_words(job->team, &sorting, &room));
@@ -302,7 +326,16 @@ static osm_status group_by_sorting(group_job *job, const osm_grouping *grouping,
                               &(osm_line){scratch->memory, length, 8, OSM_INT64}));
         osm_scratch_release(job->team->context, &room.scratch);
     }
-    OSM_TRY(find_groups(job, length, mark_sorted, grouping));
+    OSM_TRY(mark_groups(job, length, mark_sorted));
+    if (sorting.is_bare && grouping->wants_inverse) {
+        osm_scratch values;
+        OSM_TRY(osm_scratch_acquire(job->team->context, (size_t)(job->groups.count * width), &values));
+        const osm_status status = invert_by_searching(job, grouping, values.memory);
+        osm_scratch_release(job->team->context, &values);
+        OSM_TRY(status);
+    } else {
+        OSM_TRY(make_outputs(job, grouping));
+    }
     osm_run_chunks(job->team->context, &job->groups.split, deliver_sorted, job);
     if (sorting.is_bare)
         respell_values(job);
@@ -319,7 +352,7 @@ osm_status osm_group_line(const osm_team *team, const osm_line *line, const osm_
     if (line->length == 0)
         return grouping->provide(grouping->user, 0, &job.out);
     const osm_key_range keys = osm_measure_line(team, line, false);
-    const int64_t most = osm_min(grouping->wants_indices ? 4 * line->length : line->length, INT32_MAX);
+    const int64_t most = osm_min(grouping->may_want_indices ? 4 * line->length : line->length, INT32_MAX);
     job.range = (int64_t)(keys.high - keys.low + 1);
     job.packing = osm_packing_for(osm_bare_keys(line->dtype, false), keys, 0, 4);
     const osm_status status =

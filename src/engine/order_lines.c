@@ -1,4 +1,5 @@
 /* Reading a line's elements as keys. */
+#include "core/error.h"
 #include "engine/order.h"
 
 osm_split osm_share_out(const osm_team *team, int64_t total, int64_t cost, int most) {
@@ -101,4 +102,12 @@ void osm_sample_line(const osm_kernels *kernels, const osm_line *line, bool desc
                                        line->step, elements.bytes, width, (size_t)width});
     kernels->order->pack((size_t)count, elements.bytes, &bare, 0, keys->bytes);
     kernels->order->sort(1, (size_t)count, keys->bytes, bare.width, &(osm_wanted){0, (size_t)count});
+}
+
+osm_status osm_make_room(const osm_team *team, osm_room *room, int64_t bytes) {
+    if (!room->memory) {
+        OSM_TRY(osm_scratch_acquire(team->context, (size_t)bytes, &room->scratch));
+        room->memory = room->scratch.memory;
+    }
+    return OSM_OK;
 }

@@ -2,6 +2,7 @@
  * not packed are first copied, as many at a time as share cache lines. */
 #include "core/error.h"
 #include "engine/order.h"
+#include "engine/rows.h"
 
 enum {
     SRC,
@@ -170,6 +171,25 @@ static osm_status share_each_row(const rank_job *job) {
     return status;
 }
 
+/* The first entry of a sort is an extreme's place, unless NaN is to lose. */
+static bool is_extreme(const osm_ranking *ranking) {
+    return ranking->first == 0 && ranking->values && ranking->indices->shape[ranking->axis] == 1 &&
+           (ranking->descending || !osm_dtype_in(ranking->src->dtype, OSM_SET_FLOAT));
+}
+
+static osm_status find_extreme(const osm_context *context, const osm_ranking *ranking) {
+    osm_view terms, places;
+    osm_view_part(&terms, ranking->src, 0, ranking->src->rank);
+    osm_view_part(&places, ranking->indices, 0, ranking->indices->rank);
+    OSM_TRY(osm_cpu_reduce(context,
+                           &(osm_reduction){ranking->descending ? OSM_FOLD_ARGMAX : OSM_FOLD_ARGMIN,
+                                            1U << ranking->axis, osm_formula_of(&terms)},
+                           &places));
+    osm_move_elements(context, &(osm_indexing){OSM_INDEX_TAKE, ranking->axis, ranking->indices, ranking->src,
+                                               ranking->values});
+    return OSM_OK;
+}
+
 osm_status osm_cpu_rank(const osm_context *context, const osm_ranking *ranking) {
     enum {
         SHARED_ROW = 1 << 15,
@@ -177,6 +197,8 @@ osm_status osm_cpu_rank(const osm_context *context, const osm_ranking *ranking) 
     };
     if (ranking->indices->count == 0)
         return OSM_OK;
+    if (is_extreme(ranking))
+        return find_extreme(context, ranking);
     rank_job job;
     job.team = (osm_team){context, osm_context_kernels(context)};
     job.ranking = ranking;

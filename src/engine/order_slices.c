@@ -65,8 +65,7 @@ static osm_status provide_round(void *job_pointer, int64_t count, osm_groups *gr
     job->groups = count;
     job->is_last = count == job->column.length || !has_more_bits(job);
     const int64_t length = job->is_last ? count : job->column.length;
-    job->own = (osm_view){(char *)job->numbers, OSM_INT64,         .width = 8,    .rank = 1,
-                          .count = length,      .shape = {length}, .strides = {8}};
+    job->own = osm_view_of_line((osm_line){(char *)job->numbers, length, 8, OSM_INT64});
     if (!job->is_last) {
         *groups = (osm_groups){.inverse = &job->own};
         return OSM_OK;
@@ -85,7 +84,7 @@ static osm_status group_slices(slices_job *job) {
         make_codes(job);
         OSM_TRY(
             osm_group_line(&job->team, &(osm_line){(const char *)job->codes, length, 8, OSM_UINT64},
-                           &(osm_grouping){.wants_indices = true, .provide = provide_round, .user = job}));
+                           &(osm_grouping){.may_want_indices = true, .provide = provide_round, .user = job}));
     }
     if (job->out.values && job->out.values->count > 0)
         osm_take_indexed(context, &(osm_indexing){OSM_INDEX_TAKE, grouping->axis, &job->own, grouping->src,

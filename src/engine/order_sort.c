@@ -15,6 +15,21 @@ static uint64_t prefix_at(const osm_packing *packing, const char *words, size_t 
     return word_at(packing, words, i) >> packing->index_bits;
 }
 
+/* The ends of word i's run, within [first, i] and (i, end]. */
+static size_t run_start(const osm_packing *packing, const char *words, size_t first, size_t i) {
+    const uint64_t prefix = prefix_at(packing, words, i);
+    while (i > first && prefix_at(packing, words, i - 1) == prefix)
+        i--;
+    return i;
+}
+
+static size_t run_end(const osm_packing *packing, const char *words, size_t i, size_t end) {
+    const uint64_t prefix = prefix_at(packing, words, i);
+    while (++i < end && prefix_at(packing, words, i) == prefix)
+        continue;
+    return i;
+}
+
 static void sort_rows(const osm_kernels *kernels, const osm_line *line, const osm_packing *packing,
                       size_t rows, size_t n, char *words, osm_wanted wanted);
 
@@ -34,28 +49,33 @@ static void sort_run(const osm_kernels *kernels, const osm_line *line, const osm
                        (size_t)packing->width);
 }
 
-static void sort_rows(const osm_kernels *kernels, const osm_line *line, const osm_packing *packing,
-                      size_t rows, size_t n, char *words, osm_wanted wanted) {
-    const size_t width = (size_t)packing->width, total = rows * n;
-    if (packing->dropped > 0 && wanted.end - wanted.first < n)
-        wanted.run_mask = ((uint64_t)1 << packing->index_bits) - 1;
-    kernels->order->sort(rows, n, words, packing->width, &wanted);
-    /* A run is in order if its elements are all the same, which is the usual reason for one. */
-    for (size_t done = 0; packing->dropped > 0 && done + 1 < total;) {
+/* Sorts the runs among words [done, end) that need it. Their rows have n words each. A run is in order if its
+ * elements are all the same, which is the usual reason for one. */
+static void mend_runs(const osm_kernels *kernels, const osm_line *line, const osm_packing *packing, size_t n,
+                      char *words, size_t done, size_t end) {
+    const size_t width = (size_t)packing->width;
+    while (done + 1 < end) {
         const size_t clash =
-            done + kernels->order->find_clash(total - done, words + done * width, packing, line);
-        if (clash == total)
+            done + kernels->order->find_clash(end - done, words + done * width, packing, line);
+        if (clash == end)
             return;
-        const size_t row = clash - clash % n;
-        const uint64_t prefix = prefix_at(packing, words, clash);
-        size_t begin = clash;
-        while (begin > row && prefix_at(packing, words, begin - 1) == prefix)
-            begin--;
-        for (done = clash + 1; done < row + n && prefix_at(packing, words, done) == prefix;)
-            done++;
-        if (done - begin > 1 && done > row + wanted.first && begin < row + wanted.end)
+        const size_t row = clash - clash % n, begin = run_start(packing, words, row, clash);
+        done = run_end(packing, words, clash, row + n);
+        if (done - begin > 1)
             sort_run(kernels, line, packing, done - begin, words + begin * width);
     }
+}
+
+static void sort_rows(const osm_kernels *kernels, const osm_line *line, const osm_packing *packing,
+                      size_t rows, size_t n, char *words, osm_wanted wanted) {
+    const bool is_inexact = packing->dropped > 0, is_part = wanted.end - wanted.first + 16 < n;
+    wanted.run_mask = is_inexact ? ((uint64_t)1 << packing->index_bits) - 1 : 0;
+    kernels->order->sort(rows, n, words, packing->width, &wanted);
+    if (is_inexact && !is_part)
+        mend_runs(kernels, line, packing, n, words, 0, rows * n);
+    for (size_t row = 0; is_inexact && is_part && row < rows * n; row += n)
+        mend_runs(kernels, line, packing, n, words, run_start(packing, words, row, row + wanted.first),
+                  run_end(packing, words, row + wanted.end - 1, row + n));
 }
 
 static void choose_packing(osm_sorting *sorting, osm_key_range keys) {
@@ -69,15 +89,10 @@ static void choose_packing(osm_sorting *sorting, osm_key_range keys) {
 
 static osm_status find_room(const osm_team *team, const osm_sorting *sorting, int64_t count, osm_room *room,
                             char **words) {
-    if (sorting->wide_words && sorting->packing.width == 8) {
-        *words = sorting->wide_words;
-        return OSM_OK;
-    }
-    if (!room->memory) {
-        OSM_TRY(osm_scratch_acquire(team->context, (size_t)(count * sorting->packing.width), &room->scratch));
-        room->memory = room->scratch.memory;
-    }
-    *words = room->memory;
+    const bool is_at_hand = sorting->wide_words && sorting->packing.width == 8;
+    if (!is_at_hand)
+        OSM_TRY(osm_make_room(team, room, count * sorting->packing.width));
+    *words = is_at_hand ? sorting->wide_words : room->memory;
     return OSM_OK;
 }
 
@@ -115,11 +130,18 @@ static osm_status sort_in_buckets(osm_buckets *b, osm_sorting *sorting, osm_room
 
 osm_status osm_sort_words(const osm_team *team, osm_sorting *sorting, osm_room *room) {
     const osm_line *line = &sorting->line;
+    const bool is_long = line->length >= LONG_LINE;
+    /* For a few of many, narrow words would not repay a pass over the line. */
+    const osm_key_range keys = is_long && sorting->count < line->length / 64
+                                   ? (osm_key_range){0, UINT64_MAX >> (64 - 8 * osm_width(line->dtype))}
+                                   : osm_measure_line(team, line, sorting->descending);
+    if (is_long && osm_can_sort_by_counting(sorting, keys))
+        return osm_sort_by_counting(team, sorting, keys, room);
     osm_buckets buckets;
-    if (line->length >= LONG_LINE && osm_plan_buckets(&buckets, team, sorting))
+    if (is_long && osm_plan_buckets(&buckets, team, sorting, keys))
         return sort_in_buckets(&buckets, sorting, room);
     char *words = NULL;
-    choose_packing(sorting, osm_measure_line(team, line, sorting->descending));
+    choose_packing(sorting, keys);
     OSM_TRY(find_room(team, sorting, line->length, room, &words));
     osm_pack_line(team->kernels, line, &sorting->packing, 0, line->length, words);
     sort_rows(team->kernels, line, &sorting->packing, (size_t)sorting->rows,
@@ -136,6 +158,19 @@ typedef struct delivery {
     const osm_line *values, *indices;
 } delivery;
 
+/* Whether n sorted words hold all of their elements' bits, as they do unless a key has several spellings. */
+static bool spell_values(const osm_sorting *sorting, const char *words, size_t n) {
+    const osm_packing *packing = &sorting->packing;
+    if (packing->dropped > 0 || sorting->rows > 1 || packing->dtype == OSM_BOOL)
+        return false;
+    const uint64_t flip = packing->descending ? UINT64_MAX >> (64 - 8 * osm_width(packing->dtype)) : 0,
+                   first = (packing->least + prefix_at(packing, words, 0)) ^ flip,
+                   last = (packing->least + prefix_at(packing, words, n - 1)) ^ flip;
+    const uint64_t zero = osm_key_of_zero(packing->dtype), nan = osm_key_of_nan(packing->dtype);
+    return !osm_dtype_in(packing->dtype, OSM_SET_FLOAT) ||
+           (first != nan && last != nan && ((first < zero && last < zero) || (first > zero && last > zero)));
+}
+
 static void deliver_chunk(void *job_pointer, const osm_chunk *chunk) {
     const delivery *job = job_pointer;
     const osm_kernels *kernels = job->kernels;
@@ -146,8 +181,13 @@ static void deliver_chunk(void *job_pointer, const osm_chunk *chunk) {
     for (int64_t begin = chunk->begin, n; begin < chunk->end; begin += n) {
         n = osm_min(chunk->end - begin, OSM_KEY_STEP);
         int64_t *listed = is_in_place ? (int64_t *)indices->data + begin : own;
-        kernels->order->unpack((size_t)n, job->words + begin * packing->width, packing, listed);
-        if (values->data)
+        const char *words = job->words + begin * packing->width;
+        const bool unkeys = values->data && values->step == osm_width(line->dtype) &&
+                            spell_values(job->sorting, words, (size_t)n);
+        if (unkeys)
+            kernels->order->unkey((size_t)n, words, packing, (char *)values->data + begin * values->step);
+        kernels->order->unpack((size_t)n, words, packing, (uint64_t)line->length - 1, listed);
+        if (values->data && !unkeys)
             kernels->take_rows(&(osm_row_list){(size_t)n, listed, (uint64_t)line->length - 1, line->data,
                                                line->step, (char *)values->data + begin * values->step,
                                                values->step, (size_t)osm_width(line->dtype)});

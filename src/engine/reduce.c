@@ -5,6 +5,7 @@
 
 typedef struct reduce_job {
     osm_reduce_terms terms;
+    int64_t run; /* the most terms in one */
     int64_t runs, results;
     osm_totals by_run; /* [run][result], if there is more than one run */
 } reduce_job;
@@ -79,7 +80,7 @@ static void deliver(const reduce_job *job, osm_totals totals, int64_t run, int64
 }
 
 static int64_t task_position(const reduce_job *job, int64_t task) {
-    return task / job->runs * job->terms.folded + task % job->runs * OSM_FOLD_RUN;
+    return task / job->runs * job->terms.folded + task % job->runs * job->run;
 }
 
 /* Runs of a few terms leave vectors idle, so these are turned over, and folded side by side. */
@@ -128,8 +129,7 @@ static void fold_along(void *job_pointer, const osm_chunk *chunk) {
                           &(osm_chunk){task_position(job, chunk->begin), task_position(job, chunk->end),
                                        chunk->index, chunk->worker});
     for (int64_t task = chunk->begin, count; task < chunk->end; task += count) {
-        const int64_t run = task % job->runs,
-                      length = osm_min(terms->folded - run * OSM_FOLD_RUN, OSM_FOLD_RUN);
+        const int64_t run = task % job->runs, length = osm_min(terms->folded - run * job->run, job->run);
         count = osm_min(most, chunk->end - task);
         if (job->runs > 1) /* the last may be shorter */
             count = osm_min(count, osm_max(job->runs - 1 - run, 1));
@@ -150,7 +150,7 @@ static void fold_along(void *job_pointer, const osm_chunk *chunk) {
                 fold_short_runs(terms, n, packed, own);
             else
                 terms->evaluator.kernels->folds.along(fold, terms->dtype, (size_t)n, (size_t)length, packed,
-                                                      run * OSM_FOLD_RUN, own);
+                                                      run * job->run, own);
         }
         deliver(job, totals, run, task / job->runs, count);
     }
@@ -258,7 +258,7 @@ static void merge_runs(void *job_pointer, const osm_chunk *chunk) {
 
 static osm_status fold_runs(const osm_context *context, reduce_job *job) {
     osm_reduce_terms *terms = &job->terms;
-    const int64_t length = osm_min(terms->folded, OSM_FOLD_RUN), strips = terms->outer * job->runs;
+    const int64_t length = osm_min(terms->folded, job->run), strips = terms->outer * job->runs;
     const bool is_along = terms->inner == 1;
     const int64_t granule = osm_read_granule(terms->reduction->terms.operands[terms->evaluator.widest]);
     const osm_split split =
@@ -277,6 +277,16 @@ static osm_status fold_nothing(const osm_context *context, const osm_reduction *
     return osm_cpu_copy(context, &constant, dst);
 }
 
+/* Extremes need no fixed order. Where they need no buffer either, a run is what the first-level cache holds,
+ * or a row of a few times that. */
+static int64_t run_length(const osm_reduce_terms *terms) {
+    const int64_t cached = (32 << 10) / terms->width;
+    if (terms->reduction->fold == OSM_FOLD_SUM || terms->inner > 1 || !terms->in_place ||
+        terms->in_place->rank > 1)
+        return OSM_FOLD_RUN;
+    return terms->folded <= 4 * cached ? terms->folded : cached;
+}
+
 osm_status osm_cpu_reduce(const osm_context *context, const osm_reduction *reduction, osm_view *dst) {
     if (reduction->terms.operands[0]->count == 0)
         return fold_nothing(context, reduction, dst);
@@ -289,7 +299,8 @@ osm_status osm_cpu_reduce(const osm_context *context, const osm_reduction *reduc
         return OSM_OK;
     }
     job.results = dst->count;
-    job.runs = osm_ceil_div(job.terms.folded, OSM_FOLD_RUN);
+    job.run = run_length(&job.terms);
+    job.runs = osm_ceil_div(job.terms.folded, job.run);
     if (job.runs == 1)
         return fold_runs(context, &job);
     const int64_t kept = job.runs * job.results * job.terms.parts;

@@ -58,14 +58,20 @@ typedef struct osm_search_tree {
     int64_t sizes[OSM_MAX_TREE_DEPTH]; /* in words, without the padding that fills the last node */
 } osm_search_tree;
 
-/* Words with no index. With `bits`, it is a bitmap of those below `count`, followed by a 0 for all others.
- * Otherwise it is a hash table of `count` nodes, in which a word that finds its node full takes the next.
- * Free slots hold 0, so that must be a member. */
+typedef enum osm_set_form {
+    OSM_SET_LISTED, /* `count` words, with which every word is compared */
+    OSM_SET_BITMAP, /* of the words below `count`, followed by a 0 for all others */
+    /* `count` nodes, in which a word that finds its own full takes the next. Free slots hold 0, so that must
+     * be a member. */
+    OSM_SET_HASHED
+} osm_set_form;
+
+/* Of words with no index. */
 typedef struct osm_word_set {
+    osm_set_form form;
     int width;
     uint64_t count;
-    uint64_t *bits;
-    char *nodes;
+    char *data;
     uint64_t seed; /* odd */
 } osm_word_set;
 
@@ -85,6 +91,16 @@ OSM_INLINE uint64_t osm_home_node(const osm_word_set *set, uint64_t word) {
 typedef void osm_accumulate_fn(const osm_box *box, const int64_t *sources, const int64_t *targets,
                                int64_t first, osm_fold fold, osm_dtype dtype);
 
+/* Element i of `listed` goes with the one at whole + bases[i] + indices[i] * step. An index is read once, and
+ * counts as `last` if it is above that or negative. */
+typedef struct osm_element_list {
+    size_t count;
+    const int64_t *indices, *bases;
+    uint64_t last;
+    char *whole, *listed;
+    int64_t step, listed_step;
+} osm_element_list;
+
 typedef struct osm_order_kernels {
     /* Widens the range to take in the keys of n elements. Only the packing's dtype and direction count. */
     void (*measure)(size_t n, const char *elements, const osm_packing *packing, osm_key_range *range);
@@ -92,9 +108,9 @@ typedef struct osm_order_kernels {
     void (*pack)(size_t n, const char *elements, const osm_packing *packing, uint64_t first, char *words);
     /* Gives each word the prefix that its element of the line has by this packing. */
     void (*repack)(size_t n, char *words, const osm_packing *packing, const osm_line *line);
-    /* `indices` may be exactly the words, if they are as wide. */
-    void (*unpack)(size_t n, const char *words, const osm_packing *packing, int64_t *indices);
-    /* The reverse of pack, for ascending words that hold their whole keys. Zero gets no sign, and NaN is some
+    /* An index is at most `last`. `indices` may be exactly the words, if they are as wide. */
+    void (*unpack)(size_t n, const char *words, const osm_packing *packing, uint64_t last, int64_t *indices);
+    /* The reverse of pack, for words that hold their whole keys. Zero gets no sign, and NaN is some
      * NaN. */
     void (*unkey)(size_t n, const char *words, const osm_packing *packing, char *elements);
     /* Sorts each of `rows` rows of n words, in time O(n log n + n bits). */
@@ -105,10 +121,10 @@ typedef struct osm_order_kernels {
     void (*search)(const osm_search_tree *tree, size_t n, const char *keys, bool right, int64_t *places);
     /* Sets each byte of `found` to 1 or 0. */
     void (*find_members)(const osm_word_set *set, size_t n, const char *words, char *found);
-    /* offsets[i] = bases[i] + indices[i] * step. An index is read once, and counts as `last` if it is above
-     * that or negative. Returns whether none was. */
-    bool (*locate)(size_t n, const int64_t *indices, uint64_t last, int64_t step, const int64_t *bases,
-                   int64_t *offsets);
+    /* Copies from the whole, or else in order to it. Returns whether every index counted as itself. */
+    bool (*move_elements)(const osm_element_list *list, bool takes, int width);
+    /* As `accumulate`, for terms that are not halves to be summed. */
+    void (*fold_elements)(const osm_element_list *list, osm_fold fold, osm_dtype dtype);
     osm_accumulate_fn *accumulate;
 } osm_order_kernels;
 

@@ -7,18 +7,14 @@
 static void add_to_node(const osm_word_set *set, uint64_t node, uint64_t word) {
     const size_t width = (size_t)set->width;
     for (;; node = node + 1 < set->count ? node + 1 : 0) {
-        char *slot = set->nodes + node * OSM_NODE_BYTES;
-        size_t used = 0;
-        bool has = false;
-        for (size_t at = 0; at < OSM_NODE_BYTES; at += width) {
-            const uint64_t held = osm_load_bits(slot + at, width);
-            used += held != 0 ? width : 0;
-            has |= held == word;
+        char *slot = set->data + node * OSM_NODE_BYTES;
+        for (const char *end = slot + OSM_NODE_BYTES; slot < end; slot += width) {
+            const uint64_t held = osm_load_bits(slot, width);
+            if (held == 0 || held == word) {
+                osm_store_bits(slot, word, width);
+                return;
+            }
         }
-        if (!has && used < OSM_NODE_BYTES)
-            osm_store_bits(slot + used, word, width);
-        if (has || used < OSM_NODE_BYTES)
-            return;
     }
 }
 
@@ -32,43 +28,50 @@ static void add_members(const osm_key_set *set, const osm_kernels *kernels, cons
     for (int64_t begin = 0, n; begin < members->length; begin += n) {
         n = osm_min(members->length - begin, STEP);
         osm_pack_line(kernels, members, &set->packing, begin, n, packed);
-        for (size_t i = 0; !words->bits && i < (size_t)n; i++)
-            __builtin_prefetch(words->nodes + osm_home_node(words, osm_load_bits(packed + i * width, width)) *
-                                                  OSM_NODE_BYTES);
+        for (size_t i = 0; words->form == OSM_SET_HASHED && i < (size_t)n; i++)
+            __builtin_prefetch(words->data + osm_home_node(words, osm_load_bits(packed + i * width, width)) *
+                                                 OSM_NODE_BYTES);
         for (size_t i = 0; i < (size_t)n; i++) {
             const uint64_t word = osm_load_bits(packed + i * width, width);
-            if (!words->bits)
+            if (words->form == OSM_SET_HASHED)
                 add_to_node(words, osm_home_node(words, word), word);
-            else if (word < words->count) /* or it has changed meanwhile */
-                words->bits[word / 64] |= (uint64_t)1 << word % 64;
+            else if (words->form == OSM_SET_LISTED)
+                osm_store_bits(words->data + ((size_t)begin + i) * width, word, width);
+            else
+                ((uint64_t *)words->data)[word / 64] |= (uint64_t)1 << word % 64;
         }
     }
 }
 
 osm_status osm_key_set_open(osm_key_set *set, const osm_team *team, const osm_line *members) {
     enum {
+        LISTED_BYTES = 128,
         SMALL_BITMAP = 1 << 16,
         BITS_PER_MEMBER = 128 /* about what a hash table takes */
     };
     const osm_key_range keys =
         members->length > 0 ? osm_measure_line(team, members, false) : (osm_key_range){0};
     const uint64_t span = keys.high - keys.low;
-    const bool is_bitmap = span < SMALL_BITMAP || span / BITS_PER_MEMBER < (uint64_t)members->length;
     osm_word_set *words = &set->words;
     set->packing = osm_bare_keys(members->dtype, false);
     set->packing.least = keys.low;
-    /* Nodes are three eighths full, so that hardly any overflows. */
-    const int64_t per_node = 3 * OSM_NODE_BYTES / 8 / set->packing.width;
-    *words =
-        (osm_word_set){set->packing.width, is_bitmap ? span + 1 : (uint64_t)(members->length / per_node + 1)};
-    const size_t bytes = is_bitmap ? (words->count / 64 + 1) * 8 : words->count * OSM_NODE_BYTES;
+    const int width = set->packing.width;
+    const uint64_t count = (uint64_t)members->length;
+    if (members->length * width <= LISTED_BYTES)
+        *words = (osm_word_set){OSM_SET_LISTED, width, count};
+    else if (span < SMALL_BITMAP || span / BITS_PER_MEMBER < count)
+        *words = (osm_word_set){OSM_SET_BITMAP, width, span + 1};
+    else /* three eighths full, so that hardly any node overflows */
+        *words =
+            (osm_word_set){OSM_SET_HASHED, width, count * (uint64_t)width / (3 * OSM_NODE_BYTES / 8) + 1};
+    const size_t bytes = words->form == OSM_SET_LISTED   ? LISTED_BYTES
+                         : words->form == OSM_SET_BITMAP ? (words->count / 64 + 1) * 8
+                                                         : words->count * OSM_NODE_BYTES;
     OSM_TRY(osm_scratch_acquire(team->context, bytes + OSM_NODE_BYTES, &set->scratch));
-    char *memory =
+    words->data =
         memset((char *)set->scratch.memory + -(uintptr_t)set->scratch.memory % OSM_NODE_BYTES, 0, bytes);
-    words->bits = is_bitmap ? (uint64_t *)memory : NULL;
-    words->nodes = memory;
     /* Addresses differ from run to run, so no input is slow every time. */
-    words->seed = osm_hash((uintptr_t)memory ^ (uintptr_t)&keys << 16) | 1;
+    words->seed = osm_hash((uintptr_t)words->data ^ (uintptr_t)&keys << 16) | 1;
     add_members(set, team->kernels, members);
     return OSM_OK;
 }
@@ -82,7 +85,7 @@ osm_key_set osm_key_set_of_bits(const osm_kernels *kernels, osm_dtype dtype, uin
     osm_key_range zero = {UINT64_MAX, 0};
     kernels->order->measure(1, (const char *)&(uint64_t){0}, &set.packing, &zero);
     set.packing.least = zero.low;
-    set.words = (osm_word_set){set.packing.width, (uint64_t)count, bits};
+    set.words = (osm_word_set){OSM_SET_BITMAP, set.packing.width, (uint64_t)count, (char *)bits};
     return set;
 }
 

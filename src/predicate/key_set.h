@@ -11,7 +11,7 @@ typedef struct osm_key_set {
     osm_scratch scratch;
 } osm_key_set;
 
-/* Of a line's elements, which include no NaN unless that is to be found. Close it if this succeeds. */
+/* Of a line's elements, which do not change meanwhile, and include no NaN. Close it if this succeeds. */
 osm_status osm_key_set_open(osm_key_set *set, const osm_team *team, const osm_line *members);
 void osm_key_set_close(osm_key_set *set, const osm_context *context);
 

@@ -571,7 +571,7 @@ static void test_keys(osm_dtype dtype) {
     words = new_target(n * 8, 8);
     tested->order->pack(n, src, &indexed, 5, words.data);
     check(memcmp(words.data, expected, n * 8) == 0 && margins_kept(words), "pack", dtype);
-    tested->order->unpack(n, words.data, &indexed, (int64_t *)words.data);
+    tested->order->unpack(n, words.data, &indexed, n + 4, (int64_t *)words.data);
     for (size_t i = 0; i < n; i++)
         holds &= osm_load_bits(words.data + 8 * i, 8) == i + 5;
     check(holds && margins_kept(words), "unpack", dtype);
@@ -600,37 +600,59 @@ static void test_lookups(size_t width) {
     }
     check(memcmp(found.data, expected, n * 8) == 0 && margins_kept(found), "search", (int)width);
     memset(node + count * width, 0, OSM_NODE_BYTES - count * width);
-    for (int is_bitmap = 0; is_bitmap < 2; is_bitmap++) {
+    for (osm_set_form form = OSM_SET_LISTED; form <= OSM_SET_HASHED; form++) {
+        const bool is_bitmap = form == OSM_SET_BITMAP;
+        const osm_word_set set = {form, (int)width,
+                                  is_bitmap                ? 2
+                                  : form == OSM_SET_HASHED ? 1
+                                                           : count + 1,
+                                  is_bitmap ? (char *)&(uint64_t){2} : node, 1};
         found = new_target(n, 1);
-        tested->order->find_members(
-            &(osm_word_set){(int)width, is_bitmap ? 2 : 1, is_bitmap ? &(uint64_t){2} : NULL, node, 1}, n,
-            keys, found.data);
+        tested->order->find_members(&set, n, keys, found.data);
         for (size_t i = 0; i < n; i++) {
             expected[i] = (char)(is_bitmap && osm_load_bits(keys + i * width, width) == 1);
             for (size_t j = 0; !is_bitmap && j <= count; j++)
                 expected[i] =
                     (char)(expected[i] | (compare_words(node + j * width, keys + i * width, &width) == 0));
         }
-        check(memcmp(found.data, expected, n) == 0 && margins_kept(found), "find_members", (int)width);
+        check(memcmp(found.data, expected, n) == 0 && margins_kept(found), "find_members", (int)form);
     }
 }
 
-static void test_locate(void) {
+/* It takes, puts or adds, in a whole of 2 rows of 10. */
+static void test_elements(size_t width, int kind) {
     const size_t n = now.n;
-    int64_t *indices = (int64_t *)place(src_pages, n * 8, 8),
+    int64_t *indices = (int64_t *)place(operand_pages[1], n * 8, 8),
             *bases = (int64_t *)place(operand_pages[0], n * 8, 8);
+    const target dst = new_target((kind == 0 ? n : 20) * width, 1);
+    char *src = random_source((kind == 0 ? 20 : n) * width, 1);
     bool are_inside = true;
+    memcpy(expected, dst.data, dst.bytes);
     for (size_t i = 0; i < n; i++) {
         indices[i] = random_bits() % (2 * n) == 0 ? random_between(0, 1) * 11 - 1 : random_between(0, 9);
-        bases[i] = random_between(-99, 99);
+        bases[i] = random_between(0, 1) * 10 * (int64_t)width;
         are_inside &= (uint64_t)indices[i] <= 9;
-        osm_store_bits(expected + 8 * i,
-                       (uint64_t)(bases[i] - 12 * ((uint64_t)indices[i] <= 9 ? indices[i] : 9)), 8);
+        const size_t at = (size_t)bases[i] + ((uint64_t)indices[i] <= 9 ? (size_t)indices[i] : 9) * width;
+        if (kind == 2)
+            osm_store_bits(expected + at,
+                           osm_load_bits(expected + at, width) + osm_load_bits(src + i * width, width),
+                           width);
+        else
+            memcpy(expected + (kind == 0 ? i * width : at), src + (kind == 0 ? at : i * width), width);
     }
-    const target offsets = new_target(n * 8, 8);
-    check(tested->order->locate(n, indices, 9, -12, bases, (int64_t *)offsets.data) == are_inside &&
-              memcmp(offsets.data, expected, n * 8) == 0 && margins_kept(offsets),
-          "locate", 0);
+    const osm_element_list list = {n,
+                                   indices,
+                                   bases,
+                                   9,
+                                   kind == 0 ? src : dst.data,
+                                   kind == 0 ? dst.data : src,
+                                   (int64_t)width,
+                                   (int64_t)width};
+    if (kind == 2)
+        tested->order->fold_elements(&list, OSM_FOLD_SUM, osm_integer_dtype((int)width, true));
+    check((kind == 2 || tested->order->move_elements(&list, kind == 0, (int)width) == are_inside) &&
+              memcmp(dst.data, expected, dst.bytes) == 0 && margins_kept(dst),
+          "elements", 100 * kind + (int)width);
 }
 
 static void test_all_kernels(void) {
@@ -655,7 +677,8 @@ static void test_all_kernels(void) {
             test_sort(width);
         test_lookups(width);
     }
-    test_locate();
+    for (int kind = 0; kind < 3; kind++)
+        test_elements((size_t)1 << random_between(0, kind == 2 ? 3 : 4), kind);
     for (int slot = 0; slot < OSM_WIDTH_SLOTS; slot++) {
         for (size_t i = 0; i < LENGTH(percents); i++)
             test_packing(slot, percents[i], 1);

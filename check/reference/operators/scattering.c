@@ -120,7 +120,7 @@ static long double plus(osm_dtype dtype, long double a, long double b) {
 }
 
 static bool is_better(const chk_call *call, long double x, long double best) {
-    return !isnan(best) && (isnan(x) || (reduces_by(call, "amax") ? x > best : x < best));
+    return isnan(x) || (reduces_by(call, "amax") ? x > best : x < best);
 }
 
 typedef struct folded {

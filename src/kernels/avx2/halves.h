@@ -12,6 +12,8 @@ OSM_INLINE void widen_fp16(size_t n, const char *src, char *dst) {
 #endif
     for (; n >= 8; n -= 8, src += 16, dst += 32)
         store256(dst, _mm256_castps_si256(load_as_fp32x8(src, OSM_FP16)));
+    for (; n >= 4; n -= 4, src += 8, dst += 16)
+        store128(dst, _mm_castps_si128(_mm_cvtph_ps(load64(src))));
     cast_all(n, src, OSM_FP16, dst, OSM_FP32);
 }
 

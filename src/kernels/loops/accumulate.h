@@ -1,4 +1,5 @@
-/* Folding the rows that a list names into their places, in plain loops for every ISA. */
+/* Folding listed rows or elements into their places, and moving such elements, in plain loops for every ISA.
+ */
 #ifndef OSM_KERNELS_ACCUMULATE_LOOPS_H
 #define OSM_KERNELS_ACCUMULATE_LOOPS_H
 
@@ -10,7 +11,8 @@ typedef struct accumulation {
     osm_box box;
     const int64_t *sources, *targets;
     int64_t first;
-    osm_keying keying; /* for the extremes of integers and halves, which go by width alone */
+    const osm_element_list *elements; /* in place of all those, unless it is NULL */
+    osm_keying keying;                /* for the extremes of integers and halves, which go by width alone */
 } accumulation;
 
 OSM_INLINE bool has_greater_key(const char *term, const char *place, osm_keying keying, osm_dtype dtype) {
@@ -31,33 +33,25 @@ OSM_INLINE bool has_greater_key(const char *term, const char *place, osm_keying 
     }
 }
 
-OSM_INLINE bool replaces(const char *term, const char *place, osm_keying keying, osm_fold fold,
-                         osm_dtype dtype) {
-    if (dtype == OSM_FP32) {
-        const float x = osm_load_as_fp32(term, dtype), held = osm_load_as_fp32(place, dtype);
-        return !(fold == OSM_FOLD_MAXIMUM ? x <= held : x >= held) & !isnan(held);
-    }
-    if (dtype == OSM_FP64) {
-        const double x = osm_load_fp64(term), held = osm_load_fp64(place);
-        return !(fold == OSM_FOLD_MAXIMUM ? x <= held : x >= held) & !isnan(held);
-    }
-    return has_greater_key(term, place, keying, dtype);
-}
-
 OSM_INLINE void fold_element(const char *term, char *place, osm_keying keying, osm_fold fold,
                              osm_dtype dtype) {
     const size_t width = (size_t)osm_width(dtype);
-    if (fold != OSM_FOLD_SUM) {
-        const uint64_t x = osm_load_bits(term, width), held = osm_load_bits(place, width);
-        osm_store_bits(place, held ^ ((held ^ x) & -(uint64_t)replaces(term, place, keying, fold, dtype)),
-                       width);
-    } else if (dtype == OSM_FP64) {
-        osm_store_fp64(place, osm_load_fp64(place) + osm_load_fp64(term));
-    } else if (osm_dtype_in(dtype, OSM_SET_FLOAT)) {
-        osm_store_from_fp32(place, osm_load_as_fp32(place, OSM_FP32) + osm_load_as_fp32(term, dtype),
+    if (dtype == OSM_FP64) {
+        const double x = osm_load_fp64(term), held = osm_load_fp64(place),
+                     best = fold == OSM_FOLD_MAXIMUM ? (x > held ? x : held) : (x < held ? x : held);
+        osm_store_fp64(place, fold == OSM_FOLD_SUM ? held + x : __builtin_expect(isnan(x), 0) ? x : best);
+    } else if (dtype == OSM_FP32 || (fold == OSM_FOLD_SUM && osm_dtype_in(dtype, OSM_SET_HALF))) {
+        const float x = osm_load_as_fp32(term, dtype), held = osm_load_as_fp32(place, OSM_FP32),
+                    best = fold == OSM_FOLD_MAXIMUM ? (x > held ? x : held) : (x < held ? x : held);
+        osm_store_from_fp32(place,
+                            fold == OSM_FOLD_SUM            ? held + x
+                            : __builtin_expect(isnan(x), 0) ? x
+                                                            : best,
                             OSM_FP32);
     } else {
-        osm_store_bits(place, osm_load_bits(place, width) + osm_load_bits(term, width), width);
+        const uint64_t x = osm_load_bits(term, width), held = osm_load_bits(place, width),
+                       best = has_greater_key(term, place, keying, dtype) ? x : held;
+        osm_store_bits(place, fold == OSM_FOLD_SUM ? held + x : best, width);
     }
 }
 
@@ -94,13 +88,12 @@ OSM_INLINE void fold_rows(const accumulation *a, const char *src, char *dst, osm
     const int64_t width = place_width(fold, dtype), fetched = osm_min(box->columns * width, FETCHED_BYTES);
     const bool is_flat = box->from.column == osm_width(dtype) && box->to.column == width;
     for (int64_t i = 0; i < box->rows; i++) {
-        const char *terms = src + (a->sources ? a->sources[i] : i) * box->from.row;
+        const char *terms = src + a->sources[i] * box->from.row;
         char *places = dst + (a->targets[i] - a->first) * box->to.row;
         int64_t column = 0;
         for (int64_t line = 0; i + AHEAD < box->rows && line < fetched; line += 64) {
             __builtin_prefetch(dst + (a->targets[i + AHEAD] - a->first) * box->to.row + line, 1);
-            if (a->sources)
-                __builtin_prefetch(src + a->sources[i + AHEAD] * box->from.row + line);
+            __builtin_prefetch(src + a->sources[i + AHEAD] * box->from.row + line);
         }
         if (is_flat)
             column = fold_vectors(a, terms, places, fold_vectors(a, terms, places, 0, 16, fold, dtype), 4,
@@ -111,20 +104,29 @@ OSM_INLINE void fold_rows(const accumulation *a, const char *src, char *dst, osm
     }
 }
 
+/* `clipped` gains bits if the index is outside. */
+OSM_INLINE char *place_of_element(const osm_element_list *list, size_t i, uint64_t *clipped) {
+    const uint64_t index = (uint64_t)((const volatile int64_t *)list->indices)[i],
+                   within = index < list->last ? index : list->last;
+    *clipped |= index ^ within;
+    return list->whole + list->bases[i] + (int64_t)within * list->step;
+}
+
 OSM_INLINE void fold_all(accumulation a, osm_fold fold, osm_dtype dtype) {
+    if (a.elements && place_width(fold, dtype) == osm_width(dtype)) {
+        osm_element_list list = *a.elements;
+        OSM_UNROLLED
+        for (size_t i = 0; i < list.count; i++, list.listed += list.listed_step)
+            fold_element(list.listed, place_of_element(&list, i, &(uint64_t){0}), a.keying, fold, dtype);
+    }
     for (int64_t plane = 0; plane < a.box.planes; plane++) {
         const char *src = a.box.src + plane * a.box.from.plane;
         char *dst = a.box.dst + plane * a.box.to.plane;
-        if (a.box.columns > 1) {
+        if (a.box.columns > 1)
             fold_rows(&a, src, dst, fold, dtype);
-        } else if (a.sources) {
-            for (int64_t i = 0; i < a.box.rows; i++)
-                fold_element(src + a.sources[i] * a.box.from.row,
-                             dst + (a.targets[i] - a.first) * a.box.to.row, a.keying, fold, dtype);
-        } else {
-            for (int64_t i = 0; i < a.box.rows; i++, src += a.box.from.row)
-                fold_element(src, dst + (a.targets[i] - a.first) * a.box.to.row, a.keying, fold, dtype);
-        }
+        for (int64_t i = 0; a.box.columns == 1 && i < a.box.rows; i++)
+            fold_element(src + a.sources[i] * a.box.from.row, dst + (a.targets[i] - a.first) * a.box.to.row,
+                         a.keying, fold, dtype);
     }
 }
 
@@ -147,10 +149,8 @@ static void add_all(const accumulation *a, osm_dtype dtype) {
     }
 }
 
-static void accumulate(const osm_box *box, const int64_t *sources, const int64_t *targets, int64_t first,
-                       osm_fold fold, osm_dtype dtype) {
-    const osm_dtype as = dtype == OSM_BOOL ? OSM_UINT8 : dtype;
-    const accumulation a = {*box, sources, targets, first, osm_keying_for(fold, as)};
+static void fold_any(accumulation a, osm_fold fold, osm_dtype dtype) {
+    a.keying = osm_keying_for(fold, dtype == OSM_BOOL ? OSM_UINT8 : dtype);
     const bool is_least = fold == OSM_FOLD_MINIMUM;
     if (fold == OSM_FOLD_SUM && dtype != OSM_BOOL) /* a sum of truth values is their greatest */
         add_all(&a, dtype);
@@ -162,6 +162,39 @@ static void accumulate(const osm_box *box, const int64_t *sources, const int64_t
         fold_all(a, OSM_FOLD_MAXIMUM, OSM_BF16);
     else
         fold_integers(a, OSM_FOLD_MAXIMUM, osm_width(dtype));
+}
+
+static void accumulate(const osm_box *box, const int64_t *sources, const int64_t *targets, int64_t first,
+                       osm_fold fold, osm_dtype dtype) {
+    fold_any((accumulation){*box, sources, targets, first}, fold, dtype);
+}
+
+static void fold_elements(const osm_element_list *list, osm_fold fold, osm_dtype dtype) {
+    fold_any((accumulation){.elements = list}, fold, dtype);
+}
+
+OSM_INLINE bool move_each(osm_element_list list, bool takes, size_t width) {
+    uint64_t clipped = 0;
+    OSM_UNROLLED
+    for (size_t i = 0; i < list.count; i++, list.listed += list.listed_step) {
+        char *place = place_of_element(&list, i, &clipped);
+        memcpy(takes ? list.listed : place, takes ? place : list.listed, width);
+    }
+    return clipped == 0;
+}
+
+OSM_INLINE bool move_of_width(const osm_element_list *list, bool takes, int width) {
+    switch (width) {
+    case 1: return move_each(*list, takes, 1);
+    case 2: return move_each(*list, takes, 2);
+    case 4: return move_each(*list, takes, 4);
+    case 8: return move_each(*list, takes, 8);
+    default: return move_each(*list, takes, 16);
+    }
+}
+
+static bool move_elements(const osm_element_list *list, bool takes, int width) {
+    return takes ? move_of_width(list, true, width) : move_of_width(list, false, width);
 }
 
 #endif

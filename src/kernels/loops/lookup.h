@@ -60,12 +60,12 @@ OSM_INLINE void find_in_bitmap(osm_word_set set, size_t n, const char *words, ch
     for (size_t i = 0; i < n; i++) {
         const uint64_t word = osm_load_bits(words + i * width, width),
                        bit = word < set.count ? word : set.count;
-        found[i] = (char)(set.bits[bit / 64] >> bit % 64 & 1);
+        found[i] = (char)(osm_load_bits(set.data + bit / 64 * 8, 8) >> bit % 64 & 1);
     }
 }
 
 OSM_INLINE bool is_full(const osm_word_set *set, uint64_t node, int width) {
-    return osm_load_bits(set->nodes + (node + 1) * OSM_NODE_BYTES - width, (size_t)width) != 0;
+    return osm_load_bits(set->data + (node + 1) * OSM_NODE_BYTES - width, (size_t)width) != 0;
 }
 
 OSM_INLINE void find_in_nodes(osm_word_set set, size_t n, const char *words, char *found, int width) {
@@ -73,44 +73,68 @@ OSM_INLINE void find_in_nodes(osm_word_set set, size_t n, const char *words, cha
     uint64_t homes[LOOKUPS];
     for (size_t i = 0; i < n; i++) {
         homes[i] = osm_home_node(&set, osm_load_bits(words + i * size, size));
-        __builtin_prefetch(set.nodes + homes[i] * OSM_NODE_BYTES);
+        if (set.count > NEAR_NODES / 8)
+            __builtin_prefetch(set.data + homes[i] * OSM_NODE_BYTES);
     }
     for (size_t i = 0; i < n; i++) {
         const uint64_t word = osm_load_bits(words + i * size, size);
         uint64_t node = homes[i];
-        bool has = node_has(set.nodes + node * OSM_NODE_BYTES, word, width);
+        bool has = node_has(set.data + node * OSM_NODE_BYTES, word, width);
         while (__builtin_expect(is_full(&set, node, width), 0)) {
             node = node + 1 < set.count ? node + 1 : 0;
-            has |= node_has(set.nodes + node * OSM_NODE_BYTES, word, width);
+            has |= node_has(set.data + node * OSM_NODE_BYTES, word, width);
         }
         found[i] = (char)has;
     }
 }
 
-static void find_members(const osm_word_set *set, size_t n, const char *words, char *found) {
-    for (size_t done = 0; done < n; done += LOOKUPS) {
-        const size_t count = n - done < LOOKUPS ? n - done : LOOKUPS;
-        const char *own = words + done * (size_t)set->width;
-        if (set->bits && set->width == 4)
-            find_in_bitmap(*set, count, own, found + done, 4);
-        else if (set->bits)
-            find_in_bitmap(*set, count, own, found + done, 8);
-        else if (set->width == 4)
-            find_in_nodes(*set, count, own, found + done, 4);
+/* A whole step at a time, whose answers stay in registers. */
+OSM_INLINE void find_in_list(osm_word_set set, size_t n, const char *words, char *found, size_t width) {
+    enum {
+        STEP = 32
+    };
+    for (size_t done = 0; done < n; done += STEP) {
+        char padded[STEP * 8], answers[STEP];
+        const char *own = n - done < STEP ? memcpy(memset(padded, 0, sizeof padded), words + done * width,
+                                                   (n - done) * width)
+                                          : words + done * width;
+        uint32_t narrow[STEP];
+        uint64_t wide[STEP];
+        for (size_t i = 0; i < STEP; i++)
+            wide[i] = narrow[i] = 0;
+        for (size_t member = 0; member < set.count; member++) {
+            const uint64_t word = osm_load_bits(set.data + member * width, width);
+            for (size_t i = 0; width == 4 && i < STEP; i++)
+                narrow[i] = (uint32_t)osm_load_bits(own + 4 * i, 4) == (uint32_t)word ? 1 : narrow[i];
+            for (size_t i = 0; width == 8 && i < STEP; i++)
+                wide[i] = osm_load_bits(own + 8 * i, 8) == word ? 1 : wide[i];
+        }
+        for (size_t i = 0; i < STEP; i++)
+            answers[i] = (char)(width == 4 ? narrow[i] : wide[i]);
+        if (n - done < STEP)
+            memcpy(found + done, answers, n - done);
         else
-            find_in_nodes(*set, count, own, found + done, 8);
+            memcpy(found + done, answers, STEP);
     }
 }
 
-static bool locate(size_t n, const int64_t *restrict indices, uint64_t last, int64_t step,
-                   const int64_t *restrict bases, int64_t *restrict offsets) {
-    uint64_t clipped = 0;
-    for (size_t i = 0; i < n; i++) {
-        const uint64_t index = osm_load_bits(indices + i, 8), within = index < last ? index : last;
-        clipped |= index ^ within;
-        offsets[i] = bases[i] + (int64_t)within * step;
-    }
-    return clipped == 0;
+OSM_INLINE void find_members_as(const osm_word_set *set, size_t n, const char *words, char *found,
+                                int width) {
+    if (set->form == OSM_SET_LISTED)
+        find_in_list(*set, n, words, found, (size_t)width);
+    else if (set->form == OSM_SET_BITMAP)
+        find_in_bitmap(*set, n, words, found, (size_t)width);
+    else
+        for (size_t done = 0; done < n; done += LOOKUPS)
+            find_in_nodes(*set, n - done < LOOKUPS ? n - done : LOOKUPS, words + done * (size_t)width,
+                          found + done, width);
+}
+
+static void find_members(const osm_word_set *set, size_t n, const char *words, char *found) {
+    if (set->width == 4)
+        find_members_as(set, n, words, found, 4);
+    else
+        find_members_as(set, n, words, found, 8);
 }
 
 #endif

@@ -40,9 +40,10 @@ OSM_INLINE void turn_over(vector *v, int count, int width) {
 }
 
 /* For rows that fill more than half of `count` vectors, or any part of one. */
-OSM_INLINE void sort_in_vectors(size_t rows, size_t n, char *words, int count, int width) {
+OSM_INLINE void sort_in_vectors(size_t rows, size_t n, const char *words, char *sorted, int count,
+                                int width) {
     const int lanes = lanes_of(width), bytes = lanes * width;
-    for (size_t row = 0; row < rows; row++, words += n * (size_t)width) {
+    for (size_t row = 0; row < rows; row++, words += n * (size_t)width, sorted += n * (size_t)width) {
         vector v[NETWORK_VECTORS];
         WHOLLY_UNROLLED
         for (int i = 0; i < count; i++)
@@ -61,33 +62,34 @@ OSM_INLINE void sort_in_vectors(size_t rows, size_t n, char *words, int count, i
         WHOLLY_UNROLLED
         for (int i = 0; i < count; i++) {
             if (i < count / 2)
-                store_words(words + i * bytes, v[i], width);
+                store_words(sorted + i * bytes, v[i], width);
             else
-                store_first(words + i * bytes, (int64_t)n - i * lanes, v[i], width);
+                store_first(sorted + i * bytes, (int64_t)n - i * lanes, v[i], width);
         }
     }
 }
 
-OSM_INLINE void sort_few_as(size_t rows, size_t n, char *words, int width) {
+OSM_INLINE void sort_few_as(size_t rows, size_t n, const char *words, char *sorted, int width) {
     const size_t lanes = (size_t)lanes_of(width);
     if (n <= lanes)
-        sort_in_vectors(rows, n, words, 1, width);
+        sort_in_vectors(rows, n, words, sorted, 1, width);
     else if (n <= 2 * lanes)
-        sort_in_vectors(rows, n, words, 2, width);
+        sort_in_vectors(rows, n, words, sorted, 2, width);
     else if (n <= 4 * lanes)
-        sort_in_vectors(rows, n, words, 4, width);
+        sort_in_vectors(rows, n, words, sorted, 4, width);
     else if (n <= 8 * lanes)
-        sort_in_vectors(rows, n, words, 8, width);
+        sort_in_vectors(rows, n, words, sorted, 8, width);
     else
-        sort_in_vectors(rows, n, words, NETWORK_VECTORS, width);
+        sort_in_vectors(rows, n, words, sorted, NETWORK_VECTORS, width);
 }
 
-/* Sorts each row of n words, which fit NETWORK_VECTORS. */
-__attribute__((noinline)) static void sort_few(size_t rows, size_t n, char *words, int width) {
+/* Sorts each row of n words, which fit NETWORK_VECTORS. `sorted` may be exactly `words`. */
+__attribute__((noinline)) static void sort_few(size_t rows, size_t n, const char *words, char *sorted,
+                                               int width) {
     if (width == 4)
-        sort_few_as(rows, n, words, 4);
+        sort_few_as(rows, n, words, sorted, 4);
     else
-        sort_few_as(rows, n, words, 8);
+        sort_few_as(rows, n, words, sorted, 8);
 }
 
 #endif

@@ -17,7 +17,8 @@ static const osm_order_kernels order_kernels = {
     .find_clash = find_clash,
     .search = search,
     .find_members = find_members,
-    .locate = locate,
+    .move_elements = move_elements,
+    .fold_elements = fold_elements,
     .accumulate = accumulate,
 };
 

@@ -78,17 +78,20 @@ static void repack(size_t n, char *words, const osm_packing *shared, const osm_l
     }
 }
 
-OSM_INLINE void unpack_as(size_t n, const char *words, uint64_t mask, int64_t *indices, size_t width) {
+OSM_INLINE void unpack_as(size_t n, const char *words, uint64_t mask, uint64_t last, int64_t *indices,
+                          size_t width) {
     OSM_INDEPENDENT
     for (size_t i = 0; i < n; i++)
-        osm_store_bits(indices + i, osm_load_bits(words + i * width, width) & mask, 8);
+        osm_store_bits(
+            indices + i,
+            (uint64_t)osm_min((int64_t)(osm_load_bits(words + i * width, width) & mask), (int64_t)last), 8);
 }
 
-static void unpack(size_t n, const char *words, const osm_packing *packing, int64_t *indices) {
+static void unpack(size_t n, const char *words, const osm_packing *packing, uint64_t last, int64_t *indices) {
     if (packing->width == 4)
-        unpack_as(n, words, index_mask(packing), indices, 4);
+        unpack_as(n, words, index_mask(packing), last, indices, 4);
     else
-        unpack_as(n, words, index_mask(packing), indices, 8);
+        unpack_as(n, words, index_mask(packing), last, indices, 8);
 }
 
 enum {
@@ -109,20 +112,36 @@ OSM_INLINE uint64_t count_ties(const char *words, uint64_t mask, size_t width) {
     return width == 4 ? narrow : wide;
 }
 
+/* Among words [begin, end). With `are_dense`, ties are too many to be worth telling from the others first. */
+OSM_INLINE size_t find_among(size_t begin, size_t end, const char *words, uint64_t mask, osm_line line,
+                             size_t width, size_t size, bool are_dense) {
+    uint64_t before = osm_load_bits(words + (begin - 1) * width, width),
+             earlier = are_dense ? osm_load_bits(element_at(&line, before & mask), size) : 0;
+    for (; begin < end; begin++) {
+        const uint64_t word = osm_load_bits(words + begin * width, width), ties = (word ^ before) <= mask;
+        if (are_dense || ties) {
+            const uint64_t element = osm_load_bits(element_at(&line, word & mask), size);
+            earlier = are_dense ? earlier : osm_load_bits(element_at(&line, before & mask), size);
+            if (((element ^ earlier) & -ties) != 0)
+                break;
+            earlier = element;
+        }
+        before = word;
+    }
+    return begin;
+}
+
 OSM_INLINE size_t find_clash_as(size_t n, const char *words, uint64_t mask, osm_line line, size_t width,
                                 size_t size) {
     for (size_t begin = 1; begin < n; begin += NEIGHBOURS) {
         const size_t end = n - begin < NEIGHBOURS ? n : begin + NEIGHBOURS;
-        if (end - begin == NEIGHBOURS && count_ties(words + (begin - 1) * width, mask, width) == 0)
-            continue;
-        uint64_t before = osm_load_bits(words + (begin - 1) * width, width);
-        for (size_t i = begin; i < end; i++) {
-            const uint64_t word = osm_load_bits(words + i * width, width);
-            if ((word ^ before) <= mask && osm_load_bits(element_at(&line, word & mask), size) !=
-                                               osm_load_bits(element_at(&line, before & mask), size))
-                return i;
-            before = word;
-        }
+        const uint64_t ties =
+            end - begin < NEIGHBOURS ? 1 : count_ties(words + (begin - 1) * width, mask, width);
+        const size_t clash = ties == 0  ? end
+                             : ties < 3 ? find_among(begin, end, words, mask, line, width, size, false)
+                                        : find_among(begin, end, words, mask, line, width, size, true);
+        if (clash < end)
+            return clash;
     }
     return n;
 }

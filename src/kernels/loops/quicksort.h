@@ -78,7 +78,7 @@ OSM_INLINE uint64_t choose_pivot(size_t n, const char *words, size_t first, size
     char sample[MOST * 8];
     for (size_t i = 0; i < count; i++)
         osm_store_bits(sample + i * (size_t)width, word_at(words, i * step + step / 2, width), (size_t)width);
-    sort_few(1, count, sample, width);
+    sort_few(1, count, sample, sample, width);
     const int64_t margin = count == MOST ? 3 : 1, middle = (int64_t)count / 2;
     const int64_t after = (int64_t)(end / step) + margin, before = (int64_t)(first / step) - margin - 1;
     return word_at(sample, (size_t)osm_min(osm_min(osm_max(before, middle), after), (int64_t)count - 2),
@@ -101,7 +101,7 @@ OSM_INLINE void quicksort_as(size_t n, char *words, osm_wanted wanted, int width
             length < 2 || p.low == p.high || (!p.is_run && (p.end <= wanted.first || p.begin >= wanted.end));
         if (is_done || length <= NETWORK_VECTORS * (size_t)lanes_of(width)) {
             if (!is_done)
-                sort_few(1, length, own, width);
+                sort_few(1, length, own, own, width);
             if (depth == 0)
                 return;
             p = waiting[--depth];
@@ -156,7 +156,13 @@ OSM_INLINE void sort_many_as(size_t n, char *words, const osm_wanted *wanted, in
 
 static void sort(size_t rows, size_t n, char *words, int width, const osm_wanted *wanted) {
     if (n <= NETWORK_VECTORS * (size_t)lanes_of(width)) {
-        sort_few(n > 1 ? rows : 0, n, words, width);
+        /* Not in place, where a row's load would wait for the partial store of the row before. */
+        _Alignas(64) char sorted[4096];
+        for (size_t done = 0, bytes = n * (size_t)width, count; n > 1 && done < rows; done += count) {
+            count = (size_t)osm_min((int64_t)(rows - done), (int64_t)(sizeof sorted / bytes));
+            sort_few(count, n, words + done * bytes, sorted, width);
+            memcpy(words + done * bytes, sorted, count * bytes);
+        }
         return;
     }
     for (size_t row = 0; row < rows; row++, words += n * (size_t)width) {

@@ -71,7 +71,8 @@ static osm_status run(osm_call *call) {
     const osm_status status = call->engines->group(
         call->context,
         &(osm_grouping){&src, call->attributes[DIM].kind == OSM_VALUE_NONE ? -1 : call->length_axis,
-                        is_asked_for(call, FIRSTS) || is_asked_for(call, INVERSE), provide, &d});
+                        is_asked_for(call, FIRSTS) || is_asked_for(call, INVERSE),
+                        is_asked_for(call, INVERSE), provide, &d});
     if (status == OSM_OK || status == OSM_ERR_CAPACITY)
         OSM_TRY(call->engines->store_count(call->context, d.count, call->outputs[COUNT]));
     return status;

@@ -46,6 +46,7 @@ def main() -> None:
         "direct_calls": accelerated.direct_calls,
         "small_calls": scaling.small_calls,
         "large_calls": scaling.large_calls,
+        "large_orders": scaling.large_orders,
     }
     parser = argparse.ArgumentParser(prog="python -m bench", description="Prints the figures as Markdown.")
     parser.add_argument("groups", nargs="*", help=f"any of {', '.join(groups)}; all by default")

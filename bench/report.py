@@ -176,6 +176,14 @@ def target_lines(group: str, cells: list[Cell]) -> Iterator[list[str]]:
                 f"{1 / cell.speedup():.2f}x",
                 cell.speedup() >= 0.8,
             )
+    elif group == "large_orders":
+        for cell in cells:
+            yield line(
+                f"{cell.row}, 10^8 against 10^7",
+                "<= 1.5x the time per element",
+                f"{1 / cell.speedup():.2f}x, with a peak of {cell.column} per element",
+                cell.speedup() >= 1 / 1.5,
+            )
     else:
         yield from speedup_lines(group, cells)
 
@@ -203,7 +211,7 @@ def markdown(groups: dict[str, list[Cell]]) -> str:
             cells = [cell for cell in cells if cell.speedup() < 1]
         if group == "sweep" or (cells and cells[0].c_seconds):
             parts += [f"### The worst cells of {TARGETS[group][0]}", worst_cells(cells)]
-        elif cells and group != "large_calls":
+        elif cells and not group.startswith("large_"):
             parts += [
                 f"### {TARGETS[group][0] if group in TARGETS else 'Calls on 8 elements'}",
                 grid(cells, show_cell),

@@ -1,6 +1,8 @@
-"""The two ends of the range: calls on 8 elements, and on 2^28."""
+"""The two ends of the range: calls on 8 elements, and on 10^8 or more."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
 from statistics import median
 from timeit import Timer
 from typing import Any
@@ -9,6 +11,7 @@ import numpy as np
 import opsmith
 
 from bench.native import library
+from bench.order import Data
 from bench.selection import random_mask, values
 from bench.timing import Cell, race
 
@@ -67,3 +70,48 @@ def large_calls() -> Iterator[Cell]:
         ),
         lambda n: x[:n].reshape(-1, 2, 64, 1024).swapaxes(1, 2).reshape(-1, 128, 1024),
     )
+
+
+ORDERS: dict[str, Callable[[Any, Any], Any]] = {
+    "argsort": lambda x, _: opsmith.argsort(x),
+    "sort": lambda x, _: opsmith.sort(x),
+    "top 100": lambda x, _: opsmith.topk(x, 100),
+    "median": lambda x, _: opsmith.kthvalue(x, len(x) // 2),
+    "unique": lambda x, _: opsmith.unique(x),
+    "unique with an inverse": lambda x, _: opsmith.unique(x, return_inverse=True),
+    "searchsorted in 1000": lambda x, _: opsmith.searchsorted(np.sort(x[:1000]), x),
+    "isin 1000": lambda x, _: opsmith.isin(x, x[:1000]),
+    "gather from 10^5": lambda x, index: opsmith.gather(x[: 10**5], 0, index),
+    "index_add into 10^5": lambda x, index: opsmith.index_add(x[: 10**5], 0, index, x),
+    "argmin": lambda x, _: opsmith.argmin(x),
+}
+
+
+def resident_bytes(field: str) -> int:
+    lines = Path("/proc/self/status").read_text().splitlines()
+    return 1024 * next(int(line.split()[1]) for line in lines if line.startswith(field))
+
+
+def peak_bytes(call: Callable[[], Any]) -> int:
+    """How far resident memory rises, the result included."""
+    opsmith.empty_cache()
+    Path("/proc/self/clear_refs").write_text("5")  # forgets the earlier peak
+    before = resident_bytes("VmRSS")
+    call()
+    return resident_bytes("VmHWM") - before
+
+
+def uncached_seconds(call: Callable[[], Any]) -> float:
+    """With fresh pages, since the larger results are beyond the cache of freed memory."""
+    return min(Timer(call, opsmith.empty_cache).repeat(3, 1))
+
+
+def large_orders() -> Iterator[Cell]:
+    """Seconds per element, with the smaller size as the peer."""
+    index = np.random.default_rng(0).integers(0, 10**5, 10**8)
+    for dtype in ["float32", "int64"]:
+        x = Data("uniform", dtype, (10**8,)).draw(0)
+        for name, form in ORDERS.items():
+            large, small = (partial(form, x[:n], index[:n]) for n in (10**8, 10**7))
+            seconds = {"opsmith": uncached_seconds(large) / 1e8, "10^7": uncached_seconds(small) / 1e7}
+            yield Cell("large_orders", f"{name}, {dtype}", f"{peak_bytes(large) / 1e8:.1f} bytes", seconds)

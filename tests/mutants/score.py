@@ -77,7 +77,7 @@ def arguments_of(case):
 
 
 def samples_of(name, dtype):
-    """A few of OpInfo's samples with a floating result, spread from the largest down, and one with gradients."""
+    """A few of OpInfo's samples with a floating result, from the largest down, and one with gradients."""
     cases = generate(name, [dtype], max_elements=MOST_ELEMENTS)[0]
     found = defaultdict(list)
     for case in cases:
@@ -94,7 +94,7 @@ def samples_of(name, dtype):
 
 
 def choose_samples(names, folder):
-    """Without names: the compiled operators, and others evenly through the alphabet, that have all three dtypes."""
+    """Without names: operators with all three dtypes, the compiled ones and then through the alphabet."""
     path = folder / "samples.json"
     known = json.loads(path.read_text()) if path.exists() else {}
     if not names:
@@ -121,7 +121,7 @@ def tensors_in(value):
 
 
 def is_within_rounding(a, b):
-    """Within four times the dtype's epsilon, of each element or else of the usual one. Right kernels are too."""
+    """Within four epsilons of each element, or else of the usual one, as right kernels are."""
     if not b.is_floating_point():
         return a.equal(b)
     most = 4 * torch.finfo(b.dtype).eps
@@ -239,7 +239,7 @@ def differs_from_torch(kernel, samples):
 
 
 def label_of(kernel, number):
-    """A run makes many calls in a row once for each label. They bring no new data, so only one fault needs them.
+    """A run makes many calls in a row once for each label, and only one fault needs them.
     The reference goes by `name`, and the judging of ties by this."""
     if kernel.kind == "wrong after 200 calls":
         return f"{kernel.operator}.{number}"
@@ -251,7 +251,7 @@ class Runner:
         self.command, self.folder = command, folder
 
     def failures(self, jobs, *options):
-        """`jobs` are kernels with a case each. Returns the first entry that did not pass, for those that have one."""
+        """`jobs` are kernels with a case each. Returns each kernel's first entry that did not pass, if any."""
         shards = min(os.cpu_count(), 4)
         environment = {"OPSMITH_PYTHON": sys.executable, "PYTHONWARNINGS": "ignore", "OMP_NUM_THREADS": "1"}
         environment |= {"OPSMITH_NUM_THREADS": "1"}
@@ -316,9 +316,8 @@ def show(heading, kernels, judges):
     print(f"\n| {heading} | Kernels | {' | '.join(judges)} |\n|{'---|' * (len(judges) + 2)}")
     for kind, count in [*Counter(k.kind for k in kernels).items(), ("All", len(kernels))]:
         own = [k for k in kernels if kind in (k.kind, "All")]
-        print(
-            f"| {kind} | {count} | {' | '.join(str(sum(k in failed for k in own)) for failed in judges.values())} |"
-        )
+        counts = (str(sum(k in failed for k in own)) for failed in judges.values())
+        print(f"| {kind} | {count} | {' | '.join(counts)} |")
 
 
 def baselines(runner, kernels):

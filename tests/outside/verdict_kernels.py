@@ -4,7 +4,7 @@ A case's string argument picks one. Its reference is the function of the same ca
 """
 
 import torch
-import torch.nn.functional as F  # noqa: N812
+import torch.nn.functional as F
 
 state = {}
 

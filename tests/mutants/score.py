@@ -251,7 +251,7 @@ class Runner:
         self.command, self.folder = command, folder
 
     def failures(self, jobs, *options):
-        """`jobs` are kernels with a case each. Returns each kernel's first entry that did not pass, if any."""
+        """`jobs` are kernels with a case each. Returns each kernel's first entry that did not pass."""
         shards = min(os.cpu_count(), 4)
         environment = {"OPSMITH_PYTHON": sys.executable, "PYTHONWARNINGS": "ignore", "OMP_NUM_THREADS": "1"}
         environment |= {"OPSMITH_NUM_THREADS": "1"}

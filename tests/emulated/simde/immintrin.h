@@ -62,6 +62,19 @@ static inline shim_lanes shim_to_fp32(simde__m512i integers, int bits, int is_si
     return result;
 }
 
+static inline simde__m512i shim_widen_bytes(__m128i bytes) {
+    return (shim_lanes){
+        .half_integers = {_mm256_cvtepu8_epi64(bytes), _mm256_cvtepu8_epi64(_mm_srli_si128(bytes, 4))}}
+        .integers;
+}
+
+static inline simde__m512i shim_shuffle(simde__m512i integers, int order) {
+    shim_lanes result, from = {integers};
+    for (int i = 0; i < 16; i++)
+        result.u32[i] = from.u32[i / 4 * 4 + (order >> i % 4 * 2 & 3)];
+    return result.integers;
+}
+
 static inline __m256i shim_narrow(simde__m512i integers) {
     shim_lanes result, from = {integers};
     for (int i = 0; i < 16; i++)
@@ -127,6 +140,10 @@ static inline void shim_stream(void *dst, simde__m512i value) {
 #undef _mm512_cvtps_ph
 #undef _mm512_cvtps_pd
 #undef _mm512_stream_si512
+#undef _mm512_cmplt_epu32_mask
+#undef _mm512_cmplt_epu64_mask
+#undef _mm512_cvtepu8_epi64
+#undef _mm512_shuffle_epi32
 #undef _mm512_maskz_loadu_epi8
 #undef _mm512_maskz_loadu_epi16
 #undef _mm512_maskz_loadu_epi32
@@ -163,5 +180,9 @@ static inline void shim_stream(void *dst, simde__m512i value) {
 #define _mm512_cvtps_ph(a, nearest) shim_to_fp16(a)
 #define _mm512_cvtps_pd(a) shim_to_fp64(a)
 #define _mm512_stream_si512(dst, a) shim_stream(dst, a)
+#define _mm512_cmplt_epu32_mask(a, b) ((__mmask16)~_mm512_cmple_epu32_mask(b, a))
+#define _mm512_cmplt_epu64_mask(a, b) ((__mmask8)~_mm512_cmple_epu64_mask(b, a))
+#define _mm512_cvtepu8_epi64(a) shim_widen_bytes(a)
+#define _mm512_shuffle_epi32(a, order) shim_shuffle(a, order)
 
 #endif

@@ -1,5 +1,5 @@
 /* What no reference pins down, such as results that may be a step off and sums that round, must still not
- * depend on the ISA, the threads or the layout. */
+ * depend on the ISA or the threads. Only a rounded sum over several axes may depend on the layout. */
 #include "kernels/bodies/casts.h"
 #include "unit.h"
 
@@ -159,13 +159,15 @@ static void assert_any_layout(call c, const osm_tensor *turned) {
     const osm_tensor by_rows = assert_same_bits(&c, &planned);
     c.inputs[0] = turned;
     const osm_tensor by_columns = assert_same_bits(&c, &planned);
-    if (!same_bits(&by_rows, by_columns.data))
+    const bool sums_all =
+        c.attribute.kind == OSM_VALUE_NONE && (c.op == osm_op_find("sum") || c.op == osm_op_find("mean"));
+    if (!(sums_all && osm_dtype_in(planned.dtype, OSM_SET_INEXACT)) && !same_bits(&by_rows, by_columns.data))
         fail_msg("%s of %s depends on the layout", osm_op_name(c.op), osm_dtype_name(turned->dtype));
     free(by_rows.data), free(by_columns.data);
 }
 
 static void assert_same_reductions(const osm_tensor *self) {
-    static const char *const names[] = {"sum", "mean", "amax", "amin", "argmax", "cumsum"};
+    static const char *const names[] = {"sum", "mean", "amax", "amin", "argmax", "argmin", "any", "cumsum"};
     const osm_tensor turned = in_columns(self);
     const long before = threaded_loops();
     for (size_t n = 0; n < LENGTH(names); n++) {

@@ -35,6 +35,10 @@ void osm_take_indexed(const osm_context *context, const osm_indexing *indexing);
 osm_status osm_add_indexed(const osm_context *context, const osm_indexing *indexing);     /* with no base */
 osm_status osm_scatter_indexed(const osm_context *context, const osm_indexing *indexing); /* with one */
 
+/* Whether osm_scatter_indexed goes an element at a time. Its indices then need not have been checked: it
+ * stops at a bad one with OSM_ERR_INDEX, and no message. */
+bool osm_scatters_elements(const osm_indexing *indexing);
+
 /* For a copy whose last two axes are a transposition. */
 bool osm_transposes_in_tiles(const osm_view *dst);
 osm_status osm_transpose_in_tiles(const osm_context *context, const osm_view *src, const osm_view *dst);

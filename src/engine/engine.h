@@ -79,7 +79,7 @@ typedef struct osm_indexing {
     /* Whether each element of listed has an index of its own. Its shape may then be less than the whole's on
      * every axis. */
     bool is_by_element;
-    bool may_spoil; /* whether listed, when it is taken, may have been written before an index is refused */
+    bool may_spoil; /* whether the result may have been written before an index is refused */
 } osm_indexing;
 
 /* Entries from `first` on of the stable sort along an axis: as many as `indices` has there. */

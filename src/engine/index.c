@@ -108,17 +108,22 @@ static bool lists_rows(const osm_indexing *indexing) {
 static osm_status move(const osm_context *context, const osm_indexing *indexing) {
     osm_view *indices = indexing->indices;
     const int64_t size = indexing->whole->shape[indexing->axis];
-    const bool takes_elements =
-        indexing->move == OSM_INDEX_TAKE && indexing->is_by_element && indices->count > 0;
+    const bool scatters = indexing->move == OSM_INDEX_PUT || indexing->move == OSM_INDEX_FOLD;
+    const bool moves_elements =
+        indexing->listed->count > 0 &&
+        (scatters ? osm_scatters_elements(indexing) && !osm_dtype_in(indexing->whole->dtype, OSM_SET_COMPLEX)
+                  : indexing->is_by_element);
     if (!indexing->is_by_element && indices->count > 0)
         osm_views_merge(&indices, 1);
     /* Reading the indices once, and not twice, is a third of the work less. */
-    if (!takes_elements || !indexing->may_spoil || size == 0)
+    if (!moves_elements || !indexing->may_spoil || size == 0)
         OSM_TRY(check_indices(context, indices, size));
-    if (takes_elements)
+    if (scatters) {
+        const osm_status status = scatter(context, *indexing);
+        return status == OSM_ERR_INDEX ? refuse_index(context, indices, size) : status;
+    }
+    if (moves_elements)
         return osm_move_elements(context, indexing) ? OSM_OK : refuse_index(context, indices, size);
-    if (indexing->move == OSM_INDEX_PUT || indexing->move == OSM_INDEX_FOLD)
-        return scatter(context, *indexing);
     if (indexing->listed->count == 0)
         return OSM_OK;
     osm_take_indexed(context, indexing);

@@ -53,10 +53,8 @@ static bool move_block(const elements_job *job, const osm_view *listed, int64_t 
     list.listed_step = is_in_place ? listed->strides[0] : osm_width(dtype);
     if (!is_in_place && !takes)
         osm_gather_converting(kernels, listed, begin, n, space, dtype);
-    if (indexing->move == OSM_INDEX_FOLD) {
-        kernels->order->fold_elements(&list, indexing->fold, dtype);
-        return true;
-    }
+    if (indexing->move == OSM_INDEX_FOLD)
+        return kernels->order->fold_elements(&list, indexing->fold, dtype);
     const bool are_within = kernels->order->move_elements(&list, takes, listed->width);
     if (!is_in_place && takes)
         osm_scatter_range(kernels, space, listed, begin, n);

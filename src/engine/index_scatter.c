@@ -3,14 +3,18 @@
 #include "engine/order.h"
 #include "engine/rows.h"
 
-/* Into a whole that has its base. A list of single elements is quickest on one thread, while the whole stays
- * in its caches. */
-static void scatter(const osm_context *context, const osm_indexing *indexing) {
+/* A list of single elements is quickest on one thread, while the whole stays in its caches. */
+bool osm_scatters_elements(const osm_indexing *indexing) {
     const osm_view *whole = indexing->whole;
-    if (indexing->is_by_element || (whole->rank == 1 && whole->count * whole->width <= 8 << 20))
-        osm_move_elements(context, indexing);
-    else
-        osm_put_indexed(context, indexing);
+    return indexing->is_by_element || (whole->rank == 1 && whole->count * whole->width <= 8 << 20);
+}
+
+/* Into a whole that has its base. */
+static osm_status scatter(const osm_context *context, const osm_indexing *indexing) {
+    if (osm_scatters_elements(indexing))
+        return osm_move_elements(context, indexing) ? OSM_OK : OSM_ERR_INDEX;
+    osm_put_indexed(context, indexing);
+    return OSM_OK;
 }
 
 /* What no term is changed by. A sum starts from +0, as every other does. */
@@ -24,7 +28,7 @@ static void store_identity(osm_fold fold, osm_dtype dtype, char *element) {
         osm_store_bits(element, fold == OSM_FOLD_MAXIMUM ? sign : ~sign, (size_t)width);
 }
 
-static void fold_terms(const osm_context *context, const osm_indexing *indexing) {
+static osm_status fold_terms(const osm_context *context, const osm_indexing *indexing) {
     if (indexing->replaces_base) {
         _Alignas(16) char element[OSM_MAX_WIDTH];
         osm_view identity;
@@ -35,9 +39,9 @@ static void fold_terms(const osm_context *context, const osm_indexing *indexing)
         identity.width = indexing->whole->width;
         reset.move = OSM_INDEX_PUT;
         reset.listed = &identity;
-        scatter(context, &reset);
+        OSM_TRY(scatter(context, &reset));
     }
-    scatter(context, indexing);
+    return scatter(context, indexing);
 }
 
 typedef struct rounding_job {
@@ -73,7 +77,7 @@ static osm_status sum_halves(const osm_context *context, const osm_indexing *ind
     OSM_TRY(osm_cpu_map(context, &widened, &to));
     osm_indexing wide = *indexing;
     wide.whole = &job.sums;
-    fold_terms(context, &wide);
+    OSM_TRY(fold_terms(context, &wide));
     osm_views_follow_first((osm_view *const[]){&job.whole, &job.sums}, 2);
     const osm_split split = osm_split_work(context, job.whole.count, 12, 64);
     osm_run_chunks(context, &split, round_chunk, &job);
@@ -91,7 +95,7 @@ osm_status osm_scatter_indexed(const osm_context *context, const osm_indexing *i
     if (status == OSM_OK && scratch.memory)
         status = sum_halves(context, indexing, scratch.memory);
     else if (status == OSM_OK && has_terms)
-        (folds ? fold_terms : scatter)(context, indexing);
+        status = (folds ? fold_terms : scatter)(context, indexing);
     osm_scratch_release(context, &scratch);
     return status;
 }

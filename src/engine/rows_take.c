@@ -58,17 +58,21 @@ static int64_t offset_of_row(const osm_row_list *list, size_t i) {
 static void move_long_rows(const osm_rows *job, osm_row_list list) {
     osm_view from = job->src.inner, to = job->dst.inner;
     const int64_t length = to.count, bytes = length * to.width;
-    const bool may_join = osm_view_is_flat(&from) && osm_view_is_flat(&to) && list.dst_step == bytes;
+    const bool are_flat = osm_view_is_flat(&from) && osm_view_is_flat(&to);
+    osm_box run = {1, 1, length, .from.column = to.width, .to.column = to.width};
+    osm_copy_fn *const copy = job->kernels->copy[osm_pattern_of(&run, to.width, to.streams)];
     for (size_t i = 0, rows; i < list.count; i += rows) {
         const int64_t offset = offset_of_row(&list, i);
-        for (rows = 1; may_join && i + rows < list.count &&
+        for (rows = 1; are_flat && list.dst_step == bytes && i + rows < list.count &&
                        offset_of_row(&list, i + rows) == offset + (int64_t)rows * bytes;)
             rows++;
-        from.data = (char *)list.src + offset;
-        to.data = list.dst + (int64_t)i * list.dst_step;
-        if (may_join)
-            from.count = from.shape[0] = to.count = to.shape[0] = (int64_t)rows * length;
-        osm_copy_range(job->kernels, &from, &to, 0, to.count);
+        run.src = from.data = (char *)list.src + offset;
+        run.dst = to.data = list.dst + (int64_t)i * list.dst_step;
+        run.columns = (int64_t)rows * length;
+        if (are_flat)
+            copy(&run, to.width);
+        else
+            osm_copy_range(job->kernels, &from, &to, 0, length);
     }
 }
 

@@ -92,7 +92,7 @@ typedef void osm_accumulate_fn(const osm_box *box, const int64_t *sources, const
                                int64_t first, osm_fold fold, osm_dtype dtype);
 
 /* Element i of `listed` goes with the one at whole + bases[i] + indices[i] * step. An index is read once, and
- * counts as `last` if it is above that or negative. */
+ * never followed if it is above `last` or negative. */
 typedef struct osm_element_list {
     size_t count;
     const int64_t *indices, *bases;
@@ -121,10 +121,11 @@ typedef struct osm_order_kernels {
     void (*search)(const osm_search_tree *tree, size_t n, const char *keys, bool right, int64_t *places);
     /* Sets each byte of `found` to 1 or 0. */
     void (*find_members)(const osm_word_set *set, size_t n, const char *words, char *found);
-    /* Copies from the whole, or else in order to it. Returns whether every index counted as itself. */
+    /* Copies from the whole, or else in order to it. At an index that is outside, it stops and returns false.
+     */
     bool (*move_elements)(const osm_element_list *list, bool takes, int width);
-    /* As `accumulate`, for terms that are not halves to be summed. */
-    void (*fold_elements)(const osm_element_list *list, osm_fold fold, osm_dtype dtype);
+    /* As `accumulate`, for terms that are not halves to be summed. It stops likewise. */
+    bool (*fold_elements)(const osm_element_list *list, osm_fold fold, osm_dtype dtype);
     osm_accumulate_fn *accumulate;
 } osm_order_kernels;
 

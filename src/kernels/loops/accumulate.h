@@ -7,29 +7,32 @@
 #include "kernels/loops/key.h"
 #include "kernels/order.h"
 
+/* Floats that are moved as bytes end up in integer registers, where a choice between them is a branch. */
+typedef float __attribute__((may_alias)) aliased_fp32;
+typedef double __attribute__((may_alias)) aliased_fp64;
+
 typedef struct accumulation {
     osm_box box;
     const int64_t *sources, *targets;
     int64_t first;
     const osm_element_list *elements; /* in place of all those, unless it is NULL */
+    bool *are_within;                 /* cleared if one of its indices is outside */
     osm_keying keying;                /* for the extremes of integers and halves, which go by width alone */
 } accumulation;
 
-OSM_INLINE bool has_greater_key(const char *term, const char *place, osm_keying keying, osm_dtype dtype) {
-    if (!osm_dtype_in(dtype, OSM_SET_FLOAT))
-        keying.magnitude = keying.infinity = 0;
-    switch (osm_width(dtype)) {
-    case 1:
-        return key_of_x8(bits_at_x8(term, 0), keying, true) > key_of_x8(bits_at_x8(place, 0), keying, true);
-    case 2:
-        return key_of_x16(bits_at_x16(term, 0), keying, true) >
-               key_of_x16(bits_at_x16(place, 0), keying, true);
-    case 4:
-        return key_of_x32(bits_at_x32(term, 0), keying, true) >
-               key_of_x32(bits_at_x32(place, 0), keying, true);
-    default:
-        return key_of_x64(bits_at_x64(term, 0), keying, true) >
-               key_of_x64(bits_at_x64(place, 0), keying, true);
+/* The bits of whichever has the greater key, or else of `held`. No choice here may become a branch, which
+ * could not be predicted. */
+OSM_INLINE uint64_t better_bits(uint64_t x, uint64_t held, osm_keying keying, osm_dtype dtype) {
+    const int64_t flip = keying.flip;
+    switch (dtype) {
+    case OSM_INT8:
+        return (uint64_t)(osm_max((int8_t)((int64_t)x ^ flip), (int8_t)((int64_t)held ^ flip)) ^ flip);
+    case OSM_INT16:
+        return (uint64_t)(osm_max((int16_t)((int64_t)x ^ flip), (int16_t)((int64_t)held ^ flip)) ^ flip);
+    case OSM_INT32:
+        return (uint64_t)(osm_max((int32_t)((int64_t)x ^ flip), (int32_t)((int64_t)held ^ flip)) ^ flip);
+    case OSM_INT64: return (uint64_t)(osm_max((int64_t)x ^ flip, (int64_t)held ^ flip) ^ flip);
+    default: return key_of_x16((int16_t)x, keying, true) > key_of_x16((int16_t)held, keying, true) ? x : held;
     }
 }
 
@@ -37,21 +40,21 @@ OSM_INLINE void fold_element(const char *term, char *place, osm_keying keying, o
                              osm_dtype dtype) {
     const size_t width = (size_t)osm_width(dtype);
     if (dtype == OSM_FP64) {
-        const double x = osm_load_fp64(term), held = osm_load_fp64(place),
+        const double x = *(const aliased_fp64 *)term, held = *(aliased_fp64 *)place,
                      best = fold == OSM_FOLD_MAXIMUM ? (x > held ? x : held) : (x < held ? x : held);
-        osm_store_fp64(place, fold == OSM_FOLD_SUM ? held + x : __builtin_expect(isnan(x), 0) ? x : best);
+        *(aliased_fp64 *)place = fold == OSM_FOLD_SUM ? held + x : best;
+        if (fold != OSM_FOLD_SUM && __builtin_expect(isnan(x), 0))
+            *(aliased_fp64 *)place = x;
     } else if (dtype == OSM_FP32 || (fold == OSM_FOLD_SUM && osm_dtype_in(dtype, OSM_SET_HALF))) {
-        const float x = osm_load_as_fp32(term, dtype), held = osm_load_as_fp32(place, OSM_FP32),
+        const float x = dtype == OSM_FP32 ? *(const aliased_fp32 *)term : osm_load_as_fp32(term, dtype),
+                    held = *(aliased_fp32 *)place,
                     best = fold == OSM_FOLD_MAXIMUM ? (x > held ? x : held) : (x < held ? x : held);
-        osm_store_from_fp32(place,
-                            fold == OSM_FOLD_SUM            ? held + x
-                            : __builtin_expect(isnan(x), 0) ? x
-                                                            : best,
-                            OSM_FP32);
+        *(aliased_fp32 *)place = fold == OSM_FOLD_SUM ? held + x : best;
+        if (fold != OSM_FOLD_SUM && __builtin_expect(isnan(x), 0))
+            *(aliased_fp32 *)place = x;
     } else {
-        const uint64_t x = osm_load_bits(term, width), held = osm_load_bits(place, width),
-                       best = has_greater_key(term, place, keying, dtype) ? x : held;
-        osm_store_bits(place, fold == OSM_FOLD_SUM ? held + x : best, width);
+        const uint64_t x = osm_load_bits(term, width), held = osm_load_bits(place, width);
+        osm_store_bits(place, fold == OSM_FOLD_SUM ? held + x : better_bits(x, held, keying, dtype), width);
     }
 }
 
@@ -64,7 +67,7 @@ OSM_INLINE int64_t fold_vectors(const accumulation *a, const char *terms, char *
                                 int64_t lanes, osm_fold fold, osm_dtype dtype) {
     const osm_dtype held = dtype == OSM_FP16 && fold == OSM_FOLD_SUM ? OSM_FP32 : dtype;
     for (; column + lanes <= a->box.columns; column += lanes) {
-        char widened[16 * sizeof(float)];
+        _Alignas(float) char widened[16 * sizeof(float)];
         const char *at = terms + column * osm_width(dtype);
         if (held != dtype) {
             widen_fp16((size_t)lanes, at, widened);
@@ -104,20 +107,27 @@ OSM_INLINE void fold_rows(const accumulation *a, const char *src, char *dst, osm
     }
 }
 
-/* `clipped` gains bits if the index is outside. */
-OSM_INLINE char *place_of_element(const osm_element_list *list, size_t i, uint64_t *clipped) {
-    const uint64_t index = (uint64_t)((const volatile int64_t *)list->indices)[i],
-                   within = index < list->last ? index : list->last;
-    *clipped |= index ^ within;
-    return list->whole + list->bases[i] + (int64_t)within * list->step;
+/* False if the index is outside. */
+OSM_INLINE bool find_element(const osm_element_list *list, size_t i, char **place) {
+    const uint64_t index = (uint64_t)((const volatile int64_t *)list->indices)[i];
+    if (__builtin_expect(index > list->last, 0))
+        return false;
+    *place = list->whole + list->bases[i] + (int64_t)index * list->step;
+    return true;
 }
 
 OSM_INLINE void fold_all(accumulation a, osm_fold fold, osm_dtype dtype) {
     if (a.elements && place_width(fold, dtype) == osm_width(dtype)) {
         osm_element_list list = *a.elements;
+        char *place = NULL;
         OSM_UNROLLED
-        for (size_t i = 0; i < list.count; i++, list.listed += list.listed_step)
-            fold_element(list.listed, place_of_element(&list, i, &(uint64_t){0}), a.keying, fold, dtype);
+        for (size_t i = 0; i < list.count; i++, list.listed += list.listed_step) {
+            if (!find_element(&list, i, &place)) {
+                *a.are_within = false;
+                return;
+            }
+            fold_element(list.listed, place, a.keying, fold, dtype);
+        }
     }
     for (int64_t plane = 0; plane < a.box.planes; plane++) {
         const char *src = a.box.src + plane * a.box.from.plane;
@@ -139,7 +149,7 @@ OSM_INLINE void fold_integers(accumulation a, osm_fold fold, int width) {
     }
 }
 
-static void add_all(const accumulation *a, osm_dtype dtype) {
+OSM_INLINE void add_all(const accumulation *a, osm_dtype dtype) {
     switch (dtype) {
     case OSM_FP16: fold_all(*a, OSM_FOLD_SUM, OSM_FP16); break;
     case OSM_BF16: fold_all(*a, OSM_FOLD_SUM, OSM_BF16); break;
@@ -149,7 +159,7 @@ static void add_all(const accumulation *a, osm_dtype dtype) {
     }
 }
 
-static void fold_any(accumulation a, osm_fold fold, osm_dtype dtype) {
+OSM_INLINE void fold_any(accumulation a, osm_fold fold, osm_dtype dtype) {
     a.keying = osm_keying_for(fold, dtype == OSM_BOOL ? OSM_UINT8 : dtype);
     const bool is_least = fold == OSM_FOLD_MINIMUM;
     if (fold == OSM_FOLD_SUM && dtype != OSM_BOOL) /* a sum of truth values is their greatest */
@@ -169,18 +179,21 @@ static void accumulate(const osm_box *box, const int64_t *sources, const int64_t
     fold_any((accumulation){*box, sources, targets, first}, fold, dtype);
 }
 
-static void fold_elements(const osm_element_list *list, osm_fold fold, osm_dtype dtype) {
-    fold_any((accumulation){.elements = list}, fold, dtype);
+static bool fold_elements(const osm_element_list *list, osm_fold fold, osm_dtype dtype) {
+    bool are_within = true;
+    fold_any((accumulation){.elements = list, .are_within = &are_within}, fold, dtype);
+    return are_within;
 }
 
 OSM_INLINE bool move_each(osm_element_list list, bool takes, size_t width) {
-    uint64_t clipped = 0;
+    char *place = NULL;
     OSM_UNROLLED
     for (size_t i = 0; i < list.count; i++, list.listed += list.listed_step) {
-        char *place = place_of_element(&list, i, &clipped);
+        if (!find_element(&list, i, &place))
+            return false;
         memcpy(takes ? list.listed : place, takes ? place : list.listed, width);
     }
-    return clipped == 0;
+    return true;
 }
 
 OSM_INLINE bool move_of_width(const osm_element_list *list, bool takes, int width) {

@@ -5,6 +5,12 @@
 
 #include "kernels/loops/key.h"
 
+#ifdef __AVX512F__
+#define HAS_WIDE_MAXIMUM true
+#else
+#define HAS_WIDE_MAXIMUM false
+#endif
+
 OSM_INLINE void take_if(bool is_better, osm_totals totals, size_t i, int64_t key, uint64_t number,
                         bool finds) {
     const uint64_t held = totals.values[i], takes = is_better ? UINT64_MAX : 0;

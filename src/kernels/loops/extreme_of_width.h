@@ -11,11 +11,16 @@ OSM_INLINE KEY OF_WIDTH(greater)(KEY a, KEY b) {
 OSM_INLINE KEY OF_WIDTH(best_key)(size_t n, const char *terms, osm_keying keying, bool finds) {
     KEY greatest = OF_WIDTH(bits_at)(terms, 0), best = OF_WIDTH(key_of)(greatest, keying, finds);
     if (keying.magnitude == 0 || sizeof(KEY) == 1) {
-        for (size_t i = 0; i < n; i++)
+        KEY other = (KEY)(OF_WIDTH(bits_at)(terms, n / 2) ^
+                          (KEY)keying.flip); /* two halves in step, since each maximum waits for the last */
+        for (size_t i = 0; i < n / 2; i++) {
             best = OF_WIDTH(greater)(best, (KEY)(OF_WIDTH(bits_at)(terms, i) ^ (KEY)keying.flip));
-        return best;
+            other =
+                OF_WIDTH(greater)(other, (KEY)(OF_WIDTH(bits_at)(terms, n - n / 2 + i) ^ (KEY)keying.flip));
+        }
+        return OF_WIDTH(greater)(best, other);
     }
-    if (sizeof(KEY) == 8 || n < 16) {
+    if ((sizeof(KEY) == 8 && !HAS_WIDE_MAXIMUM) || n < 16) {
         for (size_t i = 0; i < n; i++)
             best = OF_WIDTH(greater)(best, OF_WIDTH(key_of)(OF_WIDTH(bits_at)(terms, i), keying, finds));
         return best;
@@ -37,7 +42,7 @@ OSM_INLINE KEY OF_WIDTH(best_key)(size_t n, const char *terms, osm_keying keying
 /* Where the key of a fold that finds first is. Only NaN and zero have several spellings. */
 OSM_INLINE size_t OF_WIDTH(place_of)(size_t n, const char *terms, KEY key, osm_keying keying) {
     enum {
-        STEP = 128 / sizeof(KEY)
+        STEP = 256 / sizeof(KEY)
     };
     const KEY ascending = (KEY)(key ^ (KEY)keying.flip);
     const bool is_float = keying.magnitude != 0,

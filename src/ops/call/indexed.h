@@ -16,6 +16,11 @@ osm_status osm_infer_from_source(osm_call *call);
 /* For such an operator, which may work in place only on self. */
 osm_status osm_keep_out_apart(const osm_call *call);
 
+/* Then nobody sees what a forward call that fails has written. */
+OSM_INLINE bool osm_is_out_provided(const osm_call *call) {
+    return call->results[0].data != NULL;
+}
+
 /* `how` lacks its axis and views. `whole` and `base`, which may be NULL, have self's shape. `listed` has an
  * entry or at least an element for each index, or is a number. */
 osm_status osm_move_indexed(const osm_call *call, osm_indexing how, const osm_tensor *index,

@@ -14,10 +14,9 @@ static osm_status infer(osm_call *call) {
 }
 
 static osm_status run(osm_call *call) {
-    const bool is_provided = call->results[0].data != NULL;
-    return osm_move_indexed(call,
-                            (osm_indexing){OSM_INDEX_TAKE, .is_by_element = true, .may_spoil = is_provided},
-                            call->inputs[INDEX], call->inputs[SELF], call->outputs[0], NULL);
+    return osm_move_indexed(
+        call, (osm_indexing){OSM_INDEX_TAKE, .is_by_element = true, .may_spoil = osm_is_out_provided(call)},
+        call->inputs[INDEX], call->inputs[SELF], call->outputs[0], NULL);
 }
 
 static osm_status backward(const osm_gradient *gradient) {

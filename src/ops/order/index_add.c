@@ -9,8 +9,8 @@ enum {
 
 static osm_status run(osm_call *call) {
     OSM_TRY(osm_keep_out_apart(call));
-    return osm_move_indexed(call, (osm_indexing){OSM_INDEX_FOLD}, call->inputs[INDEX], call->outputs[0],
-                            call->inputs[SOURCE], call->inputs[SELF]);
+    return osm_move_indexed(call, (osm_indexing){OSM_INDEX_FOLD, .may_spoil = osm_is_out_provided(call)},
+                            call->inputs[INDEX], call->outputs[0], call->inputs[SOURCE], call->inputs[SELF]);
 }
 
 static osm_status backward(const osm_gradient *gradient) {

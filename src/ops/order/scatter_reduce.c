@@ -44,7 +44,7 @@ static osm_status infer(osm_call *call) {
 
 static osm_status run(osm_call *call) {
     osm_indexing how = {OSM_INDEX_FOLD, .replaces_base = !call->attributes[INCLUDE_SELF].as.i,
-                        .is_by_element = true};
+                        .is_by_element = true, .may_spoil = osm_is_out_provided(call)};
     OSM_TRY(parse_fold(call, &how.fold));
     OSM_TRY(osm_keep_out_apart(call));
     return osm_move_indexed(call, how, call->inputs[INDEX], call->outputs[0], call->inputs[SOURCE],

@@ -135,7 +135,9 @@ osm_status osm_run_selection(osm_call *call, osm_view *src, osm_view *mask, cons
         const bool has_rows = osm_element_count(mask->rank - rows.end, mask->shape + rows.end) > 1;
         OSM_TRY(call->engines->build_selection(call->context, NULL, &rows.view, predicate, 8, &selection));
         /* Single elements are listed only if few are kept. Vectors pack the rest, narrow ones the fastest. */
-        if (has_rows || 32 * selection.count <= osm_min(src->width + 1, 8) * rows.view.count)
+        const bool are_few_columns = selection.count <= 4 && osm_magnitude(src->strides[rows.end - 1]) >= 64;
+        if (has_rows || are_few_columns ||
+            32 * selection.count <= osm_min(src->width + 1, 8) * rows.view.count)
             return deliver_rows(call, &selection, src, &rows, outputs);
         call->engines->release(call->context, &selection);
     }

@@ -62,7 +62,8 @@ class Data:
 @dataclass
 class Work:
     """`draw` takes a seed, and gives the arrays. Each form takes them in the kind of the library that its
-    name starts with. The first peer's result is the one expected."""
+    name starts with. The first peer's result is the one expected. That is never NumPy's
+    vector sort, which with AVX-512 leaves some tied float16 out of order."""
 
     name: str
     data: str
@@ -164,8 +165,8 @@ def groupings(d: Data) -> Iterator[Work]:
     }
     yield on(d, "inverse", partial(opsmith.unique, return_inverse=True), inverses, "unique", 0, 1, 0)
     counts: dict[str, Form] = {
-        "numpy": partial(np.unique, return_counts=True),
         "torch": partial(torch.unique, return_counts=True),
+        "numpy": partial(np.unique, return_counts=True),
         "pandas": lambda x: x.value_counts(sort=False).sort_index(),
         "polars": lambda x: x.value_counts().sort("x"),
     }
@@ -182,8 +183,8 @@ def groupings(d: Data) -> Iterator[Work]:
     yield on(d, "rows", partial(opsmith.unique, dim=0), rows, "unique", 0, 0, 0, 0)
 
 
-def distinct_of_sorted(x: Any) -> Any:
-    x = np.sort(x)
+def distinct_of_sorted(x: Any, kind: Any = None) -> Any:
+    x = np.sort(x, kind=kind)
     is_new = np.ones(len(x), bool)
     np.not_equal(x[1:], x[:-1], out=is_new[1:])
     return x[is_new]
@@ -193,7 +194,11 @@ def values_alone(d: Data) -> Iterator[Work]:
     """NumPy's partition gives no index, and Opsmith's kthvalue does."""
     k, dim = (d.length + 1) // 2, d.dim
     if len(d.shape) == 1:
-        yield on(d, "unique", opsmith.unique, {"numpy": distinct_of_sorted}, "unique", 0, 0, 0)
+        ways: dict[str, Form] = {
+            "numpy stable": partial(distinct_of_sorted, kind="stable"),
+            "numpy": distinct_of_sorted,
+        }
+        yield on(d, "unique", opsmith.unique, ways, "unique", 0, 0, 0)
     peers: dict[str, Form] = {"numpy": lambda x: np.partition(x, k - 1, dim).take(k - 1, dim)}
     yield on(d, "median", lambda x: opsmith.kthvalue(x, k, dim), peers, "kthvalue", k, dim)
 
@@ -236,7 +241,9 @@ def lookups(d: Data) -> Iterator[Work]:
     for count in sorted({10, 1000, d.length // 10}):
         table = replace(d, shape=(count,))
         work = on(d, f"searchsorted in {count}", opsmith.searchsorted, searches, "searchsorted")
-        yield replace(work, draw=lambda seed, table=table: [np.sort(table.draw(seed + 99)), d.draw(seed)])
+        yield replace(
+            work, draw=lambda seed, table=table: [np.sort(table.draw(seed + 99), kind="stable"), d.draw(seed)]
+        )
         work = on(d, f"isin {count}", opsmith.isin, tests, "isin")
         yield replace(work, draw=lambda seed, count=count: [x := d.draw(seed), x[:: len(x) // count].copy()])
 

@@ -40,6 +40,8 @@ def main() -> None:
         "arithmetic": arithmetic.arithmetic,
         **{each: partial(order.cells, each) for each in order.WORKS},
         "sweep": sweep.sweep,
+        "jobs": accelerated.jobs,
+        "peaks": accelerated.peaks,
         "examples": accelerated.examples,
         "bystanders": accelerated.bystanders,
         "served": accelerated.served,

@@ -1,5 +1,7 @@
 """PyTorch programs with opsmith.accelerate() and without, and Opsmith's own functions on small tensors."""
 
+import subprocess
+import sys
 from collections.abc import Callable, Iterator
 from functools import partial
 from math import isqrt
@@ -12,7 +14,9 @@ import numpy as np
 import opsmith
 import torch
 from torch import Tensor
+from torch.utils._pytree import tree_leaves
 
+from bench.jobs import CHANGING_SHAPES, JOBS, Job
 from bench.selection import mask_count
 from bench.timing import ROUNDS, Cell, Contender, race
 from examples.torch import detection, masked_loss, point_cloud, routing
@@ -42,7 +46,9 @@ def is_same(result: Any, expected: Any, rtol: float = 0) -> bool:
         return all(is_same(*pair, rtol) for pair in zip(result, expected, strict=True))
     if (result.dtype, result.shape, result.stride()) != (expected.dtype, expected.shape, expected.stride()):
         return False
-    return bool(torch.allclose(result, expected, rtol, atol=0) if rtol else torch.equal(result, expected))
+    if rtol:
+        return bool(torch.allclose(result, expected, rtol, atol=0))
+    return bool(result.detach().numpy().tobytes() == expected.detach().numpy().tobytes())
 
 
 def duel(
@@ -78,6 +84,32 @@ def examples() -> Iterator[Cell]:
         "routing tokens to experts": routing,
     }.items():
         yield program("examples", name, 15, example.run, *example.make_inputs())
+
+
+def seeded(run: Job, _: int) -> tuple[Tensor, ...]:
+    torch.manual_seed(1)
+    return tuple(each for each in tree_leaves(run()) if isinstance(each, Tensor))
+
+
+def jobs() -> Iterator[Cell]:
+    """Other people's programs."""
+    for name, make in JOBS.items():
+        torch.manual_seed(0)
+        run = partial(seeded, make())
+        yield Cell("jobs", name, "accelerated", duel(run, run, rounds=7))
+
+
+def peaks() -> Iterator[Cell]:
+    """In place of seconds, the peak resident bytes of a fresh process."""
+    for name in [*JOBS, CHANGING_SHAPES]:
+        launchers = {"torch": [], "opsmith": ["-m", "opsmith"]}
+        commands = {
+            side: [sys.executable, *words, "-m", "bench.jobs", name] for side, words in launchers.items()
+        }
+        children = {side: subprocess.Popen(each, stdout=subprocess.PIPE) for side, each in commands.items()}
+        yield Cell(
+            "peaks", name, "peak", {side: float(child.communicate()[0]) for side, child in children.items()}
+        )
 
 
 def tiny_calls(x: Tensor, mask: Tensor, index: Tensor) -> tuple[Tensor, ...]:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 from importlib.metadata import version
 from pathlib import Path
-from statistics import geometric_mean
+from statistics import geometric_mean, median
 
 from bench import THREADS
 from bench.native import library
@@ -43,6 +43,7 @@ TARGETS: dict[str, tuple[str, float | None, float | None]] = {
     "finding": ("argmin, any and all", 2, 0.9),
     "sweep": ("the sweep over layouts, row lengths, dtypes and gradients", None, 0.7),
     "transposition": ("a transposing copy", None, None),
+    "jobs": ("accelerate, jobs on public libraries", 2.2, 0.95),
     "examples": ("accelerate, programs that select", 3, None),
     "bystanders": ("accelerate, programs that must not lose", None, 0.95),
     "served": ("accelerate, each operator", None, 0.95),
@@ -130,6 +131,8 @@ def speedup_lines(group: str, cells: list[Cell]) -> Iterator[list[str]]:
         five = sorted(cells, key=Cell.speedup)[:5]
         shown = "; ".join(f"{cell.row} at {cell.column}, {cell.speedup():.2f}x" for cell in five)
         yield line(title, "the five worst cells", shown, min(ratios) >= 0.8)
+    if group == "jobs":
+        yield line(title, "median >= 1.7x", f"{median(ratios):.2f}x", median(ratios) >= 1.7)
     if group == "served":
         flat = {cell.column: cell.speedup() for cell in cells if cell.row == "x[mask]"}
         for size, least in {"2^20": 30, "2^24": 15}.items():
@@ -176,6 +179,10 @@ def target_lines(group: str, cells: list[Cell]) -> Iterator[list[str]]:
                 f"{1 / cell.speedup():.2f}x",
                 cell.speedup() >= 0.8,
             )
+    elif group == "peaks":
+        for cell in cells:
+            measured = f"{1 / cell.speedup():.2f}x of {cell.seconds['torch'] / 2**20:.0f} MiB"
+            yield line(f"peak memory, {cell.row}", "<= 1.1x stock", measured, cell.speedup() >= 1 / 1.1)
     elif group == "large_orders":
         for cell in cells:
             yield line(
@@ -211,7 +218,7 @@ def markdown(groups: dict[str, list[Cell]]) -> str:
             cells = [cell for cell in cells if cell.speedup() < 1]
         if group == "sweep" or (cells and cells[0].c_seconds):
             parts += [f"### The worst cells of {TARGETS[group][0]}", worst_cells(cells)]
-        elif cells and not group.startswith("large_"):
+        elif cells and group not in ("large_calls", "large_orders", "peaks"):
             parts += [
                 f"### {TARGETS[group][0] if group in TARGETS else 'Calls on 8 elements'}",
                 grid(cells, show_cell),

@@ -2,55 +2,32 @@
 
 import argparse
 import builtins
-import importlib.abc
 import importlib.machinery
-import importlib.util
 import io
 import os
 import pkgutil
 import runpy
 import sys
 from types import ModuleType
-from typing import Any
 
-import opsmith
-
-
-class _AfterTorch(importlib.abc.MetaPathFinder):
-    """Waits for the program to import PyTorch, since it may first set variables that PyTorch reads."""
-
-    def __init__(self, roots: bool) -> None:
-        self._roots, self._is_looking = roots, False
-
-    def find_spec(self, name: str, *_: Any, **__: Any) -> importlib.machinery.ModuleSpec | None:
-        if name != "torch" or self._is_looking:
-            return None
-        self._is_looking = True
-        try:
-            spec = importlib.util.find_spec(name)
-        finally:
-            self._is_looking = False
-        if spec is not None and spec.loader is not None:
-            execute = spec.loader.exec_module
-
-            def execute_and_accelerate(module: ModuleType) -> None:
-                execute(module)
-                opsmith.accelerate(roots=self._roots)
-
-            spec.loader.exec_module = execute_and_accelerate  # type: ignore[method-assign]
-        return spec
+from opsmith._accelerate.handles import STARTUP
+from opsmith._accelerate.startup import after_torch
 
 
-def _run_as_main(script: str, is_module: bool) -> None:
+def _run_as_main(script: str, kind: str | None) -> None:
     """As Python does. runpy's public functions take `__main__` away before threads and exit handlers end."""
     module = sys.modules["__main__"] = ModuleType("__main__")
     vars(module).update(__builtins__=builtins)
     run_module = runpy._run_module_as_main  # type: ignore[attr-defined]
-    if is_module:
+    if kind == "module":
         run_module(script)
         return
-    path = os.path.join(os.getcwd(), script)
     added = 0 if getattr(sys.flags, "safe_path", False) else 1  # the entries that Python put first
+    if kind == "code":
+        sys.path[:added], sys.argv[0] = [""] * added, "-c"
+        exec(compile(script, "<string>", "exec"), vars(module))
+        return
+    path = os.path.join(os.getcwd(), script)
     if pkgutil.get_importer(path) is not None:  # a folder or an archive
         sys.path[:added] = [path]
         run_module("__main__", alter_argv=False)
@@ -67,22 +44,27 @@ def main() -> None:
     parser.add_argument(
         "--roots", action="store_true", help="also serve sqrt and rsqrt, which changes last bits"
     )
-    parser.add_argument("-m", dest="is_module", action="store_true", help="SCRIPT is the name of a module")
+    parser.add_argument("--report", action="store_true", help="at exit, show what was served and declined")
+    kinds = parser.add_mutually_exclusive_group()
+    kinds.add_argument("-m", dest="kind", action="store_const", const="module", help="SCRIPT names a module")
+    kinds.add_argument(
+        "-c", dest="kind", action="store_const", const="code", help="SCRIPT is the code itself"
+    )
     parser.add_argument("program", nargs=argparse.REMAINDER, metavar="SCRIPT [ARG...]")
-    parser.usage = "%(prog)s [-h] [--roots] [-m] SCRIPT [ARG...]"
+    parser.usage = "%(prog)s [-h] [--roots] [--report] [-m | -c] SCRIPT [ARG...]"
     options = parser.parse_args()
     if not options.program:
         parser.error("SCRIPT is missing")
     script = options.program[0]
-    if not options.is_module and not os.path.exists(script):
+    if not options.kind and not os.path.exists(script):
         parser.error(f"there is no file {script!r}")
 
-    if "torch" in sys.modules:
-        opsmith.accelerate(roots=options.roots)
-    else:
-        sys.meta_path.insert(0, _AfterTorch(options.roots))
+    chosen = [name for name in ("roots", "report") if getattr(options, name)]
+    os.environ["OPSMITH_ACCELERATE"] = " ".join(chosen)
+    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(STARTUP), os.environ.get("PYTHONPATH")]))
+    after_torch.install(chosen)
     sys.argv = options.program
-    _run_as_main(script, options.is_module)
+    _run_as_main(script, options.kind)
 
 
 if __name__ == "__main__":

@@ -121,8 +121,9 @@ static void fold_along(void *job_pointer, const osm_chunk *chunk) {
         !takes_several ? 1 : osm_min(OSM_TILE_TOTALS / terms->parts, chunk->end - chunk->begin);
     held_totals held;
     const osm_totals totals = emptied(terms, &held, most * terms->parts);
-    const bool are_short = terms->folded <= (fold == OSM_FOLD_SUM ? OSM_FOLD_LANES : OSM_FOLD_LANES / 2) &&
-                           most >= OSM_FOLD_LANES;
+    const bool are_short =
+        terms->folded <= (osm_fold_finds(fold) && terms->width <= 4 ? 2 * OSM_FOLD_LANES : OSM_FOLD_LANES) &&
+        most >= OSM_FOLD_LANES;
     int64_t best = INT64_MIN;
     osm_term_reader *reader =
         osm_start_reading(terms, chunk->worker,

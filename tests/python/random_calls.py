@@ -227,7 +227,7 @@ class Draw(random.Random):
 def attempt(call, otherwise):
     try:
         return call()
-    except (RuntimeError, IndexError):
+    except (RuntimeError, IndexError, TypeError):
         return otherwise
 
 

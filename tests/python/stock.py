@@ -35,6 +35,16 @@ def torch_threads(count):
         torch.set_num_threads(before)
 
 
+@contextlib.contextmanager
+def serving_without_gain():
+    """Calls that would be declined only for their speed are served too."""
+    _native.serve_without_gain(True)
+    try:
+        yield
+    finally:
+        _native.serve_without_gain(False)
+
+
 def bits(tensor):
     """Read by address, since an operator might change them, and `numpy` makes a storage fixed in size."""
     size = tensor.element_size()
@@ -49,6 +59,8 @@ def bits(tensor):
 
 
 def state(tensor, has_values=True):
+    if isinstance(tensor, torch.Tensor) and tensor.is_sparse:
+        return [tensor.shape, tensor.is_coalesced(), state(tensor._indices()), state(tensor._values())]
     if not isinstance(tensor, torch.Tensor) or tensor.layout != torch.strided or tensor.is_meta:
         return repr(tensor)
     return {
@@ -91,7 +103,7 @@ def differences(make_cases, roots=False):
         assert expected, "there are no cases"
         assert _native.served_calls() == before, "the stock side was served"
         found, calls = [], Counter()
-        with opsmith.accelerate(roots=roots) as handle:
+        with opsmith.accelerate(roots=roots) as handle, serving_without_gain():
             torch.ones(1).nonzero()
             assert handle.calls, "nothing is served here"
             for case, stock in zip(make_cases(), expected, strict=True):

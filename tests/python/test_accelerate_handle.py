@@ -14,7 +14,7 @@ import pytest
 import torch
 from opsmith import _native
 from opsmith._accelerate import handles, self_check
-from stock import Case, assert_as_stock, needs_accelerate, torch_threads
+from stock import Case, assert_as_stock, needs_accelerate, serving_without_gain, torch_threads
 
 pytestmark = needs_accelerate
 X = torch.arange(1.0, 13).view(4, 3)
@@ -63,6 +63,23 @@ def test_each_handle_counts_from_its_start_to_its_end():
     assert outer.calls == {"aten::index.Tensor": 3, "aten::nonzero": 1}
 
 
+def test_the_report_tells_what_was_served_and_why_not():
+    scores = torch.arange(50_000.0).remainder(7)
+    with opsmith.accelerate() as handle:
+        scores.argmax(), scores.argmax(), X.argmax(), scores.kthvalue(9), scores.sum()
+    lines = {line.split()[0]: line.split()[1:] for line in handle.report().splitlines()}
+    assert (lines["aten::argmax"][0], lines["aten::argmax"][3], lines["aten::argmax"][6:]) == (
+        "2",
+        "1",
+        ["too", "small", "to", "gain"],
+    )
+    assert lines["aten::kthvalue"][:2] == ["0", "1"] and "ties" in lines["aten::kthvalue"]
+    assert lines["aten::sum.dim_IntList"][-1] == "dtype"
+    shares = [float(lines["all"][2][:-1]), float(lines["all"][5][:-1]), float(list(lines)[-1][:-1])]
+    assert (lines["all"][0], lines["all"][3], sum(shares)) == ("2", "3", pytest.approx(100, abs=0.2))
+    assert handle.report() == handle.report()
+
+
 def test_an_exception_undoes_and_passes():
     with pytest.raises(IndexError, match="shape of the mask"), opsmith.accelerate():
         X[ROWS[1:]]
@@ -79,7 +96,7 @@ def test_it_outlives_a_dropped_handle():
 def test_it_is_silent(capfd):
     with warnings.catch_warnings():
         warnings.simplefilter("error")
-        with opsmith.accelerate(roots=True):
+        with opsmith.accelerate(roots=True), serving_without_gain():
             self_check.results()
     assert capfd.readouterr() == ("", "")
 
@@ -124,8 +141,9 @@ def heap_in_use():
 def test_nothing_leaks(is_inference, heap_in_use):
     def work(rounds):
         for _ in range(rounds):
-            with opsmith.accelerate(roots=True), torch.inference_mode(is_inference):
+            with opsmith.accelerate(roots=True), serving_without_gain(), torch.inference_mode(is_inference):
                 self_check.results()
+        opsmith.empty_cache()
         return heap_in_use()
 
     # Caches grow now and then, and a leak always: in each round, by 32 bytes at the least.
@@ -270,5 +288,9 @@ def test_a_new_pytorch_that_ends_the_child_is_refused(pretend, monkeypatch, tmp_
 
 def test_the_self_check_notices_an_operator_that_is_not_served(monkeypatch):
     monkeypatch.setattr(_native, "serve", lambda exact, roots, serve=_native.serve: serve(exact, False))
-    with opsmith.accelerate(), pytest.raises(SystemExit, match="not served: aten::sqrt"):
+    with (
+        opsmith.accelerate(),
+        serving_without_gain(),
+        pytest.raises(SystemExit, match="not served: aten::sqrt"),
+    ):
         self_check.main()

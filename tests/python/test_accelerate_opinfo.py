@@ -26,12 +26,38 @@ SERVED = {
     "masked_fill": {"masked_fill_.Scalar", "masked_fill_.Tensor"},
     "index_select": {"index_select", "index_select.out"},
     "nn.functional.channel_shuffle": {"channel_shuffle"},
-    **{name: {f"{name}.Scalar"} for name in COMPARISONS},
+    **{name: {f"{name}.Scalar", f"{name}.Tensor"} for name in COMPARISONS},
     "sqrt": {"sqrt", "sqrt_", "sqrt.out"},
     "rsqrt": {"rsqrt", "rsqrt_", "rsqrt.out"},
 }
+# Those that are served only for some dtypes and values, always including int32 or float32.
+CHOOSY = {
+    **{name: {name} for name in ("argmax", "argmin", "amax", "amin", "topk", "kthvalue", "gather")},
+    **{f"{name}.reduction_with_dim": {f"{name}.dim"} for name in ("max", "min")},
+    **{f"{name}.reduction_no_dim": {name} for name in ("max", "min")},
+    **{name: {name, f"{name}.dim", f"{name}.dims"} for name in ("any", "all")},
+    **{name: {"sort.stable"} for name in ("sort", "argsort", "msort")},
+    **{name: {f"{name}.Tensor"} for name in ("searchsorted", "bucketize")},
+    **{name: {name, f"{name}_"} for name in ("scatter_add", "index_add")},
+    **{
+        f"scatter_reduce.{name}": {"scatter_reduce.two", "scatter_reduce_.two"}
+        for name in ("sum", "amax", "amin")
+    },
+    "scatter": {"scatter.src", "scatter_.src"},
+    "bincount": {"max"},
+    "median": {"median", "median.dim"},
+    "nanmedian": {"nanmedian.dim"},
+    "unique": {"_unique2", "unique_dim"},
+    "unique_consecutive": {"unique_consecutive"},
+    "isin": {"isin.Tensor_Tensor"},
+    "count_nonzero": {"count_nonzero.dim_IntList"},
+    "sum": {"sum.dim_IntList"},
+    "where": {"where.self"},
+    "float": {"_to_copy"},
+    "nn.functional.embedding": {"embedding_dense_backward"},
+}
 ROOTS = ("sqrt", "rsqrt")
-INFOS = {info.full_name: info for info in op_db if info.full_name in SERVED}
+INFOS = {info.full_name: info for info in op_db if info.full_name in SERVED | CHOOSY}
 PAIRS = [(name, dtype) for name in SERVED for dtype in sorted(INFOS[name].supported_dtypes("cpu"), key=str)]
 
 
@@ -58,6 +84,9 @@ def samples_of(name, dtype):
         samples += [SampleInput(x, (rows,), *each) for each in rest]
     if name == "masked_fill":
         samples += [SampleInput(samples[0].input, samples[0].args[0], each) for each in (1, torch.tensor(1))]
+    if name == "scatter":  # whole rows
+        x = samples[0].input
+        samples += [SampleInput(x, 0, torch.tensor([[2], [0], [2]]).expand(3, x.shape[1]), x[:3].clone())]
     if name in COMPARISONS:
         samples += [SampleInput(each.input, 1) for each in samples]
     if name in ROOTS:  # whose last bits differ unless they are exact
@@ -74,6 +103,10 @@ def gradients(function, x, *args, **kwargs):
     result = function(x, *args, **kwargs)
     leaves = [each for each in tree_leaves((x, args)) if getattr(each, "requires_grad", False)]
     return torch.autograd.grad(result, leaves, result.detach(), allow_unused=True)
+
+
+def first_gradients(function, *args, **kwargs):
+    return gradients(lambda *args, **kwargs: tree_leaves(function(*args, **kwargs))[0], *args, **kwargs)
 
 
 def with_out(function, is_sized, *args, **kwargs):
@@ -115,6 +148,29 @@ def test_samples(name, dtype):
     if info.supports_autograd and dtype in info.supported_backward_dtypes("cpu"):
         served = check({"gradients": partial(gradients, info.op)}, torch.enable_grad)
         assert SERVED[name] & served or not is_served(name, dtype)
+
+
+@pytest.mark.parametrize("name", CHOOSY)
+def test_samples_of_the_choosy_at_each_count_of_threads(name):
+    info, served = INFOS[name], set()
+    dtypes = sorted(info.supported_dtypes("cpu"), key=str)
+    for dtype, threads in [
+        *((each, 1) for each in dtypes),
+        *itertools.product({torch.float32, torch.int64} & set(dtypes), (2, 4)),
+    ]:
+        forms = {form: function for form, function in forms_of(info).items() if "out" not in form}
+        if info.supports_autograd and dtype == torch.float32:
+            forms["gradients"] = partial(first_gradients, info.op)
+
+        def cases(dtype=dtype, forms=forms):
+            for (place, sample), (form, function) in itertools.product(
+                enumerate(samples_of(name, dtype)), forms.items()
+            ):
+                yield case_of(f"{form}, {dtype}, sample {place}", function, sample)
+
+        with torch_threads(threads):
+            served |= set(assert_as_stock(cases))
+    assert CHOOSY[name] <= served
 
 
 @pytest.mark.parametrize("name", [name for name, info in INFOS.items() if info.error_inputs_func])

@@ -3,6 +3,7 @@
 import json
 import os
 import py_compile
+import re
 import subprocess
 import sys
 
@@ -17,10 +18,10 @@ def python(tmp_path):
     """Runs in a scratch folder, with no setting for threads."""
     settings = {name: value for name, value in os.environ.items() if not name.endswith("_NUM_THREADS")}
 
-    def run(*arguments, status=0):
+    def run(*arguments, status=0, **more):
         command = [sys.executable, *arguments]
         result = subprocess.run(
-            command, cwd=tmp_path, env=settings, capture_output=True, text=True, timeout=300
+            command, cwd=tmp_path, env=settings | more, capture_output=True, text=True, timeout=300
         )
         assert result.returncode == status, result.stderr
         return result
@@ -112,6 +113,62 @@ load("fork"), load("forkserver")
     (tmp_path / "train.py").write_text(WORKERS)
     assert python("-c", program).stdout.splitlines() == ["aten::index.Tensor"] * 2 + [""] * 2
     assert python("-m", "opsmith", "-m", "train").stdout == "1 aten::index.Tensor\n"
+
+
+STARTER = """
+import os, subprocess, sys
+child = "import os; os.environ['OMP_NUM_THREADS'] = '1'; import torch, sitecustomize; "
+child += "torch.ones(3).nonzero(); "
+subprocess.call([sys.executable, "-c", child + "print(torch.get_num_threads(), sitecustomize.mark)"])
+subprocess.call([sys.executable, "-c", "import sys; print('numpy' in sys.modules, len(sys.path))"])
+"""
+
+
+def test_programs_that_it_starts_are_accelerated_and_report(python, tmp_path):
+    (tmp_path / "own").mkdir()
+    (tmp_path / "own" / "sitecustomize.py").write_text("mark = 'theirs'")
+    expected = python("-c", STARTER, PYTHONPATH="own")
+    got = python("-m", "opsmith", "--report", "-c", STARTER, PYTHONPATH="own")
+    assert got.stdout == expected.stdout and got.stdout.startswith("1 theirs\nFalse")
+    assert (
+        re.search(r"^aten::nonzero +1 ", got.stderr, re.MULTILINE)
+        and got.stderr.count("opsmith, in process") == 1
+    )
+
+
+@pytest.mark.extended
+def test_torchruns_workers_are_accelerated(python, tmp_path):
+    (tmp_path / "train.py").write_text(WORKERS)
+    launch = ["-m", "torch.distributed.run", "--standalone", "--local-addr=127.0.0.1", "--nproc-per-node=2"]
+    assert python("-m", "opsmith", *launch, "train.py").stdout.count("aten::index.Tensor") == 2
+
+
+LATE_WORKER = """
+import multiprocessing, os
+
+def work():
+    os.environ["OMP_NUM_THREADS"] = "1"
+    import torch
+    from opsmith import _native
+    torch.ones(3).nonzero()
+    print(torch.get_num_threads(), _native.served_calls()["aten::nonzero"])
+
+if __name__ == "__main__":
+    import opsmith
+    opsmith.accelerate()
+    multiprocessing.get_context("spawn").Process(target=work).start()
+"""
+
+
+@pytest.mark.extended
+def test_a_spawned_worker_can_set_its_threads_first(python, tmp_path):
+    (tmp_path / "late.py").write_text(LATE_WORKER)
+    assert python("late.py").stdout == "1 1\n"
+
+
+def test_code_runs_as_it_does_for_python(python):
+    code = ["-c", "import sys; print(sys.argv, sys.path, __name__, '__file__' in globals())", "-m", "a b"]
+    assert python("-m", "opsmith", *code).stdout == python(*code).stdout
 
 
 SURROUNDINGS = """

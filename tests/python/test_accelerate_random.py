@@ -7,6 +7,7 @@ import opsmith
 import pytest
 import torch
 from random_calls import COMMON, EDGES, FAMILIES, REALS, cases, flushing_denormals, pool, root
+from random_orders import ORDER_FAMILIES
 from stock import Case, assert_as_stock, bits, needs_accelerate, torch_threads
 
 pytestmark = [needs_accelerate, pytest.mark.filterwarnings("ignore::UserWarning")]  # while cases are made
@@ -35,6 +36,79 @@ def test_calls_that_are_large_enough_for_threads(family):
             pytest.skip("Opsmith has only one thread here")
         calls = assert_as_stock(lambda: cases(family, range(20), is_large=True), roots=family is root)
     assert FAMILIES[family] & set(calls)
+
+
+@pytest.mark.parametrize("family", ORDER_FAMILIES, ids=lambda family: family.__name__)
+@pytest.mark.parametrize(
+    ("threads", "count", "is_large"),
+    [(1, 600, False), *(pytest.param(each, 30, True, marks=pytest.mark.extended) for each in (1, 2, 4))],
+)
+def test_calls_that_are_rich_in_ties(family, threads, count, is_large):
+    with torch_threads(threads):
+        calls = assert_as_stock(
+            lambda: cases(family, range(threads * count, (threads + 1) * count), is_large)
+        )
+    assert is_large or ORDER_FAMILIES[family] <= set(calls)
+    assert sum(calls.get(name, 0) for name in ORDER_FAMILIES[family]) >= count / 10
+
+
+def introsorts_worst(count):
+    """McIlroy's adversary, which settles a value only when a comparison needs it, for a median of three."""
+    values, places = [count] * count, list(range(count))
+    first, settled = 0, 0
+    while count - first > 16:
+        for place in (first + 1, first + (count - first) // 2):
+            values[places[place]], settled = settled, settled + 1
+        middle = first + (count - first) // 2
+        places[first], places[middle] = places[middle], places[first]
+        first += 2
+    return torch.tensor(values).clamp(max=count // 3).float()
+
+
+@pytest.mark.parametrize("threads", [1, 2, 4])
+def test_ties_in_rows_of_every_kind(threads):
+    def calls():
+        torch.manual_seed(0)
+        for count in (17, 18, 63, 64, 65, 66, 129, 130, 1000, 40_000, 150_001):
+            noise = torch.rand(count)
+            rows = {
+                "equal": torch.zeros(count),
+                "two values": noise.round(),
+                "few repeats": (noise * 20 * count).round(),
+                "mostly -inf": noise.where(noise > 0.99, -torch.inf),
+                "both zeros": (noise - 0.5).mul(3).round(),
+                "rising": torch.arange(count).div(3).floor(),
+                "organ pipe": torch.arange(count).sub(count // 2).abs().float(),
+                "worst": introsorts_worst(min(count, 1000)),
+            }
+            for (name, x), flag in itertools.product(rows.items(), (False, True)):
+                yield Case(f"sort of {count} {name}", partial(x.sort, descending=flag), [])
+                for k in (1, 2, max(len(x) // 64, 3), len(x) // 64 + 1, len(x) // 3, len(x)):
+                    yield Case(f"top {k} of {count} {name}", partial(x.topk, k, largest=flag), [])
+
+    with torch_threads(threads):
+        served = assert_as_stock(calls)
+    assert served["sort.stable"] == 11 * 8 * 2
+    assert served["topk"] >= 11 * 7 * 2 * 6  # selection from the worst rows may turn to a heap
+
+
+@pytest.mark.parametrize("threads", [1, 2, 4])
+def test_coalescing(threads):
+    def calls():
+        torch.manual_seed(0)
+        for dtype, sizes, dense, count in itertools.product(
+            (torch.float32, torch.float64, torch.int16, torch.float16),
+            ([9000], [300, 70], [4, 999, 1000]),
+            ([], [3]),
+            (2000, 40_000),
+        ):
+            places = torch.stack([torch.randint(size, [count]) for size in sizes])
+            values = torch.randn(count, *dense).mul(3).round(decimals=1).to(dtype)
+            x = torch.sparse_coo_tensor(places, values, sizes + dense, check_invariants=False)
+            yield Case(f"{dtype} {sizes} {dense} {count}", x.coalesce, [])
+
+    with torch_threads(threads):
+        assert assert_as_stock(calls)["_coalesce"] == 3 * 3 * 2
 
 
 @pytest.mark.parametrize("dtype", COMMON, ids=str)

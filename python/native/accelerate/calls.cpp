@@ -4,8 +4,6 @@
 #include <cfloat>
 #include <cmath>
 #include <cstring>
-#include <functional>
-#include <numeric>
 
 #include "base/threads.h"
 
@@ -52,38 +50,6 @@ bool rounds_alike(double real, osm_dtype dtype) {
 
 } // namespace
 
-bool describe_ordinary(Tensor *tensor, bool is_written, osm_tensor &description) {
-    // Most kernels lack the wide unsigned dtypes.
-    return describe(tensor, is_written, description) && !has_names(tensor) &&
-           (description.dtype < OSM_UINT16 || description.dtype > OSM_UINT64);
-}
-
-int64_t count_of(const osm_tensor &tensor) {
-    uint64_t count = 1; // which may wrap on its way to 0
-    for (int axis = 0; axis < tensor.rank; axis++)
-        count *= uint64_t(tensor.shape[axis]);
-    return int64_t(count);
-}
-
-bool overlaps(const osm_tensor &a, const osm_tensor &b) {
-    const auto first = uintptr_t(a.data), second = uintptr_t(b.data);
-    return first < second + bytes_of(b) && second < first + bytes_of(a);
-}
-
-bool is_copied_alike(const osm_tensor &tensor) {
-    if (tensor.dtype != OSM_BOOL)
-        return true;
-    const auto *bytes = static_cast<const uint8_t *>(tensor.data);
-    const size_t span = bytes_of(tensor); // with any gaps, unless those would take long
-    return span / 64 <= size_t(count_of(tensor)) &&
-           std::accumulate(bytes, bytes + span, uint8_t(0), std::bit_or<uint8_t>()) <= 1;
-}
-
-bool flushes_denormals() {
-    const volatile float tiny = FLT_TRUE_MIN;
-    return tiny == 0;
-}
-
 osm_value fill_value(const Scalar &value, osm_dtype dtype) {
     const bool is_real = value.tag == Scalar::Tag::real;
     if (!is_real && value.tag != Scalar::Tag::integer && value.tag != Scalar::Tag::truth)
@@ -114,7 +80,7 @@ bool ServedCall::take_number(const Scalar &number) {
     // A real number would make integers floating, and halves are compared in other ways by other kernels.
     const bool compares_exactly = dtype == OSM_FP32 || dtype == OSM_FP64 ||
                                   (dtype > OSM_BOOL && dtype < OSM_FP16 && value.kind == OSM_VALUE_INT);
-    return compares_exactly && osm_fill_(nullptr, &element, value) == OSM_OK;
+    return require(compares_exactly, other_dtype) && osm_fill_(nullptr, &element, value) == OSM_OK;
 }
 
 bool ServedCall::run(osm_tensor &output) {
@@ -149,7 +115,7 @@ Owned ServedCall::result() {
     allocates_ = true;
     const bool has_run = run(blank);
     const bool is_filled = allocated_ && (is_provided_ ? has_run : fills(planned_));
-    return is_filled && is_copied_alike(planned_) ? std::move(allocated_) : nullptr;
+    return require(is_filled, wrong_call) && is_copied_alike(planned_) ? std::move(allocated_) : nullptr;
 }
 
 bool ServedCall::writes(Tensor *out) {

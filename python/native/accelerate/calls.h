@@ -3,26 +3,9 @@
 #ifndef OSM_PYTHON_TORCH_CALLS_H
 #define OSM_PYTHON_TORCH_CALLS_H
 
-#include <initializer_list>
-
-#include "accelerate/dispatcher.h"
-#include "accelerate/strides.h"
+#include "accelerate/operands.h"
 
 namespace binding::torch {
-
-// As `describe`, and also false for what the stock kernels treat in ways of their own.
-bool describe_ordinary(Tensor *tensor, bool is_written, osm_tensor &description);
-
-int64_t count_of(const osm_tensor &tensor);
-
-// Whether the ranges of their addresses meet.
-bool overlaps(const osm_tensor &a, const osm_tensor &b);
-
-// False if it may hold a bool whose byte is above 1. The library copies that byte, and PyTorch stores 1.
-bool is_copied_alike(const osm_tensor &tensor);
-
-// Whether torch.set_flush_denormal is on. The library ignores that, and PyTorch's arithmetic does not.
-bool flushes_denormals();
 
 // What the library must be given to store in that dtype the bits that PyTorch would. Of no kind if in doubt.
 osm_value fill_value(const Scalar &value, osm_dtype dtype);
@@ -66,6 +49,15 @@ class ServedCall {
     osm_tensor planned_;
     Owned allocated_;
 };
+
+// An operator's functional and `out` forms are one template, in which Out is nothing or a Tensor *.
+inline Owned finish(ServedCall &call) {
+    return call.result();
+}
+inline Tensor *finish(ServedCall &call, Tensor *out) {
+    return call.into(out);
+}
+template <typename... Out> using Result = std::conditional_t<sizeof...(Out) == 0, Owned, Tensor *>;
 
 } // namespace binding::torch
 

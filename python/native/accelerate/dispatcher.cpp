@@ -9,39 +9,10 @@
 namespace binding::torch {
 namespace {
 
-// c10::ArrayRef, of int64_t or of SymInts that are plain numbers
-struct Integers {
-    const int64_t *items;
-    size_t count;
-};
-
-// c10::OperatorHandle, whose destructor has it returned in memory
-struct Operator {
-    ~Operator() {} // NOLINT(modernize-use-equals-default)
-    const void *entry, *place;
-};
-
-// std::optional<c10::impl::CppSignature>, when it is absent
-struct NoSignature {
-    const void *type = nullptr;
-    bool is_present = false;
-};
-
-// c10::WarningHandler
-struct Silence {
-    virtual ~Silence() = default;
-    virtual void process(const void * /*warning*/) {}
-};
-
-// Stands for any object that PyTorch takes by value and that is empty when zeroed, or holds one that it
-// builds.
-struct Room {
-    alignas(16) unsigned char bytes[512] = {};
-};
-
 void *(*dispatcher)();
 Operator (*find_operator)(void *dispatcher, const char *name, const char *overload);
 uint16_t (*parse_key)(const std::string &);
+bool (*has_kernel_for)(const void *entry, uint16_t key);
 const Kernel *(*kernel_for)(const void *entry, uint16_t key);
 void (*build_function)(Room *function, Room *kernel, NoSignature, Room *schema);
 void (*destroy_function)(Room *function);
@@ -54,30 +25,29 @@ int32_t (*is_defined)(Tensor *, bool *);
 bool (*resize_output)(Tensor *, Integers shape);
 void (*as_strided)(Tensor *, Integers shape, Integers strides, Room *offset);
 bool (*is_named)(void *object);
+Returned<1> (*sparse_indices)(Tensor *), (*sparse_values)(Tensor *);
+Returned<1> (*make_sparse)(int64_t sparse_rank, int64_t dense_rank, Integers shape, Tensor *indices,
+                           Tensor *values, std::optional<Code> dtype, std::optional<Code> layout,
+                           std::optional<Device>, std::optional<bool> pins, std::optional<bool> is_coalesced);
 
 void *&object_of(Tensor *tensor) {
     return *reinterpret_cast<void **>(tensor);
 }
 
 // A reference to any counted object is dropped as a tensor's is, which is how c10::IValue does it too.
-void release(void *object) {
-    Deleter()(reinterpret_cast<Tensor *>(new void *(object)));
-}
-
-void *take_object(Owned tensor) {
-    void *object = object_of(tensor.get());
-    ::operator delete(tensor.release());
-    return object;
-}
-
-void replace_with_object(Stack &stack, size_t count, void *object) {
+void drop(Stack &stack, size_t count) {
     for (; count > 0; count--) {
         const Boxed &value = *--stack.end;
         if (value.tag != Boxed::Tag::none && value.tag != Boxed::Tag::real &&
-            value.tag != Boxed::Tag::integer && value.tag != Boxed::Tag::truth)
-            release(value.object);
+            value.tag != Boxed::Tag::integer && value.tag != Boxed::Tag::truth &&
+            value.tag != Boxed::Tag::device)
+            owning(value.object).reset();
     }
-    *stack.end++ = {{object}, Boxed::Tag::tensor};
+}
+
+Tensor *if_defined(Tensor *tensor) {
+    bool defined = false;
+    return !is_defined(tensor, &defined) && defined ? tensor : nullptr;
 }
 
 bool is_pytorchs(void (*function)()) {
@@ -112,6 +82,14 @@ bool load_dispatcher() {
            look_up(parse_key,
                    "_ZN3c1016parseDispatchKeyERKNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEE") &&
            look_up(kernel_for, "_ZNK3c104impl13OperatorEntry20kernelForDispatchKeyENS_11DispatchKeyE") &&
+           look_up(has_kernel_for,
+                   "_ZNK3c104impl13OperatorEntry23hasKernelForDispatchKeyENS_11DispatchKeyE") &&
+           look_up(is_coalesced, "_ZN2at4_ops12is_coalesced4callERKNS_6TensorE") &&
+           look_up(sparse_indices, "_ZN2at4_ops8_indices4callERKNS_6TensorE") &&
+           look_up(sparse_values, "_ZN2at4_ops7_values4callERKNS_6TensorE") &&
+           look_up(make_sparse, "_ZN2at4_ops40_sparse_coo_tensor_with_dims_and_"
+                                "tensors4callEllN3c108ArrayRefINS2_6SymIntEEERKNS_6TensorES8_St8optionalINS2_"
+                                "10ScalarTypeEES9_INS2_6LayoutEES9_INS2_6DeviceEES9_IbESG_") &&
            look_up(build_function,
                    "_ZN5torch11CppFunctionC1EN3c1014KernelFunctionESt8optionalINS1_4impl12CppSig"
                    "natureEESt10unique_ptrINS1_14FunctionSchemaESt14default_deleteIS8_EE") &&
@@ -130,10 +108,12 @@ bool load_dispatcher() {
 
 Tensor *index_at(const Indices &indices, size_t position) {
     Tensor *tensor = nullptr;
-    bool defined = false;
-    return unbox(indices.list->items.begin[position], tensor) && !is_defined(tensor, &defined) && defined
-               ? tensor
-               : nullptr;
+    return unbox(indices.list->content.begin[position], tensor) ? if_defined(tensor) : nullptr;
+}
+
+Tensor *tensor_in(const MaybeTensor &maybe) {
+    return maybe.is_present ? if_defined(reinterpret_cast<Tensor *>(const_cast<MaybeTensor *>(&maybe)))
+                            : nullptr;
 }
 
 bool has_names(Tensor *tensor) {
@@ -151,6 +131,20 @@ void restride(Tensor *tensor, const osm_tensor &layout) {
     as_strided(tensor, {layout.shape, rank}, {layout.strides, rank}, &same_offset);
 }
 
+Owned indices_of(Tensor *sparse) {
+    return owning(sparse_indices(sparse).objects[0]);
+}
+
+Owned values_of(Tensor *sparse) {
+    return owning(sparse_values(sparse).objects[0]);
+}
+
+Owned coalesced(Integers shape, int64_t sparse_rank, Tensor *indices, Tensor *values, osm_dtype dtype) {
+    return owning(make_sparse(sparse_rank, int64_t(shape.count) - sparse_rank, shape, indices, values,
+                              Code(code_of(dtype)), sparse_layout, Device{0, -1}, std::nullopt, true)
+                      .objects[0]);
+}
+
 void Override::turn_on() {
     if (registration)
         return;
@@ -158,7 +152,11 @@ void Override::turn_on() {
     const size_t dot = full.find('.');
     const std::string overload = dot == std::string::npos ? "" : full.substr(dot + 1);
     const Operator op = find_operator(dispatcher(), full.substr(0, dot).c_str(), overload.c_str());
-    const Kernel &present = *kernel_for(op.entry, parse_key("CPU"));
+    const uint16_t own = parse_key(key),
+                   used = has_kernel_for(op.entry, own) ? own : parse_key("CompositeExplicitAutograd");
+    if (!has_kernel_for(op.entry, used))
+        return;
+    const Kernel &present = *kernel_for(op.entry, used);
     const bool slot = ours.unboxed[1] != nullptr;
     // Once only: the search takes a millisecond, and a call from before turn_off may still be reading
     // `stock`.
@@ -166,7 +164,7 @@ void Override::turn_on() {
         stock = present;
     if (!stock.boxed || present.unboxed[slot] != stock.unboxed[slot])
         return;
-    if (open_library("aten", "CPU", "opsmith.accelerate", 0, &registration))
+    if (open_library("aten", key, "opsmith.accelerate", 0, &registration))
         throw std::runtime_error("PyTorch refused a library of kernels");
     Room kernel, no_schema, function;
     new (kernel.bytes) Kernel(ours);
@@ -181,20 +179,28 @@ void Override::turn_off() {
         close_library(std::exchange(registration, nullptr));
 }
 
-Returned::Returned(Owned tensor) : object(take_object(std::move(tensor))) {}
-
-Returned::~Returned() {
-    release(object);
+Owned owning(void *object) {
+    return Owned(reinterpret_cast<Tensor *>(new void *(object)));
 }
 
-void replace_arguments(Stack &stack, size_t count, Owned result) {
-    replace_with_object(stack, count, take_object(std::move(result)));
+void *take_object(Owned tensor) {
+    void *object = object_of(tensor.get());
+    ::operator delete(tensor.release());
+    return object;
+}
+
+// No served operator has more results than arguments, so the stack has room.
+void replace_arguments(Stack &stack, size_t count, Owned *results, size_t result_count) {
+    drop(stack, count);
+    for (size_t i = 0; i < result_count; i++)
+        *stack.end++ = {{take_object(std::move(results[i]))}, Boxed::Tag::tensor};
 }
 
 void replace_arguments(Stack &stack, size_t count, Tensor *result) {
     Boxed &argument = *reinterpret_cast<Boxed *>(result);
     argument.tag = Boxed::Tag::none;
-    replace_with_object(stack, count, argument.object);
+    Owned kept = owning(argument.object);
+    replace_arguments(stack, count, &kept, 1);
 }
 
 bool unbox(Boxed &value, Tensor *&tensor) {
@@ -205,6 +211,36 @@ bool unbox(Boxed &value, Tensor *&tensor) {
 bool unbox(const Boxed &value, Indices &indices) {
     indices.list = static_cast<decltype(indices.list)>(value.object);
     return true;
+}
+
+bool unbox(const Boxed &value, MaybeTensor &maybe) {
+    maybe = {value.object, value.tag == Boxed::Tag::tensor};
+    return true;
+}
+
+bool unbox(const Boxed &value, Integers &integers) {
+    thread_local int64_t items[OSM_MAX_RANK];
+    const Stack &list = static_cast<const Counted<Stack> *>(value.object)->content;
+    integers = {items, 0};
+    for (const Boxed *each = list.begin; each != list.end; each++)
+        if (integers.count == OSM_MAX_RANK || !unbox(*each, items[integers.count++]))
+            return false;
+    return true;
+}
+
+bool unbox(const Boxed &value, std::string_view &text) {
+    text = static_cast<const Counted<std::string> *>(value.object)->content;
+    return true;
+}
+
+bool unbox(const Boxed &value, Code &code) {
+    code = Code(value.integer);
+    return value.tag == Boxed::Tag::integer;
+}
+
+bool unbox(const Boxed &value, Device &device) {
+    device = value.device;
+    return value.tag == Boxed::Tag::device;
 }
 
 bool unbox(const Boxed &value, Scalar &scalar) {

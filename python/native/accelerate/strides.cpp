@@ -110,14 +110,52 @@ bool as_indexed(const osm_tensor *inputs, int axis, osm_tensor &result) {
     return true;
 }
 
-bool as_elementwise(const osm_tensor *inputs, int /*axis*/, osm_tensor &result) {
-    const osm_tensor &self = inputs[0];
-    if (follows(self, rows_outermost(self.rank), result) ||
-        (self.rank == 4 && follows(self, channels_innermost(self.rank), result)))
-        return true;
-    lay_out_like({self.strides}, result);
-    if (is_same_order(self, result))
+bool is_row_major(const osm_tensor &tensor) {
+    osm_tensor packed = tensor;
+    return follows(tensor, rows_outermost(tensor.rank), packed);
+}
+
+bool is_dense(const osm_tensor &tensor) {
+    Order order = rows_outermost(tensor.rank);
+    std::sort(order.axes, order.axes + tensor.rank,
+              [&](int a, int b) { return tensor.strides[a] < tensor.strides[b]; });
+    osm_tensor packed = tensor;
+    return follows(tensor, order, packed);
+}
+
+void lay_out_preserving(const osm_tensor &self, osm_tensor &result) {
+    if (is_dense(self))
         std::copy_n(self.strides, self.rank, result.strides);
+    else
+        lay_out_like({self.strides}, result);
+}
+
+void lay_out_iterated(const osm_tensor *inputs, int count, osm_tensor &result) {
+    const int rank = result.rank;
+    const auto all = [&](auto holds) { return std::all_of(inputs, inputs + count, holds); };
+    const auto all_follow = [&](const Order &order) {
+        return all([&](const osm_tensor &each) { return follows(each, order, result); });
+    };
+    if (all([&](const osm_tensor &each) {
+            return std::equal(each.shape, each.shape + each.rank, result.shape, result.shape + rank);
+        })) {
+        if (all_follow(rows_outermost(rank)) || (rank == 4 && all_follow(channels_innermost(rank))))
+            return;
+        std::copy_n(inputs[0].strides, rank, result.strides);
+        if (is_dense(result) && all([&](const osm_tensor &each) {
+                return std::equal(each.strides, each.strides + rank, result.strides);
+            }))
+            return;
+    }
+    int64_t strides[3][OSM_MAX_RANK] = {};
+    for (int i = 0; i < count; i++)
+        for (int own = 0, axis = rank - inputs[i].rank; axis < rank; own++, axis++)
+            strides[i][axis] = inputs[i].shape[own] == result.shape[axis] ? inputs[i].strides[own] : 0;
+    lay_out_like({strides[0], strides[1], strides[2]}, result);
+}
+
+bool as_elementwise(const osm_tensor *inputs, int /*axis*/, osm_tensor &result) {
+    lay_out_iterated(inputs, 1, result);
     return true;
 }
 

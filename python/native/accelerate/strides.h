@@ -13,6 +13,16 @@ using StrideRule = bool(const osm_tensor *inputs, int axis, osm_tensor &result);
 
 StrideRule row_major, as_nonzero, as_indexed, as_elementwise, as_beside_number, as_shuffled;
 
+// Of an element-wise call on at most three inputs, which broadcast to the result's shape.
+void lay_out_iterated(const osm_tensor *inputs, int count, osm_tensor &result);
+
+// As `empty_like` does, for a tensor that has elements.
+void lay_out_preserving(const osm_tensor &self, osm_tensor &result);
+
+// Whether its elements fill their span, in some order; and whether in that of rows.
+bool is_dense(const osm_tensor &tensor);
+bool is_row_major(const osm_tensor &tensor);
+
 // Whether two layouts of one shape put every element in the same place.
 bool is_same_order(const osm_tensor &a, const osm_tensor &b);
 

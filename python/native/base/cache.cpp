@@ -172,10 +172,10 @@ void *take_block(size_t bytes) {
     return block;
 }
 
-void give_block_back(void *block) {
+void give_block_back(void *block, bool may_keep) {
     const size_t size = malloc_usable_size(block);
     std::unique_lock<std::mutex> held(lock, std::defer_lock);
-    const bool is_wanted = is_started && size >= min_cached_bytes && size <= max_block_bytes;
+    const bool is_wanted = may_keep && is_started && size >= min_cached_bytes && size <= max_block_bytes;
     // Reading the limits costs a tenth of a small call, so for small blocks a running reaper does it instead.
     if (!is_wanted || !held.try_lock() ||
         ((!has_reaper || size >= huge_page) && is_address_space_limited()) ||

@@ -19,7 +19,7 @@ void empty_cache();
 
 // On any thread. Blocks are malloc's, so realloc works on them.
 void *take_block(size_t bytes);
-void give_block_back(void *block);
+void give_block_back(void *block, bool may_keep = true);
 
 // For anyone's fresh block, whose small pages would fault in one by one.
 void ask_for_huge_pages(void *block, size_t bytes);

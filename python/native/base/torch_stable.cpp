@@ -29,6 +29,7 @@ Error (*delete_tensor)(Tensor *);
 Error (*get_dtype)(Tensor *, int32_t *);
 Error (*get_device_type)(Tensor *, int32_t *);
 Error (*get_dim)(Tensor *, int64_t *);
+Error (*get_numel)(Tensor *, int64_t *);
 Error (*get_sizes)(Tensor *, int64_t **);
 Error (*get_strides)(Tensor *, int64_t **);
 Error (*get_storage_offset)(Tensor *, int64_t *);
@@ -54,7 +55,8 @@ bool look_up_tensors() {
     return look_up(delete_tensor, "aoti_torch_delete_tensor_object") &&
            look_up(get_dtype, "aoti_torch_get_dtype") &&
            look_up(get_device_type, "aoti_torch_get_device_type") && look_up(get_dim, "aoti_torch_get_dim") &&
-           look_up(get_sizes, "aoti_torch_get_sizes") && look_up(get_strides, "aoti_torch_get_strides") &&
+           look_up(get_numel, "aoti_torch_get_numel") && look_up(get_sizes, "aoti_torch_get_sizes") &&
+           look_up(get_strides, "aoti_torch_get_strides") &&
            look_up(get_storage_offset, "aoti_torch_get_storage_offset") &&
            look_up(get_storage_size, "aoti_torch_get_storage_size") &&
            look_up(get_const_data, "torch_get_const_data_ptr") &&
@@ -113,14 +115,34 @@ void Deleter::operator()(Tensor *tensor) const {
     delete_tensor(tensor);
 }
 
+osm_dtype dtype_of(Tensor *tensor) {
+    int32_t code = 0;
+    return get_dtype(tensor, &code) || size_t(code) >= std::size(dtypes_by_code) ? OSM_NO_DTYPE
+                                                                                 : dtypes_by_code[code];
+}
+
+int64_t count_of(Tensor *tensor) {
+    int64_t count = 0;
+    return get_numel(tensor, &count) ? 0 : count;
+}
+
+const int64_t *shape_of(Tensor *tensor) {
+    int64_t *shape = nullptr;
+    return get_sizes(tensor, &shape) ? nullptr : shape;
+}
+
+int32_t code_of(osm_dtype dtype) {
+    return dtype_codes[dtype];
+}
+
 bool describe(Tensor *tensor, bool is_written, osm_tensor &description) {
-    int32_t code = 0, device = 0;
+    int32_t device = 0;
     int64_t rank = 0, *shape = nullptr, *strides = nullptr;
-    if (get_dtype(tensor, &code) || size_t(code) >= std::size(dtypes_by_code) || !dtypes_by_code[code] ||
-        get_device_type(tensor, &device) || device != cpu_device || get_dim(tensor, &rank) ||
-        rank > OSM_MAX_RANK || get_sizes(tensor, &shape) || get_strides(tensor, &strides))
+    description.dtype = dtype_of(tensor);
+    if (!description.dtype || get_device_type(tensor, &device) || device != cpu_device ||
+        get_dim(tensor, &rank) || rank > OSM_MAX_RANK || get_sizes(tensor, &shape) ||
+        get_strides(tensor, &strides))
         return false;
-    description.dtype = dtypes_by_code[code];
     description.device = {OSM_DEVICE_CPU, 0};
     description.rank = int32_t(rank);
     for (int axis = 0; axis < rank; axis++) {

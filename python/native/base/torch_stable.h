@@ -41,6 +41,14 @@ using Owned = std::unique_ptr<Tensor, Deleter>;
 // memory that it shares lazily.
 bool describe(Tensor *tensor, bool is_written, osm_tensor &description);
 
+// Quicker than `describe`, and for any tensor. OSM_NO_DTYPE if the library lacks it.
+osm_dtype dtype_of(Tensor *tensor);
+int64_t count_of(Tensor *tensor);
+const int64_t *shape_of(Tensor *tensor);
+
+// PyTorch's number for it.
+int32_t code_of(osm_dtype dtype);
+
 // From its first element to the end of its last. No stride of a tensor is negative.
 size_t bytes_of(const osm_tensor &tensor);
 

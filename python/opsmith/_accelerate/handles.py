@@ -1,20 +1,29 @@
 """Turns the kernels of native/accelerate/ on and off."""
 
+import atexit
 import functools
 import os
 import sys
 import threading
+import time
+from pathlib import Path
 from typing import Any
 
 from opsmith import _native
+from opsmith._accelerate.report import Tallies, since, text
 from opsmith._call import modules
 
 OLDEST_TORCH = (2, 10)
 NEWEST_TESTED_TORCH = (2, 16)
+STARTUP = Path(__file__).with_name("startup")
 
 _lock = threading.RLock()
 _handles: list["Acceleration"] = []
 os.register_at_fork(before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release)
+
+
+def _now() -> tuple[Tallies, int]:
+    return _native.tallies(), time.monotonic_ns()
 
 
 class Acceleration:
@@ -22,25 +31,33 @@ class Acceleration:
 
     def __init__(self, roots: bool) -> None:
         self._roots = roots
-        self._last: dict[str, int] | None = None
-        modules.imported("torch")  # a spawned child may not have loaded it
+        self._last: tuple[Tallies, int] | None = None
         modules.imported("multiprocessing").current_process()._config["opsmith"] = _Inheritance()
         with _lock:
-            self._first = _native.served_calls()
+            self._first = _now()
             _keep([*_handles, self])
+
+    def _so_far(self) -> tuple[Tallies, int]:
+        tallies, end = self._last or _now()
+        return since(self._first[0], tallies), end - self._first[1]
 
     @property
     def calls(self) -> dict[str, int]:
         """How often Opsmith has served each operator in this process, from this handle's start to its end."""
-        last = self._last or _native.served_calls()
-        return {name: count - self._first[name] for name, count in last.items() if count > self._first[name]}
+        return {
+            name: calls for (name, outcome), (calls, _) in self._so_far()[0].items() if outcome == "served"
+        }
+
+    def report(self) -> str:
+        """For that same time, a table of the calls served and declined, with their times and the reasons."""
+        return text(*self._so_far())
 
     def undo(self) -> None:
         """May be called again, on any thread, and in any order with other handles'."""
         with _lock:
             if self in _handles:
                 _keep([each for each in _handles if each is not self])
-                self._last = _native.served_calls()
+                self._last = _now()
 
     def __enter__(self) -> "Acceleration":
         return self
@@ -53,13 +70,20 @@ class _Inheritance:
     """Among the settings that multiprocessing pickles for a child, it starts what a fork would have kept."""
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _inherit, ({handle._roots for handle in _handles},)
+        if not _handles:
+            return int, ()
+        options = ["roots"] * any(handle._roots for handle in _handles)
+        path = str(STARTUP / "after_torch.py")
+        return exec, (f"import runpy; runpy.run_path({path!r})['install']({options})", {})
 
 
-def _inherit(choices: set[bool]) -> _Inheritance:
-    for roots in choices:
-        Acceleration(roots)
-    return _Inheritance()
+def start(options: list[str]) -> None:
+    """For the rest of the process, with the launcher's options."""
+    handle = accelerate(roots="roots" in options)
+    if "report" in options:
+        atexit.register(
+            lambda: print(f"opsmith, in process {os.getpid()}:", handle.report(), sep="\n", file=sys.stderr)
+        )
 
 
 def _keep(handles: list[Acceleration]) -> None:
@@ -77,13 +101,14 @@ def _require_fit(version: str) -> None:
     if release > NEWEST_TESTED_TORCH:
         import subprocess  # slow to import
 
-        # A change to one of the layouts in native/accelerate/dispatcher.h could crash the process that meets
+        # A change to one of the layouts in native/accelerate/layouts.h could crash the process that meets
         # it. The child gets this process's path, so that it tries the same PyTorch and Opsmith.
         program = (
             "import sys; sys.path[:] = sys.argv[1:]; from opsmith._accelerate.self_check import main; main()"
         )
         command = [sys.executable, "-c", program, *map(str, sys.path)]
-        self_check = subprocess.run(command, capture_output=True, text=True)
+        settings = {name: value for name, value in os.environ.items() if name != "OPSMITH_ACCELERATE"}
+        self_check = subprocess.run(command, capture_output=True, text=True, env=settings)
         if self_check.returncode != 0:
             raise RuntimeError(
                 f"opsmith.accelerate does not work on PyTorch {version}; use {_dotted(NEWEST_TESTED_TORCH)}, "
@@ -99,10 +124,9 @@ def _dotted(release: tuple[int, int]) -> str:
 def accelerate(*, roots: bool = False) -> Acceleration:
     """Has Opsmith serve PyTorch's own calls on the CPU from now on, with PyTorch's results to the bit.
 
-    It serves `x[mask]`, assignment to that, `x[index]`, comparisons with a number, masked_select, nonzero,
-    masked_scatter, masked_fill, index_select and channel_shuffle.
+    It serves selecting, indexing, sorting, searching and scattering, and keeps freed memory for new tensors.
     `roots` adds sqrt and rsqrt, which then round correctly, and so change last bits.
-    The handle has `undo()` and `calls`, and is a context manager.
+    The handle has `undo()`, `calls` and `report()`, and is a context manager.
     """
     _require_fit(str(modules.imported("torch").__version__))
     return Acceleration(bool(roots))

@@ -1,0 +1,1 @@
+"""What a Python process runs at its start, to be accelerated."""

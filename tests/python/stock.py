@@ -47,11 +47,11 @@ def serving_without_gain():
 
 def bits(tensor):
     """Read by address, since an operator might change them, and `numpy` makes a storage fixed in size."""
-    size = tensor.element_size()
+    size, axes = tensor.element_size(), [axis for axis, length in enumerate(tensor.shape) if length > 1]
     layout = {
         "data": (tensor.data_ptr(), True),
-        "shape": tuple(tensor.shape),
-        "strides": tuple(stride * size for stride in tensor.stride()),
+        "shape": tuple(tensor.shape[axis] for axis in axes),
+        "strides": tuple(tensor.stride(axis) * size for axis in axes),
         "typestr": f"|V{size}",
     }
     data = np.asarray(SimpleNamespace(__array_interface__=layout)).tobytes()

@@ -84,6 +84,8 @@ def samples_of(name, dtype):
         samples += [SampleInput(x, (rows,), *each) for each in rest]
     if name == "masked_fill":
         samples += [SampleInput(samples[0].input, samples[0].args[0], each) for each in (1, torch.tensor(1))]
+    if name == "index_add":
+        samples += [SampleInput(each.input, *each.args) for each in samples]
     if name == "scatter":  # whole rows
         x = samples[0].input
         samples += [SampleInput(x, 0, torch.tensor([[2], [0], [2]]).expand(3, x.shape[1]), x[:3].clone())]
@@ -173,7 +175,10 @@ def test_samples_of_the_choosy_at_each_count_of_threads(name):
     assert CHOOSY[name] <= served
 
 
-@pytest.mark.parametrize("name", [name for name, info in INFOS.items() if info.error_inputs_func])
+@pytest.mark.parametrize(
+    "name",
+    [name for name, info in INFOS.items() if info.error_inputs_func and list(info.error_inputs("cpu"))],
+)
 def test_error_inputs(name):
     info = INFOS[name]
 

@@ -34,12 +34,10 @@ import os, pathlib, signal, opsmith, torch
 
 def threads():
     names = [each.read_text() for each in pathlib.Path("/proc/self/task").glob("*/comm")]
-    return len(names), names.count("opsmith\\n")
-
-held = []  # since the memory of a freed result is kept by a thread of its own
+    return len(names) - names.count("opsmith-cache\\n"), names.count("opsmith\\n")
 
 def work():
-    held.extend([opsmith.sqrt(x), x[mask], opsmith.masked_select(x, mask)])
+    held = [opsmith.sqrt(x), x[mask], opsmith.masked_select(x, mask)]
     assert held[-3].numpy()[-1] == 2 and len(held[-2]) == len(held[-1]) == len(x)
     return threads()
 

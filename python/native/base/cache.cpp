@@ -95,6 +95,8 @@ bool start_reaper() {
     pthread_t thread = {};
     const bool has_started = pthread_create(&thread, nullptr, reap, nullptr) == 0;
     pthread_sigmask(SIG_SETMASK, &saved, nullptr);
+    if (has_started)
+        pthread_setname_np(thread, "opsmith-cache");
     return has_started && pthread_detach(thread) == 0;
 }
 

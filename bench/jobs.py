@@ -7,6 +7,7 @@ Weights are random.
 import sys
 from collections.abc import Callable
 from copy import deepcopy
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -45,7 +46,12 @@ def boxes(count: int, size: int = 800) -> Tensor:
 
 
 def gradients(model: nn.Module, loss: Tensor) -> tuple[Tensor, ...]:
-    return torch.autograd.grad(loss, list(model.parameters()))
+    return tuple(torch.autograd.grad(loss, list(model.parameters())))
+
+
+def without_gradients(run: Job) -> Any:
+    with torch.no_grad():
+        return run()
 
 
 @job("torchmetrics: AUROC of a million scores")
@@ -120,7 +126,7 @@ def gat() -> Job:
     from torch_geometric.nn import GAT
 
     model, x, graph = GAT(64, 64, 2, 16, heads=4).eval(), torch.randn(20_000, 64), edges(20_000, 200_000)
-    return torch.no_grad()(lambda: model(x, graph))
+    return partial(without_gradients, lambda: model(x, graph))
 
 
 @job("PyG: making a graph undirected")
@@ -151,7 +157,7 @@ def pooling() -> Job:
         kept, kept_graph, _, kept_batch, *_ = pool(x, graph, batch=batch)
         return global_max_pool(kept, kept_batch), kept_graph
 
-    return torch.no_grad()(run)
+    return partial(without_gradients, run)
 
 
 @job("PyG: pooling points by voxel")

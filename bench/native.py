@@ -15,7 +15,16 @@ for select in (library.highway_compress_store, library.highway_compress, library
     select.argtypes, select.restype = [c_void_p, c_void_p, c_size_t, c_size_t, c_void_p], c_size_t
 library.copy_seconds.argtypes, library.copy_seconds.restype = [c_void_p, c_void_p, c_size_t, c_int], c_double
 library.small_call_seconds.argtypes, library.small_call_seconds.restype = [c_char_p, c_int], c_double
-library.call_seconds.argtypes = [c_char_p, c_void_p, c_size_t, c_size_t, *[c_void_p, c_size_t] * 2]
+library.call_seconds.argtypes = [
+    c_char_p,
+    c_void_p,
+    c_size_t,
+    c_size_t,
+    c_void_p,
+    c_size_t,
+    c_void_p,
+    c_size_t,
+]
 library.call_seconds.restype = c_double
 library.isa_name.restype = c_char_p
 

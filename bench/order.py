@@ -226,6 +226,15 @@ def greatest(d: Data) -> Iterator[Work]:
         yield on(d, f"top {k}", lambda x, k=k: opsmith.topk(x, k, dim), peers, "topk", k, dim)
 
 
+def sequence_and_queries(sequence: Data, queries: Data, seed: int) -> list[Any]:
+    return [np.sort(sequence.draw(seed + 99), kind="stable"), queries.draw(seed)]
+
+
+def values_and_members(d: Data, count: int, seed: int) -> list[Any]:
+    x = d.draw(seed)
+    return [x, x[:: len(x) // count].copy()]
+
+
 def lookups(d: Data) -> Iterator[Work]:
     searches: dict[str, Form] = {
         "numpy": np.searchsorted,
@@ -241,11 +250,9 @@ def lookups(d: Data) -> Iterator[Work]:
     for count in sorted({10, 1000, d.length // 10}):
         table = replace(d, shape=(count,))
         work = on(d, f"searchsorted in {count}", opsmith.searchsorted, searches, "searchsorted")
-        yield replace(
-            work, draw=lambda seed, table=table: [np.sort(table.draw(seed + 99), kind="stable"), d.draw(seed)]
-        )
+        yield replace(work, draw=partial(sequence_and_queries, table, d))
         work = on(d, f"isin {count}", opsmith.isin, tests, "isin")
-        yield replace(work, draw=lambda seed, count=count: [x := d.draw(seed), x[:: len(x) // count].copy()])
+        yield replace(work, draw=partial(values_and_members, d, count))
 
 
 def added_at(x: Any, index: Any, source: Any, fold: Any = np.add) -> Any:

@@ -166,8 +166,8 @@ def embeddings(draw):
     grad = values(
         draw, [*shape, draw.choice([1, 3, 16])], draw.choice([*REALS, torch.float32, torch.float64])
     )
-    if draw.races(8) or ((index < 0) | (index >= size)).any():  # PyTorch does not check them
-        index = index.clamp(0, size - 1)
+    if ((index.long() < 0) | (index.long() >= size)).any():  # PyTorch does not check them
+        index = index.long().clamp(0, size - 1)
     padding, scales = draw.note(draw.randint(-1, size)), draw.note(draw.one_in(8))
     return lambda: aten.embedding_dense_backward(grad, index, size, padding, scales)
 

@@ -1,6 +1,7 @@
 """With opsmith.accelerate(), PyTorch's own OpInfo entries give what they give without it."""
 
 import itertools
+import random
 from functools import partial
 
 import opsmith
@@ -77,6 +78,7 @@ def samples_of(name, dtype):
     """An entry gets more if a form that is served is missing from its own."""
     info = INFOS[name]
     torch.manual_seed(0)
+    random.seed(0)
     samples = list(info.sample_inputs_func(info, "cpu", dtype, False))
     if name in ("__getitem__", "index_put"):
         x, rows = samples[0].input, torch.arange(len(samples[0].input)) % 2 == 0

@@ -14,6 +14,6 @@ typedef enum chk_excuse {
 
 /* For a floating result. With CHK_EXCUSED, `excused` is the reference's result in the other's dtype, in which
  * every number within the noise is replaced by the other's. Free its data. */
-chk_excuse chk_excuse_noise(const chk_comparison *comparison, osm_tensor *excused);
+chk_excuse chk_excuse_noise(const chk_comparison *each, osm_tensor *excused);
 
 #endif

@@ -12,15 +12,15 @@ enum {
 };
 
 /* For a floating result. False, with the step and the cause in `result`, if it fails either. */
-bool chk_judge_scale(const chk_comparison *comparison, chk_result *result);
+bool chk_judge_scale(const chk_comparison *each, chk_result *result);
 
 /* A guess at the most terms that are summed into one element of the result. */
-double chk_terms_of(const chk_comparison *comparison);
+double chk_terms_of(const chk_comparison *each);
 
 /* The share of the result's scale by which any right kernel in fp32 may err. */
-double chk_fp32_precision(const chk_comparison *comparison);
+double chk_fp32_precision(const chk_comparison *each);
 
 /* The fewest significant bits among the case's floating tensors and the result. */
-int chk_fewest_digits(const chk_comparison *comparison);
+int chk_fewest_digits(const chk_comparison *each);
 
 #endif

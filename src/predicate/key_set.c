@@ -80,7 +80,8 @@ void osm_key_set_close(osm_key_set *set, const osm_context *context) {
     osm_scratch_release(context, &set->scratch);
 }
 
-osm_key_set osm_key_set_of_bits(const osm_kernels *kernels, osm_dtype dtype, uint64_t *bits, int64_t count) {
+osm_key_set osm_key_set_of_bits(const osm_kernels *kernels, osm_dtype dtype, const uint64_t *bits,
+                                int64_t count) {
     osm_key_set set = {osm_bare_keys(dtype, false)};
     osm_key_range zero = {UINT64_MAX, 0};
     kernels->order->measure(1, (const char *)&(uint64_t){0}, &set.packing, &zero);

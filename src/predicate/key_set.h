@@ -16,7 +16,8 @@ osm_status osm_key_set_open(osm_key_set *set, const osm_team *team, const osm_li
 void osm_key_set_close(osm_key_set *set, const osm_context *context);
 
 /* Of the integers below `count` whose bits are set. It borrows those, and a 0 must follow them. */
-osm_key_set osm_key_set_of_bits(const osm_kernels *kernels, osm_dtype dtype, uint64_t *bits, int64_t count);
+osm_key_set osm_key_set_of_bits(const osm_kernels *kernels, osm_dtype dtype, const uint64_t *bits,
+                                int64_t count);
 
 /* For at most OSM_KEY_STEP packed elements, sets each byte of `found` to 1 or 0. */
 void osm_key_set_find(const osm_key_set *set, const osm_kernels *kernels, int64_t n, const char *elements,

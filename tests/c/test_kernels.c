@@ -559,7 +559,7 @@ static void test_keys(osm_dtype dtype) {
         osm_store_bits(expected + 8 * i, ((key - 3) & UINT64_MAX >> (64 - 8 * size)) >> 16 << 16 | (i + 5),
                        8);
     }
-    check(holds && range.low == plain.low && range.high == plain.high, "keys", dtype);
+    check(holds && range.low == plain.low && range.high == plain.high, "keys", (int)dtype);
     char *back = place(operand_pages[0], n * size, size);
     tested->order->unkey(n, words.data, &bare, back);
     for (size_t i = 0; i < n; i++) {
@@ -567,14 +567,14 @@ static void test_keys(osm_dtype dtype) {
                      y = osm_load_as_fp64(back + i * size, dtype);
         holds &= x == y || (isnan(x) && isnan(y));
     }
-    check(holds, "unkey", dtype);
+    check(holds, "unkey", (int)dtype);
     words = new_target(n * 8, 8);
     tested->order->pack(n, src, &indexed, 5, words.data);
-    check(memcmp(words.data, expected, n * 8) == 0 && margins_kept(words), "pack", dtype);
+    check(memcmp(words.data, expected, n * 8) == 0 && margins_kept(words), "pack", (int)dtype);
     tested->order->unpack(n, words.data, &indexed, n + 4, (int64_t *)words.data);
     for (size_t i = 0; i < n; i++)
         holds &= osm_load_bits(words.data + 8 * i, 8) == i + 5;
-    check(holds && margins_kept(words), "unpack", dtype);
+    check(holds && margins_kept(words), "unpack", (int)dtype);
 }
 
 /* In a tree of one node under a root, and in a set of that node. */

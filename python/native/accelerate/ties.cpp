@@ -260,8 +260,10 @@ struct Replay {
              distinct += place + 1 == length || !repeats[place], place++)
             if (place == 0 || !repeats[place - 1])
                 next[distinct] = uint32_t(place);
+        const auto last = Word(length - 1); // only a row that changed during its sort could lead beyond that
         for (const Word *word = words; word < words + count; word++)
-            indices[next[*word >> 32]++] = int64_t(*word & index_mask);
+            indices[int64_t(std::min<Word>(next[std::min(*word >> 32, last)]++, last))] =
+                int64_t(std::min(*word & index_mask, last));
         return true;
     }
 };

@@ -4,6 +4,8 @@ It is run by its path, and imports nothing of Opsmith's until then, so that the 
 variables that NumPy and PyTorch read.
 """
 
+from __future__ import annotations  # a program may start an older Python
+
 import importlib.abc
 import importlib.machinery
 import importlib.util

@@ -619,7 +619,7 @@ static void test_lookups(size_t width) {
     }
 }
 
-/* It takes, puts or adds, in a whole of 2 rows of 10. */
+/* It takes, puts or adds, in a whole of 2 rows of 10, up to the first index that is outside. */
 static void test_elements(size_t width, int kind) {
     const size_t n = now.n;
     int64_t *indices = (int64_t *)place(operand_pages[1], n * 8, 8),
@@ -632,7 +632,9 @@ static void test_elements(size_t width, int kind) {
         indices[i] = random_bits() % (2 * n) == 0 ? random_between(0, 1) * 11 - 1 : random_between(0, 9);
         bases[i] = random_between(0, 1) * 10 * (int64_t)width;
         are_inside &= (uint64_t)indices[i] <= 9;
-        const size_t at = (size_t)bases[i] + ((uint64_t)indices[i] <= 9 ? (size_t)indices[i] : 9) * width;
+        if (!are_inside)
+            continue;
+        const size_t at = (size_t)bases[i] + (size_t)indices[i] * width;
         if (kind == 2)
             osm_store_bits(expected + at,
                            osm_load_bits(expected + at, width) + osm_load_bits(src + i * width, width),
@@ -648,10 +650,10 @@ static void test_elements(size_t width, int kind) {
                                    kind == 0 ? dst.data : src,
                                    (int64_t)width,
                                    (int64_t)width};
-    if (kind == 2)
-        tested->order->fold_elements(&list, OSM_FOLD_SUM, osm_integer_dtype((int)width, true));
-    check((kind == 2 || tested->order->move_elements(&list, kind == 0, (int)width) == are_inside) &&
-              memcmp(dst.data, expected, dst.bytes) == 0 && margins_kept(dst),
+    const bool finished =
+        kind == 2 ? tested->order->fold_elements(&list, OSM_FOLD_SUM, osm_integer_dtype((int)width, true))
+                  : tested->order->move_elements(&list, kind == 0, (int)width);
+    check(finished == are_inside && memcmp(dst.data, expected, dst.bytes) == 0 && margins_kept(dst),
           "elements", 100 * kind + (int)width);
 }
 

@@ -44,7 +44,14 @@ CHAINS = [
     "scripts/generate bench",
 ]
 # Their subfolders are no layers of their own.
-UNDIVIDED = {"include", "src/cuda", "aclnn/include", "check/reference", "examples"}
+UNDIVIDED = {
+    "python/opsmith/_accelerate",
+    "include",
+    "src/cuda",
+    "aclnn/include",
+    "check/reference",
+    "examples",
+}
 
 PRODUCT = ["aclnn", "bench", "check", "cli", "examples", "include", "python", "scripts", "src"]
 INCLUDE_PATH = [".", "src", "include", "aclnn", "aclnn/include", "python/native"]

@@ -19,7 +19,7 @@ struct ArrowArrayStream;
 typedef struct osm_column osm_column;
 
 /* These take over their Arrow arguments, and release them if they fail. No data is copied. A stream is read
- * to its end. A type that cannot be filtered is OSM_ERR_DTYPE. */
+ * to its end. A format that is not Arrow's is OSM_ERR_DTYPE. */
 OSM_API OSM_NODISCARD osm_status osm_column_from_array(struct ArrowSchema *schema, struct ArrowArray *array,
                                                        osm_column **column);
 OSM_API OSM_NODISCARD osm_status osm_column_from_stream(struct ArrowArrayStream *stream, osm_column **column);
@@ -36,8 +36,8 @@ OSM_API void osm_column_release(osm_column *column);
 /* Times compare only with times of the same meaning. */
 typedef enum osm_meaning {
     OSM_PLAIN = 0,
-    /* For a literal: a real that is not rounded to the column's dtype, or a string that is a decimal number,
-     * such as "-12.50", of up to 38 digits. */
+    /* For a literal, or the members of a set: a real that is not rounded to the column's dtype, or a string
+     * that is a decimal number, such as "-12.50", of up to 38 digits. */
     OSM_EXACT = 1,
     OSM_INSTANT = 2,       /* since 1970, in no time zone; dates too */
     OSM_ZONED_INSTANT = 3, /* since 1970 in UTC */
@@ -59,7 +59,15 @@ typedef struct osm_operand {
     const osm_tensor *nulls; /* NULL, or of bool: true where the tensor's element is null */
     osm_unit unit;           /* a tensor of times is int64, and INT64_MIN in it is NaT */
     osm_dtype unaligned;     /* if set, the tensor is of uint8: the first bytes of elements of this dtype */
+    const char *const *subfields; /* NULL, or names that lead on from `name` into structs, and then a NULL */
+    /* A promise that the rows ascend or descend, with NaN as the greatest and any nulls at one end.
+     * Comparisons with literals then read few of them. */
+    bool is_sorted;
 } osm_operand;
+
+/* The type of what an operand with a column tests. An unknown field is OSM_ERR_INDEX. */
+OSM_API OSM_NODISCARD osm_status osm_operand_schema(const osm_operand *operand,
+                                                    const struct ArrowSchema **schema);
 
 /* An integer, a real, a string, or with OSM_VALUE_NONE a null. A time is an integer, and NaT a real NaN. */
 typedef struct osm_literal {
@@ -76,7 +84,7 @@ typedef enum osm_test {
     OSM_TEST_GT = 4,
     OSM_TEST_GE = 5,
     OSM_TEST_BETWEEN = 6, /* two literals, both included */
-    OSM_TEST_IN = 7,      /* any number of literals */
+    OSM_TEST_IN = 7,      /* any number of literals, or else the rows of `other`, of any shape */
     OSM_TEST_NULL = 8,
     OSM_TEST_NAN = 9,
     OSM_TEST_TRUE = 10, /* of bool, in bytes or packed, or of uint8: a ready mask */
@@ -105,6 +113,9 @@ OSM_API OSM_NODISCARD osm_status osm_subset_create(const osm_context *context, c
 OSM_API void osm_subset_release(osm_subset *subset);
 
 OSM_API int64_t osm_subset_count(const osm_subset *subset);
+/* Gives the first of its rows in row-major order, or 0, and returns whether the others follow without a gap.
+ */
+OSM_API bool osm_subset_is_run(const osm_subset *subset, int64_t *first);
 /* Returns the rank, and points to the sizes. */
 OSM_API int32_t osm_subset_shape(const osm_subset *subset, const int64_t **shape);
 

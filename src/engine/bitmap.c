@@ -60,3 +60,12 @@ void osm_unpack_bits(const void *bitmap, int64_t first, int64_t n, char *bytes) 
     for (; done < n; done++)
         bytes[done] = (char)osm_bit(bitmap, first + done);
 }
+
+int64_t osm_count_bits_between(const uint64_t *bitmap, int64_t begin, int64_t end) {
+    int64_t count = 0;
+    for (int64_t n; begin < end; begin += n) {
+        n = osm_min(end - begin, 64 - begin % 64);
+        count += __builtin_popcountll(bitmap[begin / 64] >> begin % 64 << (64 - n));
+    }
+    return count;
+}

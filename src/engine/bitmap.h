@@ -36,6 +36,8 @@ void osm_merge_bits(const uint64_t *words, int64_t n, uint64_t *bitmap, int64_t 
 
 void osm_set_bits(uint64_t *bitmap, int64_t begin, int64_t end);
 
+int64_t osm_count_bits_between(const uint64_t *bitmap, int64_t begin, int64_t end);
+
 /* The first of bits [from, end) that is `wanted`, or else `end`. */
 int64_t osm_find_bit(const uint64_t *bitmap, int64_t from, int64_t end, bool wanted);
 

@@ -56,7 +56,7 @@ static osm_status count_tests(const osm_term *terms, size_t count, int *tests) {
 
 /* From the last term back, which is from the top down and from right to left. The routes of what has yet to
  * be compiled are stacked in the steps that are still free. */
-static osm_status compile(program *p, const osm_term *terms, size_t count) {
+static osm_status compile(const osm_context *context, program *p, const osm_term *terms, size_t count) {
     int pending = 0;
     p->steps[pending++].to = (route){KEEP, DROP};
     for (size_t i = count; i-- > 0;) {
@@ -73,7 +73,7 @@ static osm_status compile(program *p, const osm_term *terms, size_t count) {
         } else {
             step *s = &p->steps[--p->first_open];
             s->to = to;
-            OSM_TRY(osm_leaf_open(p->kernels, &s->leaf, &terms[i], to.negates));
+            OSM_TRY(osm_leaf_open(context, &s->leaf, &terms[i], to.negates));
         }
     }
     return OSM_OK;
@@ -202,12 +202,12 @@ osm_status osm_subset_create(const osm_context *context, const osm_term *terms, 
         return OSM_FAIL_FOR_MEMORY();
     p.first_open = p.count;
     const osm_fpmode mode = osm_fpmode_enter();
-    osm_status status = compile(&p, terms, count);
+    osm_status status = compile(context, &p, terms, count);
     if (status == OSM_OK)
         status = run(context, &p);
     osm_fpmode_leave(mode);
     for (int i = p.first_open; i < p.count; i++)
-        osm_leaf_close(&p.steps[i].leaf);
+        osm_leaf_close(context, &p.steps[i].leaf);
     if (p.steps != few)
         free(p.steps);
     if (status == OSM_OK)

@@ -3,7 +3,6 @@
 #define OSM_PREDICATE_LEAF_H
 
 #include "predicate/key_set.h"
-#include "predicate/set.h"
 #include "predicate/source.h"
 
 enum {
@@ -13,6 +12,7 @@ enum {
 typedef enum osm_method {
     OSM_BY_RANGES, /* with none, no row is found */
     OSM_BY_SET,
+    OSM_BY_TEXT_BOUNDS,
     OSM_BY_PAIR,
     OSM_BY_NULLS
 } osm_method;
@@ -31,6 +31,13 @@ typedef struct osm_side {
     osm_predicate beyond; /* finds the values that would change */
 } osm_side;
 
+/* A row is found if it has one of the relations to the text. `key` is what leaf_text.c compares first. */
+typedef struct osm_text_bound {
+    osm_text text;
+    unsigned relations;
+    uint64_t key;
+} osm_text_bound;
+
 typedef struct osm_leaf {
     osm_source source, other;
     osm_method method;
@@ -40,8 +47,9 @@ typedef struct osm_leaf {
     osm_predicate range_tests[OSM_MOST_RANGES]; /* the same, for the kernels */
     osm_set set;                                /* of strings or wide decimals */
     osm_key_set keys;                           /* of anything else */
-    char *members;                              /* of either, packed, unless they are strings */
-    int64_t member_count;
+    osm_scratch members;                        /* of either, packed, unless they are strings */
+    int bound_count;
+    osm_text_bound bounds[2];
     osm_lookup *lookups;
     /* A pair is compared by a set of osm_relation without OSM_GREATER, and as `common` unless that is
      * OSM_NO_DTYPE. */
@@ -53,11 +61,8 @@ typedef struct osm_leaf {
 } osm_leaf;
 
 /* With `negates`, for the test's opposite. Close it even if it fails. */
-osm_status osm_leaf_open(const osm_kernels *kernels, osm_leaf *leaf, const osm_term *term, bool negates);
-void osm_leaf_close(osm_leaf *leaf);
-
-/* For two open sources of one kind. `relations` is as in osm_values_where. */
-void osm_plan_pair(osm_leaf *leaf, unsigned relations);
+osm_status osm_leaf_open(const osm_context *context, osm_leaf *leaf, const osm_term *term, bool negates);
+void osm_leaf_close(const osm_context *context, osm_leaf *leaf);
 
 /* Which of the stretch's first n rows are `live`, and make the test true. n is 1 to OSM_BLOCK_ROWS. NULL
  * means that all are live. `other` is for a pair. */

@@ -31,6 +31,9 @@ const char *osm_packed_values(const osm_kernels *kernels, const osm_stretch *str
 /* The rows that pass any of the range tests. */
 void osm_find_by_ranges(const osm_leaf_block *t, const osm_predicate *range_tests, int count);
 
+/* For a set of strings, or bounds on them. */
+void osm_find_texts(const osm_leaf_block *t);
+
 /* Clears the bits of the rows that are NaT in `stretch`. */
 void osm_clear_nat(const osm_leaf_block *t, const osm_stretch *stretch, uint64_t *bits);
 

@@ -1,11 +1,7 @@
 /* Comparing two columns: by the map engine's kernels wherever one dtype holds a block of both exactly, and
  * otherwise a row at a time. */
 #include "predicate/leaf_block.h"
-
-static bool lies_as_dtype(const osm_source *source) {
-    return source->type.layout == OSM_LAYOUT_FIXED && source->type.reading == OSM_READ_DTYPE &&
-           source->codes.dtype == OSM_NO_DTYPE;
-}
+#include "predicate/leaf_plan.h"
 
 /* Values beyond `most`, either way, would change as the common dtype. */
 static osm_side side_within(osm_dtype dtype, int64_t most, int64_t factor) {
@@ -49,7 +45,7 @@ void osm_plan_pair(osm_leaf *leaf, unsigned relations) {
         return;
     leaf->ratio = osm_steps_in(&other->measure, &own->measure);
     leaf->inverse = (osm_ratio){leaf->ratio.under, leaf->ratio.over};
-    if (lies_as_dtype(&leaf->source) && lies_as_dtype(&leaf->other))
+    if (osm_lies_as_dtype(&leaf->source) && osm_lies_as_dtype(&leaf->other))
         plan_common_dtype(leaf);
 }
 
@@ -96,8 +92,9 @@ static void compare_as_common(const osm_leaf_block *t, const osm_stretch *other)
 
 static bool are_related(const osm_leaf *leaf, const osm_cell *own, const osm_cell *other) {
     const osm_quantity a = own->quantity, b = other->quantity;
-    if (own->text)
-        return own->length == other->length && memcmp(own->text, other->text, own->length) == 0;
+    if (own->text.bytes)
+        return (leaf->relations != OSM_EQUAL || own->text.length == other->text.length) &&
+               (osm_relation_of_texts(own->text, other->text) & leaf->relations) != 0;
     if ((a.is_real && isnan(a.real)) || (b.is_real && isnan(b.real)))
         return false;
     bool at_most = a.real <= b.real, at_least = a.real >= b.real;

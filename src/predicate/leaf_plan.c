@@ -1,8 +1,9 @@
 /* Literals become ranges or sets of the operand's own values, so that rows are tested with no conversion. */
+#include "predicate/leaf_plan.h"
+
 #include <stdlib.h>
 
 #include "engine/bitmap.h"
-#include "predicate/leaf.h"
 
 static const char *kind_of(bool is_text, osm_meaning meaning) {
     static const char *const kinds[] = {[OSM_PLAIN] = "a number",
@@ -18,13 +19,18 @@ static const char *kind_of_type(const osm_type *type) {
     return kind_of(type->reading == OSM_READ_TEXT, type->measure.meaning);
 }
 
-static osm_status require_kind(const osm_source *source, const char *kind, osm_test test) {
+static osm_status require_kind(const osm_source *source, const char *kind) {
     const char *own = kind_of_type(&source->type);
     if (own != kind)
         return OSM_FAIL(OSM_ERR_DTYPE, "%s holds %s, and is compared with %s", source->name, own, kind);
-    if (source->type.reading == OSM_READ_TEXT && test != OSM_TEST_EQ && test != OSM_TEST_IN)
-        return OSM_FAIL(OSM_ERR_DTYPE, "%s holds a string, which is tested only for equality", source->name);
     return OSM_OK;
+}
+
+osm_status osm_require_like(const osm_source *source, const osm_type *other) {
+    if (other->reading == OSM_READ_NEVER)
+        return OSM_FAIL(OSM_ERR_DTYPE, "%s is compared with a type that can be tested only for nulls",
+                        source->name);
+    return require_kind(source, kind_of_type(other));
 }
 
 static bool is_text(const osm_literal *literal) {
@@ -38,155 +44,101 @@ static const unsigned relations_of[] = {[OSM_TEST_EQ] = OSM_EQUAL,
                                         [OSM_TEST_GT] = OSM_GREATER,
                                         [OSM_TEST_GE] = OSM_GREATER | OSM_EQUAL};
 
-/* The source's values that equal the literal, as osm_values_equal_to gives them. A string gives {0}. */
-static osm_status range_of(const osm_source *source, const osm_literal *literal, osm_test test,
-                           osm_range *range) {
-    osm_quantity quantity = {0};
-    osm_measure measure = {0};
-    const osm_status status = is_text(literal) ? OSM_OK : osm_read_literal(literal, &quantity, &measure);
+osm_status osm_read_cell(const osm_source *source, const osm_literal *literal, osm_test test, osm_cell *cell,
+                         osm_measure *measure) {
+    *cell = (osm_cell){0};
+    *measure = source->type.measure;
+    if (is_text(literal)) {
+        const char *text = literal->value.as.string;
+        cell->text = (osm_text){text, literal->length > 0 ? literal->length : strlen(text)};
+        return require_kind(source, kind_of(true, OSM_PLAIN));
+    }
+    const osm_status status = osm_read_literal(literal, &cell->quantity, measure);
     if (status != OSM_OK) {
         osm_prefix_error(source->name);
         return status;
     }
-    const osm_type *type = &source->type;
-    const bool is_nan = quantity.is_real && isnan(quantity.real);
     /* pandas has one NaT for every kind of time, and lists a missing value of any kind as NaN. */
-    if (!is_nan ||
-        !(test == OSM_TEST_IN || (osm_is_time(measure.meaning) && osm_is_time(type->measure.meaning))))
-        OSM_TRY(require_kind(source, kind_of(is_text(literal), measure.meaning), test));
-    *range = (osm_range){.real_low = is_nan ? NAN : 0};
-    if (!is_nan && type->reading != OSM_READ_TEXT)
-        *range = osm_stored_equal_to(type, quantity, &measure, osm_steps_in(&measure, &type->measure));
-    return OSM_OK;
+    const bool is_nan = cell->quantity.is_real && isnan(cell->quantity.real);
+    if (is_nan &&
+        (test == OSM_TEST_IN || (osm_is_time(measure->meaning) && osm_is_time(source->type.measure.meaning))))
+        return OSM_OK;
+    return require_kind(source, kind_of(false, measure->meaning));
 }
 
-/* Cuts a range down to what the source can hold. False if nothing is left. */
-static bool clip(const osm_source *source, osm_range *range) {
+bool osm_clip_range(const osm_source *source, osm_range *range) {
     if (osm_has_nat(source) && range->low <= INT64_MIN)
         range->low = INT64_MIN + 1;
     return osm_limit_to_dtype(source->type.reading == OSM_READ_DTYPE ? source->type.dtype : OSM_NO_DTYPE,
                               range);
 }
 
-static void add_range(osm_leaf *leaf, osm_range range) {
-    if (!clip(&leaf->source, &range))
-        return;
-    leaf->range_tests[leaf->range_count] = osm_range_test(leaf->source.type.dtype, &range);
-    leaf->ranges[leaf->range_count++] = range;
+void osm_add_range(osm_leaf *leaf, const osm_range *range) {
+    leaf->range_tests[leaf->range_count] = osm_range_test(leaf->source.type.dtype, range);
+    leaf->ranges[leaf->range_count++] = *range;
+}
+
+static void add_clipped(osm_leaf *leaf, osm_range range) {
+    if (osm_clip_range(&leaf->source, &range))
+        osm_add_range(leaf, &range);
 }
 
 static osm_status plan_bounds(osm_leaf *leaf, osm_test test, const osm_literal *literals) {
-    osm_range first, last;
-    OSM_TRY(range_of(&leaf->source, &literals[0], test, &first));
-    if (test != OSM_TEST_BETWEEN) {
-        add_range(leaf, osm_values_related_to(leaf->source.type.dtype, relations_of[test], first));
+    const osm_type *type = &leaf->source.type;
+    const bool is_between = test == OSM_TEST_BETWEEN;
+    osm_range equal[2];
+    for (int i = 0; i <= is_between; i++) {
+        osm_cell cell;
+        osm_measure measure;
+        OSM_TRY(osm_read_cell(&leaf->source, &literals[i], test, &cell, &measure));
+        if (type->reading == OSM_READ_TEXT)
+            osm_add_text_bound(leaf, cell.text,
+                               relations_of[!is_between ? test
+                                            : i == 0    ? OSM_TEST_GE
+                                                        : OSM_TEST_LE]);
+        else if (cell.quantity.is_real && isnan(cell.quantity.real))
+            equal[i] = (osm_range){.real_low = NAN};
+        else
+            equal[i] =
+                osm_stored_equal_to(type, cell.quantity, &measure, osm_steps_in(&measure, &type->measure));
+    }
+    if (type->reading == OSM_READ_TEXT)
         return OSM_OK;
-    }
-    OSM_TRY(range_of(&leaf->source, &literals[1], test, &last));
-    if (!isnan(last.real_low))
-        add_range(leaf, (osm_range){first.low, last.high, first.real_low, last.real_high});
-    return OSM_OK;
-}
-
-static uint64_t signature_of(const char *text, size_t length, osm_layout layout) {
-    char padded[16] = {0};
-    if (layout != OSM_LAYOUT_VIEWS)
-        return osm_text_signature(length < 8 ? memcpy(padded, text, length) : text, length);
-    osm_store_bits(padded, length, 4);
-    memcpy(padded + 4, text, length < 12 ? length : 12);
-    return osm_view_signature(padded);
-}
-
-static void add_member(osm_leaf *leaf, const osm_literal *literal, const osm_range *range) {
-    const osm_type *type = &leaf->source.type;
-    if (type->reading == OSM_READ_TEXT) {
-        const char *text = literal->value.as.string;
-        const size_t length = literal->length > 0 ? literal->length : strlen(text);
-        osm_set_add(&leaf->set, osm_text_member(text, length), signature_of(text, length, type->layout));
-    } else if (type->reading == OSM_READ_INT128) {
-        const char *member = memcpy(leaf->members + leaf->member_count++ * (int64_t)sizeof range->low,
-                                    &range->low, sizeof range->low);
-        osm_set_add(&leaf->set, osm_text_member(member, sizeof range->low), 0);
-    } else {
-        char *member = leaf->members + leaf->member_count++ * osm_width(type->dtype);
-        if (osm_is_floating(type))
-            osm_cast_any((const char *)&range->real_low, OSM_FP64, member, type->dtype);
-        else
-            osm_store_bits(member, (uint64_t)range->low, (size_t)osm_width(type->dtype));
-    }
-}
-
-static osm_status plan_members(const osm_kernels *kernels, osm_leaf *leaf, osm_test test,
-                               const osm_literal *literals, size_t count) {
-    const osm_type *type = &leaf->source.type;
-    const bool is_text = type->reading == OSM_READ_TEXT, has_keys = type->reading == OSM_READ_DTYPE;
-    if (is_text || count > OSM_MOST_RANGES) {
-        leaf->method = OSM_BY_SET;
-        if ((!has_keys && !osm_set_open(&leaf->set, count)) ||
-            (!is_text && !(leaf->members = calloc(count, has_keys ? 8 : sizeof(osm_int128)))))
-            return OSM_FAIL_FOR_MEMORY();
-    }
-    bool has_null = false;
-    for (size_t i = 0; i < count; i++) {
-        osm_range range;
-        if (literals[i].value.kind == OSM_VALUE_NONE) {
-            has_null = true;
-            continue;
-        }
-        OSM_TRY(range_of(&leaf->source, &literals[i], test, &range));
-        if (!clip(&leaf->source, &range))
-            continue;
-        if (leaf->method == OSM_BY_RANGES)
-            add_range(leaf, range);
-        else if (range.low == range.high)
-            add_member(leaf, &literals[i], &range);
-        else
-            return OSM_FAIL(OSM_ERR_DTYPE,
-                            "%s has more digits than a real; expected exact numbers in a set of more than %d",
-                            leaf->source.name, OSM_MOST_RANGES);
-    }
-    if (leaf->method == OSM_BY_SET && has_keys)
-        OSM_TRY(osm_key_set_open(
-            &leaf->keys, &(osm_team){NULL, kernels, true},
-            &(osm_line){leaf->members, leaf->member_count, osm_width(type->dtype), type->dtype}));
-    if (has_null && leaf->negates) { /* a row that is not found might still equal the null */
-        leaf->method = OSM_BY_RANGES;
-        leaf->range_count = 0;
-        leaf->negates = false;
-    }
+    if (!is_between)
+        add_clipped(leaf, osm_values_related_to(type->dtype, relations_of[test], equal[0]));
+    else if (!isnan(equal[1].real_low))
+        add_clipped(leaf, (osm_range){equal[0].low, equal[1].high, equal[0].real_low, equal[1].real_high});
     return OSM_OK;
 }
 
 /* A null on either side makes a comparison null, and so does nothing to its opposite. */
-static osm_status plan_test(const osm_kernels *kernels, osm_leaf *leaf, const osm_term *term) {
+static osm_status plan_test(const osm_context *context, osm_leaf *leaf, const osm_term *term) {
     const osm_type *type = &leaf->source.type;
     const osm_test test = term->test == OSM_TEST_NE ? OSM_TEST_EQ : term->test;
+    const bool is_pair = term->other && test != OSM_TEST_IN;
     leaf->negates = leaf->negates != (term->test == OSM_TEST_NE);
     if (test == OSM_TEST_NULL) {
         leaf->method = OSM_BY_NULLS;
-    } else if (type->layout == OSM_LAYOUT_NULL ||
-               (term->other && leaf->other.type.layout == OSM_LAYOUT_NULL)) {
+    } else if (type->layout == OSM_LAYOUT_NULL || (is_pair && leaf->other.type.layout == OSM_LAYOUT_NULL)) {
         leaf->negates = false;
-    } else if (type->reading == OSM_READ_NEVER ||
-               (term->other && leaf->other.type.reading == OSM_READ_NEVER)) {
-        return OSM_FAIL(OSM_ERR_DTYPE, "%s has a type that can be tested only for nulls",
-                        type->reading == OSM_READ_NEVER ? leaf->source.name : leaf->other.name);
+    } else if (type->reading == OSM_READ_NEVER) {
+        return OSM_FAIL(OSM_ERR_DTYPE, "%s has a type that can be tested only for nulls", leaf->source.name);
     } else if (test == OSM_TEST_TRUE) {
         if (type->dtype != OSM_BOOL && type->dtype != OSM_UINT8)
             return OSM_FAIL(OSM_ERR_DTYPE, "%s is not of bool; expected that, or a comparison",
                             leaf->source.name);
-        add_range(leaf, (osm_range){1, UINT8_MAX});
+        add_clipped(leaf, (osm_range){1, UINT8_MAX});
     } else if (test == OSM_TEST_NAN) {
         if (kind_of_type(type) != kind_of(false, OSM_PLAIN))
             return OSM_FAIL(OSM_ERR_DTYPE, "%s holds %s; only a number can be NaN", leaf->source.name,
                             kind_of_type(type));
-        add_range(leaf, (osm_range){-OSM_HUGE, OSM_HUGE, -INFINITY, INFINITY});
+        add_clipped(leaf, (osm_range){-OSM_HUGE, OSM_HUGE, -INFINITY, INFINITY});
         leaf->negates = !leaf->negates;
-    } else if (term->other) {
-        OSM_TRY(require_kind(&leaf->source, kind_of_type(&leaf->other.type), test));
+    } else if (is_pair) {
+        OSM_TRY(osm_require_like(&leaf->source, &leaf->other.type));
         osm_plan_pair(leaf, relations_of[test]);
     } else if (test == OSM_TEST_EQ || test == OSM_TEST_IN) {
-        return plan_members(kernels, leaf, test, term->literals, term->literal_count);
+        return osm_plan_members(context, leaf, term);
     } else {
         return plan_bounds(leaf, test, term->literals);
     }
@@ -238,11 +190,12 @@ static osm_status plan_lookups(const osm_kernels *kernels, osm_leaf *leaf) {
 
 static osm_status check_parts(const osm_term *term, const char *name) {
     const bool compares = term->test <= OSM_TEST_GE;
-    const size_t literals = term->test == OSM_TEST_IN        ? term->literal_count
+    const size_t literals = term->other                      ? 0
+                            : term->test == OSM_TEST_IN      ? term->literal_count
                             : term->test == OSM_TEST_BETWEEN ? 2
-                                                             : compares && !term->other;
-    if (term->literal_count != literals || (literals > 0 && !term->literals) || (term->other && !compares) ||
-        literals > (size_t)1 << 40)
+                                                             : compares;
+    if (term->literal_count != literals || (literals > 0 && !term->literals) ||
+        (term->other && !compares && term->test != OSM_TEST_IN) || literals > (size_t)1 << 40)
         return OSM_FAIL(OSM_ERR_ARGUMENT, "%s has %zu literals%s, which does not fit its test", name,
                         term->literals ? term->literal_count : 0, term->other ? " and another operand" : "");
     for (size_t i = 0; i < literals && term->test != OSM_TEST_IN; i++)
@@ -252,25 +205,25 @@ static osm_status check_parts(const osm_term *term, const char *name) {
     return OSM_OK;
 }
 
-osm_status osm_leaf_open(const osm_kernels *kernels, osm_leaf *leaf, const osm_term *term, bool negates) {
+osm_status osm_leaf_open(const osm_context *context, osm_leaf *leaf, const osm_term *term, bool negates) {
     leaf->method = OSM_BY_RANGES;
     leaf->negates = negates;
-    leaf->range_count = 0;
-    leaf->set.slots = NULL;
-    leaf->keys.scratch.memory = leaf->members = NULL;
-    leaf->member_count = 0;
+    leaf->range_count = leaf->bound_count = 0;
+    leaf->set.scratch.memory = leaf->keys.scratch.memory = leaf->members.memory = NULL;
     leaf->lookups = NULL;
     leaf->other.operand = NULL;
     OSM_TRY(osm_source_open(&leaf->source, &term->operand));
     OSM_TRY(check_parts(term, leaf->source.name));
     if (term->other)
         OSM_TRY(osm_source_open(&leaf->other, term->other));
-    OSM_TRY(plan_test(kernels, leaf, term));
+    OSM_TRY(plan_test(context, leaf, term));
+    if (term->test == OSM_TEST_IN)
+        leaf->other.operand = NULL; /* its rows are not the source's */
     const bool looks_up = leaf->source.codes.dtype != OSM_NO_DTYPE && leaf->method != OSM_BY_PAIR;
-    return looks_up ? plan_lookups(kernels, leaf) : OSM_OK;
+    return looks_up ? plan_lookups(osm_context_kernels(context), leaf) : OSM_OK;
 }
 
-void osm_leaf_close(osm_leaf *leaf) {
+void osm_leaf_close(const osm_context *context, osm_leaf *leaf) {
     const uint64_t *freed = NULL;
     for (size_t i = 0; leaf->lookups && i < leaf->source.operand->column->piece_count; i++) {
         uint64_t *passes = leaf->lookups[i].passes;
@@ -280,7 +233,7 @@ void osm_leaf_close(osm_leaf *leaf) {
         }
     }
     free(leaf->lookups);
-    free(leaf->members);
-    osm_key_set_close(&leaf->keys, NULL);
-    osm_set_close(&leaf->set);
+    osm_scratch_release(context, &leaf->members);
+    osm_key_set_close(&leaf->keys, context);
+    osm_set_close(&leaf->set, context);
 }

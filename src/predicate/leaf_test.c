@@ -11,8 +11,6 @@ OSM_INLINE bool is_in_range(osm_int128 steps, const osm_range *range) {
 }
 
 static bool is_found(const osm_leaf *leaf, osm_int128 steps) {
-    if (leaf->method == OSM_BY_SET)
-        return osm_set_has(&leaf->set, osm_text_member((const char *)&steps, sizeof steps));
     bool found = false;
     for (int i = 0; i < leaf->range_count; i++)
         found |= is_in_range(steps, &leaf->ranges[i]);
@@ -40,54 +38,19 @@ static void find_int128s(const osm_leaf_block *t) {
         const char *values = (const char *)t->stretch->array->buffers[1] + (t->stretch->first + row) * width;
         uint64_t found = 0;
         const int64_t n = osm_wanted_word(t, row / 64) != 0 ? osm_min(64, t->n - row) : 0;
-        for (int64_t i = 0; i < n; i++) {
+        if (leaf->method == OSM_BY_SET) {
+            osm_text texts[64];
+            char are_members[64];
+            for (int64_t i = 0; i < n; i++)
+                texts[i] = (osm_text){values + i * width, sizeof(osm_int128)};
+            osm_set_find(&leaf->set, (size_t)n, texts, are_members);
+            t->kernels->compare_to_bits[OSM_BOOL]((size_t)n, are_members, &(osm_predicate){.negate = true},
+                                                  &found);
+        }
+        for (int64_t i = leaf->method == OSM_BY_SET ? 0 : n; i-- > 0;) {
             osm_int128 steps;
             memcpy(&steps, values + i * width, sizeof steps);
-            found |= (uint64_t)(is_one_range ? is_in_range(steps, &range) : is_found(leaf, steps)) << i;
-        }
-        t->found[row / 64] = found;
-    }
-}
-
-/* Those of the n rows from `row` that may be members. The last few behind offsets cannot be read ahead of. */
-OSM_INLINE uint64_t bloom_test_texts(const osm_stretch *stretch, const osm_bloom *bloom, int64_t row,
-                                     int64_t n, size_t width) {
-    const struct ArrowArray *array = stretch->array;
-    const char *entries = (const char *)array->buffers[1] + (size_t)(stretch->first + row) * width;
-    const char *last = (const char *)array->buffers[1] + (size_t)(array->offset + array->length) * width;
-    const char *bytes = array->buffers[2];
-    uint64_t found = 0;
-    if (width != 16 && osm_load_bits(entries + (size_t)n * width, width) + 8 > osm_load_bits(last, width))
-        return UINT64_MAX;
-    for (int64_t i = 0; i < n; i++) {
-        const char *entry = entries + (size_t)i * width;
-        const uint64_t begin = width == 16 ? 0 : osm_load_bits(entry, width),
-                       end = width == 16 ? 0 : osm_load_bits(entry + width, width);
-        found |= osm_bloom_test(bloom, width == 16 ? osm_view_signature(entry)
-                                                   : osm_text_signature(bytes + begin, end - begin))
-                 << i;
-    }
-    return found;
-}
-
-static void find_texts(const osm_leaf_block *t) {
-    enum {
-        FEW = 4
-    };
-    const osm_stretch stretch = *t->stretch;
-    const osm_set set = t->leaf->set;
-    for (int64_t row = 0; row < t->n; row += 64) {
-        const int64_t n = osm_min(64, t->n - row), width = stretch.type->width;
-        uint64_t found = osm_wanted_word(t, row / 64);
-        if (stretch.type->layout != OSM_LAYOUT_FIXED && __builtin_popcountll(found) > FEW)
-            found &= width == 16  ? bloom_test_texts(&stretch, &set.bloom, row, n, 16)
-                     : width == 8 ? bloom_test_texts(&stretch, &set.bloom, row, n, 8)
-                                  : bloom_test_texts(&stretch, &set.bloom, row, n, 4);
-        for (uint64_t rest = found; rest != 0; rest &= rest - 1) {
-            size_t length = 0;
-            const char *text = osm_text_at(&stretch, row + __builtin_ctzll(rest), &length);
-            if (!osm_set_has(&set, osm_text_member(text, length)))
-                found ^= rest & -rest;
+            found = 2 * found + (is_one_range ? is_in_range(steps, &range) : is_found(leaf, steps));
         }
         t->found[row / 64] = found;
     }
@@ -112,12 +75,42 @@ static void find_keys(const osm_leaf_block *t, const osm_key_set *set) {
     }
 }
 
+/* On which side of each of the leaf's bounds a row lies, as one number. */
+static uint64_t sides_of(const osm_leaf_block *t, int64_t row) {
+    const osm_leaf *leaf = t->leaf;
+    const osm_cell cell = osm_cell_at(t->stretch, row);
+    const osm_quantity value = cell.quantity;
+    uint64_t sides = 0;
+    for (int i = 0; i < leaf->bound_count; i++)
+        sides = sides << 3 | osm_relation_of_texts(cell.text, leaf->bounds[i].text);
+    for (const osm_range *range = leaf->ranges; range < leaf->ranges + leaf->range_count; range++)
+        sides = sides << 2 |
+                (value.is_real ? 2U * (value.real < range->real_low) + (value.real <= range->real_high)
+                               : 2U * (value.integer < range->low) + (value.integer <= range->high));
+    return sides;
+}
+
+/* Whether a sorted column's block has no bound within it, so that its first row can stand for all. */
+static bool is_uniform(const osm_leaf_block *t) {
+    const osm_leaf *leaf = t->leaf;
+    const int64_t last = t->n - 1;
+    return leaf->source.operand->is_sorted && last > 0 && leaf->source.codes.dtype == OSM_NO_DTYPE &&
+           (leaf->method == OSM_BY_TEXT_BOUNDS || (leaf->method == OSM_BY_RANGES && leaf->range_count > 0)) &&
+           (!t->wanted || (osm_bit(t->wanted, 0) && osm_bit(t->wanted, last))) &&
+           sides_of(t, 0) == sides_of(t, last);
+}
+
 /* Returns whether what it found is still to be negated. */
 static bool find(const osm_leaf_block *t, const osm_stretch *other) {
     const osm_leaf *leaf = t->leaf;
     const osm_type *type = t->stretch->type;
     if (leaf->method == OSM_BY_PAIR)
         return osm_find_by_pair(t, other);
+    if (is_uniform(t)) {
+        const bool negates = find(&(osm_leaf_block){t->kernels, leaf, t->stretch, 1, NULL, t->found}, other);
+        memset(t->found, t->found[0] & 1 ? 0xff : 0, (size_t)osm_words(t->n) * sizeof *t->found);
+        return negates;
+    }
     if (type == &leaf->source.codes) {
         const osm_lookup *lookup = &leaf->lookups[t->stretch->piece];
         if (lookup->is_range) {
@@ -138,7 +131,7 @@ static bool find(const osm_leaf_block *t, const osm_stretch *other) {
     if (type->layout == OSM_LAYOUT_BITS)
         find_in_bits(t);
     else if (type->reading == OSM_READ_TEXT)
-        find_texts(t);
+        osm_find_texts(t);
     else if (type->reading == OSM_READ_INT128)
         find_int128s(t);
     else if (leaf->method == OSM_BY_RANGES)

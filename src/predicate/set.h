@@ -1,13 +1,24 @@
-/* A hash set of strings, which it borrows. */
+/* A hash set of strings. It borrows the long ones. */
 #ifndef OSM_PREDICATE_SET_H
 #define OSM_PREDICATE_SET_H
 
+#include "core/context.h"
 #include "kernels/order.h"
+#include "table/type.h"
 
-typedef struct osm_member {
-    uint64_t hash;
-    const char *text; /* NULL in a free slot */
+typedef struct osm_text {
+    const char *bytes;
     size_t length;
+} osm_text;
+
+/* A short string is its own Arrow view, plus 1. A long one has its length, 16 bits of its hash and 0xff in
+ * `head`, and its address in `tail`. A free slot's head is 0. */
+typedef struct osm_member {
+    uint64_t head;
+    union {
+        uint64_t tail;
+        const char *bytes;
+    };
 } osm_member;
 
 /* A Bloom filter with one hash, of each member's *signature*: anything that is quick to take from a value.
@@ -21,64 +32,56 @@ typedef struct osm_set {
     osm_member *slots;
     int shift; /* from a hash to its first slot */
     osm_bloom bloom;
+    osm_scratch scratch;
 } osm_set;
 
-/* Room for `most` members. False if there is no memory. */
-bool osm_set_open(osm_set *set, size_t most);
-void osm_set_add(osm_set *set, osm_member member, uint64_t signature);
-void osm_set_close(osm_set *set);
+enum {
+    OSM_SET_STEP = 256 /* strings at a time, so that their cache misses overlap */
+};
 
-OSM_INLINE osm_member osm_text_member(const char *text, size_t length) {
-    uint64_t hash = length;
-    for (size_t done = 0; done + 8 < length; done += 8)
-        hash = osm_hash(hash + osm_load_bits(text + done, 8));
-    if (length >= 8)
-        hash += osm_load_bits(text + length - 8, 8);
-    else if (length >= 4)
-        hash += osm_load_bits(text, 4) << 32 | osm_load_bits(text + length - 4, 4);
-    else if (length > 0)
-        hash += osm_load_bits(text, 1) << 24 | osm_load_bits(text + length / 2, 1) << 16 |
-                osm_load_bits(text + length - 1, 1) << 8;
-    return (osm_member){osm_hash(hash), text, length};
-}
+/* Room for `most` members. One whose scratch has no memory may be closed too. */
+osm_status osm_set_open(osm_set *set, const osm_context *context, size_t most);
+void osm_set_close(osm_set *set, const osm_context *context);
+
+/* The signatures are those that rows of that layout will have. */
+void osm_set_add(osm_set *set, size_t n, const osm_text *texts, osm_layout layout);
+
+/* Sets each byte of `found` to 1 or 0. OSM_INLINE_BYTES must be readable from the start of every text. */
+void osm_set_find(const osm_set *set, size_t n, const osm_text *texts, char *found);
+
+uint64_t osm_signature_of(osm_text text, osm_layout layout);
 
 /* All ones if so. A comparison would be compiled as a branch. */
 OSM_INLINE uint64_t osm_mask_if_below(uint64_t length, uint64_t limit) {
     return -((length - limit) >> 63);
 }
 
-/* From the first and last bytes. It reads 8 even of a shorter string. */
-OSM_INLINE uint64_t osm_text_signature(const char *text, uint64_t length) {
+OSM_INLINE uint64_t osm_at_most(uint64_t length, uint64_t limit) {
+    return limit + ((length - limit) & osm_mask_if_below(length, limit));
+}
+
+/* The first `count` of 8 bytes, all of which it reads. */
+OSM_INLINE uint64_t osm_load_leading(const char *bytes, uint64_t count) {
     static const uint64_t masks[] = {
         0, 0xff, 0xffff, 0xffffff, 0xffffffff, 0xffffffffff, 0xffffffffffff, 0xffffffffffffff, UINT64_MAX};
-    const uint64_t head = 8 + ((length - 8) & osm_mask_if_below(length, 8));
-    return (osm_load_bits(text, 8) & masks[head]) +
-           2 * (osm_load_bits(text + length - head, 8) & masks[head]) + length;
+    return osm_load_bits(bytes, 8) & masks[count];
+}
+
+/* From the first and last bytes. It reads 8 even of a shorter string. */
+OSM_INLINE uint64_t osm_text_signature(const char *text, uint64_t length) {
+    const uint64_t head = osm_at_most(length, 8);
+    return osm_load_leading(text, head) + 2 * osm_load_leading(text + length - head, head) + length;
 }
 
 /* From what an Arrow view holds itself: the length, and a short string or a long one's first 4 bytes. */
 OSM_INLINE uint64_t osm_view_signature(const char *view) {
     const uint64_t head = osm_load_bits(view, 8);
-    return head + 3 * (osm_load_bits(view + 8, 8) & osm_mask_if_below((uint32_t)head, 13));
+    return head + 3 * (osm_load_bits(view + 8, 8) & osm_mask_if_below((uint32_t)head, OSM_INLINE_BYTES + 1));
 }
 
 OSM_INLINE uint64_t osm_bloom_test(const osm_bloom *bloom, uint64_t signature) {
     const uint64_t index = osm_hash(signature) >> bloom->shift;
     return bloom->bits[index / 64] >> index % 64 & 1;
-}
-
-/* Its slot, or the free one that it would get. */
-OSM_INLINE osm_member *osm_set_place(const osm_set *set, osm_member member) {
-    for (uint64_t at = member.hash >> set->shift;; at = (at + 1) & UINT64_MAX >> set->shift) {
-        osm_member *slot = &set->slots[at];
-        if (!slot->text || (slot->hash == member.hash && slot->length == member.length &&
-                            (member.length == 0 || memcmp(slot->text, member.text, member.length) == 0)))
-            return slot;
-    }
-}
-
-OSM_INLINE bool osm_set_has(const osm_set *set, osm_member member) {
-    return osm_set_place(set, member)->text != NULL;
 }
 
 #endif

@@ -47,37 +47,25 @@ static osm_status open_tensor(osm_source *source, const osm_operand *operand) {
     return OSM_OK;
 }
 
-static osm_status find_field(const struct ArrowSchema *table, const char *name, int64_t *field) {
-    for (int64_t i = 0; i < table->n_children && strcmp(table->format, "+s") == 0; i++) {
-        if (!table->children[i]->name || strcmp(table->children[i]->name, name) != 0)
-            continue;
-        if (*field >= 0)
-            return OSM_FAIL(OSM_ERR_ARGUMENT, "several columns are named \"%s\"", name);
-        *field = i;
-    }
-    return *field >= 0 ? OSM_OK : OSM_FAIL(OSM_ERR_INDEX, "there is no column \"%s\"", name);
-}
-
 osm_status osm_source_open(osm_source *source, const osm_operand *operand) {
     source->operand = operand;
     source->name = operand->name ? operand->name : "the column";
-    source->field = -1;
     source->codes.dtype = OSM_NO_DTYPE;
     if (!operand->column)
         return open_tensor(source, operand);
-    const struct ArrowSchema *schema = &operand->column->schema;
-    if (operand->name) {
-        OSM_TRY(find_field(schema, operand->name, &source->field));
-        schema = schema->children[source->field];
-    } else if (schema->name && schema->name[0]) {
+    OSM_TRY(osm_find_path(operand, &source->path));
+    const struct ArrowSchema *schema = source->path.schema;
+    if (schema->name && schema->name[0])
         source->name = schema->name;
-    }
     source->rows = operand->column->length;
     source->type = osm_type_of(schema->dictionary ? schema->dictionary : schema);
     if (schema->dictionary)
         source->codes = osm_type_of(schema);
     if (schema->dictionary && schema->dictionary->dictionary)
         return OSM_FAIL(OSM_ERR_DTYPE, "%s has a dictionary of dictionaries, which cannot be tested",
+                        source->name);
+    if (source->type.layout != OSM_LAYOUT_NULL && !osm_has_validity(source->type.layout))
+        return OSM_FAIL(OSM_ERR_DTYPE, "%s is a union or is run-end encoded, and cannot be tested",
                         source->name);
     return OSM_OK;
 }
@@ -90,13 +78,11 @@ osm_stretch osm_stretch_at(const osm_source *source, int64_t row) {
         return stretch;
     stretch.piece = osm_find_by_row(column->pieces, sizeof *column->pieces, column->piece_count, row);
     const osm_piece *piece = &column->pieces[stretch.piece];
-    stretch.array = &piece->array;
-    stretch.first = row - piece->start + piece->array.offset;
+    stretch.table = stretch.array = &piece->array;
+    stretch.table_first = stretch.first = row - piece->start + piece->array.offset;
     stretch.length = piece->start + piece->array.length - row;
-    if (source->field >= 0) {
-        stretch.parent = stretch.array;
-        stretch.parent_first = stretch.first;
-        stretch.array = stretch.parent->children[source->field];
+    for (int level = 0; level < source->path.depth; level++) {
+        stretch.array = stretch.array->children[source->path.fields[level]];
         stretch.first += stretch.array->offset;
     }
     return stretch;
@@ -122,17 +108,22 @@ bool osm_read_validity(const osm_kernels *kernels, const osm_stretch *stretch, i
         memset(valid, 0, (size_t)osm_words(n) * sizeof *valid);
         return true;
     }
-    const void *own = osm_validity(stretch->array),
-               *parents = stretch->parent ? osm_validity(stretch->parent) : NULL;
-    if (own || parents)
-        osm_read_bits(own ? own : parents, own ? stretch->first : stretch->parent_first, n, valid);
-    if (own && parents) {
-        uint64_t also[OSM_BLOCK_WORDS];
-        osm_read_bits(parents, stretch->parent_first, n, also);
-        for (int64_t i = 0; i < osm_words(n); i++)
-            valid[i] &= also[i];
+    bool has_nulls = false;
+    const struct ArrowArray *array = stretch->table ? stretch->table : stretch->array;
+    int64_t first = stretch->table ? stretch->table_first : stretch->first;
+    for (const int32_t *field = stretch->source->path.fields;; field++) { /* a null struct has null fields */
+        if (osm_validity(array)) {
+            uint64_t also[OSM_BLOCK_WORDS];
+            osm_read_bits(osm_validity(array), first, n, has_nulls ? also : valid);
+            for (int64_t i = 0; has_nulls && i < osm_words(n); i++)
+                valid[i] &= also[i];
+            has_nulls = true;
+        }
+        if (array == stretch->array)
+            return has_nulls;
+        array = array->children[*field];
+        first += array->offset;
     }
-    return own || parents;
 }
 
 const osm_view *osm_view_values(const osm_stretch *stretch, osm_view *space, int64_t *first) {
@@ -165,7 +156,7 @@ osm_cell osm_cell_at(const osm_stretch *stretch, int64_t row) {
     const osm_type *type = stretch->type;
     osm_cell cell = {0};
     if (type->reading == OSM_READ_TEXT) {
-        cell.text = osm_text_at(stretch, row, &cell.length);
+        cell.text = osm_text_at(stretch, row);
         return cell;
     }
     if (type->layout == OSM_LAYOUT_BITS) {

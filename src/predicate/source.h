@@ -4,13 +4,14 @@
 
 #include "core/view.h"
 #include "predicate/literal.h"
+#include "predicate/set.h"
 #include "table/column.h"
 
 typedef struct osm_source {
     const osm_operand *operand;
     const char *name;
     int64_t rows;
-    int64_t field;        /* of the column, or -1 for itself */
+    osm_path path;        /* of a column */
     osm_type type;        /* of the values, which may be in a dictionary */
     osm_type codes;       /* its dtype is OSM_NO_DTYPE if there is no dictionary */
     osm_view view, nulls; /* of a tensor, merged */
@@ -19,9 +20,9 @@ typedef struct osm_source {
 /* Rows from one on. */
 typedef struct osm_stretch {
     const osm_source *source;
-    const osm_type *type;                    /* the source's type, or its codes */
-    const struct ArrowArray *array, *parent; /* NULL for a tensor, and without a field */
-    int64_t first, parent_first;             /* in the buffers, or a tensor's position */
+    const osm_type *type;                   /* the source's type, or its codes */
+    const struct ArrowArray *array, *table; /* NULL for a tensor, and the second for a dictionary's entries */
+    int64_t first, table_first;             /* in the buffers, or a tensor's position */
     int64_t length;
     size_t piece;
 } osm_stretch;
@@ -30,14 +31,19 @@ typedef struct osm_stretch {
 typedef struct osm_cell {
     bool is_null;
     osm_quantity quantity;
-    const char *text;
-    size_t length;
+    osm_text text;
 } osm_cell;
 
 osm_status osm_source_open(osm_source *source, const osm_operand *operand);
 
 OSM_INLINE bool osm_has_nat(const osm_source *source) {
     return !source->operand->column && osm_is_time(source->type.measure.meaning);
+}
+
+/* Whether its rows are elements of its dtype. */
+OSM_INLINE bool osm_lies_as_dtype(const osm_source *source) {
+    return source->type.layout == OSM_LAYOUT_FIXED && source->type.reading == OSM_READ_DTYPE &&
+           source->codes.dtype == OSM_NO_DTYPE;
 }
 
 osm_stretch osm_stretch_at(const osm_source *source, int64_t row);
@@ -57,26 +63,29 @@ const osm_view *osm_view_values(const osm_stretch *stretch, osm_view *space, int
 osm_cell osm_cell_at(const osm_stretch *stretch, int64_t row);
 
 /* Likewise, for a stretch whose type is read as text. */
-OSM_INLINE const char *osm_text_at(const osm_stretch *stretch, int64_t row, size_t *length) {
-    enum {
-        INLINE_BYTES = 12
-    };
+OSM_INLINE osm_text osm_text_at(const osm_stretch *stretch, int64_t row) {
     const size_t width = (size_t)stretch->type->width;
     const char *const *buffers = (const char *const *)stretch->array->buffers;
     const char *entry = width > 0 ? buffers[1] + (size_t)(stretch->first + row) * width : "";
-    if (stretch->type->layout == OSM_LAYOUT_FIXED) {
-        *length = width;
-        return entry;
-    }
+    if (stretch->type->layout == OSM_LAYOUT_FIXED)
+        return (osm_text){entry, width};
     if (stretch->type->layout == OSM_LAYOUT_VIEWS) {
-        *length = osm_load_bits(entry, 4);
-        return *length <= INLINE_BYTES
-                   ? entry + 4
-                   : buffers[2 + osm_load_bits(entry + 8, 4)] + osm_load_bits(entry + 12, 4);
+        const size_t length = osm_load_bits(entry, 4);
+        return (osm_text){length <= OSM_INLINE_BYTES
+                              ? entry + 4
+                              : buffers[2 + osm_load_bits(entry + 8, 4)] + osm_load_bits(entry + 12, 4),
+                          length};
     }
-    const size_t begin = osm_load_bits(entry, width);
-    *length = osm_load_bits(entry + width, width) - begin;
-    return buffers[2] ? buffers[2] + begin : "";
+    const size_t begin = width == 4 ? osm_load_bits(entry, 4) : osm_load_bits(entry, 8),
+                 end = width == 4 ? osm_load_bits(entry + 4, 4) : osm_load_bits(entry + 8, 8);
+    return (osm_text){buffers[2] ? buffers[2] + begin : "", end - begin};
+}
+
+/* By their bytes, which for UTF-8 is by code points. */
+OSM_INLINE unsigned osm_relation_of_texts(osm_text a, osm_text b) {
+    const int64_t order = 2 * (int64_t)memcmp(a.bytes, b.bytes, a.length < b.length ? a.length : b.length) +
+                          (a.length > b.length) - (a.length < b.length);
+    return (unsigned)((order < 0) * OSM_LESS + (order == 0) * OSM_EQUAL + (order > 0) * OSM_GREATER);
 }
 
 #endif

@@ -30,6 +30,15 @@ int64_t osm_subset_count(const osm_subset *subset) {
     return subset ? subset->selection.count : 0;
 }
 
+bool osm_subset_is_run(const osm_subset *subset, int64_t *first) {
+    const int64_t count = osm_subset_count(subset);
+    const int64_t begin =
+        count > 0 ? osm_find_bit(subset->selection.bits, 0, subset->selection.split.total, true) : 0;
+    if (first)
+        *first = begin;
+    return count == 0 || osm_find_bit(subset->selection.bits, begin, begin + count, false) == begin + count;
+}
+
 int32_t osm_subset_shape(const osm_subset *subset, const int64_t **shape) {
     if (shape)
         *shape = subset ? subset->shape.sizes : NULL;

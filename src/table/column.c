@@ -14,13 +14,73 @@ size_t osm_find_by_row(const void *structs, size_t size, size_t count, int64_t r
     return low;
 }
 
+static const char *name_of(const struct ArrowSchema *field) {
+    return field->name ? field->name : "";
+}
+
+static int compare_names(const void *a, const void *b) {
+    return strcmp(((const osm_field_name *)a)->name, ((const osm_field_name *)b)->name);
+}
+
+/* Returns how many fields of a table have that name, up to 2, and one of them. */
+static int search_table(const osm_column *table, const char *name, int64_t *field) {
+    const osm_field_name key = {name}, *names = table->names, *end = names + table->schema.n_children;
+    const osm_field_name *found = bsearch(&key, names, (size_t)(end - names), sizeof key, compare_names);
+    if (!found)
+        return 0;
+    *field = found->field;
+    return 1 + ((found > names && compare_names(found - 1, &key) == 0) ||
+                (found + 1 < end && compare_names(found + 1, &key) == 0));
+}
+
+static osm_status descend(const osm_column *column, const char *name, osm_path *path) {
+    const struct ArrowSchema *parent = path->schema;
+    const bool has_fields = strcmp(parent->format, "+s") == 0;
+    int64_t field = 0, count = has_fields && path->depth == 0 ? search_table(column, name, &field) : 0;
+    for (int64_t i = 0; has_fields && path->depth > 0 && i < parent->n_children; i++)
+        if (strcmp(name_of(parent->children[i]), name) == 0)
+            field = i, count++;
+    if (count > 1)
+        return OSM_FAIL(OSM_ERR_ARGUMENT, "several columns are named \"%s\"", name);
+    if (count == 0)
+        return path->depth == 0
+                   ? OSM_FAIL(OSM_ERR_INDEX, "there is no column \"%s\"", name)
+                   : OSM_FAIL(OSM_ERR_INDEX, "there is no field \"%s\" in \"%s\"", name, name_of(parent));
+    path->fields[path->depth++] = (int32_t)field;
+    path->schema = parent->children[field];
+    return OSM_OK;
+}
+
+osm_status osm_find_path(const osm_operand *operand, osm_path *path) {
+    path->depth = 0;
+    path->schema = &operand->column->schema;
+    if (operand->name)
+        OSM_TRY(descend(operand->column, operand->name, path));
+    for (const char *const *name = operand->subfields; name && *name; name++)
+        OSM_TRY(descend(operand->column, *name, path));
+    return OSM_OK;
+}
+
+osm_status osm_operand_schema(const osm_operand *operand, const struct ArrowSchema **schema) {
+    osm_path path;
+    if (!operand || !operand->column || !schema)
+        return OSM_FAIL(OSM_ERR_ARGUMENT, "operand, its column or schema is NULL; expected all three");
+    OSM_TRY(osm_find_path(operand, &path));
+    *schema = path.schema;
+    return OSM_OK;
+}
+
 /* It takes over the schema only if it succeeds. */
 static osm_status open_column(struct ArrowSchema *schema, osm_column **column) {
     OSM_TRY(osm_check_schema(schema));
-    *column = malloc(sizeof **column);
+    const size_t fields = (size_t)schema->n_children;
+    *column = malloc(sizeof **column + fields * sizeof(osm_field_name));
     if (!*column)
         return OSM_FAIL_FOR_MEMORY();
     **column = (osm_column){1, *schema};
+    for (size_t i = 0; i < fields; i++)
+        (*column)->names[i] = (osm_field_name){name_of(schema->children[i]), (int64_t)i};
+    qsort((*column)->names, fields, sizeof(osm_field_name), compare_names);
     schema->release = NULL;
     return OSM_OK;
 }

@@ -278,22 +278,17 @@ static void pack_behind_offsets(const job *j, const segment *s) {
     j->extents[s->slot] = at;
 }
 
-enum {
-    VIEW_BYTES = 16,
-    INLINE_BYTES = 12 /* a longer string lies in a buffer, whose index and offset end its view */
-};
-
 static void measure_view_bytes(const job *j, const segment *s) {
     pack_elements(j, s);
     extent *own = &j->extents[s->slot];
-    char *view = output(s, 1, VIEW_BYTES);
+    char *view = output(s, 1, OSM_VIEW_BYTES);
     const void *valid = s->part->to->buffers[0];
     int64_t total = 0, longest = own->longest;
-    for (int64_t i = 0; i < s->count; i++, view += VIEW_BYTES) {
+    for (int64_t i = 0; i < s->count; i++, view += OSM_VIEW_BYTES) {
         if (valid && !osm_bit(valid, s->entry + i)) /* a null's view may point anywhere */
-            memset(view, 0, VIEW_BYTES);
+            memset(view, 0, OSM_VIEW_BYTES);
         const int64_t length = (int64_t)osm_load_bits(view, 4);
-        total += length > INLINE_BYTES ? length : 0;
+        total += length > OSM_INLINE_BYTES ? length : 0;
         longest = osm_max(longest, length);
     }
     own->end += total;
@@ -302,11 +297,11 @@ static void measure_view_bytes(const job *j, const segment *s) {
 
 static void copy_view_bytes(const job *j, const segment *s) {
     const char *const *from = (const char *const *)s->part->from->buffers + 2;
-    char *view = output(s, 1, VIEW_BYTES), *to = (char *)s->part->to->buffers[2];
+    char *view = output(s, 1, OSM_VIEW_BYTES), *to = (char *)s->part->to->buffers[2];
     extent at = j->extents[s->slot];
-    for (int64_t i = 0; i < s->count && at.next < at.end; i++, view += VIEW_BYTES) {
+    for (int64_t i = 0; i < s->count && at.next < at.end; i++, view += OSM_VIEW_BYTES) {
         const size_t length = osm_load_bits(view, 4);
-        if (length <= INLINE_BYTES)
+        if (length <= OSM_INLINE_BYTES)
             continue;
         memcpy(to + at.next, from[osm_load_bits(view + 8, 4)] + osm_load_bits(view + 12, 4), length);
         osm_store_bits(view + 8, (uint64_t)(at.next / OSM_VIEW_WINDOW), 4);
@@ -333,7 +328,7 @@ static osm_status make_room(const job *j, int64_t *total) {
             longest = osm_max(longest, own->longest);
         }
         *total += size;
-        if (j->width == VIEW_BYTES) {
+        if (j->width == OSM_VIEW_BYTES) {
             OSM_TRY(osm_add_view_buffers(part->to, size, longest));
             continue;
         }
@@ -373,6 +368,6 @@ osm_status osm_pack_offsets(const osm_packing *packing, int64_t width, bool with
 osm_status osm_pack_views(const osm_packing *packing) {
     flush(packing); /* the result's validity is read */
     for (const osm_part *part = packing->parts; part < packing->parts + packing->part_count; part++)
-        OSM_TRY(osm_add_buffer(part->to, 1, part->to->length * VIEW_BYTES));
-    return pack_in_two_passes((job){*packing, measure_view_bytes, 1, VIEW_BYTES}, copy_view_bytes);
+        OSM_TRY(osm_add_buffer(part->to, 1, part->to->length * OSM_VIEW_BYTES));
+    return pack_in_two_passes((job){*packing, measure_view_bytes, 1, OSM_VIEW_BYTES}, copy_view_bytes);
 }

@@ -6,7 +6,6 @@
 #include "core/error.h"
 
 enum {
-    MOST_DEPTH = 64,
     SECONDS_PER_DAY = 86400
 };
 
@@ -39,6 +38,8 @@ static const struct {
     {"+s", OSM_LAYOUT_STRUCT},
     {"+l", OSM_LAYOUT_LIST, 4},
     {"+L", OSM_LAYOUT_LIST, 8},
+    {"+m", OSM_LAYOUT_LIST, 4},
+    {"+r", OSM_LAYOUT_RUNS},
     {"+vl", OSM_LAYOUT_LIST_VIEWS, 4},
     {"+vL", OSM_LAYOUT_LIST_VIEWS, 8},
     {"tiM", OSM_LAYOUT_FIXED, 4}, /* intervals */
@@ -75,7 +76,7 @@ static bool parse_decimal(const char *text, osm_type *type) {
     if (*end != ',')
         return false;
     const long places = strtol(end + 1, &end, 10), bits = *end == ',' ? strtol(end + 1, &end, 10) : 128;
-    *type = (osm_type){OSM_LAYOUT_FIXED, bits / 8};
+    *type = (osm_type){OSM_LAYOUT_FIXED, bits / 8, .measure.step = {1, 1}};
     if (digits <= 38 && places >= -38 && places <= 38) {
         type->reading = digits <= 18 || bits <= 64 ? OSM_READ_DTYPE : OSM_READ_INT128;
         type->dtype = bits == 32 ? OSM_INT32 : OSM_INT64;
@@ -86,8 +87,22 @@ static bool parse_decimal(const char *text, osm_type *type) {
 
 static bool parse_width(const char *text, osm_layout layout, osm_reading reading, osm_type *type) {
     char *end = NULL;
-    *type = (osm_type){layout, strtol(text, &end, 10), reading};
+    *type = (osm_type){layout, strtol(text, &end, 10), reading, .measure.step = {1, 1}};
     return end != text && *end == '\0' && type->width >= 0 && type->width <= INT32_MAX;
+}
+
+int osm_parse_type_ids(const char *format, int8_t *ids) {
+    int count = 0;
+    for (const char *next = format + strlen("+ud:"); *next;) {
+        char *end = NULL;
+        const long id = strtol(next, &end, 10);
+        if (end == next || id < 0 || id >= OSM_MOST_VARIANTS || count == OSM_MOST_VARIANTS ||
+            (*end && *end != ','))
+            return -1;
+        ids[count++] = (int8_t)id;
+        next = end + (*end == ',');
+    }
+    return count;
 }
 
 bool osm_parse_type(const char *format, osm_type *type) {
@@ -105,6 +120,11 @@ bool osm_parse_type(const char *format, osm_type *type) {
         return parse_width(format + 2, OSM_LAYOUT_FIXED, OSM_READ_TEXT, type);
     if (strncmp(format, "+w:", 3) == 0)
         return parse_width(format + 3, OSM_LAYOUT_FIXED_LIST, OSM_READ_NEVER, type);
+    if (strncmp(format, "+ud:", 4) == 0 || strncmp(format, "+us:", 4) == 0) {
+        int8_t ids[OSM_MOST_VARIANTS];
+        type->layout = format[2] == 'd' ? OSM_LAYOUT_DENSE_UNION : OSM_LAYOUT_SPARSE_UNION;
+        return (type->width = osm_parse_type_ids(format, ids)) >= 0;
+    }
     if (strncmp(format, "d:", 2) == 0)
         return parse_decimal(format + 2, type);
     return format[0] == 't' && parse_time(format, type);
@@ -115,21 +135,28 @@ static const char *name_within(const char *outer, const struct ArrowSchema *sche
     return outer[0] || !schema || !schema->name ? outer : schema->name;
 }
 
+static int64_t count_children(const osm_type *type, const struct ArrowSchema *schema) {
+    switch (type->layout) {
+    case OSM_LAYOUT_STRUCT: return osm_max(schema->n_children, 0);
+    case OSM_LAYOUT_SPARSE_UNION:
+    case OSM_LAYOUT_DENSE_UNION: return type->width;
+    case OSM_LAYOUT_RUNS: return 2;
+    default: return type->layout > OSM_LAYOUT_STRUCT;
+    }
+}
+
 static osm_status check_schema(const struct ArrowSchema *schema, const char *outer, int depth) {
     const char *name = name_within(outer, schema);
     osm_type type;
     if (!schema || !schema->release || !schema->format)
         return OSM_FAIL(OSM_ERR_ARGUMENT, "the schema of column \"%s\" is missing, or was already used",
                         name);
-    if (depth > MOST_DEPTH)
-        return OSM_FAIL(OSM_ERR_DTYPE, "column \"%s\" nests more than %d types", name, MOST_DEPTH);
+    if (depth > OSM_MOST_DEPTH)
+        return OSM_FAIL(OSM_ERR_DTYPE, "column \"%s\" nests more than %d types", name, OSM_MOST_DEPTH);
     if (!osm_parse_type(schema->format, &type))
-        return OSM_FAIL(OSM_ERR_DTYPE,
-                        "column \"%s\" has the Arrow type \"%s\"; expected a fixed-width type, bool, null, a "
-                        "string, binary, a dictionary, a struct or a list",
-                        name, schema->format);
-    const int64_t children =
-        type.layout == OSM_LAYOUT_STRUCT ? osm_max(schema->n_children, 0) : type.layout > OSM_LAYOUT_STRUCT;
+        return OSM_FAIL(OSM_ERR_DTYPE, "column \"%s\" has the format \"%s\", which is no Arrow type", name,
+                        schema->format);
+    const int64_t children = count_children(&type, schema);
     const bool has_codes = osm_dtype_in(type.dtype, OSM_SET_SIGNED | OSM_SET_UNSIGNED) && !schema->format[1];
     if (schema->n_children != children || (children > 0 && !schema->children) ||
         (schema->dictionary && !has_codes))
@@ -137,6 +164,8 @@ static osm_status check_schema(const struct ArrowSchema *schema, const char *out
                         schema->format);
     for (int64_t i = 0; i < children; i++)
         OSM_TRY(check_schema(schema->children[i], name, depth + 1));
+    if (type.layout == OSM_LAYOUT_RUNS && !strchr("sil", schema->children[0]->format[0]))
+        return OSM_FAIL(OSM_ERR_ARGUMENT, "the run ends of column \"%s\" are not signed integers", name);
     return schema->dictionary ? check_schema(schema->dictionary, name, depth + 1) : OSM_OK;
 }
 
@@ -146,18 +175,20 @@ osm_status osm_check_schema(const struct ArrowSchema *schema) {
 
 static bool has_its_buffers(const osm_type *type, const struct ArrowArray *array) {
     static const int counts[] = {
-        [OSM_LAYOUT_BITS] = 2,       [OSM_LAYOUT_FIXED] = 2,     [OSM_LAYOUT_BYTES] = 3,
-        [OSM_LAYOUT_VIEWS] = 3,      [OSM_LAYOUT_STRUCT] = 1,    [OSM_LAYOUT_LIST] = 2,
-        [OSM_LAYOUT_FIXED_LIST] = 1, [OSM_LAYOUT_LIST_VIEWS] = 3};
+        [OSM_LAYOUT_BITS] = 2,        [OSM_LAYOUT_FIXED] = 2,      [OSM_LAYOUT_BYTES] = 3,
+        [OSM_LAYOUT_VIEWS] = 3,       [OSM_LAYOUT_STRUCT] = 1,     [OSM_LAYOUT_LIST] = 2,
+        [OSM_LAYOUT_FIXED_LIST] = 1,  [OSM_LAYOUT_LIST_VIEWS] = 3, [OSM_LAYOUT_SPARSE_UNION] = 1,
+        [OSM_LAYOUT_DENSE_UNION] = 2, [OSM_LAYOUT_RUNS] = 0};
     const int count = counts[type->layout];
-    if (type->layout == OSM_LAYOUT_NULL)
+    if (count == 0)
         return true;
     if (!array->buffers || array->n_buffers < count ||
         (array->n_buffers > count && type->layout != OSM_LAYOUT_VIEWS))
         return false;
     const bool needs_values = count > 1 && (type->width > 0 || type->layout == OSM_LAYOUT_BITS);
     return array->length == 0 ||
-           ((array->null_count <= 0 || array->buffers[0]) && (!needs_values || array->buffers[1]) &&
+           (((array->null_count <= 0 && osm_has_validity(type->layout)) || array->buffers[0]) &&
+            (!needs_values || array->buffers[1]) &&
             (type->layout != OSM_LAYOUT_LIST_VIEWS || array->buffers[2]));
 }
 
@@ -174,11 +205,15 @@ static osm_status check_array(const struct ArrowSchema *schema, const struct Arr
         return OSM_FAIL(OSM_ERR_ARGUMENT,
                         "the length, buffers or children of column \"%s\" do not fit its format \"%s\"", name,
                         schema->format);
-    const int64_t items =
-        type.layout == OSM_LAYOUT_FIXED_LIST ? type.width : type.layout == OSM_LAYOUT_STRUCT;
+    const int64_t items = type.layout == OSM_LAYOUT_FIXED_LIST
+                              ? type.width
+                              : type.layout == OSM_LAYOUT_STRUCT || type.layout == OSM_LAYOUT_SPARSE_UNION;
     for (int64_t i = 0; i < array->n_children; i++)
         OSM_TRY(
             check_array(schema->children[i], array->children[i], name, array->length > 0 ? end * items : 0));
+    if (type.layout == OSM_LAYOUT_RUNS && (array->children[1]->length < array->children[0]->length ||
+                                           (array->length > 0 && array->children[0]->length == 0)))
+        return OSM_FAIL(OSM_ERR_ARGUMENT, "column \"%s\" has too few runs or values", name);
     return schema->dictionary ? check_array(schema->dictionary, array->dictionary, name, 0) : OSM_OK;
 }
 

@@ -94,7 +94,7 @@ def test_what_waits_is_tagged_so():
         return {name for name, op in forms.items() if op and torch.Tag.cudagraph_unsafe in op.default.tags}
 
     waiting = {"masked_select", "cond_take", "compress", "uncompress", "masked_scatter"}
-    assert tagged("") == waiting | {"nonzero"}
+    assert tagged("") == waiting | {"nonzero", "unique"}
     assert tagged("_backward") == waiting | {"masked_select_static"}
 
 

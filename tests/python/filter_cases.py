@@ -240,7 +240,7 @@ def _random_test(rng, samples, is_common):
     """A predicate of one term, and its truth for each row."""
     sample = pick(rng, samples)
     kind, column = sample.kind, col(sample.name)
-    relation = pick(rng, RELATIONS[:2] if kind.family == "text" else RELATIONS)
+    relation = pick(rng, RELATIONS)
     form = pick(rng, ["literal", "literal", "pair", "pair", "between", "in", "in", "null", "itself"])
     if form == "null" and not (is_common and pa.types.is_floating(kind.array.type)):
         return column.is_null(), np.where(sample.nulls, TRUE, FALSE)
@@ -250,14 +250,14 @@ def _random_test(rng, samples, is_common):
         truths = np.where(sample.nulls | other.nulls, NULL, table[sample.rows, other.rows])
         return relation(column, col(other.name)), truths
     if form == "in":
-        pairs = [random_literal(rng, kind, is_common) for _ in range(pick(rng, [0, 1, 3, 8, 9, 20]))]
+        pairs = [random_literal(rng, kind, is_common) for _ in range(pick(rng, [0, 1, 3, 8, 9, 20, 40]))]
         if len(pairs) >= 8 and pa.types.is_decimal(kind.array.type):  # see docs/filter.md
             pairs = [each for each in pairs if not isinstance(each[0], float)]
         has_null = not is_common and rng.random() < 0.2
         made = column.is_in([given for given, _ in pairs] + [None] * has_null)
         otherwise = NULL if has_null else FALSE
         table = [max([otherwise, *(related(operator.eq, a, b) for _, b in pairs)]) for a in kind.values]
-    elif form == "between" and kind.family != "text":
+    elif form == "between":
         (lo, low), (hi, high) = random_literal(rng, kind, is_common), random_literal(rng, kind, is_common)
         made = column.is_between(lo, hi)
         table = [min(related(operator.ge, a, low), related(operator.le, a, high)) for a in kind.values]

@@ -109,7 +109,11 @@ def test_odd_outs_are_refused(kind):
         (lambda: opsmith.cond_take(SQUARES, SQUARES, "EQ\0", 0), TypeError, "mode is"),
         (lambda: opsmith.cond_take(SQUARES, SQUARES, "EQ", "1"), TypeError, "val is '1'"),
         (lambda: opsmith.cond_take(SQUARES, SQUARES, "EQ", 1, index_dtype="int8"), TypeError, "index_dtype"),
-        (lambda: opsmith.cond_take(SQUARES, SQUARES, "EQ", 1, out=SQUARES), TypeError, "a pair of buffers"),
+        (
+            lambda: opsmith.cond_take(SQUARES, SQUARES, "EQ", 1, out=SQUARES),
+            TypeError,
+            "a tuple of 2 buffers",
+        ),
         (lambda: opsmith.cond_take(SQUARES, SQUARES, "EQ", np.complex64(1j)), TypeError, "a real number"),
         (lambda: opsmith.set_num_threads(-1), ValueError, "n is -1"),
     ],

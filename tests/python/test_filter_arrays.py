@@ -124,7 +124,7 @@ REFUSALS = {
     "positions": (X, np.arange(4), TypeError, "bool"),
     "one truth": (X, True, TypeError, "predicate or a mask"),
     "a name without names": (X, col("a") > 1, KeyError, "'a'"),
-    "a complex column": ({"a": X[:, 0] * 1j}, col("a") > 1, TypeError, "'a'.*complex"),
+    "a complex tensor": ({"a": torch.ones(4) * 1j}, col("a") > 1, TypeError, "'a'.*real numbers"),
     "a lazy frame": (pl.LazyFrame({"a": [1]}), [True], TypeError, "LazyFrame"),
     "a frame as a column": (X, col(pl.DataFrame({"a": ROWS})), TypeError, "DataFrame"),
 }

@@ -3,6 +3,9 @@
 import contextlib
 import gc
 import mmap
+import operator
+import pickle
+from functools import partial, reduce
 
 import nanoarrow
 import numpy as np
@@ -15,6 +18,7 @@ import pyarrow.compute as pc
 import pytest
 from filter_cases import (
     KINDS,
+    RELATIONS,
     Stream,
     bitmap,
     packed_mask,
@@ -44,13 +48,25 @@ def struct_of(types):
     return pa.struct({f"f{i}": each for i, each in enumerate(types)})
 
 
-def nested(leaves, lists, least):
+def union_of(mode, types):
+    return pa.union(
+        [pa.field(f"f{i}", each) for i, each in enumerate(types)], mode, [5, 0, 127][: len(types)]
+    )
+
+
+def runs_of(ends, values):
+    is_plain = not (pa.types.is_run_end_encoded(values) or pa.types.is_dictionary(values))
+    return pa.run_end_encoded(ends, values) if is_plain else values
+
+
+def nested(leaves, lists, least, unions=()):
     return st.recursive(
         st.sampled_from(leaves),
         lambda inner: st.one_of(
             *(inner.map(make) for make in lists),
             st.builds(pa.list_, inner, st.integers(least, 3)),
             st.lists(inner, min_size=least, max_size=3).map(struct_of),
+            *(st.lists(inner, min_size=1, max_size=3).map(partial(union_of, mode)) for mode in unions),
         ),
         max_leaves=4,
     )
@@ -63,8 +79,17 @@ DICTIONARIES = [
 ]
 TYPES = nested(
     [*POOLS, pa.null(), *DICTIONARIES, *[pa.string(), pa.string_view(), pa.bool_()] * 3],
-    [pa.list_, pa.large_list, pa.list_view, pa.large_list_view],
+    [
+        pa.list_,
+        pa.large_list,
+        pa.list_view,
+        pa.large_list_view,
+        partial(pa.map_, pa.int8()),
+        partial(runs_of, pa.int32()),
+        partial(runs_of, pa.int64()),
+    ],
     least=0,
+    unions=("sparse", "dense"),
 )
 POLARS_LEAVES = [
     pa.bool_(),
@@ -97,7 +122,23 @@ def random_array(type_, n, rng):
         codes = pa.py_buffer(rng.integers(0, 5, total).astype(type_.index_type.to_pandas_dtype()))
         entries = random_array(type_.value_type, 5, rng)
         return pa.DictionaryArray.from_buffers(type_, n, [validity, codes], entries, offset=lead)
-    if pa.types.is_struct(type_):
+    if pa.types.is_run_end_encoded(type_):
+        ends = pa.array(rng.integers(1, pick(rng, [2, 4, 200]), total + 3).cumsum(), type_.run_end_type)
+        values = random_array(type_.value_type, total + 3, rng)
+        return pa.RunEndEncodedArray.from_arrays(ends, values, type_)[lead:total]
+    if pa.types.is_union(type_):
+        variants = rng.integers(0, type_.num_fields, total)
+        buffers = [None, pa.py_buffer(np.array(type_.type_codes, "i1")[variants])]
+        if type_.mode == "dense":  # whose rows may skip an item, or share one
+            buffers.append(pa.py_buffer((rng.integers(0, 3, total).cumsum() // 2).astype("i4")))
+        children = [random_array(field.type, total + 1, rng) for field in type_]
+        return pa.Array.from_buffers(type_, n, buffers, offset=lead, children=children)
+    if pa.types.is_map(type_):
+        offsets = rng.integers(0, 4, total + 1).cumsum().astype(offset)
+        keys, items = np.zeros(offsets[-1], "i1"), random_array(type_.item_type, int(offsets[-1]), rng)
+        buffers = [pa.py_buffer(offsets)]
+        children = [pa.StructArray.from_arrays([keys, items], fields=[type_.key_field, type_.item_field])]
+    elif pa.types.is_struct(type_):
         buffers, children = [], [random_array(field.type, total + 1, rng) for field in type_]
     elif pa.types.is_fixed_size_list(type_):
         buffers, children = [], [random_array(type_.value_type, total * type_.list_size + 1, rng)]
@@ -415,24 +456,10 @@ def used_twice(method):
     return producer
 
 
-def beside_a(column):
-    return pa.table({"a": [1, 2], "odd": column})
-
-
-MAP = pa.map_(pa.int8(), pa.int8())
 FAILURES = {
     "a stream that fails": (failing_stream, ValueError, "the disk is gone"),
     "a stream used twice": (lambda: used_twice("__arrow_c_stream__"), ValueError, "already used"),
     "an array used twice": (lambda: used_twice("__arrow_c_array__"), ValueError, "already used"),
-    "a map": (lambda: beside_a(pa.array([[], []], MAP)), TypeError, '"odd"'),
-    "a list of maps": (lambda: beside_a(pa.array([[], []], pa.list_(MAP))), TypeError, '"odd"'),
-    "a map in a dict": (lambda: {"a": pa.array([1, 2]), "odd": pa.array([[], []], MAP)}, TypeError, "odd"),
-    "runs": (lambda: beside_a(pa.RunEndEncodedArray.from_arrays([2], [7])), TypeError, '"odd"'),
-    "a union": (
-        lambda: beside_a(pa.UnionArray.from_sparse(pa.array([0, 0], pa.int8()), [pa.array([1, 2])])),
-        TypeError,
-        '"odd"',
-    ),
     "no such column": (lambda: pa.table({"b": [1]}), KeyError, '"a"'),
     "no columns": (lambda: pa.array([1]), KeyError, '"a"'),
     "two such columns": (lambda: pa.table([[1], [2]], ["a", "a"]), ValueError, 'several.*"a"'),
@@ -464,3 +491,89 @@ def test_a_column_that_cannot_be_compared_is_refused_whatever_the_set():
     for values in ([], [None] * 9, [float("nan")] * 9):
         with pytest.raises(TypeError, match="only for nulls"):
             opsmith.filter(pa.table({"a": [{"b": 1}]}), col("a").is_in(values))
+
+
+def test_a_dense_union_may_list_its_items_in_any_order():
+    offsets = np.random.default_rng(0).permutation(300).astype("i4")
+    union = pa.UnionArray.from_dense(pa.array(np.zeros(300, "i1")), pa.array(offsets), [pa.array(range(300))])
+    got = opsmith.filter(union, col(offsets) > 99)
+    assert got.to_pylist() == offsets[offsets > 99].tolist()
+    assert len(got.field(0)) == 200
+
+
+BOXES = [
+    {"x": 1, "in": {"s": "a"}},
+    None,
+    {"x": 3, "in": None},
+    {"x": None, "in": {"s": "b"}},
+    {"x": 5, "in": {"s": "c"}},
+]
+BOXED = pa.table({"row": range(-1, 5), "box": [None, *BOXES]})[1:]
+WITH_STRUCTS = {
+    "PyArrow": BOXED,
+    "another producer": Stream(BOXED),
+    "Polars": pl.from_arrow(BOXED),
+    "pandas": BOXED.to_pandas(types_mapper=pd.ArrowDtype),
+    "pandas' dicts": BOXED.to_pandas(),
+    "a dict": {"row": BOXED["row"], "box": BOXED["box"]},
+}
+
+
+@pytest.mark.parametrize("name", WITH_STRUCTS)
+def test_a_tuple_names_a_nested_field(name):
+    def rows(where):
+        got = opsmith.filter(WITH_STRUCTS[name], where)
+        return np.asarray((pa.table(got) if name == "another producer" else got)["row"]).tolist()
+
+    assert rows(col(("box", "x")) > 1) == [2, 4]
+    assert rows(col(("box", "in", "s")) >= "b") == [3, 4]
+    assert rows(col(("box", "in", "s")).is_null()) == [1, 2]
+    assert rows(col(("box", "x")) > col(("row",))) == [0, 2, 4]
+    for missing in (("box", "y"), ("box", "x", "y"), ("y", "x")):
+        with pytest.raises(KeyError, match="y"):
+            rows(col(missing) > 1)
+
+
+def test_a_null_struct_hides_its_fields():
+    inner = pa.StructArray.from_arrays([pa.array([1, 2, 3])], ["x"], mask=pa.array([F, T, F]))
+    table = pa.table({"a": pa.StructArray.from_arrays([inner], ["b"], mask=pa.array([T, F, F]))})
+    assert opsmith.filter(table, col(("a", "b", "x")) > 0).equals(table[2:])
+
+
+@pytest.mark.parametrize("descending", [False, True])
+@pytest.mark.parametrize("nulls_last", [False, True])
+@pytest.mark.parametrize("dtype", [pl.Int64, pl.Float32, pl.String, pl.Decimal(30, 2), pl.Date])
+def test_a_sorted_column_keeps_its_flag_and_its_rows(dtype, nulls_last, descending):
+    rng, n = np.random.default_rng(0), 100_000
+    values = pl.Series(rng.integers(0, 9, n) ** 3).cast(dtype).scatter(rng.integers(0, n, 9999), None)
+    values = values.scatter(range(9999), np.nan) if dtype == pl.Float32 else values
+    frame = pl.DataFrame({"a": values, "b": rng.random(n)}).sort(
+        "a", descending=descending, nulls_last=nulls_last
+    )
+    low, high = pl.Series([8, 125]).cast(dtype).sort()
+    tests = [lambda c, r=r, v=v: r(c("a"), v) for r in RELATIONS for v in (low, high)]
+    tests += [
+        lambda c: (c("a") >= low) & (c("a") <= high) & (c("b") < 0.5),
+        lambda c: (c("b") < 0.5) | ~(c("a") < high),
+    ]
+    for test in tests:
+        got = opsmith.filter(frame, test(col))
+        polars.testing.assert_frame_equal(got, frame.filter(test(pl.col)))
+        assert got.flags == frame.flags or got.height < 2
+    assert opsmith.filter(frame["a"], frame["b"] < 0.5).flags == frame["a"].flags
+
+
+def test_a_range_of_a_sorted_column_is_found_without_reading_the_rest():
+    values = np.arange(1 << 20)
+    values[500_001] = 7  # which a scan would find
+    frame = pl.DataFrame({"a": pl.Series(values).set_sorted()})
+    assert opsmith.filter(frame, col("a").is_between(6, 8))["a"].to_list() == [6, 7, 8]
+
+
+def test_a_wide_frame_with_a_term_for_each_column():
+    kinds = pl.Series(["a", "b", "a"], dtype=pl.Categorical)
+    frame = pl.DataFrame({f"c{i}": kinds if i % 2 else [1, 1, i] for i in range(300)})
+    where = reduce(operator.and_, [col(f"c{i}") == ("a" if i % 2 else 1) for i in range(300)])
+    assert pickle.loads(pickle.dumps(where)).terms == where.terms
+    polars.testing.assert_frame_equal(opsmith.filter(frame, where), frame[:1])
+    polars.testing.assert_frame_equal(opsmith.filter(frame, [T, F, T]), frame[::2])

@@ -21,6 +21,7 @@ import pytest
 import torch
 from filter_cases import RELATIONS, pick
 from opsmith import col
+from opsmith._filter import members
 
 NAN = float("nan")
 DAY = datetime.datetime(2020, 1, 2)
@@ -40,13 +41,24 @@ VALUES = {
     "time": [datetime.time(1), datetime.time(2, 30), None],
     "period": [pd.Period("2020-01", "M"), pd.Period("2021-01", "M"), None],
     "interval": [pd.Interval(0, 1), pd.Interval(1, 2), None],
+    "bytes": [b"a", b"", b"a\0b", b"\xff longer than twelve", None],
+    "wide": [Decimal("0.50"), Decimal("1e50"), Decimal("-7.25"), None],
+    "huge": [1, 2**100, -(2**127), None],
+    "uuid": [uuid.UUID(int=5), uuid.UUID(int=2**127), None],
+    "mixed": [1, "a", 2.5, DAY, None],
+    "complex": [1j, 2 + 0j, None],
 }
 MORE_LITERALS = {
     "float": [1, 0, np.float64(0.1), np.float32(0.1), Decimal("0.1"), Decimal("0.5")],
-    "int": [0.5, 1.0, NAN],
-    "text": ["z"],
-    "instant": [pd.Timestamp(DAY), np.datetime64(DAY), pd.NaT],
+    "int": [0.5, 1.0, NAN, "1"],
+    "text": ["z", "longer than twelve", "é", 1],
+    "instant": [pd.Timestamp(DAY), np.datetime64(DAY), pd.NaT, "2020-01-02", "2020-01-02 00:30", "never", 1],
+    "zoned": ["2020-01-02", "2020-01-02 09:30+09:00", DAY],
+    "date": ["2020-01-03"],
+    "duration": ["1h", pd.Timedelta(HOUR), pd.offsets.Hour()],
     "period": ["2020-01"],
+    "wide": [1, 0.5],
+    "huge": [0.5],
 }
 MARKS = [None, NAN, pd.NA, pd.NaT]
 ARROW_TYPES = {
@@ -60,6 +72,8 @@ ARROW_TYPES = {
     "date": [pa.date32()],
     "duration": [pa.duration("us")],
     "time": [pa.time64("us")],
+    "bytes": [pa.binary()],
+    "wide": [pa.decimal256(60, 2)],
 }
 PANDAS_DTYPES = {
     "float": ["float64", "float32", "Float64", "Float32", "Sparse[float64]"],
@@ -71,6 +85,7 @@ PANDAS_DTYPES = {
     "duration": ["m8[us]"],
     "period": ["period[M]"],
     "interval": ["interval"],
+    "complex": ["complex128"],
 }
 
 
@@ -88,6 +103,8 @@ def arrow_columns():
         yield Column(family, f"dictionary of {family}", pa.array(VALUES[family]).dictionary_encode())
     yield Column("int", "null entry", pa.array(VALUES["int"]).dictionary_encode("encode"))
     yield Column("int", "null", pa.nulls(2))
+    ordered = pa.DictionaryArray.from_arrays([2, 0, 1, None], VALUES["text"][2::-1], ordered=True)
+    yield Column("text", "ordered dictionary", ordered)
 
 
 def pandas_columns():
@@ -95,6 +112,10 @@ def pandas_columns():
         for dtype in [*PANDAS_DTYPES.get(family, []), "category"]:
             yield Column(family, f"{family} as {dtype!r}", pd.Series(values, dtype=dtype))
         yield Column(family, f"{family} as objects", pd.Series([*values, NAN, pd.NaT], dtype=object))
+    for family in ("text", "int"):
+        backwards = pd.CategoricalDtype(VALUES[family][-2::-1], ordered=True)
+        yield Column(family, f"{family} in order", pd.Series(VALUES[family], dtype=backwards))
+    yield Column("text", "an empty column of a file", pd.read_csv(io.StringIO("a,b\n,1\n,2"))["a"])
     yield Column("text", "objects with NA", pd.Series(["a", pd.NA, None], dtype=object))
     yield Column("float", "float32 categories", pd.Series(VALUES["float"], dtype="f4").astype("category"))
     unmasked_nan = pd.arrays.FloatingArray(np.array([1, NAN, 0]), np.array([False, False, True]))
@@ -106,7 +127,13 @@ def pandas_columns():
 
 def polars_columns():
     for family, label, array in arrow_columns():
-        yield Column(family, label, pl.Series(array))
+        if family != "wide":
+            yield Column(family, label, pl.Series(array))
+    yield Column("huge", "Int128", pl.Series(VALUES["huge"], dtype=pl.Int128))
+    for descending in (False, True):
+        for family in ("float", "int", "text"):
+            column = pl.Series(VALUES[family]).sort(descending=descending, nulls_last=descending)
+            yield Column(family, f"sorted {family}, {descending=}", column)
     yield Column("text", "Enum", pl.Series(VALUES["text"], dtype=pl.Enum([*VALUES["text"][:-1], "z"])))
 
 
@@ -114,7 +141,9 @@ def numpy_columns():
     for dtype in ("f8", "f4"):
         yield Column("float", dtype, np.array(VALUES["float"], dtype))
     yield Column("instant", "M8", np.array(VALUES["instant"], "M8[us]"))
-    for family in ("text", "int", "decimal"):
+    yield Column("complex", "c16", np.array(VALUES["complex"][:-1]))
+    yield Column("text", "U", np.array(VALUES["text"][:-1]))
+    for family in ("text", "int", "decimal", "mixed"):
         yield Column(family, f"{family} as objects", np.array([*VALUES[family], NAN], object))
 
 
@@ -246,15 +275,14 @@ def agrees(library, table, ours, make_own):
     try:
         got = [np.asarray(opsmith.filter(table, each)["row"]).tolist() for each in (ours, ~ours)]
     except TypeError as error:
-        assert any(words in str(error) for words in REFUSALS), error
+        assert any(words in str(error) for words in REFUSALS), (ours, error)
         return False
     assert got == expected, ours
     return True
 
 
 # What the libraries answer and filter refuses by name, as docs/filter.md lists it.
-REFUSALS = ["only for equality", "only with their like", "compared only with another", "is compared with"]
-REFUSALS += ["only a number can be NaN", "give Periods"]
+REFUSALS = ["compared only with another", "give Periods", "of the column's own kind"]
 
 # Where a library misreads a value's type, and filter does not. By column: what is left out of the comparison.
 MISREAD = {
@@ -264,6 +292,7 @@ MISREAD = {
     "pandas, dictionary of float[pyarrow]": r"= Decimal",  # rounded, unless the floats are in a dictionary
     "pandas, null entry[pyarrow]": r"is_null",  # its isna overlooks a null inside a dictionary
     "pandas, null[pyarrow]": r"null\[pyarrow",  # two nulls are compared as objects
+    "pandas, binary[pyarrow]": r"is_in.*x00",  # NumPy's bytes end at a NUL on their way into Arrow
     "pyarrow, bool": r"is_in.*nan",  # NaN is cast to true
     "batch, bool": r"is_in.*nan",
 }
@@ -283,6 +312,20 @@ def test_each_form_on_each_column(name, column):
         if not is_misread(name, column, repr(ours))
     ]
     assert sum(answered) >= 8
+
+
+@EACH_COLUMN
+def test_each_set_as_if_it_were_large(name, column, monkeypatch):
+    monkeypatch.setattr(members, "FEW", -1)
+    library = LIBRARIES[name]
+    table = table_of(library, a=column.values)
+    sets = [each for each in forms(library, column) if isinstance(each[0].terms[0][3], members.Many)]
+    answered = [
+        agrees(library, table, ours, lambda own=own: own(library.column(table, "a")))
+        for ours, own in sets
+        if not is_misread(name, column, repr(ours))
+    ]
+    assert sum(answered) >= 2
 
 
 @EACH_COLUMN

@@ -208,13 +208,18 @@ def test_a_frame_from_a_file(options):
 def test_refusals():
     frame = pd.DataFrame({"size": pd.Categorical(["S"], ["S", "L"], ordered=True), "a": 1, "b": 2})
     with pytest.raises(TypeError, match=r"size.*order"):
-        opsmith.filter(frame, col("size") < "L")
+        opsmith.filter(frame, col("size") < "XL")
+    with pytest.raises(TypeError, match=r"size.*no order"):
+        opsmith.filter(frame.astype(object).astype("category"), col("size") < "L")
     with pytest.raises(ValueError, match="several columns are named 'a'"):
         opsmith.filter(frame[["a", "a"]], col("a") > 1)
     with pytest.raises(ValueError, match="each row"):
         opsmith.filter(frame, [True, False])
-    ranks = pd.DataFrame(
-        {name: pd.Categorical([i], [2, 1], ordered=True) for name, i in [("p", 1), ("q", 2)]}
-    )
-    with pytest.raises(TypeError, match=r"'p'.*order"):
-        opsmith.filter(ranks, col("p") < col("q"))
+
+
+def test_an_index_is_found_by_its_name_unless_a_column_has_that():
+    frame = pd.DataFrame({"a": [1, 2, 3], "b": [6, 5, 4], "c": ["x", "y", "z"]})
+    for indexed in (frame.set_index("a"), frame.set_index(["c", "a"]), frame.set_index("a")["b"]):
+        assert_same(opsmith.filter(indexed, (col("a") > 1) & (col("b") > 4)), indexed.iloc[[1]])
+    shadowed = frame.set_index(pd.Index([9, 0, 0], name="a"))
+    assert_same(opsmith.filter(shadowed, col("a") > 2), shadowed.iloc[[2]])

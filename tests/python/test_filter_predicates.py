@@ -116,8 +116,8 @@ def as_pandas(sample, rng):
     ):
         return pd.Series(pd.arrays.ArrowExtensionArray(column))
     values = sample.kind.array.to_numpy(zero_copy_only=False)
-    if form == "category" and values.dtype.kind != "f":
-        categories = pd.Index(values, dtype="string[pyarrow]" if values.dtype == object else None)
+    if form == "category" and values.dtype.kind not in "fO":  # pandas would not order such strings
+        categories = pd.Index(values)
         return pd.Series(pd.Categorical.from_codes(np.where(sample.nulls, -1, sample.rows), categories))
     masked = {"b": "Boolean", "i": "Integer", "u": "Integer", "f": "Floating"}.get(values.dtype.kind)
     if masked and sample.nulls.any():
@@ -387,25 +387,17 @@ REFUSALS = [
     (col("nothing") > 1, KeyError, "nothing"),
     (col("nothing") > 1, ValueError, "nothing"),
     (col("num") > col("nothing"), KeyError, "nothing"),
-    (col("num") == "a", TypeError, "num"),
-    (col("num").is_in([1, "a"]), TypeError, "num"),
     (col("num") == None, TypeError, "num.*null"),  # noqa: E711
-    (col("num") > 1j, TypeError, "num.*complex"),
     (col("num") > Decimal(0.1), ValueError, "num.*38 digits"),  # noqa: RUF032
     (col("num"), TypeError, "num.*bool"),
     (col("num") > np.arange(2), ValueError, "num"),
-    (col("text") == 1, TypeError, "text"),
-    (col("text") < "b", TypeError, "text.*equality"),
-    (col("text") == col("num"), TypeError, "text"),
-    (col("text").is_nan(), TypeError, "text"),
-    (col("when") > 1, TypeError, "when"),
+    (col("text") < 1, TypeError, "text"),
+    (col("text") < col("num"), TypeError, "text"),
     (col("when") > "2020-01-01", TypeError, "when"),
     (col("when") > datetime.timedelta(1), TypeError, "when"),
     (col("when") > pd.Timestamp(0, tz="UTC"), TypeError, "when.*zone"),
-    (col("num") == col("list"), TypeError, "list"),
     (col("when") > np.timedelta64(1), TypeError, "when.*no fixed length"),
     (col("when") > np.timedelta64(1, "M"), TypeError, "when.*no fixed length"),
-    (col("text") == np.array([b"a"]), TypeError, "text"),
 ]
 
 
@@ -415,3 +407,35 @@ def test_refusals_name_the_column(predicate, error, words):
     for data in (TABLE, pl.from_arrow(TABLE), TABLE.to_pandas(types_mapper=pd.ArrowDtype), arrays):
         with pytest.raises(error, match=words):
             opsmith.filter(data, predicate)
+
+
+UNLIKE = [col("num") == "a", col("num").is_in([1, "a"]), col("num") > 1j, col("num") == col("list")]
+UNLIKE += [col("text") == 1, col("text") == col("num"), col("text").is_nan(), col("when") > 1]
+UNLIKE += [col("text").is_in(np.arange(99)), col("num").is_in([str(i) for i in range(99)])]
+
+
+@pytest.mark.parametrize("predicate", UNLIKE, ids=repr)
+def test_unlike_types_are_refused_where_there_is_no_library_to_ask(predicate):
+    with pytest.raises(TypeError, match=predicate.terms[0][1]):
+        opsmith.filter(Stream(TABLE), predicate)
+
+
+FOREIGN = {
+    "a lazy frame": (lambda: opsmith.filter(pl.LazyFrame({"a": [1]}), col("a") > 1), r"data\.collect\(\)"),
+    "Polars' expression": (lambda: opsmith.filter(pl.from_arrow(TABLE), pl.col("num") > 1), "opsmith.col"),
+    "PyArrow's": (lambda: opsmith.filter(TABLE, pc.field("num") > 1), "opsmith.col"),
+    "one as a value": (lambda: col("num") > pl.col("num"), "opsmith.col"),
+    "one as a column": (lambda: opsmith.filter(TABLE, col(pc.field("num")) > 1), "opsmith.col"),
+    "one beside a predicate": (lambda: (col("num") > 1) & (pl.col("num") > 1), "opsmith.col"),
+    "a query": (lambda: opsmith.filter(TABLE.to_pandas(), "num > 1"), r"col\('a'\) > 1"),
+    "a sum": (lambda: col("a") + col("b") > 1, "compute the column first"),
+    "a remainder": (lambda: 7 % col("a"), "compute the column first"),
+    "a negation": (lambda: -col("a"), "compute the column first"),
+}
+
+
+@pytest.mark.parametrize("name", FOREIGN)
+def test_what_is_no_predicate_is_told_what_to_write(name):
+    attempt, advice = FOREIGN[name]
+    with pytest.raises(TypeError, match=advice):
+        attempt()

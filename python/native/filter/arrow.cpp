@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstring>
 #include <string_view>
+#include <vector>
 
 #include <opsmith/arrow.h>
 
@@ -90,17 +91,13 @@ nb::bytes metadata_value(const char *metadata, std::string_view key) {
 }
 
 // The format of the values of a field, or of the column itself, and the name and metadata of their extension
-// type. All are empty if there is no such field.
-nb::tuple value_type(const ArrowChunks &data, nb::handle field) {
-    static const ArrowSchema unknown = {""};
-    const ArrowSchema *table = osm_column_schema(data.column.get()), *schema = table;
-    if (!field.is_none()) {
-        const char *name = nb::cast<const char *>(field);
-        schema = &unknown;
-        for (int64_t i = 0; i < table->n_children && schema == &unknown; i++)
-            if (table->children[i]->name && std::strcmp(table->children[i]->name, name) == 0)
-                schema = table->children[i];
-    }
+// type. IndexError if there is no such field.
+nb::tuple value_type(const ArrowChunks &data, const nb::tuple &names) {
+    osm_operand operand = {data.column.get()};
+    std::vector<const char *> room(names.size() + 2);
+    const ArrowSchema *schema = nullptr;
+    read_names(names, room.data(), operand);
+    check(osm_operand_schema(&operand, &schema));
     schema = schema->dictionary ? schema->dictionary : schema;
     return nb::make_tuple(schema->format, metadata_value(schema->metadata, "ARROW:extension:name"),
                           metadata_value(schema->metadata, "ARROW:extension:metadata"));
@@ -121,11 +118,21 @@ nb::tuple to_array(const ArrowChunk &data, nb::handle /*requested_schema*/) {
 
 } // namespace
 
+void read_names(nb::handle names, const char **room, osm_operand &operand) {
+    const Py_ssize_t count = PyTuple_GET_SIZE(names.ptr());
+    for (Py_ssize_t i = 0; i < count; i++)
+        if (!(room[i] = PyUnicode_AsUTF8(PyTuple_GET_ITEM(names.ptr(), i))))
+            throw nb::python_error();
+    room[count] = room[count + 1] = nullptr;
+    operand.name = room[0];
+    operand.subfields = room + 1;
+}
+
 void define_arrow(nb::module_ &module) {
     nb::class_<ArrowChunks>(module, "ArrowChunks")
         .def("__arrow_c_stream__", to_stream, nb::arg("requested_schema").none() = nb::none())
         .def("__len__", [](const ArrowChunks &data) { return osm_column_length(data.column.get()); })
-        .def("value_type", value_type, nb::arg().none())
+        .def("value_type", value_type)
         .def_prop_ro("format",
                      [](const ArrowChunks &data) { return osm_column_schema(data.column.get())->format; });
     nb::class_<ArrowChunk, ArrowChunks>(module, "ArrowChunk")

@@ -15,6 +15,9 @@ struct ArrowChunks {
 // One that came as an array, and so can leave as one.
 struct ArrowChunk : ArrowChunks {};
 
+// From a tuple of a field's name and those of fields within it. `room` has two more places than it has names.
+void read_names(nb::handle names, const char **room, osm_operand &operand);
+
 void define_arrow(nb::module_ &module);
 
 } // namespace binding

@@ -41,6 +41,13 @@ nb::tuple shape_of(const Subset &subset) {
     return nb::tuple(layout_of(osm_subset_as_mask(subset.rows.get()))[1]);
 }
 
+// Its first row, and whether the others follow without a gap.
+nb::tuple span_of(const Subset &subset) {
+    int64_t first = 0;
+    const bool is_run = osm_subset_is_run(subset.rows.get(), &first);
+    return nb::make_tuple(first, is_run);
+}
+
 // Reads an ndarray of any dtype that holds no objects as bytes to move, and gives results that dtype again.
 class OpaqueArrays final : public NdArrays {
   public:
@@ -115,6 +122,7 @@ void define_subset(nb::module_ &module) {
         nb::class_<Subset>(module, "Subset")
             .def_prop_ro("count", [](const Subset &subset) { return osm_subset_count(subset.rows.get()); })
             .def_prop_ro("shape", shape_of)
+            .def_prop_ro("span", span_of)
             .def("rows_of", rows_of)
             .def("packed", packed)
             .def("filter", filter, nb::arg(), nb::arg("shares_views") = false);

@@ -1,5 +1,7 @@
 #include "filter/terms.h"
 
+#include <cstring>
+
 #include "filter/arrow.h"
 
 namespace binding {
@@ -15,7 +17,9 @@ osm_unit unit_of(nb::handle unit) {
             nb::cast<int64_t>(item(unit, 2))};
 }
 
-bool read_literal(nb::handle given, bool is_lowered, osm_literal &literal) {
+} // namespace
+
+bool Terms::read_literal(nb::handle given, bool is_lowered, osm_literal &literal) {
     literal = {};
     if (is_lowered && PyTuple_Check(given.ptr())) {
         literal.unit = unit_of(item(given, 1));
@@ -34,13 +38,27 @@ bool read_literal(nb::handle given, bool is_lowered, osm_literal &literal) {
         value.kind = OSM_VALUE_STRING;
         value.as.string = PyBytes_AS_STRING(given.ptr());
         literal.length = size_t(PyBytes_GET_SIZE(given.ptr()));
+    } else if (is_lowered && PyUnicode_CheckExact(given.ptr())) {
+        value.kind = OSM_VALUE_STRING;
+        value.as.string = read_text(given, literal.length);
     } else {
         return is_lowered && given.is_none();
     }
     return true;
 }
 
-} // namespace
+// As UTF-8, in which a lone surrogate is written like any other code point.
+const char *Terms::read_text(nb::handle text, size_t &length) {
+    Py_ssize_t size = 0;
+    const char *bytes = PyUnicode_AsUTF8AndSize(text.ptr(), &size);
+    length = size_t(size);
+    if (bytes)
+        return bytes;
+    PyErr_Clear();
+    const nb::bytes encoded(text.attr("encode")("utf-8", "surrogatepass"));
+    length = encoded.size();
+    return static_cast<char *>(std::memcpy(make<char>(length), encoded.c_str(), length));
+}
 
 bool Terms::read_tensor(nb::handle array, osm_operand &operand) {
     auto *tensor = make<osm_tensor>(1);
@@ -63,13 +81,14 @@ bool Terms::read_operand(nb::handle given, bool is_lowered, osm_operand &operand
     operand = {};
     if (!is_lowered)
         return read_tensor(given, operand) || read_column(given, operand);
-    const nb::handle values = item(given, 0), name = item(given, 1), nulls = item(given, 2);
-    operand.name = name.is_none() ? nullptr : PyUnicode_AsUTF8(name.ptr());
-    if (!name.is_none() && !operand.name)
-        throw nb::python_error();
+    const nb::handle values = item(given, 0), names = item(given, 1), nulls = item(given, 2);
+    const size_t depth = size_t(PyTuple_GET_SIZE(names.ptr()));
+    const char **path = make<const char *>(depth + 2);
+    read_names(names, path, operand);
+    operand.unit = unit_of(item(given, 3));
+    operand.is_sorted = item(given, 4).ptr() == Py_True;
     if (read_column(values, operand))
         return true;
-    operand.unit = unit_of(item(given, 3));
     if (!nulls.is_none()) {
         auto *flags = make<osm_tensor>(1);
         operand.nulls = flags;
@@ -90,6 +109,8 @@ bool Terms::read(nb::handle terms, bool is_lowered) {
         if (term.test >= OSM_TEST_AND)
             continue;
         const nb::handle other = item(given, 2), values = item(given, 3);
+        if (!PyTuple_Check(values.ptr()))
+            return false;
         term.literal_count = size_t(PyTuple_GET_SIZE(values.ptr()));
         auto *literals = make<osm_literal>(term.literal_count);
         auto *other_operand = other.is_none() ? nullptr : make<osm_operand>(1);

@@ -27,6 +27,8 @@ class Terms {
         return static_cast<T *>(arena_.allocate(count * sizeof(T) + 1, alignof(T)));
     }
 
+    const char *read_text(nb::handle text, size_t &length);
+    bool read_literal(nb::handle given, bool is_lowered, osm_literal &literal);
     bool read_tensor(nb::handle array, osm_operand &operand);
     bool read_column(nb::handle data, osm_operand &operand);
     bool read_operand(nb::handle given, bool is_lowered, osm_operand &operand);

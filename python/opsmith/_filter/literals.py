@@ -29,6 +29,14 @@ _MICROSECOND = datetime.timedelta(microseconds=1)
 _EPOCH = datetime.datetime(1970, 1, 1)
 
 
+TEXTS = (str, bytes)
+TIMES = (datetime.date, datetime.time, datetime.timedelta, np.datetime64, np.timedelta64)
+
+
+class Misread(TypeError):
+    """A test that the column's library would answer only by misreading a value, and so is not asked."""
+
+
 class Scaled(NamedTuple):
     value: float | bytes
     unit: Unit
@@ -114,7 +122,7 @@ def _decimal(value: Any) -> object:
 
 def _arrow_scalar(value: Any) -> object:
     if _holds_periods(value):
-        raise TypeError("a period is compared only with periods of the same frequency")
+        raise Misread("a period is compared only with periods of the same frequency")
     kind = str(value.type)
     unit = getattr(value.type, "unit", {"date32[day]": "D", "date64[ms]": "ms"}.get(kind))
     if value.is_valid and unit:  # Python's times have neither its range nor its nanoseconds
@@ -126,15 +134,15 @@ def _arrow_scalar(value: Any) -> object:
 
 
 def native_literal(value: Any) -> object:
-    """None, a float, a small integer, bytes, a Scaled or an Unrounded."""
-    if value is None or type(value) in (float, Scaled):
+    """None, a float, a small integer, a str, bytes, a Scaled or an Unrounded."""
+    if value is None or type(value) in (float, str, Scaled):
         return value
     if isinstance(value, np.datetime64 | np.timedelta64):
         return _numpy_time(value)
     if isinstance(value, int | np.integer | np.bool_):
         return _integer(int(value))
     if isinstance(value, str | bytes):
-        return value.encode(errors="surrogatepass") if isinstance(value, str) else bytes(value)
+        return str.__str__(value) if isinstance(value, str) else bytes(value)
     if isinstance(value, float | np.floating) and np.result_type(value).itemsize <= 8:
         return exact(float(value))  # NumPy's scalars keep their precision, as they do there
     if isinstance(value, datetime.date | datetime.time | datetime.timedelta):
@@ -190,11 +198,11 @@ def as_stored(value: Any, extension: Extension) -> object:
         return None
     if name == b"arrow.uuid":
         if isinstance(value, str) and isinstance(value := as_uuid(value), str):
-            raise TypeError(f"it holds UUIDs, and {value!r:.60} is not one")
+            raise Misread(f"it holds UUIDs, and {value!r:.60} is not one")
         return getattr(value, "bytes", value)
     frequency = json.loads(metadata)["freq"]
     if type(value).__name__ != "Period" or value.freqstr != frequency:
-        raise TypeError(f"it holds periods of {frequency}, and is compared only with a Period of that")
+        raise Misread(f"it holds periods of {frequency}, and is compared only with a Period of that")
     return value.ordinal
 
 

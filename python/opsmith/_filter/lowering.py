@@ -12,9 +12,10 @@ import numpy as np
 
 from opsmith import _native
 from opsmith._call import numbers
-from opsmith._filter import dialects, kinds, labels, literals, objects, operands
+from opsmith._filter import bulk, dialects, kinds, labels, literals, objects, operands, referral
 from opsmith._filter.dialects import Rounding
-from opsmith._filter.literals import Scaled, Unrounded
+from opsmith._filter.literals import Misread, Scaled, Unrounded
+from opsmith._filter.members import Many, Members
 from opsmith._filter.operands import Coded, Described, Objects, Operand
 from opsmith._filter.predicates import (
     AND,
@@ -31,12 +32,12 @@ from opsmith._filter.predicates import (
     NULL,
     OR,
     TRUE,
-    Members,
     Term,
     is_array,
+    refuse_expression,
     term_text,
 )
-from opsmith._filter.rows import positions_of
+from opsmith._filter.rows import found, positions_of
 
 Finder = Callable[[Any], Any]
 """Gives the column that a term's name or array stands for, perhaps already Described."""
@@ -56,65 +57,119 @@ class UnknownColumn(KeyError, ValueError):
 
 def arrays_only(source: object) -> object:
     if not is_array(source):
+        refuse_expression(source)
         raise UnknownColumn(f"there is no column {source!r}, since the data has no names; give col an array")
     return source
+
+
+def names_in(source: object) -> tuple[str, ...]:
+    """Of a column and then of fields within it, if that is what a term's source gives."""
+    names = source if type(source) is tuple else (source,)
+    return names if all(isinstance(each, str) and "\0" not in each for each in names) else ()
+
+
+def field_of(column: Any, names: Sequence[Any]) -> Any:
+    """What the names lead to within any library's column of structs. With none, the column itself."""
+    library = kinds.library_of(column)
+    if names and library != "polars" and kinds.is_arrow(column):
+        return operands.of_arrow(kinds.imported(column), tuple(names), dialects.OF_ARROW_DATA[library])
+    for name in names:
+        dtype = getattr(column, "dtype", None)
+        if library == "polars":
+            is_known = name in [each.name for each in getattr(dtype, "fields", ())]
+            column = column.struct.field(name) if is_known else None
+        elif library == "pandas" and hasattr(column, "struct"):
+            column = column.struct.field(name) if name in dtype.pyarrow_dtype.names else None  # type: ignore[union-attr]
+        elif library == "pandas" and dtype == np.dtype(object):  # as read_parquet gives structs
+            is_known = any(type(each) is dict and name in each for each in column) or column.isna().all()
+            column = (
+                column.map(lambda each, name=name: each.get(name) if type(each) is dict else None)
+                if is_known
+                else None
+            )
+        else:
+            column = (
+                column[name]
+                if name in (getattr(dtype, "names", None) or (column if type(column) is dict else ()))
+                else None
+            )
+        if column is None:
+            raise UnknownColumn(f"there is no field {name!r}")
+    return column
+
+
+class _Columns:
+    """Finds and describes each of a predicate's columns once, since a stream can be read only once."""
+
+    def __init__(self, find: Finder, aligner: labels.Aligner | None) -> None:
+        self._find, self._aligner = find, aligner
+        self._described: dict[object, Described] = {}
+
+    def __getitem__(self, source: Any) -> Described:
+        key = source if type(source) is str else id(source)
+        if key not in self._described:
+            try:
+                column = self._find(source)
+            except IndexError as error:
+                raise UnknownColumn(str(error)) from None
+            if type(column) is not Described:
+                if labels.has_labels(column):
+                    self._aligner = self._aligner or labels.Aligner()
+                    column = self._aligner.aligned(column)
+                column = operands.describe(column, "an array" if is_array(source) else ascii(source))
+            self._described[key] = column
+        return self._described[key]
 
 
 def subset_for(
     terms: tuple[Term, ...], find: Finder = arrays_only, aligner: labels.Aligner | None = None
 ) -> _native.Subset:
-    described: dict[object, Described] = {}  # a stream can be read only once
-    rows = aligner or labels.Aligner()
-
-    def column(source: Any) -> Described:
-        key = source if type(source) is str else id(source)
-        if key not in described:
-            found = find(source)
-            if type(found) is not Described:
-                found = rows.aligned(found) if labels.has_labels(found) else found
-                found = operands.describe(found, "an array" if is_array(source) else ascii(source))
-            described[key] = found
-        return described[key]
-
-    lowered: list[Terms] = []
-    for term in terms:
-        if term[0] >= AND:
-            lowered.append([term])
-            continue
-        test, source, other, values = term
-        try:
-            own = column(source)
-            lowered.append(_lowered(test, own, values) if other is None else _pair(test, own, column(other)))
-        except TypeError as error:
-            raise TypeError(f"{term_text(term)}: {error}") from None
+    columns = _Columns(find, aligner)
+    lowered = [[term] if term[0] >= AND else _lowered_or_referred(term, columns) for term in terms]
     try:
-        return _found([each for own in lowered for each in own])
-    except IndexError as error:
-        raise UnknownColumn(str(error)) from None
+        return found([each for own in lowered for each in own])
     except (TypeError, ValueError):
-        _blame(terms, lowered)
-        raise
-
-
-def _blame(terms: tuple[Term, ...], lowered: list[Terms]) -> None:
-    """Names the first term that the C library refuses, which knows only some columns by name."""
-    for term, own in zip(terms, lowered, strict=True):
+        pass  # to learn which term it was
+    for i, term in enumerate(terms):
         try:
             if term[0] < AND:
-                _found([*lowered[0], *own, _AND])
-        except (TypeError, ValueError) as error:
-            raise type(error)(f"{term_text(term)}: {error}") from None
+                found([*lowered[0], *lowered[i], _AND])
+        except TypeError as error:
+            lowered[i] = _referred(term, columns, error)
+        except ValueError as error:
+            raise ValueError(f"{term_text(term)}: {error}") from None
+    return found([each for own in lowered for each in own])
 
 
-def _found(terms: Terms) -> _native.Subset:
-    subset = _native.find_subset(tuple(terms), True)
-    if subset is None:
-        raise TypeError("a column has a dtype that cannot be tested")
-    return subset
+def _lowered_or_referred(term: Term, columns: _Columns) -> Terms:
+    test, source, other, values = term
+    try:
+        sides = [columns[source]] if other is None else [columns[source], columns[other]]
+    except TypeError as error:
+        raise TypeError(f"{term_text(term)}: {error}") from None
+    try:
+        if sides[0].data is None or sides[-1].data is None:
+            raise TypeError("its dtype is not one of real numbers, times or strings")
+        return _lowered(test, sides[0], values) if other is None else _pair(test, *sides)
+    except TypeError as error:
+        return _referred(term, columns, error)
+
+
+def _referred(term: Term, columns: _Columns, refusal: TypeError) -> Terms:
+    test, source, other, values = term
+    mask, advice = None, ""
+    try:
+        if type(refusal) is not Misread:
+            mask = referral.mask_for(test, columns[source], None if other is None else columns[other], values)
+    except Misread as error:
+        advice = f"; {error}"
+    if mask is None or not is_array(mask):
+        raise TypeError(f"{term_text(term)}: {refusal}{advice}") from None
+    return [_by_sql(TRUE, operands.describe(mask, "a mask"), ())]
 
 
 def _mask(truths: Any, nulls: Any = None) -> Term:
-    return (TRUE, Operand(np.asarray(truths, bool), "an array", nulls), None, ())
+    return (TRUE, Operand(np.asarray(truths, bool), ("an array",), nulls), None, ())
 
 
 def _lowered(test: int, column: Described, values: tuple[Any, ...]) -> Terms:
@@ -122,12 +177,14 @@ def _lowered(test: int, column: Described, values: tuple[Any, ...]) -> Terms:
     if test == NULL:
         return [_is_missing(column)]
     if test == IN:
-        return _is_in(column, values if type(values) is Members else Members(values))
+        return _is_in(column, Members(values) if type(values) is tuple else values)
     if test > IN:
         return [_by_sql(test, column, ())]
+    if test >= LT:
+        _refuse_own_order(column)
     given = _literals(column, values, dialect.rounds_literals)
     if None in given:
-        raise TypeError("a comparison with a null is never true; test for null instead")
+        raise Misread("a comparison with a null is never true; test for null instead")
     is_nan = literals.is_nan(given[0])
     if is_nan and dialect is dialects.PANDAS_ARROW:  # which takes it for a null
         return [_by_sql(IN, column, (None,))]
@@ -201,11 +258,15 @@ def _by_sql(test: int, column: Described, given: Sequence[Any]) -> Term:
     """One term, under SQL's rules. `given` is from `_literals`."""
     data = column.data
     if type(data) is Coded:
-        if LT <= test <= BETWEEN:
-            _refuse_own_order(column)
         known = [each for each in given if each is not None]
-        codes = positions_of(_found([_by_sql(test, data.categories, known)])) + data.first_code
-        return (IN, data.codes, None, (*codes.tolist(), *[None] * (len(known) < len(given))))
+        codes = _codes_where(data, _by_sql(test, data.categories, known))
+        return (
+            (IN, data.codes, None, (*codes.tolist(), None))
+            if len(known) < len(given)
+            else (IN, data.codes, Operand(codes), ())
+        )
+    if data is None:
+        raise TypeError("its categories are not real numbers, times or strings")
     if type(data) is Objects:
         return _mask(objects.tested(test, data, given), data.nulls)
     if Unrounded in map(type, given):
@@ -217,32 +278,63 @@ def _by_sql(test: int, column: Described, given: Sequence[Any]) -> Term:
     return (test, data, None, tuple(given))
 
 
+def _codes_where(data: Coded, test_of_categories: Term) -> Any:
+    return positions_of(found([test_of_categories])) + data.first_code
+
+
 def _refuse_own_order(column: Described) -> None:
-    if type(column.data) is Coded and getattr(column.source, "ordered", False):
-        raise TypeError("the categories have an order of their own; use is_in, or compare the codes")
+    """Leaves it to the library to order categories as it was told, or to say that they have no order."""
+    if type(column.data) is Operand and column.format not in ("vu", "u", "U"):
+        return
+    dtype = getattr(column.source, "dtype", None)
+    if getattr(dtype, "ordered", False) or type(dtype).__name__ == "Enum":
+        raise TypeError("the categories have an order of their own, which only they are compared by")
+    if column.dialect is dialects.PANDAS_CATEGORY and column.source.categories.inferred_type in (
+        "string",
+        "bytes",
+    ):
+        raise TypeError("the categories have no order; use is_in, or .cat.as_ordered()")
 
 
-def _is_in(column: Described, members: Members) -> Terms:
+def _in_bulk(column: Described, members: bulk.Bulk) -> Term:
+    data = column.data
+    if type(data) is Coded:
+        return (IN, data.codes, Operand(_codes_where(data, _in_bulk(data.categories, members))), ())
+    if type(data) is Objects:
+        return _mask(objects.tested(IN, data, members), data.nulls)
+    return (IN, data, members, ()) if type(members) is Operand else (IN, data, None, members)
+
+
+def _is_in(column: Described, members: Members | Many) -> Terms:
     dialect, typed = column.dialect, members.typed
     rounds = "none" if dialect.rounds_members == "untyped" and typed is not None else dialect.rounds_members
-    reads_objects = type(column.data) is Objects and kinds.library_of(typed) == "polars"
-    given = _literals(column, typed if reads_objects else members, rounds)
-    if dialect is dialects.SQL:
-        return [_by_sql(IN, column, given)]
-    ordinary = [each for each in given if each is not None and not literals.is_nan(each)]
-    terms = (
-        _in_arrows_set(column, ordinary) if dialect.uses_arrow_compute else [_by_sql(IN, column, ordinary)]
+    if type(column.data) is Objects and kinds.library_of(typed) == "polars":
+        members = Many(list(typed), typed)  # as Python's own objects
+    bulks, rest = bulk.parted(members, column, rounds) if isinstance(members, Many) else ([], members)
+    given = _literals(column, rest, rounds)
+    ordinary = (
+        given
+        if dialect is dialects.SQL
+        else [each for each in given if each is not None and not literals.is_nan(each)]
     )
+    parts = [[_in_bulk(column, each)] for each in bulks]
+    if ordinary or not parts:
+        parts.append(
+            _in_arrows_set(column, ordinary)
+            if dialect.uses_arrow_compute
+            else [_by_sql(IN, column, ordinary)]
+        )
+    terms = [each for part in parts for each in part] + [_OR] * (len(parts) - 1)
     if len(ordinary) == len(given):
         return _where_null(terms, column, False) if dialect.searches_missing else terms
     if column.is_float and _nan_is_member(dialect, given, typed):
         terms += [_by_sql(NAN, column, ()), _OR]
     if not dialect.searches_missing:
         return terms
-    found = _missing_found(column, given, list(members) if typed is None else typed)
-    if isinstance(found, np.ndarray):
-        return [*_where_null(terms, column, False), _mask(found), _OR]
-    return [*terms, _is_missing(column), _OR] if found else _where_null(terms, column, False)
+    finds = _missing_found(column, given, list(members) if typed is None else typed)
+    if isinstance(finds, np.ndarray):
+        return [*_where_null(terms, column, False), _mask(finds), _OR]
+    return [*terms, _is_missing(column), _OR] if finds else _where_null(terms, column, False)
 
 
 def _in_arrows_set(column: Described, members: list[Any]) -> Terms:
@@ -252,9 +344,7 @@ def _in_arrows_set(column: Described, members: list[Any]) -> Terms:
         return [_by_sql(IN, column, members)]
     pa, operand = sys.modules["pyarrow"], column.data
     assert type(operand) is Operand
-    floats = pa.chunked_array(operand.values)
-    if operand.name is not None:
-        floats = floats.flatten()[floats.type.get_field_index(operand.name)]
+    floats = operands.as_pyarrow(operand)
     floats = floats.cast(getattr(floats.type, "value_type", floats.type))  # out of any dictionary
     width = floats.type.byte_width
     integer = pa.from_numpy_dtype(f"i{width}")
@@ -288,12 +378,12 @@ def _missing_found(column: Described, given: list[Any], values: Any) -> Any:
         return None in given or _nan_means_null(dialect, values)
     nulls = getattr(data, "nulls", None)
     if nulls is not None and getattr(source.dtype, "name", "") == "object":
-        marks, found = np.asarray(source)[nulls], np.zeros(nulls.shape, bool)
+        marks, finds = np.asarray(source)[nulls], np.zeros(nulls.shape, bool)
         if dialect is dialects.NUMPY:
-            found[nulls] = [each is None and None in given for each in marks]
+            finds[nulls] = [each is None and None in given for each in marks]
         else:
-            found[nulls] = sys.modules["pandas"].Series(marks, dtype=object).isin(values)
-        return found
+            finds[nulls] = sys.modules["pandas"].Series(marks, dtype=object).isin(values)
+        return finds
     if dialect is dialects.NUMPY:
         return source.dtype.kind in "mM" and None in given
     if isinstance(source, np.ndarray) and source.dtype.kind in "biu":
@@ -316,7 +406,7 @@ def _pair(test: int, column: Described, other: Described) -> Terms:
     sides = column, other = operands.decoded(column), operands.decoded(other)
     is_periods = [each.extension is not None and each.extension[0] == b"pandas.period" for each in sides]
     if any(is_periods) and column.extension != other.extension:
-        raise TypeError("periods are compared only with periods of the same frequency")
+        raise Misread("periods are compared only with periods of the same frequency")
     is_two_valued = converts_other or (column.dialect.compares_missing and other.dialect.compares_missing)
     if type(column.data) is Objects or type(other.data) is Objects:
         truths, nulls = objects.compared(test, column.data, other.data)

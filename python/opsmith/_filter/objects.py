@@ -14,16 +14,13 @@ from numpy.typing import NDArray
 
 from opsmith._call import tensors
 from opsmith._filter import literals
+from opsmith._filter.literals import TEXTS, TIMES, Misread
 from opsmith._filter.operands import Objects
-from opsmith._filter.predicates import BETWEEN, EQ, IN, NAN, NE
+from opsmith._filter.predicates import BETWEEN, IN, NAN
 
 Truths = NDArray[np.bool_]
 
 _RELATIONS = (operator.eq, operator.ne, operator.lt, operator.le, operator.gt, operator.ge)
-_TEXTS, _TIMES = (
-    (str, bytes),
-    (datetime.date, datetime.time, datetime.timedelta, np.datetime64, np.timedelta64),
-)
 
 
 @np.errstate(invalid="ignore")  # which an object loop raises for NaN
@@ -33,13 +30,13 @@ def tested(test: int, column: Objects, values: Sequence[Any]) -> Truths:
     rows = ... if nulls is None or not nulls.any() else ~nulls
     present, truths = array[rows], np.zeros(array.shape, bool)
     if isinstance(array, np.ndarray):
-        values = _converted(test, present, list(values))
+        values = _converted(present, list(values))
     if test == IN and isinstance(array, np.ndarray):
         found = np.fromiter(map(set(values).__contains__, present.ravel().tolist()), bool, present.size)
         truths[rows] = found.reshape(present.shape)
     elif test == IN:
         if hasattr(array.dtype, "freq") and any(isinstance(each, str) for each in values):
-            raise TypeError("it holds periods, and pandas looks for no string among them; give Periods")
+            raise Misread("it holds periods, and pandas looks for no string among them; give Periods")
         truths[rows] = present.isin(np.fromiter(values, object, len(values)))
     elif test == BETWEEN:
         truths[rows] = (present >= values[0]) & (present <= values[1])
@@ -98,23 +95,27 @@ def _time_as_object(time: Any) -> Any:
     return sys.modules["pandas"].Series([time])[0] if "pandas" in sys.modules else time
 
 
-def _converted(test: int, present: NDArray[Any], values: list[Any]) -> list[Any]:
+def _converted(present: NDArray[Any], values: list[Any]) -> list[Any]:
     """The values in the column's own type, where Python would otherwise find that no row equals them."""
     kind = present.dtype.kind
     first: Any = "" if kind != "O" else present.flat[0] if present.size > 0 else None
-    are_texts = [isinstance(each, _TEXTS) for each in values]
+    types = set(map(type, values))
     if (
-        isinstance(first, _TEXTS)
-        and not (test in (EQ, NE, IN) and all(are_texts))
-        and _are_all(present, _TEXTS)
+        isinstance(first, TIMES)
+        and any(issubclass(each, TEXTS) for each in types)
+        and _are_all(present, TIMES)
     ):
-        raise TypeError("it holds a string, which is tested only for equality with a string")
-    if isinstance(first, _TIMES) and any(are_texts) and _are_all(present, _TIMES):
-        raise TypeError("it holds a date or time, which is compared only with another")
+        raise Misread("it holds a date or time, which is compared only with another")
     if kind == "S":
         return [each.encode() if isinstance(each, str) else each for each in values]
     if kind != "O":
-        return [each.decode() if isinstance(each, bytes) else each for each in values]
+        return (
+            values
+            if types == {str}
+            else [each.decode() if isinstance(each, bytes) else each for each in values]
+        )
+    if type(first).__name__ != "UUID" and not isinstance(first, datetime.datetime):
+        return values
     converted = [_like(first, each) for each in values]
     is_changed = any(map(operator.is_not, converted, values))
     return converted if is_changed and _are_all(present, type(first)) else values

@@ -17,9 +17,10 @@ class Operand(NamedTuple):
     """As osm_operand."""
 
     values: NDArray[Any] | _native.ArrowChunks
-    name: str | None = None
+    names: tuple[str, ...] = ()
     nulls: NDArray[np.bool_] | None = None
     unit: literals.Unit = literals.NO_UNIT
+    is_sorted: bool = False
 
 
 class Coded(NamedTuple):
@@ -37,7 +38,8 @@ class Objects(NamedTuple):
     nulls: NDArray[np.bool_] | None
 
 
-Data = Operand | Coded | Objects
+Data = Operand | Coded | Objects | None
+"""None for what only its library can test."""
 
 
 class Described(NamedTuple):
@@ -47,6 +49,8 @@ class Described(NamedTuple):
     """The library's own array, for pandas, Polars and NumPy."""
     is_float: bool = False
     extension: literals.Extension | None = None
+    format: str = ""
+    """Arrow's, for Arrow data."""
 
 
 def describe(column: Any, name: str | None = None) -> Described:
@@ -63,29 +67,58 @@ def describe(column: Any, name: str | None = None) -> Described:
         codes, categories = kinds.imported(column.to_physical()), column.dtype.categories.to_series()
         return Described(Coded(Operand(codes), describe(categories)), dialects.POLARS, column)
     if library == "polars" and column.dtype.is_object():
-        return _of_array(column.to_numpy(), dialects.POLARS, name, column.is_null().to_numpy())
+        return _of_array(column.to_numpy(), dialects.POLARS, name, column.is_null().to_numpy())._replace(
+            source=column
+        )
     if type(column) is not np.ndarray and kinds.is_arrow(column):
-        return of_arrow(kinds.imported(column), None, dialects.OF_ARROW_DATA[library])
+        return of_arrow(
+            kinds.imported(column),
+            (),
+            dialects.OF_ARROW_DATA[library],
+            column if library == "polars" else None,
+        )
     if tensors.is_tensor(column):
         return _of_array(tensors.as_ndarray(column.detach(), "the column"), dialects.TORCH, name)
     if isinstance(column, np.ndarray) and hasattr(column, "mask"):
-        return _of_array(np.ma.getdata(column), dialects.NUMPY_MASKED, name, np.ma.getmaskarray(column))
+        return _of_array(
+            np.ma.getdata(column), dialects.NUMPY_MASKED, name, np.ma.getmaskarray(column), column
+        )
     if type(column) is list and not column:  # which NumPy takes for floats, and so for no mask
         column = np.zeros(0, bool)
     return _of_array(ndarrays.view_of(column, "the column"), dialects.NUMPY, name)
 
 
 def of_arrow(
-    chunks: _native.ArrowChunks, field: str | None, dialect: Dialect, source: Any = None
+    chunks: _native.ArrowChunks, names: tuple[str, ...], dialect: Dialect, source: Any = None
 ) -> Described:
-    """The field of a table, or with None the chunks themselves."""
-    format_, extension, metadata = chunks.value_type(field)
-    operand = Operand(chunks, field)
+    """The field that the names lead to, or with none the chunks themselves."""
+    format_, extension, metadata = chunks.value_type(names)
+    is_sorted = (
+        dialect is dialects.POLARS
+        and source is not None
+        and (source._s.is_sorted_ascending_flag() or source._s.is_sorted_descending_flag())
+    )
+    operand = Operand(chunks, names, None, literals.NO_UNIT, is_sorted)
     if extension == b"arrow.bool8":  # every int8 but 0 is true
         return Described(Coded(operand, describe(np.arange(-128, 128) != 0), -128), dialect, source)
     return Described(
-        operand, dialect, source, format_ in ("e", "f", "g"), (extension, metadata) if extension else None
+        operand,
+        dialect,
+        source,
+        format_ in ("e", "f", "g"),
+        (extension, metadata) if extension else None,
+        format_,
     )
+
+
+def as_pyarrow(operand: Operand) -> Any:
+    """For one of Arrow data. It must be dropped before that data is filtered."""
+    column = sys.modules["pyarrow"].chunked_array(operand.values)
+    for name in operand.names:
+        if hasattr(column.type, "storage_type"):
+            column = column.cast(column.type.storage_type)
+        column = column.flatten()[column.type.get_field_index(name)]
+    return column
 
 
 def decoded(column: Described) -> Described:
@@ -93,7 +126,7 @@ def decoded(column: Described) -> Described:
     if type(column.data) is not Coded:
         return column
     if column.dialect is dialects.POLARS and column.source is not None:
-        return of_arrow(kinds.imported(column.source), None, column.dialect)
+        return of_arrow(kinds.imported(column.source), (), column.dialect)
     if column.dialect is not dialects.PANDAS_CATEGORY:
         return column._replace(data=column.data.codes)
     categories, codes = column.source.categories.array, column.source.codes
@@ -101,6 +134,8 @@ def decoded(column: Described) -> Described:
     # Filling anything else would turn a null into NaN or NaT, and integers into floats.
     values = describe(categories.take(codes, allow_fill=is_arrow or len(categories) == 0))
     data: Any = values.data
+    if data is None:
+        raise TypeError("its categories are not real numbers, times or strings")
     return values._replace(
         data=data if is_arrow else data._replace(nulls=column.data.codes.nulls), dialect=column.dialect
     )
@@ -126,9 +161,11 @@ def _of_array(
     unit = literals.NO_UNIT
     if kind in "mM":
         array, unit = literals.times_as_integers(array, getattr(source.dtype, "tz", None) is not None)
-    elif kind == "c" or array.itemsize > 8 or (kind == "V" and "bfloat16" not in str(array.dtype)):
-        raise TypeError(f"its dtype is {array.dtype}; expected real numbers, times or strings")
-    return Described(Operand(array, name, nulls, unit), dialect, source, kind in "fV")
+    elif kind == "V" and "bfloat16" not in str(array.dtype):
+        raise TypeError(f"its dtype is {array.dtype}; expected numbers, times or strings")
+    elif kind == "c" or array.itemsize > 8:
+        return Described(None, dialect, source)
+    return Described(Operand(array, (name,) if name else (), nulls, unit), dialect, source, kind in "fV")
 
 
 def _without_objects(array: NDArray[Any], nulls: NDArray[np.bool_]) -> NDArray[Any]:
@@ -162,12 +199,14 @@ def of_pandas(array: Any, name: str | None) -> Described:
             each_once = pd.Categorical.from_codes(range(len(array.categories)), dtype=array.dtype)
             categories = categories._replace(data=Objects(each_once, None))
         nulls = codes < 0 if codes.min(initial=0) < 0 else None
-        return Described(Coded(Operand(codes, name, nulls), categories), dialects.PANDAS_CATEGORY, array)
+        return Described(
+            Coded(Operand(codes, (name,) if name else (), nulls), categories), dialects.PANDAS_CATEGORY, array
+        )
     is_nullable = getattr(array.dtype, "na_value", None) is pd.NA
     dialect = dialects.PANDAS_NULLABLE if is_nullable else dialects.PANDAS
     if isinstance(array, pd.arrays.ArrowExtensionArray):
         dialect = dialects.PANDAS_ARROW if is_nullable else dialect
-        return of_arrow(kinds.imported(array.__arrow_array__()), None, dialect, array)
+        return of_arrow(kinds.imported(array.__arrow_array__()), (), dialect, array)
     if is_masked_extension(array):
         return _of_array(array._data, dialect, name, array._mask, array)
     if isinstance(array.dtype, pd.DatetimeTZDtype):

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from opsmith._filter import operands
-from opsmith._filter.lowering import UnknownColumn, arrays_only
-from opsmith._filter.predicates import is_array
+from opsmith._filter.lowering import UnknownColumn, field_of
+from opsmith._filter.predicates import is_array, refuse_expression
 from opsmith._filter.rows import Rows, positions_of, truths_of
 
 
@@ -16,16 +16,28 @@ def find_column(data: Any, source: Any) -> object:
     if is_array(source):
         return source
     if data.ndim == 1:
-        return data if source == data.name else arrays_only(source)
+        return data if source == data.name else _find_elsewhere(data, source)
     try:
         position = data.columns.get_loc(source)
-    except KeyError:
-        raise UnknownColumn(f"there is no column {source!r}") from None
+    except (KeyError, sys.modules["pandas"].errors.InvalidIndexError):
+        return _find_elsewhere(data, source)
     if not isinstance(position, int):
         position, *others = np.arange(data.shape[1])[position].reshape(-1).tolist()
         if others:
             raise ValueError(f"several columns are named {source!r}")
     return operands.of_pandas(data._mgr.iget_values(position), ascii(source))
+
+
+def _find_elsewhere(data: Any, source: Any) -> object:
+    """A level of the index, or a field within a column."""
+    refuse_expression(source)
+    if source is not None and source in data.index.names:
+        return data.index.get_level_values(source)
+    if type(source) is tuple and source and source[0] in (data.columns if data.ndim == 2 else [data.name]):
+        column = data[source[0]] if data.ndim == 2 else data
+        if column.ndim == 1:
+            return field_of(column, source[1:])
+    raise UnknownColumn(f"there is no column {source!r}")
 
 
 def _values(rows: Rows, values: Any, axis: int) -> Any:
@@ -39,10 +51,7 @@ def _values(rows: Rows, values: Any, axis: int) -> Any:
     if operands.is_masked_extension(values):
         return type(values)(rows.of_array(values._data), rows.of_array(values._mask))
     if isinstance(values, pd.arrays.ArrowExtensionArray):
-        try:
-            chunks = rows.of_arrow(values.__arrow_array__())
-        except TypeError:  # a type that only pandas can move
-            return values.take(rows.positions)
+        chunks = rows.of_arrow(values.__arrow_array__())
         return getattr(values, "_from_pyarrow_array", type(values))(chunks)  # which pandas 2 lacks
     return values.take(rows.positions)
 

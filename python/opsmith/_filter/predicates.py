@@ -3,11 +3,9 @@
 from collections.abc import Callable, Iterable
 from typing import Any, NoReturn
 
-import numpy as np
-
 from opsmith import _native
-from opsmith._call import tensors
-from opsmith._filter import kinds, literals
+from opsmith._filter import kinds
+from opsmith._filter.members import members_of
 
 EQ, NE, LT, LE, GT, GE, BETWEEN, IN, NULL, NAN, TRUE, AND, OR, NOT = range(14)  # as osm_test
 
@@ -17,16 +15,10 @@ order. A column is a name or an array, until `lowering` makes it an Operand."""
 
 MAX_TERMS = _native.max_terms // 8  # lowering turns a test and its connective into at most 11
 
+_LONG = 64
 _AND, _OR = ((AND,),), ((OR,),)
 _SIGNS = ("==", "!=", "<", "<=", ">", ">=")
 _METHODS = {BETWEEN: "is_between", IN: "is_in", NULL: "is_null", NAN: "is_nan"}
-
-
-class Members(tuple[object, ...]):
-    """The values of an `is_in`, one by one."""
-
-    typed: Any = None
-    """The array or column that they came as, if they had a dtype."""
 
 
 class Predicate:
@@ -39,15 +31,15 @@ class Predicate:
     terms: tuple[Term, ...]
 
     def __and__(self, other: object) -> "Predicate":
-        return _made(self.terms + (other.terms if type(other) is Predicate else terms_of(other)) + _AND)
+        return _joined(self, other if isinstance(other, Predicate) else _made(terms_of(other)), _AND)
 
     def __or__(self, other: object) -> "Predicate":
-        return _made(self.terms + (other.terms if type(other) is Predicate else terms_of(other)) + _OR)
+        return _joined(self, other if isinstance(other, Predicate) else _made(terms_of(other)), _OR)
 
     __rand__, __ror__ = __and__, __or__
 
     def __invert__(self) -> "Predicate":
-        return _made((*self.terms, (NOT,)))
+        return _joined(self, _made(()), ((NOT,),))
 
     def __bool__(self) -> NoReturn:
         raise TypeError(
@@ -67,14 +59,51 @@ class Predicate:
         return texts[0]
 
 
+class _Long(Predicate):
+    """It refers to its two sides, since copying their terms at each step would take quadratic time."""
+
+    __slots__ = ("count", "parts")
+
+    count: int
+    parts: tuple[Predicate, Predicate, tuple[Term, ...]]
+
+    @property
+    def terms(self) -> tuple[Term, ...]:  # type: ignore[override]
+        terms: list[Term] = []
+        waiting: list[Any] = [self]
+        while waiting:
+            part = waiting.pop()
+            if type(part) is _Long:
+                waiting += reversed(part.parts)
+            else:
+                terms += getattr(part, "terms", part)
+        return tuple(terms)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _made, (self.terms,)
+
+
+def _joined(left: Predicate, right: Predicate, connective: tuple[Term, ...]) -> Predicate:
+    if type(left) is not _Long and type(right) is not _Long:
+        terms = left.terms + right.terms + connective
+        if len(terms) < _LONG:
+            made = Predicate()
+            made.terms = terms
+            return made
+    long = _Long()
+    long.parts = (left, right, connective)
+    long.count = 1 + sum(each.count if type(each) is _Long else len(each.terms) for each in (left, right))
+    if long.count > MAX_TERMS:
+        raise ValueError(
+            f"the predicate has more than {MAX_TERMS} terms, with &, | and ~; use is_in, or two steps"
+        )
+    return long
+
+
 def _comparison(test: int) -> Callable[["Column", object], Predicate]:
     def compare(column: "Column", other: object) -> Predicate:
         made = Predicate()
-        if (
-            type(other) is float
-            or type(other) is int
-            or not (isinstance(other, Predicate) or is_array(other))
-        ):
+        if type(other) is float or type(other) is int or _is_literal(other):
             made.terms = ((test, column.source, None, (other,)),)
         elif isinstance(other, Column) or not isinstance(other, Predicate):
             made.terms = ((test, column.source, other.source if isinstance(other, Column) else other, ()),)
@@ -83,6 +112,25 @@ def _comparison(test: int) -> Callable[["Column", object], Predicate]:
         return made
 
     return compare
+
+
+def _is_literal(value: object) -> bool:
+    refuse_expression(value)
+    return not (isinstance(value, Predicate) or is_array(value))
+
+
+def refuse_expression(value: object) -> None:
+    if type(value).__name__ in ("Expr", "Expression") and (library := kinds.library_of(value)):
+        raise TypeError(
+            f"a {library} expression can be computed only by {library}; write the predicate with opsmith.col "
+            "alone, as in col('a') > 1, or compute the expression first and pass the column that it gives"
+        )
+
+
+def _refuse_arithmetic(*_: object) -> NoReturn:
+    raise TypeError(
+        "col has no arithmetic; compute the column first and test that, as in col(df['a'] + df['b']) > 1"
+    )
 
 
 class Column(Predicate):
@@ -102,6 +150,10 @@ class Column(Predicate):
     __eq__, __ne__ = _comparison(EQ), _comparison(NE)  # type: ignore[assignment]
     __lt__, __le__, __gt__, __ge__ = _comparison(LT), _comparison(LE), _comparison(GT), _comparison(GE)
 
+    __add__ = __sub__ = __mul__ = __truediv__ = __floordiv__ = __mod__ = __pow__ = _refuse_arithmetic
+    __radd__ = __rsub__ = __rmul__ = __rtruediv__ = __rfloordiv__ = __rmod__ = __rpow__ = _refuse_arithmetic
+    __neg__ = __abs__ = _refuse_arithmetic
+
     def is_between(self, lo: object, hi: object) -> Predicate:
         """`lo <= column <= hi`."""
         if type(lo) in (int, float) and type(hi) in (int, float) and lo == lo and hi == hi:
@@ -110,7 +162,7 @@ class Column(Predicate):
 
     def is_in(self, values: Iterable[object]) -> Predicate:
         """Whether the column has one of the values, as by `isin` in the column's own library."""
-        return _made(((IN, self.source, None, _members(values)),))
+        return _made(((IN, self.source, None, members_of(values)),))
 
     def is_null(self) -> Predicate:
         """Finds what the column's library calls missing: nulls and NaT, and for pandas' floats NaN."""
@@ -122,6 +174,8 @@ class Column(Predicate):
 
 def col(name_or_array: object) -> Column:
     """A column to test: an array, or the name of one in the data that is filtered.
+
+    A tuple of names leads to a field inside a column of structs.
 
     Compare it with `< <= > >= == !=`, or use `is_between`, `is_in`, `is_null` or `is_nan`. Combine the
     results with `&`, `|` and `~`. A column of bool is a predicate by itself.
@@ -145,6 +199,11 @@ def terms_of(where: object) -> tuple[Term, ...]:
     if isinstance(where, Predicate):
         return where.terms
     if not is_array(where):
+        refuse_expression(where)
+        if isinstance(where, str) or callable(where):
+            raise TypeError(
+                f"where is a {type(where).__name__}; expected a predicate such as col('a') > 1, or a mask"
+            )
         raise TypeError(
             f"expected a predicate or a mask, and got {type(where).__name__}; & and | bind more tightly "
             "than a comparison, so put each in parentheses"
@@ -166,38 +225,6 @@ def term_text(term: Term) -> str:
 
 
 def _made(terms: tuple[Term, ...]) -> Predicate:
-    if len(terms) > MAX_TERMS:
-        raise ValueError(
-            f"the predicate has more than {MAX_TERMS} terms, with &, | and ~; use is_in, or two steps"
-        )
     made = Predicate()
     made.terms = terms
     return made
-
-
-def _members(values: Any) -> Members:
-    if type(values) is list:
-        return Members(values)
-    is_table = kinds.library_of(values) != "" and any(
-        hasattr(type(values), each) for each in ("columns", "schema")
-    )
-    if is_table or isinstance(values, str | bytes | Predicate) or not isinstance(values, Iterable):
-        raise TypeError(
-            f"values is a {type(values).__name__}; expected a collection of values, or one column"
-        )
-    members = Members(_listed(values))
-    if hasattr(values, "dtype") or kinds.is_arrow(values):
-        members.typed = values
-    return members
-
-
-def _listed(values: Any) -> Any:
-    if tensors.is_tensor(values):
-        return list(values.flatten().tolist())
-    if isinstance(values, np.ndarray):
-        values = values.ravel()
-        return list(values.tolist() if values.dtype.kind in "biufSU" else values)
-    dtype = values.dtype if hasattr(values, "get_chunks") else None  # Polars'
-    if getattr(dtype, "time_unit", None) == "ns" or type(dtype).__name__ == "Time":
-        return literals.of_polars_nanoseconds(values)  # which Python's times would lose
-    return iter(values.iter_py() if hasattr(values, "iter_py") else values)  # nanoarrow's

@@ -14,6 +14,14 @@ from opsmith._filter import kinds
 _NONZERO, _WHERE = Declaration("nonzero").native, Declaration("where").native
 
 
+def found(lowered: list[Any]) -> _native.Subset:
+    """Where terms whose columns are Operands are true."""
+    subset = _native.find_subset(tuple(lowered), True)
+    if subset is None:
+        raise TypeError("a column has a dtype that cannot be tested")
+    return subset
+
+
 def positions_of(subset: _native.Subset) -> NDArray[np.int64]:
     """For one of rank 1."""
     return _NONZERO.call(GIVING_NDARRAYS, (subset, None)).reshape(-1)  # type: ignore[no-any-return]

@@ -10,7 +10,7 @@ from opsmith import _native
 from opsmith._call import cuda, ndarrays, tensors
 from opsmith._filter import dialects, kinds, lowering, operands, pandas_rows, polars_rows
 from opsmith._filter.labels import Aligner
-from opsmith._filter.predicates import AND, Predicate, Term, col, is_array, terms_of
+from opsmith._filter.predicates import AND, Predicate, Term, col, is_array, refuse_expression, terms_of
 from opsmith._filter.rows import Rows, truths_of
 from opsmith._operators import by_hand
 
@@ -66,9 +66,8 @@ def _filtered(data: Any, where: object) -> Any:
 
 
 def _find_field(table: _native.ArrowChunks, dialect: dialects.Dialect, source: object) -> object:
-    if isinstance(source, str) and "\0" not in source:
-        return operands.of_arrow(table, source, dialect)
-    return lowering.arrays_only(source)
+    names = lowering.names_in(source)
+    return operands.of_arrow(table, names, dialect) if names else lowering.arrays_only(source)
 
 
 def _rehearse(terms: tuple[Term, ...], find: lowering.Finder) -> None:
@@ -85,11 +84,14 @@ def _rehearse(terms: tuple[Term, ...], find: lowering.Finder) -> None:
 def _find_item(data: Any, source: Any) -> object:
     if is_array(source):
         return source
+    refuse_expression(source)
     if source in getattr(data, "_fields", ()):
         return getattr(data, source)
     fields = getattr(getattr(data, "dtype", None), "names", None) or ()
     if source in (data if isinstance(data, Mapping) else fields):
         return data[source]
+    if type(source) is tuple and source:
+        return lowering.field_of(_find_item(data, source[0]), source[1:])
     raise lowering.UnknownColumn(f"there is no column {source!r}")
 
 

@@ -57,24 +57,31 @@ def exported_like(model: Any, data: _native.ArrowChunks) -> Any:
     if library_of(model) != "pyarrow":
         return data
     pa = sys.modules["pyarrow"]
-    if isinstance(model, pa.Array | pa.RecordBatch):
-        is_batch = isinstance(model, pa.RecordBatch)
-        made, own = (pa.record_batch(data), model.schema) if is_batch else (pa.array(data), model.type)
-        return made if (made.schema if is_batch else made.type) == own else _retyped(pa, made, own)
+    if isinstance(model, pa.Array):
+        made = pa.array(data)
+        return made if _is_same(made.type, model.type) else _retyped(pa, made, model.type)
     if isinstance(model, pa.ChunkedArray):
         made = pa.chunked_array(data)
-        if made.type == model.type:
+        if _is_same(made.type, model.type):
             return made
         return pa.chunked_array([_retyped(pa, each, model.type) for each in made.chunks], model.type)
+    schema = model.schema
+    if isinstance(model, pa.RecordBatch):
+        made = pa.record_batch(data)
+        return made if _is_same(made.schema, schema) else _retyped(pa, made, schema)
     reader = pa.RecordBatchReader.from_stream(data)
-    if reader.schema != (schema := model.schema):
+    if not _is_same(reader.schema, schema):
         reader = pa.RecordBatchReader.from_batches(schema, [_retyped(pa, each, schema) for each in reader])
     return reader.read_all() if isinstance(model, pa.Table) else reader
 
 
+def _is_same(made: Any, own: Any) -> bool:
+    return made.equals(own, check_metadata=True)  # type: ignore[no-any-return]
+
+
 def _retyped(pa: Any, chunk: Any, type_or_schema: Any) -> Any:
-    """An unregistered extension type crosses Arrow's C interface as its storage, unless the importer
-    is told the type."""
+    """An unregistered extension type crosses Arrow's C interface as its storage, and a map
+    loses the name of its entries, unless the importer is told the type."""
     struct = np.zeros(10, np.int64)  # an ArrowArray
     chunk._export_to_c(struct.ctypes.data)
     kind = pa.Array if isinstance(chunk, pa.Array) else pa.RecordBatch

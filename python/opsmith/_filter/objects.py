@@ -65,7 +65,10 @@ def compared(test: int, column: Any, other: Any) -> tuple[Truths, Truths]:
     for each in (column, other):
         nulls |= False if each.nulls is None else each.nulls
     truths = np.zeros(nulls.shape, bool)
-    truths[~nulls] = _RELATIONS[test](column.values[~nulls], other.values[~nulls])
+    try:
+        truths[~nulls] = _RELATIONS[test](column.values[~nulls], other.values[~nulls])
+    except ValueError:
+        raise TypeError("it holds arrays, whose comparison is no one truth") from None
     return truths, nulls
 
 

@@ -38,7 +38,7 @@ PYTEST = OPSMITH_BUILD=$(BUILD) $(VENV)/bin/python -m pytest -q -n $(JOBS) --dis
 
 .PHONY: all run test test-build test-c test-python
 .PHONY: test-extended test-emulated-build test-emulated test-sanitizers test-aarch64 test-cuda test-python-extended
-.PHONY: test-full test-oldest-torch test-opinfo test-mutants test-llama fuzz wheel bench lint format generate clean gpu-deps gpu-check
+.PHONY: test-full test-oldest-torch test-opinfo test-mutants test-llama test-npu fuzz wheel bench lint format generate clean gpu-deps gpu-check
 .PHONY: setup-build setup-generate setup-test setup-extended setup-lint setup-bench setup-llama
 # Most targets configure one folder, each in its own way. Only the parts of `test` and `test-extended` are made to run at once.
 ifndef SIDE_BY_SIDE
@@ -139,6 +139,12 @@ test-llama: all setup-llama
 	[ -e $(LLAMA)/q4_0.gguf ] || { $(IN_LLAMA)/convert.py >convert.log 2>&1 || { tail convert.log; false; }; }
 	$(IN_LLAMA)/model.py
 	$(IN_LLAMA)/backend_ops.py $(LLAMA_ARGS)
+
+# torch_npu, unchanged, on the wheel's tree. It downloads PyTorch, torch_npu and five models.
+NPU = $(abspath $(BUILD))/npu
+test-npu: setup-test
+	tests/npu/install.sh $(NPU)
+	$(NPU)/bin/opsmith npu -- $(NPU)/bin/python -m pytest -q -s tests/npu $(NPU_ARGS)
 
 # Compiles and links the back end, for one architecture and as PTX for later ones.
 test-cuda: setup-build

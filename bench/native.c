@@ -5,10 +5,14 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#if defined(__x86_64__)
+#include <emmintrin.h>
+#endif
 
 #include "opsmith/opsmith.h"
 
 double copy_seconds(void *dst, const char *src, size_t bytes, int repeats);
+double stream_seconds(void *dst, size_t written, const char *src, size_t bytes);
 size_t opsmith_select(const void *values, const uint8_t *mask, size_t n, size_t width, void *out);
 double small_call_seconds(const char *name, int repeats);
 double call_seconds(const char *name, const osm_tensor *inputs, size_t input_count, size_t sets,
@@ -27,6 +31,7 @@ typedef struct half {
     const char *src;
     size_t bytes;
     int repeats;
+    size_t written; /* by stream_half, which reads `bytes` */
     atomic_int *ready;
     double seconds;
 } half;
@@ -44,17 +49,59 @@ static void *copy_half(void *half_pointer) {
     return NULL;
 }
 
-/* One memcpy on two threads. Starting and joining them is left out, so no threaded copy can do better. */
-double copy_seconds(void *dst, const char *src, size_t bytes, int repeats) {
+static void stream_line(char *dst, const char *src) {
+#if defined(__x86_64__)
+    for (int i = 0; i < 64; i += 16)
+        _mm_stream_si128((void *)(dst + i), _mm_loadu_si128((const void *)(src + i)));
+#else
+    memcpy(dst, src, 64);
+#endif
+}
+
+/* Reads a byte of every cache line, and streams out an even share of the lines. */
+static void *stream_half(void *half_pointer) {
+    half *h = half_pointer;
+    const size_t bytes = h->bytes, written = h->written;
+    char *dst = h->dst + -(uintptr_t)h->dst % 64;
+    for (++*h->ready; *h->ready < 2;)
+        continue;
+    const double start = now();
+    size_t owed = 0;
+    for (const char *page = h->src, *end = page + bytes; page + 4096 <= end; page += 4096) {
+        owed += written * 64;
+        for (const char *line = page; line < page + 4096; line += 64) {
+            __builtin_prefetch(line + 3072);
+            (void)*(const volatile char *)line;
+            if (owed >= bytes)
+                stream_line(dst, line), dst += 64, owed -= bytes;
+        }
+    }
+    h->seconds = now() - start;
+    return NULL;
+}
+
+/* Starting and joining the threads is left out, so no threaded loop can do better. */
+static double on_two_threads(void *(*run)(void *), half whole) {
     atomic_int ready = 0;
-    half first = {dst, src, bytes / 2, repeats, &ready};
-    half second = {(char *)dst + bytes / 2, src + bytes / 2, bytes - bytes / 2, repeats, &ready};
+    half first = {whole.dst, whole.src, whole.bytes / 2, whole.repeats, whole.written / 2, &ready},
+         second = first;
+    second.dst += first.written;
+    second.src += first.bytes;
     pthread_t thread;
-    if (pthread_create(&thread, NULL, copy_half, &second) != 0)
+    if (pthread_create(&thread, NULL, run, &second) != 0)
         abort();
-    copy_half(&first);
+    run(&first);
     pthread_join(thread, NULL);
-    return (first.seconds > second.seconds ? first.seconds : second.seconds) / repeats;
+    return (first.seconds > second.seconds ? first.seconds : second.seconds) / whole.repeats;
+}
+
+double copy_seconds(void *dst, const char *src, size_t bytes, int repeats) {
+    return on_two_threads(copy_half, (half){dst, src, bytes, repeats, bytes});
+}
+
+/* The least that a filter does. dst has a cache line to spare. */
+double stream_seconds(void *dst, size_t written, const char *src, size_t bytes) {
+    return on_two_threads(stream_half, (half){dst, src, bytes, 1, written});
 }
 
 /* On one thread, with the signature of those in highway.cpp. */

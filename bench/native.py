@@ -14,6 +14,8 @@ library = CDLL(os.path.abspath(f"{os.environ.get('OPSMITH_BUILD', 'build')}/benc
 for select in (library.highway_compress_store, library.highway_compress, library.opsmith_select):
     select.argtypes, select.restype = [c_void_p, c_void_p, c_size_t, c_size_t, c_void_p], c_size_t
 library.copy_seconds.argtypes, library.copy_seconds.restype = [c_void_p, c_void_p, c_size_t, c_int], c_double
+library.stream_seconds.argtypes = [c_void_p, c_size_t, c_void_p, c_size_t]
+library.stream_seconds.restype = c_double
 library.small_call_seconds.argtypes, library.small_call_seconds.restype = [c_char_p, c_int], c_double
 library.call_seconds.argtypes = [
     c_char_p,
@@ -36,6 +38,15 @@ def copy_seconds(size: int) -> float:
     repeats = min(200, 1 + (1 << 25) // size)
     return float(
         np.median([library.copy_seconds(dst.ctypes.data, src.ctypes.data, size, repeats) for _ in range(5)])
+    )
+
+
+def stream_seconds(read: int, written: int) -> float:
+    """The median time in which two threads read some bytes once, and stream out as many as `written`."""
+    src, dst = np.ones(read, np.uint8), np.ones(written + 64, np.uint8)
+    settle()
+    return float(
+        np.median([library.stream_seconds(dst.ctypes.data, written, src.ctypes.data, read) for _ in range(7)])
     )
 
 

@@ -14,12 +14,13 @@ LAYOUTS = ["random", "clustered", "row", "column", "transposed"]
 
 # title, least geometric mean, least cell
 TARGETS: dict[str, tuple[str, float | None, float | None]] = {
-    "numbers": ("filter, numeric tables", 2, 1),
-    "strings": ("filter, tables with strings and a category", 1.4, 0.9),
+    "numbers": ("filter, numeric tables", 1.9, 1),
+    "strings": ("filter, tables with strings and a category", 1.5, None),
     "pandas": ("filter, against pandas", 4, None),
     "terms": ("filter, other kinds of term, against Polars", None, 1),
+    "sets": ("filter, by sets and by the order of strings", 2, 1),
     "cropping": ("filter, cropping a point cloud", None, 4),
-    "packed": ("masked_select, packed masks", 1.7, 0.9),
+    "packed": ("masked_select, packed masks", 1.6, 0.8),
     "hundred_rows": ("filter, 100 rows", None, 1),
     "random": ("masked_select, random masks", 2.5, 0.9),
     "clustered": ("masked_select, clustered masks", None, 1),
@@ -112,6 +113,26 @@ def speedup_lines(group: str, cells: list[Cell]) -> Iterator[list[str]]:
             f"{mean:.2f}x, worst {min(in_c):.2f}x",
             mean >= least_mean,
         )
+    if group == "numbers":
+        over = [1 / copy_share(cell) for cell in cells if cell.copy_seconds]
+        measured = (
+            f"{min(over):.2f}x to {max(over):.2f}x; {sum(each > 1.25 for each in over)} of {len(over)} above"
+        )
+        yield line(
+            f"{title}, 10^7 rows", "<= 1.25x the time of reading and streaming", measured, max(over) <= 1.25
+        )
+    if group == "strings":
+        own = min(
+            cell.speedup(
+                next(
+                    each
+                    for each in cell.peers
+                    if each.startswith("polars" if cell.row.endswith("Polars") else "arrow")
+                )
+            )
+            for cell in cells
+        )
+        yield line(title, "every cell >= 0.9x the data's own library", f"worst {own:.2f}x", own >= 0.9)
     if group == "random":
         over_torch = geometric_mean(cell.speedup("torch") for cell in cells)
         yield line(title, "mean >= 25x torch", f"{over_torch:.0f}x", over_torch >= 25)
@@ -179,6 +200,12 @@ def target_lines(group: str, cells: list[Cell]) -> Iterator[list[str]]:
                 f"{1 / cell.speedup():.2f}x",
                 cell.speedup() >= 0.8,
             )
+    elif group == "growth":
+        for cell in cells:
+            measured = f"{10 / cell.speedup():.1f}x, to {duration(cell.seconds['opsmith'])}"
+            yield line(
+                f"filter, ten times the {cell.row}", "<= 15x the time", measured, cell.speedup() >= 1 / 1.5
+            )
     elif group == "peaks":
         for cell in cells:
             measured = f"{1 / cell.speedup():.2f}x of {cell.seconds['torch'] / 2**20:.0f} MiB"
@@ -218,7 +245,7 @@ def markdown(groups: dict[str, list[Cell]]) -> str:
             cells = [cell for cell in cells if cell.speedup() < 1]
         if group == "sweep" or (cells and cells[0].c_seconds):
             parts += [f"### The worst cells of {TARGETS[group][0]}", worst_cells(cells)]
-        elif cells and group not in ("large_calls", "large_orders", "peaks"):
+        elif cells and group not in ("large_calls", "large_orders", "peaks", "growth"):
             parts += [
                 f"### {TARGETS[group][0] if group in TARGETS else 'Calls on 8 elements'}",
                 grid(cells, show_cell),

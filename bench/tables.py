@@ -16,6 +16,7 @@ import pyarrow.compute as pc
 from opsmith import col
 
 from bench import THREADS
+from bench.native import stream_seconds
 from bench.timing import Cell, Contender, race
 
 POWERS = [5, 6, 7]
@@ -131,6 +132,19 @@ def cases(has_strings: bool) -> Iterator[tuple[Any, list[tuple[str, str, Conditi
         )
 
 
+def limit_seconds(table: Any, where: Condition) -> float:
+    """It reads the cache lines that hold a row which is kept, or is still to be tested."""
+    live, read, written = np.ones(len(table), bool), 0, 0
+    tested = {}
+    for name, top in where:
+        tested[name], live = live, live & (table[name].to_numpy() < top)
+    for name in table.column_names:
+        width = table[name].type.byte_width
+        read += 64 * int(tested.get(name, live).reshape(-1, 64 // width).any(1).sum())
+        written += width * int(live.sum())
+    return stream_seconds(read, written)
+
+
 def tables(has_strings: bool) -> Iterator[Cell]:
     group = "strings" if has_strings else "numbers"
     for table, conditions in cases(has_strings):
@@ -140,8 +154,9 @@ def tables(has_strings: bool) -> Iterator[Cell]:
                 copies.contenders(where), copies.polars.filter(holds(where, pl.col)), agrees=agrees
             )
             from_arrow = seconds.pop("opsmith arrow")
-            yield Cell(group, f"{row}, Polars", column, seconds)
-            yield Cell(group, f"{row}, PyArrow", column, seconds | {"opsmith": from_arrow})
+            limit = limit_seconds(table, where) if len(table) >= 10**7 and not has_strings else None
+            yield Cell(group, f"{row}, Polars", column, seconds, limit)
+            yield Cell(group, f"{row}, PyArrow", column, seconds | {"opsmith": from_arrow}, limit)
 
 
 def race_pandas(frame: Any, where: Condition) -> dict[str, float]:

@@ -15,6 +15,7 @@ int cli_run(int argc, char **argv); /* also `bench` */
 int cli_audit(int argc, char **argv);
 int cli_gen(int argc, char **argv);
 int cli_merge(int argc, char **argv);
+int cli_npu(int argc, char **argv);
 int cli_ops(int argc, char **argv);
 int cli_info(int argc, char **argv);
 

@@ -13,6 +13,10 @@ set(prefix_v "aclTensor *" pointer TENSOR OSM_ACL_WRITTEN|OSM_ACL_GETS_LENGTH)
 set(prefix_io "aclTensor *" pointer TENSOR OSM_ACL_READ|OSM_ACL_WRITTEN)
 set(prefix_iw "aclTensor *" pointer TENSOR OSM_ACL_READ|OSM_ACL_WRITTEN|OSM_ACL_WEIGHT)
 set(prefix_l "const aclTensorList *" pointer LIST OSM_ACL_READ)
+set(prefix_ol "const aclTensorList *" pointer LIST OSM_ACL_WRITTEN)
+set(prefix_iol "const aclTensorList *" pointer LIST OSM_ACL_READ|OSM_ACL_WRITTEN)
+set(prefix_ba "const aclBoolArray *" pointer BOOL_ARRAY 0)
+set(prefix_sl "const aclScalarList *" pointer SCALAR_LIST 0)
 set(prefix_s "const aclScalar *" pointer SCALAR 0)
 set(prefix_a "const aclIntArray *" pointer ARRAY 0)
 set(prefix_z "const char *" pointer STRING 0)
@@ -22,6 +26,7 @@ set(prefix_c "int8_t " integer INTEGER 0)
 set(prefix_b "bool " integer BOOL 0)
 set(prefix_t "aclDataType " integer DTYPE 0)
 set(prefix_d "double " real REAL 0)
+set(prefix_f "float " real REAL 0)
 
 # Sets `signatures` to the table's rows.
 function(read_signatures)
@@ -65,10 +70,28 @@ macro(parse_signature row_variable)
     string(REPLACE "?" "|OSM_ACL_OPTIONAL" suffix "${CMAKE_MATCH_6}")
     string(REPLACE "!" "|OSM_ACL_OPTIONAL|OSM_ACL_UNSUPPORTED" suffix "${suffix}")
     string(APPEND declared "\n    ${c_type}${own},")
-    string(APPEND passed "{.${member} = ${own}}, ")
+    set(cast "")
+    if(member STREQUAL real)
+      set(cast "(double)")
+    endif()
+    string(APPEND passed "{.${member} = ${cast}${own}}, ")
     string(APPEND described "\n    {\"${own}\", \"${library_name}\", OSM_ACL_TAKES_${type}, ${flags}${suffix}},")
   endforeach()
 endmacro()
+
+# After parse_signature, sets `first` and `second` to the prototypes, and `phases` to their definitions.
+function(declare_phases)
+  set(first "aclnnStatus aclnn${name}GetWorkspaceSize(${declared}\n    uint64_t *workspaceSize, aclOpExecutor **executor)")
+  set(second "aclnnStatus aclnn${name}(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream)")
+  set(first "${first}" PARENT_SCOPE)
+  set(second "${second}" PARENT_SCOPE)
+  set(phases "${first} {
+    return osm_acl_prepare(&entry_of_${name}, (const osm_acl_given[]){${passed}}, workspaceSize, executor);
+}
+${second} {
+    return osm_acl_launch(&entry_of_${name}, workspace, workspaceSize, executor, stream);
+}\n" PARENT_SCOPE)
+endfunction()
 
 # signature_table.h, for the entry points and the runner.
 function(write_signature_table)
@@ -106,8 +129,7 @@ aclnnStatus aclnnCalculateMatmulWeightSizeV2(const aclIntArray *shape, aclDataTy
     elseif(NOT steps)
       set(steps direct)
     endif()
-    set(first "aclnnStatus aclnn${name}GetWorkspaceSize(${declared}\n    uint64_t *workspaceSize, aclOpExecutor **executor)")
-    set(second "aclnnStatus aclnn${name}(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream stream)")
+    declare_phases()
     if(comment)
       string(STRIP "${comment}" comment)
       string(REPLACE "\n    " "\n * " comment "/* ${comment} */\n")
@@ -117,12 +139,7 @@ aclnnStatus aclnnCalculateMatmulWeightSizeV2(const aclIntArray *shape, aclDataTy
     string(APPEND definitions "
 #include \"aclnnop/aclnn_${header}.h\"
 static const osm_acl_entry entry_of_${name} = {&osm_acl_signatures[${index}], osm_acl_${steps}, take_steps};
-${first} {
-    return osm_acl_prepare(&entry_of_${name}, (const osm_acl_given[]){${passed}}, workspaceSize, executor);
-}
-${second} {
-    return osm_acl_launch(&entry_of_${name}, workspace, workspaceSize, executor, stream);
-}\n")
+${phases}")
   endforeach()
 
   list(REMOVE_DUPLICATES headers)

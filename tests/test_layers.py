@@ -10,9 +10,7 @@ import pytest
 
 # In each chain, a layer may use those before it, and whatever they may use. A layer is a folder or a module.
 KERNELS = "src/kernels/bodies src/kernels src/kernels/loops"
-RUNTIME = (
-    "messages settings numbers overlap registry faults queue device streams memory mappings extents copies"
-)
+RUNTIME = "messages settings numbers overlap registry faults queue device options streams memory mappings extents copies"
 PACKAGE = "_native _checker _call _filter _torch torch_ops _operators __init__ __main__ testing cluster"
 
 
@@ -28,6 +26,8 @@ CHAINS = [
     *(f"src/ops/call src/ops/{kind}" for kind in ["pointwise", "reduce", "select", "layout", "order"]),
     f"include aclnn/include aclnn {within('aclnn/runtime', RUNTIME)} aclnn/meta aclnn/steps aclnn/direct",
     "aclnn/steps aclnn/nn",
+    "aclnn/meta aclnn/torch",
+    "aclnn/runtime/settings aclnn/greeting",
     "include check/base check/case check/reference check/suite check/atk check/python check/target check/run",
     "aclnn check/reference",  # for ACL's interface, its signatures and its numbers of dtypes
     "check/run check/explore check/report cli",
@@ -45,6 +45,7 @@ CHAINS = [
 ]
 # Their subfolders are no layers of their own.
 UNDIVIDED = {
+    "aclnn/torch",
     "python/opsmith/_accelerate",
     "include",
     "src/cuda",

@@ -7,6 +7,7 @@
 typedef struct binding {
     operation call;
     tensor_ref inputs[OSM_MAX_OPERANDS];
+    int64_t length;
     osm_tensor count;
 } binding;
 
@@ -31,7 +32,7 @@ static void bind(osm_acl_call *c, binding *bound) {
     osm_acl_pass *pass = pass_of(c);
     operation *call = &bound->call;
     *call = (operation){osm_op_find(pass->signature->op), bound->inputs};
-    bound->count = osm_scalar(&pass->length, OSM_INT64);
+    bound->count = osm_scalar(&bound->length, OSM_INT64);
     const osm_param *param = NULL;
     for (size_t p = 0; (param = osm_op_param(call->op, p)); p++) {
         const size_t index = index_for(pass->signature, param);
@@ -59,6 +60,8 @@ void osm_acl_selection(osm_acl_call *c) {
     bind(c, &bound);
     perform(c, &bound.call);
     if (has_data(c))
+        pass_of(c)->operands[argument_named(c, "out")->first].layout.shape[0] = bound.length;
+    if (has_data(c) || (output(c)->rank == 2 && output(c)->shape[1] == 0)) /* rows of no bytes need no room */
         return;
     osm_tensor *largest = bound.call.outputs[0] = view_of(c, output(c));
     largest->dtype = OSM_NO_DTYPE;
@@ -97,9 +100,12 @@ void osm_acl_permute(osm_acl_call *c) {
     store(c, &view, NULL);
 }
 
-void osm_acl_argmax(osm_acl_call *c) {
+void osm_acl_index_of_extreme(osm_acl_call *c) {
     expect_index_output(c);
-    store(c, take(c, (op_step){"argmax", {given(c, "self")}, {value_of(c, "dim"), value_of(c, "keepdim")}}),
+    store(c,
+          take(c, (op_step){pass_of(c)->signature->op,
+                            {given(c, "self")},
+                            {value_of(c, "dim"), value_of(c, "keepdim")}}),
           NULL);
 }
 
@@ -141,6 +147,10 @@ void osm_acl_running_sum(osm_acl_call *c) {
 
 void osm_acl_zero(osm_acl_call *c) {
     fill(c, output(c), int_value(0));
+}
+
+void osm_acl_one(osm_acl_call *c) {
+    fill(c, output(c), int_value(1));
 }
 
 void osm_acl_relu(osm_acl_call *c) {

@@ -33,6 +33,20 @@ static void copy_list(int64_t *to, const int64_t *from, uint64_t count) {
         to[i] = from[i];
 }
 
+static void set_dense(int64_t *strides, const int64_t *dims, uint64_t rank) {
+    uint64_t dense = 1; /* a shape that makes it wrap is refused when it is used */
+    for (uint64_t axis = rank; axis-- > 0; dense *= dims[axis] > 0 ? (uint64_t)dims[axis] : 1)
+        strides[axis] = (int64_t)dense;
+}
+
+void osm_acl_set_lengths(aclTensor *tensor, const int64_t *lengths) {
+    copy_list(tensor->lengths, lengths, tensor->rank);
+    copy_list(tensor->steps, tensor->strides, tensor->rank);
+    for (uint64_t axis = 1; axis < tensor->rank; axis++)
+        if (lengths[axis] != tensor->dims[axis])
+            set_dense(tensor->steps, lengths, tensor->rank);
+}
+
 aclTensor *aclCreateTensor(const int64_t *viewDims, uint64_t viewDimsNum, aclDataType dataType,
                            const int64_t *stride, int64_t offset, aclFormat format,
                            const int64_t *storageDims, uint64_t storageDimsNum, void *data) {
@@ -40,7 +54,7 @@ aclTensor *aclCreateTensor(const int64_t *viewDims, uint64_t viewDimsNum, aclDat
         !is_list(__func__, "storageDims", storageDims, storageDimsNum))
         return NULL;
     aclTensor *tensor = osm_acl_create(__func__, OSM_ACL_TENSOR,
-                                       sizeof *tensor + (2 * viewDimsNum + storageDimsNum) * sizeof(int64_t));
+                                       sizeof *tensor + (4 * viewDimsNum + storageDimsNum) * sizeof(int64_t));
     if (!tensor)
         return NULL;
     *tensor = (aclTensor){1,
@@ -48,16 +62,19 @@ aclTensor *aclCreateTensor(const int64_t *viewDims, uint64_t viewDimsNum, aclDat
                           format,
                           offset,
                           data,
-                          .length = viewDimsNum > 0 ? viewDims[0] : 0,
                           .rank = viewDimsNum,
                           .storage_rank = storageDimsNum,
                           .strides = tensor->dims + viewDimsNum,
-                          .storage_dims = tensor->dims + 2 * viewDimsNum};
+                          .storage_dims = tensor->dims + 4 * viewDimsNum,
+                          .lengths = tensor->dims + 2 * viewDimsNum,
+                          .steps = tensor->dims + 3 * viewDimsNum};
     copy_list(tensor->dims, viewDims, viewDimsNum);
     copy_list(tensor->storage_dims, storageDims, storageDimsNum);
-    uint64_t dense = 1; /* a shape that makes it wrap is refused when it is used */
-    for (uint64_t axis = viewDimsNum; axis-- > 0; dense *= viewDims[axis] > 0 ? (uint64_t)viewDims[axis] : 1)
-        tensor->strides[axis] = stride ? stride[axis] : (int64_t)dense;
+    if (stride)
+        copy_list(tensor->strides, stride, viewDimsNum);
+    else
+        set_dense(tensor->strides, viewDims, viewDimsNum);
+    osm_acl_set_lengths(tensor, viewDims);
     return tensor;
 }
 
@@ -83,6 +100,39 @@ aclIntArray *aclCreateIntArray(const int64_t *values, uint64_t count) {
         copy_list(array->values, values, count);
     }
     return array;
+}
+
+aclBoolArray *aclCreateBoolArray(const bool *values, uint64_t count) {
+    if (!is_list(__func__, "values", values, count))
+        return NULL;
+    aclIntArray *array =
+        osm_acl_create(__func__, OSM_ACL_BOOL_ARRAY, sizeof *array + count * sizeof(int64_t));
+    for (; array && array->count < count; array->count++)
+        array->values[array->count] = values[array->count];
+    return (aclBoolArray *)array;
+}
+
+aclFloatArray *aclCreateFloatArray(const float *values, uint64_t count) {
+    if (!is_list(__func__, "values", values, count))
+        return NULL;
+    aclFloatArray *array =
+        osm_acl_create(__func__, OSM_ACL_FLOAT_ARRAY, sizeof *array + count * sizeof(float));
+    for (; array && array->count < count; array->count++)
+        array->values[array->count] = values[array->count];
+    return array;
+}
+
+aclScalarList *aclCreateScalarList(const aclScalar *const *scalars, uint64_t count) {
+    if (!is_list(__func__, "scalars", scalars, count))
+        return NULL;
+    for (uint64_t i = 0; i < count; i++)
+        if (!osm_acl_is_live(__func__, "an entry of scalars", OSM_ACL_SCALAR, scalars[i]))
+            return NULL;
+    aclScalarList *list =
+        osm_acl_create(__func__, OSM_ACL_SCALAR_LIST, sizeof *list + count * sizeof *list->entries);
+    for (; list && list->count < count; list->count++)
+        list->entries[list->count].copy = *(list->entries[list->count].owned = scalars[list->count]);
+    return list;
 }
 
 aclTensorList *aclCreateTensorList(const aclTensor *const *tensors, uint64_t count) {
@@ -133,6 +183,28 @@ aclnnStatus aclDestroyIntArray(const aclIntArray *array) {
     return destroy(__func__, "array", OSM_ACL_INT_ARRAY, array);
 }
 
+aclnnStatus aclDestroyBoolArray(const aclBoolArray *array) {
+    return destroy(__func__, "array", OSM_ACL_BOOL_ARRAY, array);
+}
+
+aclnnStatus aclDestroyFloatArray(const aclFloatArray *array) {
+    return destroy(__func__, "array", OSM_ACL_FLOAT_ARRAY, array);
+}
+
+aclnnStatus aclDestroyScalarList(const aclScalarList *list) {
+    if (!list)
+        return ACLNN_SUCCESS;
+    if (!osm_acl_unregister(__func__, "list", OSM_ACL_SCALAR_LIST, list))
+        return ACLNN_ERR_PARAM_INVALID;
+    aclnnStatus status = ACLNN_SUCCESS;
+    for (uint64_t i = 0; i < list->count; i++)
+        if (destroy(__func__, "a scalar that the list owns", OSM_ACL_SCALAR, list->entries[i].owned) !=
+            ACLNN_SUCCESS)
+            status = ACLNN_ERR_PARAM_INVALID;
+    free((void *)list);
+    return status;
+}
+
 aclnnStatus aclDestroyTensorList(const aclTensorList *list) {
     if (!list)
         return ACLNN_SUCCESS;
@@ -168,15 +240,12 @@ static aclnnStatus give_list(const char *call, const int64_t *list, uint64_t len
 
 aclnnStatus aclGetViewShape(const aclTensor *tensor, int64_t **values, uint64_t *count) {
     OSM_ACL_TRY(check_query(__func__, tensor, values));
-    OSM_ACL_TRY(give_list(__func__, tensor->dims, tensor->rank, values, count));
-    if (tensor->rank > 0)
-        **values = tensor->length;
-    return ACLNN_SUCCESS;
+    return give_list(__func__, tensor->lengths, tensor->rank, values, count);
 }
 
 aclnnStatus aclGetViewStrides(const aclTensor *tensor, int64_t **values, uint64_t *count) {
     OSM_ACL_TRY(check_query(__func__, tensor, values));
-    return give_list(__func__, tensor->strides, tensor->rank, values, count);
+    return give_list(__func__, tensor->steps, tensor->rank, values, count);
 }
 
 aclnnStatus aclGetStorageShape(const aclTensor *tensor, int64_t **values, uint64_t *count) {
@@ -242,6 +311,6 @@ aclnnStatus osmAclSetLength(aclTensor *tensor, int64_t length) {
     if (tensor->rank == 0 || length < 0 || length > tensor->dims[0])
         return OSM_ACL_FAIL(ACLNN_ERR_PARAM_INVALID, __func__,
                             "length is %" PRId64 "; expected 0 to the tensor's first dim", length);
-    tensor->length = length;
+    tensor->lengths[0] = length;
     return ACLNN_SUCCESS;
 }

@@ -15,9 +15,10 @@ struct aclTensor {
     int64_t offset;
     void *data;
     uint64_t moves; /* how often `data` was set without an executor */
-    int64_t length; /* the first dim as the latest selection left it; dims[0] stays its capacity */
     uint64_t rank, storage_rank;
     int64_t *strides, *storage_dims;
+    int64_t *lengths,
+        *steps; /* the dims and strides as the latest selection left them; `dims` stays its capacity */
     int64_t dims[];
 };
 
@@ -31,10 +32,27 @@ struct aclScalar {
     _Alignas(8) char bytes[16];
 };
 
+/* An aclBoolArray is one of these too. */
 struct aclIntArray {
     uint64_t count;
     int64_t values[];
 };
+
+struct aclFloatArray {
+    uint64_t count;
+    float values[];
+};
+
+struct aclScalarList {
+    uint64_t count;
+    struct {
+        const aclScalar *owned;
+        aclScalar copy;
+    } entries[];
+};
+
+/* A result that is short along any axis but the first lies packed. */
+void osm_acl_set_lengths(aclTensor *tensor, const int64_t *lengths);
 
 aclTensor *osm_acl_retain(const aclTensor *tensor);
 void osm_acl_release(aclTensor *tensor);

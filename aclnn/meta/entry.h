@@ -17,7 +17,7 @@ typedef union osm_acl_given {
 /* The executor's copy of one. */
 typedef struct osm_acl_argument {
     size_t first, count; /* its tensors, among the operands */
-    osm_value value;     /* of an array, a string or a plain value */
+    osm_value value; /* of an array, a string or a plain value. A list of scalars has those for its ints */
     bool has_scalar;
     aclScalar scalar;
 } osm_acl_argument;
@@ -35,9 +35,8 @@ typedef struct osm_acl_pass {
     const char *name; /* of the phase */
     const osm_acl_signature *signature;
     const osm_acl_argument *arguments;
-    const osm_acl_operand *operands;
+    osm_acl_operand *operands; /* with data, steps shorten the shapes of the outputs that get a length */
     bool has_data;
-    int64_t length; /* for the outputs that get one */
 } osm_acl_pass;
 
 typedef struct osm_acl_call osm_acl_call;

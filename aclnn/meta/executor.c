@@ -47,8 +47,9 @@ static bool could_stand_in(const aclTensor *tensor, const osm_acl_slot *slot, co
     bool alike = tensor->dtype == slot->descriptor->dtype && tensor->rank == (uint64_t)layout->rank &&
                  tensor->offset == slot->offset;
     for (int axis = 0; alike && axis < layout->rank; axis++)
-        alike = (axis == 0 && !gets_length ? tensor->length : tensor->dims[axis]) == layout->shape[axis] &&
-                (layout->shape[axis] == 1 || tensor->strides[axis] == layout->strides[axis]);
+        alike = (gets_length ? tensor->dims : tensor->lengths)[axis] == layout->shape[axis] &&
+                (layout->shape[axis] == 1 ||
+                 (gets_length ? tensor->strides : tensor->steps)[axis] == layout->strides[axis]);
     return alike || tensor == slot->descriptor;
 }
 

@@ -77,14 +77,14 @@ static aclnnStatus find_data(launch *job, int device) {
     return ACLNN_SUCCESS;
 }
 
-static aclnnStatus run(const launch *job) {
+static aclnnStatus run(launch *job) {
     const aclOpExecutor *executor = job->executor;
     const osm_acl_entry *entry = executor->entry;
     osm_acl_pass pass = {entry->signature->name, entry->signature, executor->arguments, job->operands, true};
     OSM_ACL_TRY(entry->take(entry->steps, &pass));
     for (size_t i = 0; i < executor->slot_count; i++)
         if (executor->slots[i].parameter->flags & OSM_ACL_GETS_LENGTH)
-            executor->slots[i].descriptor->length = pass.length;
+            osm_acl_set_lengths(executor->slots[i].descriptor, job->operands[i].layout.shape);
     return ACLNN_SUCCESS;
 }
 

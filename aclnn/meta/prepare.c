@@ -8,7 +8,8 @@
 enum {
     /* No operator needs a workspace. Asking for one shows up a client that would not pass it. */
     STRICT_WORKSPACE_BYTES = 512,
-    SPAN_BITS = 55
+    SPAN_BITS = 55,
+    SCALAR_WORDS = sizeof(aclScalar) / sizeof(int64_t)
 };
 
 #define REFUSE(call, ...) OSM_ACL_FAIL(ACLNN_ERR_PARAM_INVALID, call, __VA_ARGS__)
@@ -83,12 +84,12 @@ static aclnnStatus add_slot(const char *call, aclOpExecutor *executor, const osm
     operand->first_half = (int)(tensor->offset & 1);
     OSM_ACL_TRY(read_dtype(call, name, operand->is_int4 ? ACL_INT8 : tensor->dtype, &layout->dtype));
     layout->rank = (int32_t)tensor->rank;
-    memcpy(layout->shape, tensor->dims, tensor->rank * sizeof(int64_t));
-    if (!(parameter->flags & OSM_ACL_GETS_LENGTH))
-        layout->shape[0] = tensor->length;
+    const bool gets_length = parameter->flags & OSM_ACL_GETS_LENGTH;
+    const int64_t *strides = gets_length ? tensor->strides : tensor->steps;
+    memcpy(layout->shape, gets_length ? tensor->dims : tensor->lengths, tensor->rank * sizeof(int64_t));
     /* Clients leave anything in a stride that is never stepped along. */
     for (int axis = 0; axis < layout->rank; axis++)
-        layout->strides[axis] = layout->shape[axis] == 1 ? 0 : tensor->strides[axis];
+        layout->strides[axis] = layout->shape[axis] == 1 ? 0 : strides[axis];
 
     osm_acl_slot *slot = &executor->slots[executor->slot_count++];
     *slot = (osm_acl_slot){parameter,
@@ -123,8 +124,15 @@ static aclnnStatus make_room(const char *call, const osm_acl_parameter *paramete
         OSM_ACL_TRY(osm_aclnn_require_live(call, name, OSM_ACL_TENSOR_LIST, given.pointer));
         needed->slots += ((const aclTensorList *)given.pointer)->count;
         break;
+    case OSM_ACL_TAKES_SCALAR_LIST:
+        OSM_ACL_TRY(osm_aclnn_require_live(call, name, OSM_ACL_SCALAR_LIST, given.pointer));
+        needed->words += ((const aclScalarList *)given.pointer)->count * SCALAR_WORDS;
+        break;
     case OSM_ACL_TAKES_ARRAY:
-        OSM_ACL_TRY(osm_aclnn_require_live(call, name, OSM_ACL_INT_ARRAY, given.pointer));
+    case OSM_ACL_TAKES_BOOL_ARRAY:
+        OSM_ACL_TRY(osm_aclnn_require_live(
+            call, name, parameter->type == OSM_ACL_TAKES_ARRAY ? OSM_ACL_INT_ARRAY : OSM_ACL_BOOL_ARRAY,
+            given.pointer));
         needed->words += ((const aclIntArray *)given.pointer)->count;
         break;
     case OSM_ACL_TAKES_STRING: needed->words += words_of_string(given.pointer); break;
@@ -142,6 +150,7 @@ static aclnnStatus keep(const char *call, aclOpExecutor *executor, size_t index,
     osm_value *value = &argument->value;
     const aclTensorList *list = given.pointer;
     const aclIntArray *array = given.pointer;
+    const aclScalarList *scalars = given.pointer;
     argument->first = executor->slot_count;
     if (osm_acl_is_pointer(parameter->type) && !given.pointer)
         return ACLNN_SUCCESS;
@@ -155,7 +164,16 @@ static aclnnStatus keep(const char *call, aclOpExecutor *executor, size_t index,
         argument->has_scalar = true;
         argument->scalar = *(const aclScalar *)given.pointer;
         return read_dtype(call, parameter->name, argument->scalar.dtype, &(osm_dtype){OSM_NO_DTYPE});
+    case OSM_ACL_TAKES_SCALAR_LIST:
+        *value = (osm_value){OSM_VALUE_INTS, .as.ints = {*words, scalars->count}};
+        for (uint64_t i = 0; i < scalars->count; i++, *words += SCALAR_WORDS) {
+            OSM_ACL_TRY(read_dtype(call, parameter->name, scalars->entries[i].copy.dtype,
+                                   &(osm_dtype){OSM_NO_DTYPE}));
+            memcpy(*words, &scalars->entries[i].copy, sizeof(aclScalar));
+        }
+        break;
     case OSM_ACL_TAKES_ARRAY:
+    case OSM_ACL_TAKES_BOOL_ARRAY:
         memcpy(*words, array->values, array->count * sizeof(int64_t));
         *value = (osm_value){OSM_VALUE_INTS, .as.ints = {*words, array->count}};
         *words += array->count;

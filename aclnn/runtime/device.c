@@ -41,10 +41,11 @@ aclError aclInit(const char *configPath) {
     return ACL_SUCCESS;
 }
 
-/* Also on stderr, as few clients look at the result of their last call. */
+/* Also on stderr, as few clients look at the result of their last call. torch_npu keeps its pools of streams,
+ * events and memory to the end, and its user can free none of them. */
 static bool reports_leaks(const char *call) {
     char leaks[512];
-    if (!osm_acl_list_leaks(leaks, sizeof leaks))
+    if (osm_acl_serves_torch_npu() || !osm_acl_list_leaks(leaks, sizeof leaks))
         return false;
     osm_acl_explain(call, "leaked %s", leaks);
     fprintf(stderr, "%s\n", aclGetRecentErrMsg());
@@ -77,8 +78,9 @@ aclError aclrtGetVersion(int32_t *major, int32_t *minor, int32_t *patch) {
     return ACL_SUCCESS;
 }
 
+/* torch_npu refuses a name that it does not know, and chooses its entry points by this one. */
 const char *aclrtGetSocName(void) {
-    return "Opsmith-CPU";
+    return osm_acl_serves_torch_npu() ? "Ascend910B1" : "Opsmith-CPU";
 }
 
 aclError osm_acl_check_device(const char *call, int32_t device) {

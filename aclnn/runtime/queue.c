@@ -42,6 +42,20 @@ static failure *failures;
 static osm_acl_serial run_start;
 static const osm_acl_stream *run_stream;
 
+static osm_acl_locker *_Atomic locker;
+
+void osm_acl_wait_for_queue_by(osm_acl_locker *function) {
+    locker = function;
+}
+
+static void lock_queue(void) {
+    osm_acl_locker *own = locker;
+    if (!own)
+        pthread_mutex_lock(&lock);
+    else if (pthread_mutex_trylock(&lock) != 0)
+        own(&lock);
+}
+
 static osm_acl_work *queued(osm_acl_serial serial) {
     return serial >= oldest && serial <= newest ? ring[serial % OSM_ACL_MOST_QUEUED] : NULL;
 }
@@ -110,14 +124,14 @@ static bool is_ordered(const osm_acl_work *work) {
 }
 
 bool osm_acl_may_run_now(const osm_acl_work *work) {
-    pthread_mutex_lock(&lock);
+    lock_queue();
     const bool may = is_ordered(work);
     pthread_mutex_unlock(&lock);
     return may;
 }
 
 bool osm_acl_may_free(const char *call, char *data, size_t bytes) {
-    pthread_mutex_lock(&lock);
+    lock_queue();
     const conflict other =
         find_conflict(&(osm_acl_use){.is_written = true, .start = data, .span = bytes}, false);
     if (other.work)
@@ -170,7 +184,7 @@ static void append(osm_acl_stream *stream, osm_acl_work *work) {
 }
 
 bool osm_acl_enqueue(osm_acl_stream *stream, osm_acl_work *work) {
-    pthread_mutex_lock(&lock);
+    lock_queue();
     work->stream = stream;
     work->after[1] = stream->latest;
     /* llama.cpp rearranges its weights on the default stream, and never waits for that. */
@@ -215,7 +229,7 @@ static aclError finish(const char *call, const int *device, const osm_acl_stream
 aclError osm_acl_wait_for_work(const char *call, const osm_acl_stream *stream, osm_acl_serial serial) {
     if (serial == 0)
         return ACL_SUCCESS;
-    pthread_mutex_lock(&lock);
+    lock_queue();
     mark++;
     mark_one(serial);
     const aclError code = finish(call, NULL, stream, serial);
@@ -228,7 +242,7 @@ aclError osm_acl_wait_for_stream(const char *call, const osm_acl_stream *stream)
 }
 
 aclError osm_acl_wait_for_device(const char *call, int device) {
-    pthread_mutex_lock(&lock);
+    lock_queue();
     mark++;
     for (osm_acl_serial serial = oldest; serial <= newest; serial++) {
         const osm_acl_work *work = queued(serial);

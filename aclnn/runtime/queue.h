@@ -3,6 +3,7 @@
 #ifndef OSM_ACL_QUEUE_H
 #define OSM_ACL_QUEUE_H
 
+#include <pthread.h>
 #include <stdatomic.h>
 
 #include "runtime/overlap.h"
@@ -37,6 +38,11 @@ enum {
 };
 
 #pragma GCC visibility push(default)
+
+/* Work runs with the queue locked. If work needs a lock of its own, this says how to wait for the queue's
+ * without holding that. */
+typedef void osm_acl_locker(pthread_mutex_t *lock);
+void osm_acl_wait_for_queue_by(osm_acl_locker *function);
 
 /* Explains a false result: a race with queued work. The work is then still the caller's. */
 bool osm_acl_enqueue(osm_acl_stream *stream, osm_acl_work *work);

@@ -22,6 +22,9 @@ static const char *const kind_names[OSM_ACL_KINDS + 1] = {"aclrtMalloc block",
                                                           "aclTensorList",
                                                           "aclScalar",
                                                           "aclIntArray",
+                                                          "aclBoolArray",
+                                                          "aclFloatArray",
+                                                          "aclScalarList",
                                                           "aclOpExecutor",
                                                           "none"};
 

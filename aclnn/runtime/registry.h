@@ -19,6 +19,9 @@ typedef enum osm_acl_kind {
     OSM_ACL_TENSOR_LIST,
     OSM_ACL_SCALAR,
     OSM_ACL_INT_ARRAY,
+    OSM_ACL_BOOL_ARRAY,
+    OSM_ACL_FLOAT_ARRAY,
+    OSM_ACL_SCALAR_LIST,
     OSM_ACL_EXECUTOR,
     OSM_ACL_KINDS
 } osm_acl_kind;

@@ -8,7 +8,7 @@
 #include "runtime/messages.h"
 
 static pthread_once_t once = PTHREAD_ONCE_INIT;
-static bool models_device;
+static bool models_device, serves_torch_npu;
 static int device_count = 1;
 static char problem[160];
 
@@ -45,4 +45,12 @@ aclError osm_acl_count_devices(const char *call, int *count) {
     pthread_once(&once, read_settings);
     *count = device_count;
     return *problem ? OSM_ACL_FAIL(ACL_ERROR_INVALID_PARAM, call, "%s", problem) : ACL_SUCCESS;
+}
+
+void osm_acl_serve_torch_npu(void) {
+    serves_torch_npu = true;
+}
+
+bool osm_acl_serves_torch_npu(void) {
+    return serves_torch_npu;
 }

@@ -12,7 +12,12 @@ bool osm_acl_is_strict(void);
 /* Whether it asks for the device model too. This is read once. */
 bool osm_acl_models_device(void);
 
+/* Says that the client is torch_npu. */
+void osm_acl_serve_torch_npu(void);
+
 #pragma GCC visibility pop
+
+bool osm_acl_serves_torch_npu(void);
 
 enum {
     OSM_ACL_MAX_DEVICES = 16,

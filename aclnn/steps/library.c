@@ -162,3 +162,16 @@ void store(osm_acl_call *c, tensor_ref result, const char *name) {
         expect_shape(c, name ? name : "out", out, result);
     store_loosely(c, result, name);
 }
+
+void store_shortened(osm_acl_call *c, tensor_ref result, const char *name) {
+    osm_tensor *out = &pass_of(c)->operands[argument_named(c, name)->first].layout;
+    if (!has_data(c) && (out->rank != result->rank || elements_of(out) < elements_of(result)))
+        expect_shape(c, name, out, result);
+    if (!has_data(c) && dense_as(c, out, out->dtype) != out && elements_of(out) > 0)
+        refuse(c, "%s is not row-major, which it must be to receive a shape", name);
+    expect_kind(c, name, out, result);
+    const osm_tensor packed = osm_dense(out->data, out->dtype, result->rank, result->shape);
+    copy_into(c, result, &packed);
+    if (has_data(c))
+        memcpy(out->shape, result->shape, sizeof out->shape);
+}

@@ -150,6 +150,10 @@ void expect_kind(osm_acl_call *c, const char *name, tensor_ref out, tensor_ref r
 void store(osm_acl_call *c, tensor_ref result, const char *name);
 void store_loosely(osm_acl_call *c, tensor_ref result, const char *name);
 
+/* For an output that gets a length: packs a result of its rank there, whose shape it then has. Without data,
+ * the result is the largest that there can be. */
+void store_shortened(osm_acl_call *c, tensor_ref result, const char *name);
+
 /* views.c: these copy nothing, unless they say so. A negative axis counts from the end. */
 
 int64_t size_of(tensor_ref x, int axis);

@@ -55,7 +55,8 @@ static void try_layouts(chk_hardening *h, int index, const char *name, const osm
     try_layout(h, index, name, "with gaps");
     chk_stepped(vary_operand(h, index), -1);
     try_layout(h, index, name, "reversed");
-    if (!is_written) {
+    if (!is_written &&
+        !(index < CHK_MAX_ENTRIES && chk_must_not_repeat(&h->base, h->binding.input_args[index]))) {
         chk_expanded(vary_operand(h, index), h->base.id % 2 == 0 ? 0 : layout->rank - 1);
         chk_try_variant(h, CHK_OTHER_LAYOUT, name, "with a stride of 0");
     }

@@ -56,4 +56,8 @@ void chk_redraw(chk_arg *tensor);
 void chk_try_odd_sizes(chk_hardening *h);
 void chk_try_long_axes(chk_hardening *h);
 
+/* Whether that argument holds the indices of an operator that leaves open which of the writes to one place
+ * wins. */
+bool chk_must_not_repeat(const chk_case *base, int position);
+
 #endif

@@ -107,15 +107,20 @@ static void end_with_extremes(chk_case *c, int position, int axis) {
     chk_store_one(layout->dtype, low, tensor->data.listed + (last - layout->strides[axis]) * width);
 }
 
-/* A longer list of indices repeats them. These operators leave open which of the writes to one place wins. */
-static bool repeats_writes(const chk_case *base, const chk_case *variant) {
+bool chk_must_not_repeat(const chk_case *base, int position) {
     static const char *const names[] = {"indexcopy", "indexput", "indexputimpl",
                                         "put",       "scatter",  "scatterupdate"};
+    return base->is_outside && chk_kind_of(base->args[position].layout.dtype) == CHK_INTEGER_KIND &&
+           chk_names_any(base, names, CHK_LENGTH(names));
+}
+
+/* A longer list of indices repeats them. */
+static bool repeats_writes(const chk_case *base, const chk_case *variant) {
     bool grows = false;
     for (int a = chk_next_tensor(base, -1); a >= 0; a = chk_next_tensor(base, a))
-        grows |= chk_kind_of(base->args[a].layout.dtype) == CHK_INTEGER_KIND &&
+        grows |= chk_must_not_repeat(base, a) &&
                  chk_count(&variant->args[a].layout) > chk_count(&base->args[a].layout);
-    return grows && base->is_outside && chk_names_any(base, names, CHK_LENGTH(names));
+    return grows;
 }
 
 /* Starts a variant in which that axis has the cut's size. False, with none, if it is invalid. */

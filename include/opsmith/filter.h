@@ -3,6 +3,8 @@
 #ifndef OPSMITH_FILTER_H
 #define OPSMITH_FILTER_H
 
+#include <stdbool.h>
+
 #include "opsmith/context.h"
 #include "opsmith/tensor.h"
 

@@ -4,13 +4,17 @@ import itertools
 from math import inf, nan
 
 import torch
-from entry_points import by_name
+from entry_points import RELATIONS, by_name, forms_of
 from torch import bfloat16, float16, float32, float64, int8, int32, int64, tensor
 
 FLOATS = [float32, float16, bfloat16, float64]
 SIGNED = [*FLOATS, int8, int32, int64]
 NUMBERS = [*SIGNED, torch.uint8]
 ALL = [*NUMBERS, torch.bool]
+FEW = [
+    float32,
+    int8,
+]  # for an entry point that only hands its arguments to an operator with a suite of its own
 DTYPE = object()  # stands for the dtype in which a call is made
 
 
@@ -91,6 +95,11 @@ def upsample(x, size=None, scale_factor=None, **_):
     return x.dim() == 4 and Call(x, size or [int(each * scale_factor) for each in x.shape[2:]])
 
 
+def searching(sequence, x, out_int32=False, right=False, side=None, sorter=None):
+    arguments = (out_int32, right or side == "right", sorter)
+    return torch.is_tensor(x) and Call(sequence, x, *arguments, out=int32 if out_int32 else int64)
+
+
 def namesakes(names, dtypes):
     return {name: (name.removeprefix("Inplace").lower(), dtypes, Call) for name in names.split()}
 
@@ -102,15 +111,38 @@ _OPINFO = by_name(
     | namesakes("Silu Hardsigmoid Hardswish Mm Matmul Mv", FLOATS)
     | namesakes("Permute Repeat", ALL)
     | {
-        "Add InplaceAdd InplaceAdds": ("add", NUMBERS, lambda x, y, alpha=1: Call(x, y, alpha)),
-        "Sub InplaceSub InplaceSubs": ("sub", NUMBERS, lambda x, y, alpha=1: Call(x, y, alpha)),
+        "Add Adds InplaceAdd InplaceAdds": ("add", NUMBERS, lambda x, y, alpha=1: Call(x, y, alpha)),
+        "Sub Subs InplaceSub InplaceSubs": ("sub", NUMBERS, lambda x, y, alpha=1: Call(x, y, alpha)),
         "Muls InplaceMuls": ("mul", NUMBERS, Call),
-        "Div InplaceDiv InplaceDivs": ("div.no_rounding_mode", NUMBERS, Call),
+        "Div Divs InplaceDiv InplaceDivs": ("div.no_rounding_mode", NUMBERS, Call),
         "Clamp": ("clamp", SIGNED, Call),
         "ClampMin": ("clamp_min", SIGNED, Call),
-        "InplaceClampMax": ("clamp_max", SIGNED, Call),
-        "GtScalar": ("gt", ALL, Call),
-        "EqTensor InplaceEqTensor": ("eq", ALL, Call),
+        "ClampMax InplaceClampMax": ("clamp_max", SIGNED, Call),
+        **{forms_of(name): (name.lower(), ALL if name in ("Eq", "Gt") else FEW, Call) for name in RELATIONS},
+        "LogicalAnd InplaceLogicalAnd": ("logical_and", FEW, Call),
+        "LogicalOr InplaceLogicalOr": ("logical_or", FEW, Call),
+        "LogicalNot InplaceLogicalNot": ("logical_not", FEW, Call),
+        "InplaceRelu": ("relu", FEW, Call),
+        "Maximum": ("maximum", FEW, Call),
+        "Minimum": ("minimum", FEW, Call),
+        **{
+            name: (name.lower(), FEW, defaults(dim=None, keepdim=False))
+            for name in ("Amax", "Amin", "Any", "All")
+        },
+        "Max Min": ("max.reduction_no_dim", FEW, Call),
+        "ArgMin": ("argmin", FEW, defaults(dim=0, keepdim=False)),
+        "InplaceOne": ("zero_", FEW, Call),
+        "Sort": (
+            "sort",
+            FEW,
+            lambda x, dim=-1, descending=False, stable=True: Call(x, True, dim, descending),
+        ),
+        "Topk": ("topk", FEW, defaults(k=None, dim=-1, largest=True, sorted=True)),
+        "Kthvalue": ("kthvalue", FEW, defaults(k=None, dim=-1, keepdim=False)),
+        "SearchSorted": ("searchsorted", FEW[:1], searching),
+        "Gather": ("gather", FEW, Call),
+        "IndexAdd": ("index_add", [int32], defaults(dim=None, index=None, source=None, alpha=1)),
+        "ScatterAdd": ("scatter_add", [int32], Call),
         "InplaceThreshold": ("threshold", NUMBERS, Call),
         "Ger": ("outer", NUMBERS, Call),
         "MaskedSelect": ("masked_select", ALL, Call),
@@ -119,9 +151,9 @@ _OPINFO = by_name(
         "InplaceMaskedFillScalar": ("masked_fill", ALL, Call),
         "InplaceMaskedScatter": ("masked_scatter", ALL, Call),
         "IndexSelect GatherV2": ("index_select", ALL, Call),
-        "InplaceIndexCopy": ("index_copy", ALL, Call),
+        "IndexCopy InplaceIndexCopy": ("index_copy", ALL, Call),
         "InplaceIndexFillTensor": ("index_fill", ALL, Call),
-        "Tril": ("tril", ALL, Call),
+        "Tril InplaceTril": ("tril", ALL, Call),
         "Triu InplaceTriu": ("triu", ALL, Call),
         "Argsort": ("argsort", ALL, lambda x, dim=-1, descending=False, stable=1: Call(x, dim, descending)),
         "Cast": ("to", ALL, lambda x, *to, **_: isinstance(to[0], torch.dtype) and Call(x, to[0])),

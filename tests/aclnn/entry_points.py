@@ -25,11 +25,27 @@ class Parameter(NamedTuple):
         return self.is_out or self.kind in ("io", "iw")
 
 
+# The runner cannot make their outputs, whose shapes depend on the data. test_bridge.py calls them.
+SHAPED = ("NonzeroV2", "Unique", "Unique2", "UniqueDim")
 _TABLE = (Path(__file__).parents[2] / "aclnn/signatures.txt").read_text()
 SIGNATURES = {
     name: [Parameter(*each) for each in re.findall(r"(?:(\w+):)?(\w+)(?:=\w+)?([?!]?)", parameters)]
     for name, parameters in re.findall(r"^\w+: (\w+)\(([^)]*)\)", _TABLE, re.MULTILINE)
+    if name not in SHAPED
 }
+RELATIONS = ["Eq", "Ne", "Lt", "Le", "Gt", "Ge"]
+
+
+def forms_of(relation):
+    return f"{relation}Tensor {relation}Scalar Inplace{relation}Tensor Inplace{relation}Scalar"
+
+
+def ranked(x, dim, descending, first, count, keeps_axis):
+    parts = (
+        each.narrow(dim, first, count) if x.dim() else each
+        for each in x.sort(dim=dim, descending=descending, stable=True)
+    )
+    return tuple(each if keeps_axis else each.squeeze(dim) for each in parts)
 
 
 def by_name(table):
@@ -138,8 +154,21 @@ SAME_BITS = {
     "Abs": torch.abs,
     "Neg": torch.neg,
     "Signbit": torch.signbit,
-    "GtScalar": torch.gt,
-    "EqTensor InplaceEqTensor": torch.eq,
+    **{forms_of(name): getattr(torch, name.lower()) for name in RELATIONS},
+    "LogicalAnd InplaceLogicalAnd": torch.logical_and,
+    "LogicalOr InplaceLogicalOr": torch.logical_or,
+    "LogicalNot InplaceLogicalNot": torch.logical_not,
+    "Any": lambda x, dims, keepdim: x.any(tuple(dims or range(x.dim())), keepdim),
+    "All": lambda x, dims, keepdim: x.all(tuple(dims or range(x.dim())), keepdim),
+    "ArgMin": torch.argmin,
+    "InplaceOne": torch.ones_like,
+    "Sort": lambda x, _, dim, descending: tuple(x.sort(dim=dim, descending=descending, stable=True)),
+    "Topk": lambda x, k, dim, largest, _: ranked(x, dim, largest, 0, k, True),
+    "Kthvalue": lambda x, k, dim, keepdim: ranked(x, dim, False, k - 1, 1, keepdim),
+    "SearchSorted": lambda sequence, x, _, right, sorter: torch.searchsorted(
+        sequence, x, right=right, sorter=sorter
+    ),
+    "Gather": torch.gather,
     "InplaceThreshold": f.threshold,
     "MaskedSelect": torch.masked_select,
     "Nonzero": torch.nonzero,
@@ -148,9 +177,9 @@ SAME_BITS = {
     "InplaceMaskedScatter": torch.masked_scatter,
     "IndexSelect": torch.index_select,
     "GatherV2": gather,
-    "InplaceIndexCopy": lambda x, dim, index, source: x.index_copy(dim, index.long(), source),
+    "IndexCopy InplaceIndexCopy": lambda x, dim, index, source: x.index_copy(dim, index.long(), source),
     "InplaceIndexFillTensor": lambda x, dim, at, value: x.index_fill(dim, torch.tensor(at).long(), value),
-    "Tril": torch.tril,
+    "Tril InplaceTril": torch.tril,
     "Triu InplaceTriu": torch.triu,
     "Argsort": lambda x, dim, descending: x.argsort(dim=dim, descending=descending, stable=True),
     "Cast": torch.Tensor.to,
@@ -175,13 +204,17 @@ SAME_BITS = {
 SAME_VALUES = {
     "Sign": torch.sign,
     "Clamp ClampMin": torch.clamp,
-    "InplaceClampMax": torch.clamp_max,
-    "Relu": torch.relu,
+    "ClampMax InplaceClampMax": torch.clamp_max,
+    "Relu InplaceRelu": torch.relu,
+    "Maximum": torch.maximum,
+    "Minimum": torch.minimum,
+    "Amax Max": lambda x, dims=None, keepdim=False: x.amax(dims or (), keepdim),
+    "Amin Min": lambda x, dims=None, keepdim=False: x.amin(dims or (), keepdim),
     "MaxPool": max_pool,
 }
 ROUNDED_ONCE = {
     "Mul InplaceMul Muls InplaceMuls": torch.mul,
-    "Div InplaceDiv InplaceDivs": torch.div,
+    "Div Divs InplaceDiv InplaceDivs": torch.div,
     "Ger": torch.outer,
     "Sqrt InplaceSqrt": torch.sqrt,
     "Rsqrt InplaceRsqrt": torch.rsqrt,
@@ -222,8 +255,12 @@ ROUNDED_TWICE = {
     "AddRmsNorm": add_rms_norm,
 }
 ADDED_IN_FP32 = {
-    "Add InplaceAdd InplaceAdds": lambda x, other, alpha: torch.add(x, other, alpha=alpha),
-    "Sub InplaceSub InplaceSubs": lambda x, other, alpha: torch.sub(x, other, alpha=alpha),
+    "Add Adds InplaceAdd InplaceAdds": lambda x, other, alpha: torch.add(x, other, alpha=alpha),
+    "Sub Subs InplaceSub InplaceSubs": lambda x, other, alpha: torch.sub(x, other, alpha=alpha),
+}
+SUMMED_IN_ORDER = {
+    "IndexAdd": lambda x, dim, index, source, alpha: x.index_add(dim, index, source, alpha=alpha),
+    "ScatterAdd": torch.scatter_add,
 }
 ATTENTION = {"FusedInferAttentionScoreV2": attention}
 PRODUCTS = {
@@ -238,6 +275,7 @@ for table, widens, standard in [
     (ROUNDED_ONCE, True, tolerance(2**-43, 2**-43)),
     (ROUNDED_TWICE, False, tolerance(2**-43, 2**-43)),
     (ADDED_IN_FP32, True, tolerance(2**-18, 2**-43)),  # an ULP of the larger term
+    (SUMMED_IN_ORDER, False, "equal"),  # on whole numbers
     (ATTENTION, True, tolerance(2**-13, 2**-40)),  # scores in fp32, of about 100
     (PRODUCTS, True, None),
 ]:

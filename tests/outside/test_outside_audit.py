@@ -30,7 +30,7 @@ def test_weak_cases_and_gaps_are_named_for_each_operator(audit):
     ranges = [(-5, 5), (1, 5), (-5, -1), ["nan"]]
     cases = [case("relu", tensor(3, 4, values=each)) for each in ranges]
     cases += [case("argsort", tensor(9, dtype="int32")), case("relu", tensor(0)), case("unheard", tensor(1))]
-    relu, argsort = audit(cases, *TORCH, "--as-written").split("c.json: 1 cases of torch.argsort")
+    relu, argsort = audit(cases, *TORCH, "--as-written").split("c.json: 1 cases of argsort")
     assert "c.json: 5 cases of torch.relu" in relu
     assert dict(re.findall(r"\d+ in which the result is (.*):\n +(.*)", relu)) == {
         "the input, so a plain copy passes": "1,3",

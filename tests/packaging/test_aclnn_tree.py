@@ -47,13 +47,16 @@ def test_each_header_stands_alone(cann, language):
     run(*language, "-fsyntax-only", "-Wall", "-pedantic", "-Werror", "-Iinclude", *headers, cwd=cann)
 
 
-def test_everything_declared_is_exported_and_the_library_is_not(cann):
+def test_everything_declared_is_exported_and_the_library_is_not(root, cann):
     text = "".join(path.read_text() for path in (cann / "include").rglob("*.h"))
     declared = set(re.findall(r"^[a-z][\w *]*?\b((?:acl|Acl|osmAcl)\w+)\(", text, re.M))
-    listed = run(
-        "nm", "-D", "--defined-only", "--just-symbols", *(cann / "lib64").iterdir(), cwd=cann
-    ).split()
-    assert {name for name in listed if not name.startswith(("osm_acl_", "/"))} == declared
+    libraries = [each for each in (cann / "lib64").iterdir() if each.name != "libopapi_torch.so"]
+    listed = run("nm", "-D", "--defined-only", "--just-symbols", *libraries, cwd=cann).split()
+    for_torch_npu = "".join(
+        (root / "aclnn" / each).read_text() for each in ("CMakeLists.txt", "runtime/options.h")
+    )
+    unlisted = set(re.findall(r"\w+", for_torch_npu)) - declared
+    assert {name for name in listed if not name.startswith(("osm_acl_", "/"))} - unlisted == declared
 
 
 def statuses(command, tmp_path, library, *arguments, status):
@@ -74,10 +77,11 @@ def test_the_built_in_suite_passes_for_the_operators_that_have_entry_points(comm
 
 
 def test_the_built_in_suite_reaches_the_operators_of_the_table(command, root, cann, tmp_path):
-    cases = statuses(command, tmp_path, cann / "lib64/libopapi.so", "--max-elements", "256", status=0)
+    cases = statuses(
+        command, tmp_path, cann / "lib64/libopapi.so", "--max-elements", "256", "--as-written", status=0
+    )
     operators = set(re.findall(r"\) = (\w+)", (root / "aclnn/signatures.txt").read_text()))
-    # The suite gives gt two tensors and GtScalar takes a number, so tests/aclnn proves that one.
-    assert {c["op"] for c in cases if c["checked"]} == operators - {"gt"}
+    assert {c["op"] for c in cases if c["checked"]} == operators
 
 
 def test_the_runner_drives_the_plug_in_and_names_what_it_lacks(command, root, built, tmp_path):

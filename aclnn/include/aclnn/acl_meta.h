@@ -14,6 +14,9 @@ typedef struct aclTensor aclTensor;
 typedef struct aclTensorList aclTensorList;
 typedef struct aclScalar aclScalar;
 typedef struct aclIntArray aclIntArray;
+typedef struct aclBoolArray aclBoolArray;
+typedef struct aclFloatArray aclFloatArray;
+typedef struct aclScalarList aclScalarList;
 typedef struct aclOpExecutor aclOpExecutor;
 
 #define ACLNN_SUCCESS 0
@@ -28,8 +31,11 @@ aclTensor *aclCreateTensor(const int64_t *viewDims, uint64_t viewDimsNum, aclDat
                            const int64_t *storageDims, uint64_t storageDimsNum, void *data);
 aclScalar *aclCreateScalar(void *value, aclDataType dataType);
 aclIntArray *aclCreateIntArray(const int64_t *values, uint64_t count);
+aclBoolArray *aclCreateBoolArray(const bool *values, uint64_t count);
+aclFloatArray *aclCreateFloatArray(const float *values, uint64_t count);
 
-/* The list owns the tensors: destroying it destroys them. */
+/* A list owns its entries: destroying it destroys them. */
+aclScalarList *aclCreateScalarList(const aclScalar *const *scalars, uint64_t count);
 aclTensorList *aclCreateTensorList(const aclTensor *const *tensors, uint64_t count);
 
 /* NULL is ignored. An executor may outlive the descriptors that it was made from. */
@@ -37,6 +43,9 @@ aclnnStatus aclDestroyTensor(const aclTensor *tensor);
 aclnnStatus aclDestroyTensorList(const aclTensorList *list);
 aclnnStatus aclDestroyScalar(const aclScalar *scalar);
 aclnnStatus aclDestroyIntArray(const aclIntArray *array);
+aclnnStatus aclDestroyBoolArray(const aclBoolArray *array);
+aclnnStatus aclDestroyFloatArray(const aclFloatArray *array);
+aclnnStatus aclDestroyScalarList(const aclScalarList *list);
 
 /* The caller frees *values: with delete[] in C++, and with osmAclFreeDims in C. */
 aclnnStatus aclGetViewShape(const aclTensor *tensor, int64_t **values, uint64_t *count);

@@ -45,7 +45,9 @@ def _is_time(column: Described) -> bool:
     data = column.data
     if type(data) is Coded:
         return _is_time(data.categories)
-    return column.format.startswith(("td", "tt", "ts", "tD")) or (type(data) is Operand and data.unit[0] >= literals.INSTANT)
+    return column.format.startswith(("td", "tt", "ts", "tD")) or (
+        type(data) is Operand and data.unit[0] >= literals.INSTANT
+    )
 
 
 def _refuse_misreading(test: int, ask: Any, own: Any, other: Described | None, values: list[Any]) -> None:

@@ -125,7 +125,8 @@ static osm_status backward(const osm_gradient *gradient) {
     const int64_t places = call->input_extents[SELF].count, terms = call->input_extents[INDEX].count;
     osm_fold fold = OSM_FOLD_SUM;
     OSM_TRY(parse_fold(call, &fold));
-    if (fold == OSM_FOLD_SUM || terms == 0 || call->device.type != OSM_DEVICE_CPU)
+    if (fold == OSM_FOLD_SUM || (terms == 0 && gradient->input == SOURCE) ||
+        call->device.type != OSM_DEVICE_CPU)
         return pass_on(gradient, gradient->grad);
     const osm_dtype wide = osm_resolve(OSM_FACTOR, call->inputs[SELF]->dtype);
     osm_tensor shares = *call->inputs[SELF], ties = indexed_part(call, call->inputs[SOURCE]);

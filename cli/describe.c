@@ -133,16 +133,8 @@ void cli_describe_operator(const osm_op *op) {
 }
 
 void cli_print_reference_page(void) {
-    printf("<!-- Written by `make generate`, from the declarations in src/ops/. Do not edit. -->\n\n"
-           "# Operators\n\n"
-           "All of them keep the [rules for every call](c-api.md#rules-for-every-call). In a signature, "
-           "`[name]` is a list of\ntensors, and `=none` marks what may be left out.\n\n");
     for (size_t i = 0; osm_op_at(i); i++) {
-        const char *name = osm_op_name(osm_op_at(i));
-        printf("[%s](#%s)%s", name, name, !osm_op_at(i + 1) ? "\n" : i % 4 == 3 ? ",\n" : ", ");
-    }
-    for (size_t i = 0; osm_op_at(i); i++) {
-        printf("\n## %s\n\n    ", osm_op_name(osm_op_at(i)));
+        printf("\n### %s\n\n    ", osm_op_name(osm_op_at(i)));
         print_operator(osm_op_at(i), true);
     }
 }

@@ -19,7 +19,7 @@ static const char usage[] =
     "  npu -- COMMAND   run a torch_npu or aclnn program on the CPU (--strict: also fail on races; --env: "
     "print\n"
     "                   the settings for a shell)\n"
-    "  ops [OP]         list the operators, or show one (--markdown: the reference page)\n"
+    "  ops [OP]         list the operators, or show one (--markdown: show all)\n"
     "  info             show the version, instruction set, threads and devices\n"
     "\n"
     "Options of run, bench and audit:\n"

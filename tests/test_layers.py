@@ -10,7 +10,10 @@ import pytest
 
 # In each chain, a layer may use those before it, and whatever they may use. A layer is a folder or a module.
 KERNELS = "src/kernels/bodies src/kernels src/kernels/loops"
-RUNTIME = "messages settings numbers overlap registry faults queue device options streams memory mappings extents copies"
+RUNTIME = (
+    "messages settings numbers overlap registry faults queue device options streams memory mappings "
+    "extents copies"
+)
 PACKAGE = "_native _checker _call _filter _torch torch_ops _operators __init__ __main__ testing cluster"
 
 
@@ -132,7 +135,7 @@ def test_dependencies_point_one_way(root):
 def test_the_runtime_declares_its_functions_in_the_header_of_their_own_file(root):
     """A header that declared them all would hide a cycle from the test above."""
     for header in (root / "aclnn/runtime").glob("*.h"):
-        declared = re.findall(r"^(?!static)\w.*?\b(osm_acl_\w+)\(", header.read_text(), re.M)
+        declared = re.findall(r"^(?!static|typedef)\w.*?\b(osm_acl_\w+)\(", header.read_text(), re.M)
         source = header.with_suffix(".c").read_text()
         assert declared
         assert [name for name in declared if not re.search(rf"^\w.*\b{name}\(", source, re.M)] == []

@@ -58,13 +58,17 @@ typedef struct osm_operand {
     const osm_column *column;
     const char *name; /* the field of `column` to test, or NULL for itself; a tensor's name in messages */
     const osm_tensor *tensor;
-    const osm_tensor *nulls; /* NULL, or of bool: true where the tensor's element is null */
-    osm_unit unit;           /* a tensor of times is int64, and INT64_MIN in it is NaT */
-    osm_dtype unaligned;     /* if set, the tensor is of uint8: the first bytes of elements of this dtype */
-    const char *const *subfields; /* NULL, or names that lead on from `name` into structs, and then a NULL */
-    /* A promise that the rows ascend or descend, with NaN as the greatest and any nulls at one end.
-     * Comparisons with literals then read few of them. */
-    bool is_sorted;
+    union {
+        const osm_tensor *nulls;      /* beside a tensor: NULL, or of bool, and true where it is null */
+        const char *const *subfields; /* of a column: NULL, or the names that follow `name`, and a NULL */
+    };
+    osm_unit unit; /* a tensor of times is int64, and INT64_MIN in it is NaT */
+    union {
+        osm_dtype unaligned; /* if set, the tensor is of uint8: the first bytes of elements of this dtype */
+        /* A promise that a column's rows ascend or descend, with NaN as the greatest and any nulls at one
+         * end. Comparisons with literals then read few of them. */
+        bool is_sorted;
+    };
 } osm_operand;
 
 /* The type of what an operand with a column tests. An unknown field is OSM_ERR_INDEX. */

@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from scripts.generate import c_api, python_api
+from scripts.generate import c_api, page, python_api
 from scripts.generate.declarations import ROOT
 
 
@@ -15,10 +15,8 @@ def main() -> None:
     parser.add_argument("--check", action="store_true", help="write nothing, and fail if a file is stale")
     options = parser.parse_args()
     library = options.build / "libopsmith.so"
-    page = subprocess.check_output([options.build / "opsmith", "ops", "--markdown"], text=True)
-    for path, text in (
-        c_api.files(library) | python_api.files(library) | {ROOT / "docs/operators.md": page}
-    ).items():
+    files = c_api.files(library) | python_api.files(library) | page.files(options.build / "opsmith")
+    for path, text in files.items():
         is_c, stored = path.suffix in (".c", ".h"), path.read_text()
         # A fresh file keeps its date, and causes no rebuild. C's spacing is left to `make lint`.
         if "".join(stored.split()) == "".join(text.split()) if is_c else stored == text:

@@ -29,11 +29,40 @@ static void find_in_bits(const osm_leaf_block *t) {
         t->found[word] = (t->found[word] & ones) | (~t->found[word] & zeros);
 }
 
+/* The part of a range that int64 holds, as a test of the low halves. */
+static osm_predicate low_half_test(osm_range range) {
+    if (range.low > INT64_MAX || range.high < INT64_MIN)
+        return (osm_predicate){true, {0, UINT64_MAX}};
+    const uint64_t low = (uint64_t)(range.low < INT64_MIN ? INT64_MIN : range.low),
+                   high = (uint64_t)(range.high > INT64_MAX ? INT64_MAX : range.high);
+    return (osm_predicate){false, {low, high - low}};
+}
+
+/* Up to 64 values. Even a wide column's nearly always fit 64 bits, for which there is a vector kernel. */
+static uint64_t test_int128s(const osm_leaf_block *t, int64_t n, const char *values, int64_t width) {
+    uint64_t lows[64], wide = 0, found = 0;
+    for (int64_t i = 0; i < n; i++) {
+        __builtin_prefetch(values + i * width + 2048);
+        lows[i] = osm_load_bits(values + i * width, 8);
+        wide |= osm_load_bits(values + i * width + 8, 8) + (lows[i] >> 63);
+    }
+    for (int i = 0; wide == 0 && i < t->leaf->range_count; i++) {
+        const osm_predicate test = low_half_test(t->leaf->ranges[i]);
+        uint64_t inside = 0;
+        t->kernels->compare_to_bits[OSM_UINT64]((size_t)n, lows, &test, &inside);
+        found |= inside;
+    }
+    for (int64_t i = 0; wide != 0 && i < n; i++) {
+        osm_int128 steps;
+        memcpy(&steps, values + i * width, sizeof steps);
+        found |= (uint64_t)is_found(t->leaf, steps) << i;
+    }
+    return found;
+}
+
 static void find_int128s(const osm_leaf_block *t) {
     const osm_leaf *leaf = t->leaf;
     const int64_t width = t->stretch->type->width;
-    const bool is_one_range = leaf->method == OSM_BY_RANGES && leaf->range_count == 1;
-    const osm_range range = is_one_range ? leaf->ranges[0] : (osm_range){0};
     for (int64_t row = 0; row < t->n; row += 64) {
         const char *values = (const char *)t->stretch->array->buffers[1] + (t->stretch->first + row) * width;
         uint64_t found = 0;
@@ -46,11 +75,8 @@ static void find_int128s(const osm_leaf_block *t) {
             osm_set_find(&leaf->set, (size_t)n, texts, are_members);
             t->kernels->compare_to_bits[OSM_BOOL]((size_t)n, are_members, &(osm_predicate){.negate = true},
                                                   &found);
-        }
-        for (int64_t i = leaf->method == OSM_BY_SET ? 0 : n; i-- > 0;) {
-            osm_int128 steps;
-            memcpy(&steps, values + i * width, sizeof steps);
-            found = 2 * found + (is_one_range ? is_in_range(steps, &range) : is_found(leaf, steps));
+        } else if (n > 0) {
+            found = test_int128s(t, n, values, width);
         }
         t->found[row / 64] = found;
     }
@@ -94,7 +120,8 @@ static uint64_t sides_of(const osm_leaf_block *t, int64_t row) {
 static bool is_uniform(const osm_leaf_block *t) {
     const osm_leaf *leaf = t->leaf;
     const int64_t last = t->n - 1;
-    return leaf->source.operand->is_sorted && last > 0 && leaf->source.codes.dtype == OSM_NO_DTYPE &&
+    const osm_operand *operand = leaf->source.operand;
+    return operand->column && operand->is_sorted && last > 0 && leaf->source.codes.dtype == OSM_NO_DTYPE &&
            (leaf->method == OSM_BY_TEXT_BOUNDS || (leaf->method == OSM_BY_RANGES && leaf->range_count > 0)) &&
            (!t->wanted || (osm_bit(t->wanted, 0) && osm_bit(t->wanted, last))) &&
            sides_of(t, 0) == sides_of(t, last);

@@ -40,6 +40,7 @@ OSM_INLINE void take_keys_by(const osm_stretch *stretch, batch *b, bool are_pref
         } else {
             const uint64_t begin = osm_load_bits(entries, width),
                            length = osm_load_bits(entries + width, width) - begin;
+            __builtin_prefetch(bytes + begin + 2048);
             b->keys[i] = are_prefixes ? prefix_of(bytes + begin, length, false)
                                       : osm_text_signature(bytes + begin, length);
         }

@@ -269,7 +269,7 @@ static void assert_import_refused(struct ArrowSchema *schema, struct ArrowArray 
 }
 
 TEST(other_formats_are_refused_by_the_columns_name) {
-    static const char *const formats[] = {"",     "+m",   "+r",  "+us:0", "ll",   "w:",
+    static const char *const formats[] = {"",     "+x",   "+mm", "+ux:0", "ll",   "w:",
                                           "w:-1", "w:4x", "+w:", "d:9",   "d:,x", "d:9,2,7",
                                           "t",    "ts",   "tsn", "tsD:",  "ttn:", "txs"};
     data_type *type = new_type("+s", new_type("l", NULL, NULL, NULL), NULL, NULL);

@@ -291,7 +291,7 @@ TEST(bad_terms_are_refused) {
         {{OSM_TEST_BETWEEN, own, &two, 1}, OSM_ERR_ARGUMENT, "x has 1 literals"},
         {{OSM_TEST_NULL, own, .other = &own}, OSM_ERR_ARGUMENT, "another operand"},
         {{OSM_TEST_EQ, own, .other = &other}, OSM_ERR_ARGUMENT, "y has shape (2)"},
-        {{OSM_TEST_NULL, {.name = "x", &x, &flags}}, OSM_ERR_ARGUMENT, "nulls has shape (2)"},
+        {{OSM_TEST_NULL, {.name = "x", &x, .nulls = &flags}}, OSM_ERR_ARGUMENT, "nulls has shape (2)"},
         {{OSM_TEST_NULL, {.name = "x", &complex}}, OSM_ERR_DTYPE, "x has dtype"},
         {{OSM_TEST_NULL, {.name = "x", &flags, .unit = {OSM_INSTANT}}}, OSM_ERR_DTYPE, "x has dtype"},
         {{OSM_TEST_NULL, {.name = "x", &x, .unaligned = OSM_FP64}}, OSM_ERR_DTYPE, "x has dtype"},

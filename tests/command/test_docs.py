@@ -10,10 +10,6 @@ def test_generated_files_are_fresh(root, build):
     run(sys.executable, "-m", "scripts.generate", build, "--check", cwd=root)
 
 
-def test_the_command_prints_the_operator_page(command, root):
-    assert (root / "docs" / "operators.md").read_text() == command("ops", "--markdown").stdout
-
-
 @pytest.mark.parametrize(
     ("page", "example"), [("README.md", "select_and_root.c"), ("docs/c-api.md", "mask_and_mean.c")]
 )

@@ -162,3 +162,12 @@ osm_status osm_op_plan_in(const osm_context *context, const osm_op *op, const os
                           size_t input_count, const osm_value *attributes, size_t attribute_count,
                           osm_tensor *const *outputs, size_t output_count);
 osm_tensor osm_number(const void *data, osm_dtype dtype);
+
+/* Callers lay these out themselves, some in arrays, so none may grow. */
+_Static_assert(sizeof(osm_tensor) == 280, "as released");
+_Static_assert(sizeof(osm_value) == 24, "as released");
+_Static_assert(sizeof(osm_unit) == 24, "as released");
+_Static_assert(sizeof(osm_operand) == 64, "as released");
+_Static_assert(sizeof(osm_literal) == 56, "as released");
+_Static_assert(sizeof(osm_term) == 96, "as released");
+_Static_assert(sizeof(osm_memory) == 24, "as released");

@@ -439,3 +439,13 @@ def test_what_is_no_predicate_is_told_what_to_write(name):
     attempt, advice = FOREIGN[name]
     with pytest.raises(TypeError, match=advice):
         attempt()
+
+
+@pytest.mark.parametrize("far", [0, 2**63, -(2**63) - 1, 10**37])
+def test_wide_decimals_compare_exactly_around_the_ends_of_int64(far):
+    """Values that all fit 64 bits take another loop."""
+    numbers = [-(2**63), -1, 0, 1, 2**63 - 1, far]
+    column = arrow([Decimal(each) for each in numbers], pa.decimal128(38, 0))
+    for bound in [-(10**30), -(2**63) - 1, -(2**63), 0, 2**63 - 1, 2**63, 10**30]:
+        for relation in (operator.lt, operator.le, operator.eq, operator.ne, operator.ge, operator.gt):
+            assert kept(relation(column, bound)) == [i for i, x in enumerate(numbers) if relation(x, bound)]

@@ -86,9 +86,11 @@ bool Terms::read_operand(nb::handle given, bool is_lowered, osm_operand &operand
     const char **path = make<const char *>(depth + 2);
     read_names(names, path, operand);
     operand.unit = unit_of(item(given, 3));
-    operand.is_sorted = item(given, 4).ptr() == Py_True;
-    if (read_column(values, operand))
+    if (read_column(values, operand)) {
+        operand.is_sorted = item(given, 4).ptr() == Py_True;
         return true;
+    }
+    operand.nulls = nullptr;
     if (!nulls.is_none()) {
         auto *flags = make<osm_tensor>(1);
         operand.nulls = flags;

@@ -81,6 +81,17 @@ aclError aclrtSetOpExecuteTimeOut(uint32_t seconds) {
     return ACL_SUCCESS;
 }
 
+aclError aclrtSetOpWaitTimeout(uint32_t seconds) {
+    return aclrtSetOpExecuteTimeOut(seconds);
+}
+
+aclError aclrtSetStreamAttribute(aclrtStream stream, int attribute, const void *value) {
+    (void)stream, (void)attribute, (void)value;
+    static const char cause[] = "Opsmith has neither attributes of streams nor graph capture";
+    fprintf(stderr, "%s: %s\n", __func__, cause); /* torch_npu shows only the code */
+    return OSM_ACL_FAIL(ACL_ERROR_API_NOT_SUPPORT, __func__, "%s", cause);
+}
+
 aclError aclrtSetDeviceSatMode(int mode) {
     enum {
         TO_INFINITY = 1

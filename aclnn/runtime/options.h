@@ -13,6 +13,7 @@ aclError aclSetCompileopt(int option, const char *value);
 size_t aclGetCompileoptSize(int option);
 aclError aclGetCompileopt(int option, char *value, size_t size);
 aclError aclrtSetOpExecuteTimeOut(uint32_t seconds);
+aclError aclrtSetOpWaitTimeout(uint32_t seconds);
 aclError aclrtSetDeviceSatMode(int mode);
 
 /* The host's processors, for both kinds of core, and its second-level cache. */
@@ -26,6 +27,9 @@ int HcclSetConfig(int option, int value);
 
 /* There is no log. */
 void aclAppLog(int level, const char *function, const char *file, uint32_t line, const char *format, ...);
+
+/* Refuses. It is torch_npu's first call in capturing a graph. */
+aclError aclrtSetStreamAttribute(aclrtStream stream, int attribute, const void *value);
 
 /* These refuse, and name the operator. */
 aclError aclopCompileAndExecute(const char *name, ...);

@@ -234,6 +234,9 @@ bool chk_open_aclnn_target(chk_target *target, const char *path, int32_t device,
         return false;
     }
     const char *soc = library->soc_name ? library->soc_name() : NULL;
+    /* Opsmith's runtime gives a real SoC's name to a client that insists on one. */
+    const bool is_device =
+        soc && strncmp(soc, "Ascend", strlen("Ascend")) == 0 && !chk_aclnn_symbol(library, "osmAclFreeDims");
     *target = (chk_target){.name = "aclnn",
                            .copies_views = true,
                            .call = call_declared,
@@ -241,6 +244,6 @@ bool chk_open_aclnn_target(chk_target *target, const char *path, int32_t device,
                            .offers = offers,
                            .close = close_library,
                            .call_as_written = call_as_written,
-                           .copies_on_host = !(soc && strncmp(soc, "Ascend", strlen("Ascend")) == 0)};
+                           .copies_on_host = !is_device};
     return true;
 }

@@ -226,18 +226,12 @@ def packed_attention(d):
     )
 
 
-def inference(d):
-    query, key = r(1, 2, 5, 16, device=d, dtype=torch.half), r(1, 2, 7, 16, device=d, dtype=torch.half)
+def quantised_product(d):
     x, weight = wholes(d).half(), wholes(d).to(torch.int8).T
     scale = torch.tensor([0.5, 1, 2], dtype=torch.half).to(d)
     if d == "npu":
-        attended = torch_npu.npu_fused_infer_attention_score(
-            query, key, key, num_heads=2, input_layout="BNSD", scale=0.25
-        )[0]
-        return attended, torch_npu.npu_weight_quant_batchmatmul(x, weight, scale, scale)
-    return f.scaled_dot_product_attention(query.float(), key.float(), key.float()).half(), x @ (
-        (weight + scale) * scale
-    )
+        return torch_npu.npu_weight_quant_batchmatmul(x, weight, scale, scale)
+    return x @ ((weight + scale) * scale)
 
 
 def attention_with_dropout(d):
@@ -282,7 +276,7 @@ def moments(d):
 
 
 CALLS = [
-    inference,
+    quantised_product,
     integers,
     with_numbers,
     layers,

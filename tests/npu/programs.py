@@ -25,9 +25,8 @@ def on_each(model, run):
             times.append(time.perf_counter() - start)
         results.append(result)
         seconds.append(min(times))
-    print(
-        f"{sys.argv[1]}: {seconds[0]:.2f} s on the CPU, and {seconds[0] / seconds[1]:.2f} of that speed on torch_npu"
-    )
+    cpu, npu = seconds
+    print(f"{sys.argv[1]}: {cpu:.2f} s on the CPU, and {cpu / npu:.2f} of that speed on torch_npu")
     return results
 
 
@@ -118,7 +117,8 @@ def smollm():
 def trainer():
     name = "sentence-transformers/all-MiniLM-L6-v2"
     inputs = reviews(name)
-    for precision in ("bf16", "fp16"):
+    # torch_npu's GradScaler passes an argument that PyTorch's fused AdamW, the default, does not take.
+    for options in ({"bf16": True}, {"fp16": True, "optim": "adamw_torch"}):
         with tempfile.TemporaryDirectory() as folder:
             settings = transformers.TrainingArguments(
                 folder,
@@ -128,7 +128,7 @@ def trainer():
                 report_to=[],
                 save_strategy="no",
                 disable_tqdm=True,
-                **{precision: True},
+                **options,
             )
             model = transformers.AutoModelForSequenceClassification.from_pretrained(name)
             job = transformers.Trainer(

@@ -54,11 +54,13 @@ def test_a_race_fails_with_its_operators_named(name):
 
 
 FAILED_LAUNCH = """
+import sys
 for attempt in (lambda: x[torch.tensor([999]).npu()], lambda: x.index_select(0, torch.tensor([999]).npu())):
     try:
         attempt().cpu()
     except RuntimeError as error:
-        print("Index" in str(error), (x * 4).sqrt().sum().item())
+        print(error, file=sys.stderr)
+        print((x * 4).sqrt().sum().item())
 """
 
 
@@ -66,15 +68,20 @@ for attempt in (lambda: x[torch.tensor([999]).npu()], lambda: x.index_select(0, 
 @pytest.mark.parametrize("mode", "012")
 def test_operators_are_right_after_a_failed_launch(mode, strict):
     result = python("-c", START + FAILED_LAUNCH, strict=strict, TASK_QUEUE_ENABLE=mode)
-    assert result.stdout.split() == ["True", "1998.0"] * 2, result.stderr
+    assert result.stdout.split() == ["1998.0"] * 2, result.stderr
+    assert "aclnnIndex: index 999 is out of bounds" in result.stderr
+    assert "aclnnIndexSelect: index_select: index[0] is 999" in result.stderr
 
 
+COLLECTIVE = """import torch.distributed as d
+d.init_process_group("hccl", store=d.HashStore(), rank=0, world_size=1)
+d.all_reduce(x)"""
 MISSING = {
     "torch_npu.npu_gelu_mul(x[:998])": "aclnnGeluMul",
-    "torch_npu.npu_format_cast(x.view(27, 37), 29); torch_npu.npu_sign_bits_pack(x, 1).cpu()": "the client asked for ",
-    "torch.distributed.init_process_group('hccl', store=torch.distributed.HashStore(), rank=0, world_size=1); torch.distributed.all_reduce(x)": "Hccl",
-    "with torch.npu.graph(torch.npu.NPUGraph()): x + 1": "aclmdlRICapture",
-    "torch.compile(lambda x: x.sin() + 1)(x)": "torch.compile",
+    "torch_npu.npu_sign_bits_pack(x, 1).cpu()": "the client asked for SignBitsPack",
+    COLLECTIVE: "Hccl",
+    "with torch.npu.graph(torch.npu.NPUGraph()): x + 1": "graph capture",
+    "torch.compile(lambda x: x.sin() + 1)(x)": "InductorError: AssertionError: Device npu not supported",
 }
 
 
@@ -110,3 +117,12 @@ def test_the_shared_cases_pass_or_torch_npu_refuses_them(name, tmp_path):
         tmp_path, CASES / f"{name}.json", "--max-elements", "2^24", "--as-written", "--target", target
     )
     assert [each["message"] for each in cases if each["status"] != "passed"] == []
+
+
+def test_an_executor_runs_on_the_device(tmp_path):
+    x = {"name": "x", "type": "tensor", "dtype": "fp32", "shape": [8, 100]}
+    cases = [{"name": "rms_norm", "api_type": name, "inputs": [x]} for name in ("rms_norm", "loose_rms_norm")]
+    (tmp_path / "cases.json").write_text(json.dumps(cases))
+    results = run_cases(tmp_path, "cases.json", "-p", HERE / "executor.py", "--target", "executor:npu")
+    assert [each["status"] for each in results] == ["passed", "failed"]
+    assert results[0]["variants_passed"] > 10

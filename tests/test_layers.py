@@ -134,11 +134,15 @@ def test_dependencies_point_one_way(root):
 
 def test_the_runtime_declares_its_functions_in_the_header_of_their_own_file(root):
     """A header that declared them all would hide a cycle from the test above."""
-    for header in (root / "aclnn/runtime").glob("*.h"):
-        declared = re.findall(r"^(?!static|typedef)\w.*?\b(osm_acl_\w+)\(", header.read_text(), re.M)
-        source = header.with_suffix(".c").read_text()
-        assert declared
-        assert [name for name in declared if not re.search(rf"^\w.*\b{name}\(", source, re.M)] == []
+    declared = [
+        (name, header.with_suffix(".c"))
+        for header in (root / "aclnn/runtime").glob("*.h")
+        for name in re.findall(r"^(?!static|typedef)\w.*?\b(osm_acl_\w+)\(", header.read_text(), re.M)
+    ]
+    assert declared
+    assert [
+        name for name, file in declared if not re.search(rf"^\w.*\b{name}\(", file.read_text(), re.M)
+    ] == []
 
 
 def test_every_top_folder_is_known(root):

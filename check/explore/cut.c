@@ -17,6 +17,12 @@ static bool is_size(const chk_case *c, int position, int64_t size) {
            (c->is_outside && arg->owner >= 0 && arg->kind == CHK_NUMBER && arg->data.low == size);
 }
 
+/* An empty tensor's other sizes may already be near the limit. */
+static bool can_have_size(osm_tensor layout, int axis, int64_t size) {
+    layout.shape[axis] = size;
+    return chk_count(&layout) >= 0;
+}
+
 bool chk_cut_case(const chk_case *c, chk_cut cut, chk_case *result) {
     chk_binding binding;
     if (!chk_is_valid(c, &binding))
@@ -31,8 +37,13 @@ bool chk_cut_case(const chk_case *c, chk_cut cut, chk_case *result) {
             const bool aligned = layout->rank - axis == lead->rank - cut.axis;
             const bool tied = cut.tie == CHK_TIE_NONE ? aligned && position == cut.position
                                                       : aligned || cut.tie != CHK_TIE_BROADCAST;
-            if (tied && layout->shape[axis] == size)
-                chk_cut_axis(&result->args[position], axis, cut.start, cut.size);
+            if (!tied || layout->shape[axis] != size)
+                continue;
+            if (!can_have_size(result->args[position].layout, axis, cut.size)) {
+                chk_free_case(result);
+                return false;
+            }
+            chk_cut_axis(&result->args[position], axis, cut.start, cut.size);
         }
     }
     for (int a = 0; a < c->arg_count && cut.tie == CHK_TIE_ATTRIBUTES; a++)

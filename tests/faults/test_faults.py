@@ -91,6 +91,15 @@ def test_the_right_library_passes_everything(plugin, report):
     assert {entry["op"] for entry in suite} == {"sqrt", "masked_select", "channel_shuffle"}
 
 
+def test_an_empty_tensor_is_not_stretched_past_the_limit_on_sizes(plugin, report):
+    x = {"type": "tensor", "dtype": "int16", "shape": [66835, 0, 9314, 63990, 31244]}
+    case = {
+        "name": "torch.channel_shuffle",
+        "inputs": [x, {"type": "attr", "dtype": "int", "range_values": 5}],
+    }
+    assert [each["status"] for each in report([case], *plugin("none"), status=0)] == ["passed"]
+
+
 def test_what_a_target_leaves_out_is_counted(plugin, command, tmp_path):
     selection = ["--dtype", "fp32", "--id", "0-99999", "--max-elements", "64"]
     listed = len(command("run", *selection, "--list").stdout.splitlines()) - 1

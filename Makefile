@@ -38,7 +38,7 @@ PYTEST = OPSMITH_BUILD=$(BUILD) $(VENV)/bin/python -m pytest -q -n $(JOBS) --dis
 
 .PHONY: all run test test-build test-c test-python
 .PHONY: test-extended test-emulated-build test-emulated test-sanitizers test-aarch64 test-cuda test-python-extended
-.PHONY: test-full test-oldest-torch test-opinfo test-mutants test-llama test-npu fuzz wheel bench lint format generate clean gpu-deps gpu-check
+.PHONY: test-full test-oldest-torch test-opinfo test-mutants test-llama test-npu fuzz wheel dist bench lint format generate clean gpu-deps gpu-check
 .PHONY: setup-build setup-generate setup-test setup-extended setup-lint setup-bench setup-llama
 # Most targets configure one folder, each in its own way. Only the parts of `test` and `test-extended` are made to run at once.
 ifndef SIDE_BY_SIDE
@@ -105,6 +105,10 @@ wheel: setup-test $(TOOLS)
 	rm -rf $(BUILD)/wheel
 	CC="$(CC)" $(VENV)/bin/pip wheel -q --no-deps --wheel-dir $(BUILD)/wheel -C cmake.define.OPSMITH_WERROR=$(WERROR) .
 	$(VENV)/bin/pip install -q --no-deps --force-reinstall $(BUILD)/wheel/*.whl
+
+# The packages of a release, in dist/. It downloads conda-forge's compilers.
+dist: setup-test
+	scripts/dist.sh $(abspath $(BUILD))/dist $(PYTHON)
 
 test-opinfo: all $(TOOLS)
 	$(VENV)/bin/python tests/command/opinfo_sweep.py $(BUILD)/opsmith $(BUILD)/opinfo $(OPINFO_ARGS)

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 static FILE *open_in(const char *folder, const char *name) {
@@ -87,7 +88,8 @@ void chk_reserve_stack(void) {
     if (is_reserved)
         return;
     /* Only the first thread's stack grows on demand. */
-    if (gettid() == getpid() && getrlimit(RLIMIT_STACK, &most) == 0 && most.rlim_cur >= 4 * STACK_BYTES) {
+    if (syscall(SYS_gettid) == getpid() && getrlimit(RLIMIT_STACK, &most) == 0 &&
+        most.rlim_cur >= 4 * STACK_BYTES) {
         void *room = mmap(NULL, STACK_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
         munmap(chk_allocated(room == MAP_FAILED ? NULL : room), STACK_BYTES);
         touch_stack();

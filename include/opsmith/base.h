@@ -2,7 +2,7 @@
 #ifndef OPSMITH_BASE_H
 #define OPSMITH_BASE_H
 
-#define OSM_VERSION "0.1.0"
+#define OSM_VERSION "0.2.0"
 
 #if defined(__GNUC__)
 #define OSM_API __attribute__((visibility("default")))

@@ -3,10 +3,10 @@
 import re
 import shutil
 import subprocess
-import sys
 
 import pytest
 from conftest import run
+from newcomer import try_out
 
 
 @pytest.fixture
@@ -94,20 +94,6 @@ def test_a_missing_package_gets_the_line_that_installs_it(root, tmp_path):
 
 
 @pytest.mark.extended
-def test_the_wheel_works_in_a_new_environment(root, build, tmp_path):
+def test_the_wheel_works_in_a_new_environment(build, tmp_path):
     (wheel,) = (build / "wheel").glob("opsmith-*.whl")
-    run(sys.executable, "-m", "venv", "env", cwd=tmp_path)
-    run("env/bin/pip", "install", wheel, cwd=tmp_path)
-    installed = {
-        line.split("==")[0].split(" @")[0] for line in run("env/bin/pip", "freeze", cwd=tmp_path).splitlines()
-    }
-    assert installed == {"numpy", "opsmith", "PyYAML"}
-    assert list(tmp_path.glob("env/lib/*/site-packages/opsmith/py.typed"))
-
-    example = re.search(r"```python\n(.*?)```", (root / "README.md").read_text(), re.S)[1]
-    promised = re.findall(r"^print\(.*\)  # (.*)", example, re.M)
-    assert promised
-    assert run("env/bin/python", "-c", example, cwd=tmp_path).splitlines() == promised
-    assert run("env/bin/opsmith", "run", "--op", "sqrt", cwd=tmp_path).endswith(
-        " passed, 0 failed, 0 skipped\n"
-    )
+    try_out(wheel, tmp_path)

@@ -19,7 +19,7 @@ DTYPES = {
     )
     for name in group.split()
 }
-# The limits of docs/case-format.md.
+# The limits of docs/cases.md.
 MOST_AXES, MOST_TENSORS, _MOST_INPUTS, _MOST_ITEMS = 16, 64, 256, 4096
 _NUMBERS = {bool: "bool", int: "int", float: "double", complex: "complex128"}
 

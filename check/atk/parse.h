@@ -1,4 +1,4 @@
-/* From one JSON case to a chk_case. docs/case-format.md is the specification. */
+/* From one JSON case to a chk_case. docs/cases.md is the specification. */
 #ifndef CHK_PARSE_H
 #define CHK_PARSE_H
 

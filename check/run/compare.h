@@ -1,4 +1,4 @@
-/* Holding elements to an accuracy standard. docs/case-format.md has the formulas. */
+/* Holding elements to an accuracy standard. docs/checks.md has the formulas. */
 #ifndef CHK_COMPARE_H
 #define CHK_COMPARE_H
 

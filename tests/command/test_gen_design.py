@@ -118,7 +118,8 @@ def test_generators(gen):
 
 
 def test_the_documented_design_runs(gen, root, tmp_path, report):
-    design, generator = re.findall(r"```\w+\n(.*?)```", (root / "docs/generating.md").read_text(), re.S)[:2]
+    section = (root / "docs/cases.md").read_text().split("### From a design file")[1]
+    design, generator = re.findall(r"```\w+\n(.*?)```", section, re.S)[:2]
     (tmp_path / "same.py").write_text(generator)
     cases = gen(design, "-p", "same.py", "-en", "all", "--max-elements", "2000")
     assert [entry["status"] for entry in report(cases, status=0)] == ["passed"] * 34

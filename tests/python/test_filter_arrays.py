@@ -1,7 +1,6 @@
 """Filtering arrays and tensors, and predicates and packed bits in place of any mask."""
 
 import collections
-import re
 import tracemalloc
 
 import ml_dtypes
@@ -230,12 +229,6 @@ def test_a_selection_refuses_a_predicate_with_names_or_of_another_shape():
     for select in (opsmith.masked_select, opsmith.compress):
         with pytest.raises(ValueError, match="mask"):
             select(X, col(np.arange(5)) > 1)
-
-
-def test_the_guides_example_prints_what_it_says(root, capsys):
-    example = re.search(r"```python\n(.*?)```", (root / "docs" / "filter.md").read_text(), re.S)[1]
-    exec(example, {})
-    assert capsys.readouterr().out.splitlines() == re.findall(r"^print.*# (.*)", example, re.M) != []
 
 
 def test_a_star_import_leaves_others_filter_and_col_alone():

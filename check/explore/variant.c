@@ -1,6 +1,7 @@
 #include "check/explore/variant.h"
 
 #include "check/explore/refit.h"
+#include "check/explore/sorted.h"
 
 chk_arg *chk_vary(chk_hardening *h, int position) {
     h->variant = chk_copy_case(&h->base);
@@ -25,7 +26,8 @@ bool chk_try_variant(chk_hardening *h, chk_change change, const char *operand, c
     chk_result *result = &h->latest;
     chk_binding binding;
     *result = (chk_result){CHK_UNSUPPORTED, .omission = CHK_REFERENCE_REFUSES, .left_out = true};
-    if (!h->done && chk_fit_data(&h->variant) && chk_is_valid(&h->variant, &binding))
+    if (!h->done && chk_fit_data(&h->variant) && chk_is_valid(&h->variant, &binding) &&
+        !chk_searches_unsorted(&h->variant))
         h->done = h->stopped = !h->trier->run(h->trier->state, &h->variant, result);
     if (h->done) {
         chk_free_case(&h->variant);

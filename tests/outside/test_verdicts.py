@@ -138,6 +138,18 @@ def test_tied_indices_are_judged_by_their_values(report, name, kernel, attribute
     assert outcome(report(cases, *options, "--as-written", status=1)[0]) == "wrong_value"
 
 
+@pytest.mark.parametrize(("side", "verdict"), [("<", "passed"), ("<=", "wrong_value")])
+def test_a_search_is_judged_only_on_sorted_sequences(report, tmp_path, side, verdict):
+    (tmp_path / "k.py").write_text(
+        f"def count(s, x):\n    return ((s {side} x[..., None]) | x[..., None].isnan()).sum(-1)\n"
+    )
+    ascending = {"bits": ["0x0", "0x3f800000", "0x40000000", "0x40400000", "0x40800000"]}
+    cases = [{"name": "torch.searchsorted", "inputs": [tensor(5) | {"opsmith": ascending}, tensor(40)]}]
+    entry = report(cases, *TORCH, "--target", "python:k.py:count", status=int(verdict != "passed"))[0]
+    assert outcome(entry) == verdict
+    assert entry["variants_reference_refuses"] > 0
+
+
 @pytest.mark.parametrize(("op", "fault"), [("cat", "aliased"), ("mul", "wrong_value")])
 def test_built_in_cases_find_an_alias_and_one_tensor_twice(report, op, fault):
     options = ["--op", op, "--dtype", "fp32", "--max-elements", "100", "--no-shrink"]

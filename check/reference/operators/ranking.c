@@ -109,6 +109,11 @@ static void add_selections(chk_suite *suite, osm_dtype dtype) {
         chk_tensor(suite, dtype, CHK_SHAPE(3, 17));
         chk_int(suite, ks[i]);
     }
+    if (dtype == OSM_FP32) {
+        chk_sample(suite, "more rows than 16 bits count");
+        chk_tensor(suite, dtype, CHK_SHAPE(66013, 2));
+        chk_int(suite, 1);
+    }
 }
 
 static void time_sort(chk_suite *suite, osm_dtype dtype, int64_t rows) {

@@ -264,6 +264,7 @@ static void add_element_samples(chk_suite *suite, osm_dtype dtype,
         {"dim too high", false, CHK_SHAPE(3, 4), 2, CHK_SHAPE(3, 4)},
         {"index of another rank", false, CHK_SHAPE(3, 4), 0, CHK_SHAPE(3)},
         {"index too large", false, CHK_SHAPE(3, 4), 0, CHK_SHAPE(3, 5)},
+        {"more elements than 16 bits count", false, CHK_SHAPE(66013), 0, CHK_SHAPE(66013), ordinary},
     };
     for (size_t i = 0; i < CHK_LENGTH(samples); i++) {
         const elements *e = &samples[i];

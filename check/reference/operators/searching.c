@@ -117,7 +117,7 @@ static void add_searches(chk_suite *suite, osm_dtype dtype) {
         {"an empty sequence", CHK_SHAPE(0), CHK_SHAPE(19), among_those},
         {"no queries", CHK_SHAPE(5), CHK_SHAPE(0, 3), among_those},
         {"self of rank 0", CHK_SHAPE(9), CHK_RANK_0, among_those},
-        {"on threads", CHK_SHAPE(300), CHK_SHAPE(131, 101), among_those},
+        {"on threads", CHK_SHAPE(300), CHK_SHAPE(dtype == OSM_FP32 ? 661 : 131, 101), among_those},
         {"rows on threads", CHK_SHAPE(131, 40), CHK_SHAPE(131, 101), among_those},
         {"a sequence of rank 0", CHK_RANK_0, CHK_SHAPE(3), among_those},
         {"other leading axes", CHK_SHAPE(2, 5), CHK_SHAPE(3, 5), among_those},

@@ -124,6 +124,10 @@ static void add_cases(chk_suite *suite, osm_dtype dtype) {
     chk_default(suite);
     chk_tensor(suite, dtype, CHK_SHAPE(1));
     chk_own_only(suite);
+    if (dtype == OSM_FP32) {
+        chk_sample(suite, "more values than 16 bits count");
+        chk_uniform(chk_tensor(suite, dtype, CHK_SHAPE(70001)), -1, 1);
+    }
 }
 
 static void add_timed(chk_suite *suite, osm_dtype dtype, int64_t rows) {

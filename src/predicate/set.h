@@ -47,7 +47,7 @@ void osm_set_close(osm_set *set, const osm_context *context);
 void osm_set_add(osm_set *set, size_t n, const osm_text *texts, osm_layout layout);
 
 /* Sets each byte of `found` to 1 or 0. OSM_INLINE_BYTES must be readable from the start of every text. */
-void osm_set_find(const osm_set *set, size_t n, const osm_text *texts, char *found);
+void osm_set_find(const osm_set *shared, size_t n, const osm_text *texts, char *found);
 
 uint64_t osm_signature_of(osm_text text, osm_layout layout);
 

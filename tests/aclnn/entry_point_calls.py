@@ -140,7 +140,7 @@ _OPINFO = by_name(
         "Topk": ("topk", FEW, defaults(k=None, dim=-1, largest=True, sorted=True)),
         "Kthvalue": ("kthvalue", FEW, defaults(k=None, dim=-1, keepdim=False)),
         "SearchSorted": ("searchsorted", FEW[:1], searching),
-        "Gather": ("gather", FEW, Call),
+        "Gather": ("gather", FEW, lambda x, dim, index: Call(x, dim, index.long())),
         "IndexAdd": ("index_add", [int32], defaults(dim=None, index=None, source=None, alpha=1)),
         "ScatterAdd": ("scatter_add", [int32], Call),
         "InplaceThreshold": ("threshold", NUMBERS, Call),

@@ -51,10 +51,10 @@ aclScalar *aclCreateScalar(void *value, aclDataType dtype) {
 aclIntArray *aclCreateIntArray(const int64_t *values, uint64_t count) {
     return count > 0 ? new_text("integers to %g", (double)values[count - 1]) : new_text("%g integers", 0);
 }
-void *aclCreateFloatArray(const float *values, uint64_t count) {
+aclFloatArray *aclCreateFloatArray(const float *values, uint64_t count) {
     return new_text("singles to %g", values[count - 1]);
 }
-void *aclCreateBoolArray(const bool *values, uint64_t count) {
+aclBoolArray *aclCreateBoolArray(const bool *values, uint64_t count) {
     return new_text("truths to %g", values[count - 1]);
 }
 
@@ -81,10 +81,10 @@ aclnnStatus aclDestroyTensorList(const aclTensorList *list) {
 aclnnStatus aclDestroyIntArray(const aclIntArray *array) {
     return destroy(array);
 }
-aclnnStatus aclDestroyFloatArray(const void *array) {
+aclnnStatus aclDestroyFloatArray(const aclFloatArray *array) {
     return destroy(array);
 }
-aclnnStatus aclDestroyBoolArray(const void *array) {
+aclnnStatus aclDestroyBoolArray(const aclBoolArray *array) {
     return destroy(array);
 }
 

@@ -78,7 +78,7 @@ def test_the_built_in_suite_passes_for_the_operators_that_have_entry_points(comm
 
 def test_the_built_in_suite_reaches_the_operators_of_the_table(command, root, cann, tmp_path):
     cases = statuses(
-        command, tmp_path, cann / "lib64/libopapi.so", "--max-elements", "256", "--as-written", status=0
+        command, tmp_path, cann / "lib64/libopapi.so", "--max-elements", "512", "--as-written", status=0
     )
     operators = set(re.findall(r"\) = (\w+)", (root / "aclnn/signatures.txt").read_text()))
     assert {c["op"] for c in cases if c["checked"]} == operators

@@ -172,7 +172,7 @@ def _mask(truths: Any, nulls: Any = None) -> Term:
     return (TRUE, Operand(np.asarray(truths, bool), ("an array",), nulls), None, ())
 
 
-def _lowered(test: int, column: Described, values: tuple[Any, ...]) -> Terms:
+def _lowered(test: int, column: Described, values: Any) -> Terms:
     dialect = column.dialect
     if test == NULL:
         return [_is_missing(column)]

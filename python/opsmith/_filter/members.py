@@ -101,7 +101,7 @@ def as_array(kind: type, values: list[Any]) -> Any:
     try:
         if kind is getattr(sys.modules.get("pandas"), "Timestamp", None):
             return sys.modules["pandas"].DatetimeIndex(values).array
-        if issubclass(kind, np.integer | np.floating) and kind is not np.timedelta64:
+        if issubclass(kind, np.integer | np.floating) and not issubclass(kind, np.timedelta64):
             return np.array(values, kind)
         return _PACKERS[kind](values) if kind in _PACKERS else None
     except (OverflowError, TypeError, ValueError):  # for their size, or their time zones

@@ -5,8 +5,9 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 import torch
+from torch import Tensor
 
-from opsmith_bridge.contracts import Results, Tensor, dropped
+from opsmith_bridge.contracts import Results, dropped
 
 _STATISTICS_WIDTH = 8  # each row's maximum and sum are repeated this often
 _BY_MASK_AND_BAND, _BY_MASK, _CAUSAL_FROM_START, _CAUSAL_FROM_END, _BAND_FROM_END = range(5)

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 import torch
+from torch import Tensor
 
-Tensor = torch.Tensor
 Results = tuple[Tensor | None, ...]
 
 _aten = torch.ops.aten

@@ -3,8 +3,9 @@
 from typing import Any
 
 import torch
+from torch import Tensor
 
-from opsmith_bridge.contracts import GELU_FORMS, Results, Tensor
+from opsmith_bridge.contracts import GELU_FORMS, Results
 
 
 def _last_axes(gamma: Tensor) -> tuple[int, ...]:

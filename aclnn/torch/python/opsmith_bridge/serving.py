@@ -9,10 +9,9 @@ from types import CodeType
 from typing import Any
 
 import torch
+from torch import Tensor
 
 from opsmith_bridge import attention, contracts, fused
-
-Tensor = torch.Tensor
 
 TENSOR, LIST, SCALAR, ARRAY, BOOL_ARRAY, SCALAR_LIST, STRING, INTEGER, BOOL, DTYPE, REAL = range(11)
 READ, WRITTEN, GETS_SHAPE = 1, 2, 4  # these and the above are as in signature.h

@@ -4,6 +4,7 @@ The C library follows SQL and IEEE 754. Each test is lowered to terms that give,
 column's own library would.
 """
 
+import gc
 import sys
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -124,7 +125,18 @@ class _Columns:
 def subset_for(
     terms: tuple[Term, ...], find: Finder = arrays_only, aligner: labels.Aligner | None = None
 ) -> _native.Subset:
-    columns = _Columns(find, aligner)
+    # The tuples of so many terms would set off collections of the program's whole heap, and are no garbage.
+    pauses = len(terms) > 1000 and gc.isenabled()
+    try:
+        if pauses:
+            gc.disable()
+        return _subset_of_columns(terms, _Columns(find, aligner))
+    finally:
+        if pauses:
+            gc.enable()
+
+
+def _subset_of_columns(terms: tuple[Term, ...], columns: _Columns) -> _native.Subset:
     lowered = [[term] if term[0] >= AND else _lowered_or_referred(term, columns) for term in terms]
     try:
         return found([each for own in lowered for each in own])

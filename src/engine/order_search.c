@@ -47,7 +47,7 @@ static void fill_tree(const search_job *job, const osm_search_tree *tree, int64_
     for (int64_t begin = 0, n; begin < line.length; begin += n) {
         n = osm_min(line.length - begin, OSM_KEY_STEP);
         pack_as_sought(job, n, osm_read_line(job->kernels, &line, begin, n, &space),
-                       tree->levels[0] + begin * width);
+                       tree->levels[0] + begin * width); // NOLINT: a tree has a level
     }
     for (int level = 0; level < tree->depth; level++) {
         const int64_t bytes = (tree->sizes[level] - 1) * width; /* the last word is always the greatest */

@@ -86,7 +86,7 @@ static void add_clipped(osm_leaf *leaf, osm_range range) {
 static osm_status plan_bounds(osm_leaf *leaf, osm_test test, const osm_literal *literals) {
     const osm_type *type = &leaf->source.type;
     const bool is_between = test == OSM_TEST_BETWEEN;
-    osm_range equal[2];
+    osm_range equal[2] = {0};
     for (int i = 0; i <= is_between; i++) {
         osm_cell cell;
         osm_measure measure;

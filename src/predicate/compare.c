@@ -7,7 +7,7 @@
 static double rounded_to(osm_dtype dtype, double real) {
     if (dtype == OSM_FP64 || dtype == OSM_FP32)
         return dtype == OSM_FP64 ? real : (double)(float)real;
-    char element[8];
+    char element[OSM_MAX_WIDTH];
     osm_cast_any((const char *)&real, OSM_FP64, element, dtype);
     return osm_load_as_fp64(element, dtype);
 }
@@ -18,7 +18,7 @@ static double next_value(osm_dtype dtype, double value, bool is_above) {
     if (isnan(value) || value == (is_above ? INFINITY : -INFINITY))
         return NAN;
     const size_t width = (size_t)osm_width(dtype);
-    char element[8];
+    char element[OSM_MAX_WIDTH];
     osm_cast_any((const char *)&value, OSM_FP64, element, dtype);
     const uint64_t bits = osm_load_bits(element, width), sign = (uint64_t)!is_above << (8 * width - 1);
     osm_store_bits(element, value == 0 ? sign | 1 : (value > 0) == is_above ? bits + 1 : bits - 1, width);

@@ -293,6 +293,7 @@ MISREAD = {
     "pandas, null entry[pyarrow]": r"is_null",  # its isna overlooks a null inside a dictionary
     "pandas, null[pyarrow]": r"null\[pyarrow",  # two nulls are compared as objects
     "pandas, binary[pyarrow]": r"is_in.*x00",  # NumPy's bytes end at a NUL on their way into Arrow
+    "pandas, duration as objects": r"is_in.*<",  # an offset is found only if its hash happens to collide
     "pyarrow, bool": r"is_in.*nan",  # NaN is cast to true
     "batch, bool": r"is_in.*nan",
 }
@@ -492,3 +493,8 @@ def test_a_tensor_rounds_any_float_as_pytorch_does():
 def test_numpys_set_rounds_nothing_on_the_shortest_route_either():
     x = np.array([0.1, 0.5], "f4")
     assert opsmith.filter(x, col(x).is_in([0.1, 0.5])).tolist() == x[np.isin(x, [0.1, 0.5])].tolist() == [0.5]
+
+
+def test_an_offset_is_found_among_durations_held_as_objects():
+    hours = pd.Series([datetime.timedelta(hours=n) for n in range(3)], dtype=object, name="a")
+    assert opsmith.filter(hours, col("a").is_in([pd.offsets.Hour()])).index.tolist() == [1]

@@ -117,7 +117,7 @@ def _converted(present: NDArray[Any], values: list[Any]) -> list[Any]:
             if types == {str}
             else [each.decode() if isinstance(each, bytes) else each for each in values]
         )
-    if type(first).__name__ != "UUID" and not isinstance(first, datetime.datetime):
+    if type(first).__name__ != "UUID" and not isinstance(first, datetime.datetime | datetime.timedelta):
         return values
     converted = [_like(first, each) for each in values]
     is_changed = any(map(operator.is_not, converted, values))
@@ -129,6 +129,9 @@ def _like(model: Any, value: Any) -> Any:
         return literals.as_uuid(value)
     if type(value) is datetime.date and isinstance(model, datetime.datetime):
         return datetime.datetime.combine(value, datetime.time())
+    pd = sys.modules.get("pandas")
+    if pd and isinstance(model, datetime.timedelta) and isinstance(value, pd.offsets.Tick):
+        return pd.Timedelta(value)  # which it equals, but with another hash
     return value
 
 

@@ -47,7 +47,8 @@ OSM_INLINE size_t OF_WIDTH(place_of)(size_t n, const char *terms, KEY key, osm_k
     const KEY ascending = (KEY)(key ^ (KEY)keying.flip);
     const bool is_float = keying.magnitude != 0,
                matches_by_bits = !is_float || (ascending != 0 && key != (KEY)keying.magnitude);
-    const KEY bits = (KEY)(is_float && ascending < 0 ? (ascending - 1) ^ keying.magnitude : ascending);
+    const KEY below = (KEY)((UNSIGNED)ascending - 1); /* which wraps for NaN, whose bits are not used */
+    const KEY bits = (KEY)(is_float && ascending < 0 ? below ^ keying.magnitude : ascending);
     size_t place = 0;
     for (; matches_by_bits && place + STEP < n; place += STEP) {
         KEY found = 0;

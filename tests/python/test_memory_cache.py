@@ -53,6 +53,31 @@ while kept() > 40:
 """)
 
 
+def test_a_calls_scratch_does_not_evict_the_block_for_its_result():
+    """A fresh block would fault in each of its pages. A try misses if the reaper holds the lock."""
+    run("""
+import ctypes
+ctypes.CDLL(None).prctl(41, 1, 0, 0, 0)  # PR_SET_THP_DISABLE
+
+def faults():
+    opsmith.empty_cache()
+    make_and_free(count=1)
+    start = resource.getrusage(resource.RUSAGE_SELF).ru_minflt
+    opsmith.masked_select(x, mask)
+    return resource.getrusage(resource.RUSAGE_SELF).ru_minflt - start
+
+assert min(faults() for _ in range(3)) < x.nbytes / resource.getpagesize() / 8
+""")
+
+
+def test_many_small_results_evict_a_large_block():
+    run("""
+make_and_free(count=1)
+results = [opsmith.sqrt(x[: MIB // 8]) for _ in range(48)]
+assert kept() < 60, kept()
+""")
+
+
 def test_empty_cache_gives_it_back_at_once():
     run("make_and_free(); assert kept() > 200; opsmith.empty_cache(); assert kept() < 40")
 

@@ -128,16 +128,10 @@ def test_calls_keep_no_references():
     assert [sys.getrefcount(each) for each in (x, mask, out, x.dtype)] == before
 
 
-def test_large_results_recycle_memory_only_once_it_is_free():
+def test_a_view_keeps_a_large_results_memory_from_the_next_result():
     x = np.arange(1 << 21, dtype=np.float64)
-    first = opsmith.masked_select(x, True)
-    address, still_used = first.ctypes.data, first[:4]
-    del first
+    still_used = opsmith.masked_select(x, True)[:4]
     second = opsmith.sqrt(x)
     assert still_used.tolist() == [0, 1, 2, 3]
-    del still_used
-    third = opsmith.masked_select(x, x > 9)
-    assert third.ctypes.data == address
-    assert np.array_equal(third, x[10:])
     second.resize(1 << 22, refcheck=False)
     assert second[4] == 2

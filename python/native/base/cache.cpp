@@ -38,6 +38,7 @@ struct Block {
 std::mutex lock;
 Block kept[max_kept_blocks]; // the oldest first
 size_t kept_count, kept_bytes, firm_bytes;
+size_t owed_bytes; // taken from the system while blocks were kept, and not yet made up for
 bool is_started, has_reaper;
 
 // Advises on the whole huge pages within a block.
@@ -125,6 +126,25 @@ void watch_for_setrlimit() {
     PyErr_Restore(type, value, traceback);
 }
 
+// About as much goes as is taken afresh, so that what is kept does not add to the peak. The nearest in size
+// is the likeliest to be this result's forerunner, and so of no use to the rest of its table. A far larger
+// block stays until more is owed, or a call's scratch would evict the very block that its result needs.
+void make_room(size_t bytes) {
+    const auto distance = [bytes](const Block &block) {
+        return std::max(block.size, bytes) - std::min(block.size, bytes);
+    };
+    for (owed_bytes += bytes - bytes / 8; kept_count > 0 && owed_bytes > 0;) {
+        Block *nearest = std::min_element(kept, kept + kept_count, [&](const Block &a, const Block &b) {
+            return distance(a) < distance(b);
+        });
+        if (nearest->size / 8 > owed_bytes)
+            return;
+        owed_bytes -= std::min(owed_bytes, nearest->size);
+        std::free(remove(nearest));
+    }
+    owed_bytes = 0;
+}
+
 void *take_kept(size_t bytes) {
     const std::unique_lock<std::mutex> held(lock, std::try_to_lock);
     if (!held)
@@ -132,18 +152,7 @@ void *take_kept(size_t bytes) {
     for (Block *block = kept + kept_count; block-- != kept;)
         if (block->size >= bytes && block->size - bytes <= bytes / 16)
             return remove(block);
-    // About as much goes first, so that what is kept does not add to the peak. The nearest in size is the
-    // likeliest to be this result's forerunner, and so of no use to the rest of its table.
-    const auto distance = [bytes](const Block &block) {
-        return std::max(block.size, bytes) - std::min(block.size, bytes);
-    };
-    for (size_t freed = 0; kept_count > 0 && freed < bytes - bytes / 8;) {
-        Block *nearest = std::min_element(kept, kept + kept_count, [&](const Block &a, const Block &b) {
-            return distance(a) < distance(b);
-        });
-        freed += nearest->size;
-        std::free(remove(nearest));
-    }
+    make_room(bytes);
     return nullptr;
 }
 

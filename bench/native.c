@@ -70,7 +70,7 @@ static void *stream_half(void *half_pointer) {
     for (const char *page = h->src, *end = page + bytes; page + 4096 <= end; page += 4096) {
         owed += written * 64;
         for (const char *line = page; line < page + 4096; line += 64) {
-            __builtin_prefetch(line + 3072);
+            __builtin_prefetch(line + 6144);
             (void)*(const volatile char *)line;
             if (owed >= bytes)
                 stream_line(dst, line), dst += 64, owed -= bytes;

@@ -44,10 +44,11 @@ void osm_pack_flat(const osm_kernels *kernels, int64_t n, const uint64_t *bits, 
                    char *dst, int64_t count, bool streams) {
     enum {
         STEP_BYTES = 4096,
-        LINE = 64
+        LINE = 64,
+        SPARSE = 160 /* out of cache, a line costs three times as much alone as in a sequence */
     };
     osm_compress_fn *compress = kernels->compress[osm_width_slot(width)];
-    if (!streams || count < n / 8) {
+    if (!streams || count < n * width / SPARSE) {
         compress((size_t)n, bits, src, dst, (size_t)count);
         return;
     }

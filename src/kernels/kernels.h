@@ -115,6 +115,12 @@ OSM_INLINE int osm_width_slot(int width) {
     return __builtin_ctz((unsigned)width);
 }
 
+/* For a loop that reads in order, at base + offset. The CPU's own prefetcher stops at each page, and the
+ * distance is what a core reads while it waits for memory once. Asking beyond an array's end is harmless. */
+OSM_INLINE void osm_fetch_ahead(const void *base, size_t offset) {
+    __builtin_prefetch((const void *)((uintptr_t)base + offset + 6144)); // NOLINT(performance-no-int-to-ptr)
+}
+
 typedef struct osm_kernels {
     osm_compare_to_bits_fn
         *compare_to_bits[OSM_DTYPE_SLOTS]; /* complex ones test only whether both parts are 0 */

@@ -42,7 +42,7 @@ static osm_predicate low_half_test(osm_range range) {
 static uint64_t test_int128s(const osm_leaf_block *t, int64_t n, const char *values, int64_t width) {
     uint64_t lows[64], wide = 0, found = 0;
     for (int64_t i = 0; i < n; i++) {
-        __builtin_prefetch(values + i * width + 2048);
+        osm_fetch_ahead(values, (size_t)(i * width));
         lows[i] = osm_load_bits(values + i * width, 8);
         wide |= osm_load_bits(values + i * width + 8, 8) + (lows[i] >> 63);
     }

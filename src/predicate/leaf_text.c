@@ -35,12 +35,12 @@ OSM_INLINE void take_keys_by(const osm_stretch *stretch, batch *b, bool are_pref
     b->keyed = n;
     for (int64_t i = 0; i < n; i++, entries += width) {
         if (width == OSM_VIEW_BYTES) {
-            __builtin_prefetch(entries + 2048);
+            osm_fetch_ahead(entries, 0);
             b->keys[i] = are_prefixes ? prefix_of(entries + 4, 4, true) : osm_view_signature(entries);
         } else {
             const uint64_t begin = osm_load_bits(entries, width),
                            length = osm_load_bits(entries + width, width) - begin;
-            __builtin_prefetch(bytes + begin + 2048);
+            osm_fetch_ahead(bytes, begin);
             b->keys[i] = are_prefixes ? prefix_of(bytes + begin, length, false)
                                       : osm_text_signature(bytes + begin, length);
         }

@@ -66,7 +66,7 @@ OSM_INLINE lanes gather_vector(const char *src, int words, int step) {
             loaded |= (unsigned)(word / 16 == part) << word % 16;
         }
         const char *line = src + 64 * part;
-        __builtin_prefetch((const char *)((uintptr_t)line + 3072)); // NOLINT(performance-no-int-to-ptr)
+        osm_fetch_ahead(line, 0);
         packed = _mm512_permutex2var_epi32(packed, load512(picks),
                                            _mm512_maskz_loadu_epi32((__mmask16)loaded, line));
     }

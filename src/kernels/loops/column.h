@@ -39,12 +39,17 @@ static size_t copy_runs(size_t count, const int64_t *edges, const char *src, siz
     enum {
         STEP = 64,
         AHEAD = 24,
-        LONG_RUN = 2048
+        LONG_RUN = 2048,
+        CLOSE = 384 /* between runs so close, fetching every line in order beats fetching only theirs */
     };
+    const size_t pitch = count > 0 ? (size_t)(edges[2 * count - 1] - edges[0]) / count : 0;
     size_t written = 0;
     for (size_t run = 0; run < count; run++) {
         const size_t begin = (size_t)edges[2 * run], bytes = (size_t)edges[2 * run + 1] - begin;
-        if (run + AHEAD < count) {
+        if (pitch <= CLOSE) {
+            for (size_t line = 0; line <= pitch; line += 64)
+                osm_fetch_ahead(src, (size_t)edges[0] + run * pitch + line);
+        } else if (run + AHEAD < count) {
             __builtin_prefetch(src + edges[2 * (run + AHEAD)]);
             __builtin_prefetch(src + edges[2 * (run + AHEAD) + 1]);
         }

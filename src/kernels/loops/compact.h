@@ -25,14 +25,10 @@ OSM_INLINE size_t popcount(uint64_t word) {
     return (size_t)__builtin_popcountll(word);
 }
 
-/* The CPU's own prefetcher stops at each page. Asking beyond an array's end is harmless. */
 OSM_INLINE void fetch_ahead(const char *word_of_elements, size_t width) {
-    enum {
-        DISTANCE = 3072
-    };
 #pragma GCC unroll 16
-    for (size_t line = 0; line < width; line++) // NOLINTNEXTLINE(performance-no-int-to-ptr)
-        __builtin_prefetch((const char *)((uintptr_t)word_of_elements + DISTANCE + 64 * line));
+    for (size_t line = 0; line < width; line++)
+        osm_fetch_ahead(word_of_elements, 64 * line);
 }
 
 OSM_INLINE uint64_t test_elements(size_t n, const char *src, const osm_predicate *predicate,

@@ -25,6 +25,7 @@ _STEPS: dict[str, tuple[int, int]] = {"W": (604800, 1), "D": (86400, 1), "h": (3
     name: (1, 1000**power) for power, name in enumerate(["s", "ms", "us", "ns", "ps", "fs", "as"])
 }
 _MAY_BE_NAN = (float, np.floating, np.datetime64, np.timedelta64, datetime.datetime)
+_NUMPY_TIMES, _INTEGERS = (np.datetime64, np.timedelta64), (int, np.integer, np.bool_)
 _MICROSECOND = datetime.timedelta(microseconds=1)
 _EPOCH = datetime.datetime(1970, 1, 1)
 
@@ -137,9 +138,9 @@ def native_literal(value: Any) -> object:
     """None, a float, a small integer, a str, bytes, a Scaled or an Unrounded."""
     if value is None or type(value) in (float, str, Scaled):
         return value
-    if isinstance(value, np.datetime64 | np.timedelta64):
+    if isinstance(value, _NUMPY_TIMES):
         return _numpy_time(value)
-    if isinstance(value, int | np.integer | np.bool_):
+    if isinstance(value, _INTEGERS):
         return _integer(int(value))
     if isinstance(value, str | bytes):
         return str.__str__(value) if isinstance(value, str) else bytes(value)

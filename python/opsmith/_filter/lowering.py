@@ -66,7 +66,10 @@ def arrays_only(source: object) -> object:
 def names_in(source: object) -> tuple[str, ...]:
     """Of a column and then of fields within it, if that is what a term's source gives."""
     names = source if type(source) is tuple else (source,)
-    return names if all(isinstance(each, str) and "\0" not in each for each in names) else ()
+    for each in names:
+        if not isinstance(each, str) or "\0" in each:
+            return ()
+    return names
 
 
 def field_of(column: Any, names: Sequence[Any]) -> Any:
@@ -252,7 +255,7 @@ def _literals(column: Described, values: Sequence[Any], rounds: Rounding) -> lis
 
 
 def _beside_floats(value: Any, dialect: dialects.Dialect, rounds: Rounding) -> object:
-    if type(value) is not float and literals.is_decimal(value) and value.is_finite():
+    if type(value) not in (float, int) and literals.is_decimal(value) and value.is_finite():
         if dialect.uses_arrow_compute or dialect is dialects.POLARS:
             value = np.float64(value)
         elif dialect.library in ("numpy", "pandas"):

@@ -187,7 +187,7 @@ def col(name_or_array: object) -> Column:
 
 def is_array(value: object) -> bool:
     """As opposed to a name, or a single value."""
-    if isinstance(value, str | bytes | tuple):
+    if isinstance(value, (str, bytes, tuple)):
         return False
     if hasattr(value, "__arrow_c_stream__") or hasattr(value, "__arrow_c_array__"):
         return True

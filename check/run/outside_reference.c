@@ -171,13 +171,13 @@ static bool breaks_ties(const chk_expectation *e, int index, const osm_tensor *g
     return ties;
 }
 
-void chk_judge_results(chk_expectation *e, const osm_tensor *results, int count, uint8_t poison,
+static bool uses_comparator(const chk_case *c) {
+    return c->unknown_standard && !chk_has_two_benchmarks(c);
+}
+
+static void judge_each(chk_expectation *e, const osm_tensor *results, int count, uint8_t poison,
                        chk_result *result) {
-    const bool has_comparator = e->c->unknown_standard && !chk_has_two_benchmarks(e->c);
-    result->verdict = CHK_FAILED;
-    result->fault = CHK_WRONG_VALUE;
-    if (!chk_require_count(count, e->native.count, &result->message))
-        return;
+    const bool has_comparator = uses_comparator(e->c);
     for (int i = 0; i < count; i++) {
         const chk_comparison each = comparison_of(e, i, &results[i], poison);
         result->digest += e->c->repeats ? chk_digest_result(&results[i], i) : 0;
@@ -197,6 +197,22 @@ void chk_judge_results(chk_expectation *e, const osm_tensor *results, int count,
     }
     result->verdict = CHK_PASSED;
     result->message = (chk_text){""};
+}
+
+void chk_judge_results(chk_expectation *e, const osm_tensor *results, int count, uint8_t poison,
+                       chk_result *result) {
+    result->verdict = CHK_FAILED;
+    result->fault = CHK_WRONG_VALUE;
+    if (!chk_require_count(count, e->native.count, &result->message))
+        return;
+    osm_tensor matched[2] = {{0}};
+    if (count >= 2 && !e->runner->as_written && !uses_comparator(e->c) &&
+        chk_match_order(e->c, e->native.tensors, results, matched))
+        judge_each(e, matched, 2, poison, result); /* without the gradients, which follow the order */
+    else
+        judge_each(e, results, count, poison, result);
+    free(matched[0].data);
+    free(matched[1].data);
 }
 
 void chk_judge_aliases(const chk_expectation *e, const chk_answer *answer, chk_result *result) {

@@ -12,4 +12,10 @@ bool chk_may_break_ties(const chk_case *c);
 bool chk_differ_in_ties(const osm_tensor *input, const osm_tensor *values, const osm_tensor *expected,
                         const osm_tensor *got);
 
+/* topk with `sorted` false promises no order at all. For such a case, `matched` receives the values and
+ * indices in `got`, with each line ordered as the reference's values are; free their data. Returns whether
+ * that moved any. */
+bool chk_match_order(const chk_case *c, const osm_tensor *expected, const osm_tensor got[2],
+                     osm_tensor matched[2]);
+
 #endif

@@ -138,6 +138,25 @@ def test_tied_indices_are_judged_by_their_values(report, name, kernel, attribute
     assert outcome(report(cases, *options, "--as-written", status=1)[0]) == "wrong_value"
 
 
+UNSORTED = [attr("bool", False, "sorted")]
+
+
+@pytest.mark.parametrize(
+    ("kernel", "options", "verdict"),
+    [
+        ("topk_backwards", UNSORTED, "passed"),
+        ("topk_backwards", [attr("int", 0), attr("bool", False), attr("bool", False)], "passed"),
+        ("topk_backwards", [], "wrong_value"),
+        ("topk_with_indices_backwards", UNSORTED, "wrong_value"),
+        ("topk_without_the_first", UNSORTED, "wrong_value"),
+    ],
+)
+def test_an_unsorted_topk_may_have_any_order(report, kernel, options, verdict):
+    cases = [{"name": "torch.topk", "inputs": [bf16(16, 128), attr("int", 8), *options], "backward": True}]
+    options = [*TORCH, "--target", f"python:{KERNELS}:{kernel}", "--no-shrink"]
+    assert outcome(report(cases, *options, status=int(verdict != "passed"))[0]) == verdict
+
+
 @pytest.mark.parametrize(("side", "verdict"), [("<", "passed"), ("<=", "wrong_value")])
 def test_a_search_is_judged_only_on_sorted_sequences(report, tmp_path, side, verdict):
     (tmp_path / "k.py").write_text(

@@ -119,6 +119,19 @@ def topk_that_repeats(x, k):
     return values, (x.unsqueeze(-2) == values.unsqueeze(-1)).int().argmax(-1)
 
 
+def topk_backwards(x, k, dim=-1, largest=True, sorted=True):
+    return tuple(each.flip(dim) for each in x.topk(k, dim, largest))
+
+
+def topk_with_indices_backwards(x, k, dim=-1, largest=True, sorted=True):
+    values, indices = x.topk(k, dim, largest)
+    return values, indices.flip(dim)
+
+
+def topk_without_the_first(x, k, dim=-1, largest=True, sorted=True):
+    return tuple(each.narrow(dim, 1, k) for each in x.topk(k + 1, dim, largest))
+
+
 def sort_from_the_end(x, stable=False):
     values, indices = x.flip(-1).sort(dim=-1, stable=True)
     return values, x.shape[-1] - 1 - indices if x.dim() else indices

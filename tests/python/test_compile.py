@@ -243,6 +243,16 @@ def test_a_size_as_a_number_is_exported_without_bounds(strict):
     assert program.module()(torch.arange(5.0)).item() == 2
 
 
+@pytest.mark.parametrize("compiles", [False, True])
+def test_a_number_beyond_int64_reaches_the_operator_exactly(compiles):
+    def fn(x):
+        return opsmith.sub(x, 2**64 - 1), opsmith.masked_fill(x, x == 1, 2**64 - 3)
+
+    x = torch.tensor([1, 2], dtype=torch.uint64)
+    run = torch.compile(fn, fullgraph=True, backend="aot_eager") if compiles else make_fx(fn)(x)
+    assert [each.tolist() for each in run(x)] == [[2, 3], [2**64 - 3, 2]]
+
+
 def test_other_tracers_record_the_operator():
     graph = make_fx(lambda x: opsmith.sqrt(x))(torch.ones(2))
     assert graph(torch.tensor([4.0, 9.0])).tolist() == [2, 3]

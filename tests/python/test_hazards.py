@@ -137,7 +137,8 @@ def serve_on_small_stacks():
 
 
 @needs_accelerate
-def test_every_served_operator_leaves_a_short_storage_to_pytorch():
+def test_every_served_operator_leaves_a_short_storage_to_pytorch(monkeypatch):
+    monkeypatch.setenv("TORCH_CPP_LOG_LEVEL", "ERROR")  # through torch.ops, C++ may print its own warnings
     run_alone("import test_hazards; test_hazards.serve_short_storages()")
 
 

@@ -206,11 +206,8 @@ def _number(parameter: Parameter, argument: Any) -> Any:
         )
     if not isinstance(argument, (int, float, complex) if parameter.kind == "number" else (int, float)):
         argument = _native.number(parameter.name, argument, parameter.kind == "number")
-    if type(argument) is not int or -(2**63) <= argument < 2**63:
-        return argument
-    # A schema's Scalar holds a uint64, but PyTorch 2.8 passes none, so a float goes wherever it will do.
-    rounded = numbers.as_float(argument)
-    return argument if 0 < argument < 2**64 and int(rounded) != argument else rounded
+    is_too_wide = type(argument) is int and not -(2**63) <= argument < 2**64
+    return numbers.as_float(argument) if is_too_wide else argument
 
 
 def _value_tensor(value: Tensor, like: Tensor) -> Tensor:

@@ -41,15 +41,31 @@ def is_number(argument: object) -> bool:
     return isinstance(argument, Held) or numbers.is_number(argument)
 
 
+def _is_uint64(number: Any) -> bool:
+    if type(number) is not int:
+        return False
+    # Dynamo shows a size as an int, and comparing that would put a bound on it.
+    is_size = (
+        torch.compiler.is_dynamo_compiling()
+        and not torch.fx.experimental.symbolic_shapes.has_static_value(number)
+    )
+    return not is_size and number >= 2**63
+
+
 def held(number: Any) -> Held:
     if isinstance(number, Held):
         return number
     if isinstance(number, (float, torch.SymFloat)):  # a product is what torch.compile keeps symbolic
         return Held(torch.ones((), dtype=torch.float64, device="cpu") * number)
-    if isinstance(number, (bool, complex)):
-        dtype = torch.bool if isinstance(number, bool) else torch.complex128
-    else:
-        dtype = torch.uint64 if type(number) is int and number >= 2**63 else torch.int64
+    if _is_uint64(number):
+        return Held(torch.full((), number - 2**64, dtype=torch.int64, device="cpu").view(torch.uint64))
+    dtype = (
+        torch.complex128
+        if isinstance(number, complex)
+        else torch.bool
+        if isinstance(number, bool)
+        else torch.int64
+    )
     return Held(torch.full((), number, dtype=dtype, device="cpu"))
 
 
@@ -77,7 +93,8 @@ def call_backward(
 
 def _called(op: Declaration, name: str, first: Sequence[Any], slots: list[Any]) -> Any:
     overloads = getattr(torch.ops.opsmith, name)
-    if not any(isinstance(each, Held) for each in slots):
+    # A schema's Scalar holds a uint64, but PyTorch 2.8 passes none.
+    if not any(isinstance(slots[i], Held) or _is_uint64(slots[i]) for i in op.scalar_slots):
         return overloads.default(*first, *slots)
     for i in op.scalar_slots:
         slots[i] = None if slots[i] is None else held(slots[i]).tensor

@@ -96,6 +96,22 @@ static bool allow_for_own_error(const double *expected, const double *truth, int
     return numbers <= FEW_NUMBERS || !(error > size / 2 && error < 4 * size);
 }
 
+/* What is left of terms that cancelled has their errors, however small it is. No nudge shows that if it moves
+ * the terms alike, but the reference's errors in its smaller numbers do. Their mean is taken, which one wild
+ * number hardly raises, and the largest of many such errors comes to nearly twenty times that. */
+static void allow_for_cancelling(const double *expected, const double *truth, int64_t numbers, double usual,
+                                 double *allowed) {
+    double errors = 0, counted = 0;
+    for (int64_t i = 0; i < numbers; i++) {
+        if (fabs(truth[i]) <= usual && isfinite(expected[i])) {
+            errors += fabs(expected[i] - truth[i]);
+            counted++;
+        }
+    }
+    for (int64_t i = 0; i < numbers && counted > 0; i++)
+        allowed[i] = fmax(allowed[i], 24 * errors / counted);
+}
+
 /* In a few numbers the reference may be nearly right by luck, so its error is taken on other inputs too. */
 static void allow_for_nudged_errors(const chk_comparison *each, int64_t numbers, double *allowed) {
     for (int nudge = -NUDGES; nudge <= NUDGES; nudge += nudge == -1 ? 2 : 1) {
@@ -138,6 +154,8 @@ chk_excuse chk_excuse_noise(const chk_comparison *each, osm_tensor *excused) {
         allow_for_roundings(each, truth, numbers, usual, allowed);
         if (numbers <= FEW_NUMBERS)
             allow_for_nudged_errors(each, numbers, allowed);
+        else if (chk_fewest_digits(each) >= FLT_MANT_DIG) /* 16 bits are mostly computed in more */
+            allow_for_cancelling(expected, truth, numbers, usual, allowed);
         *excused = chk_dense(dtype, &shape);
         excused->data = chk_allocate((size_t)numbers, (size_t)width);
         chk_store(part, truth, numbers, excused->data);

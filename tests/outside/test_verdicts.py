@@ -94,6 +94,13 @@ def test_right_kernels_pass(report):
     assert [entry.get("variants_target_refuses", 0) > 0 for entry in entries] == [False] * 8 + [True] * 2
 
 
+def test_small_numbers_show_the_noise_of_terms_that_cancelled(report):
+    inputs = tensor(5, 10, values=(-9000, 9000)), tensor(5, 10), tensor(5, 10)
+    cases = [case(name, *inputs) for name in ("cancels inside", "cancels inside, times 1.05") * 6]
+    entries = report(numbered(cases), *SIDES, "--no-shrink", status=1)
+    assert [entry["status"] for entry in entries] == ["passed", "failed"] * 6
+
+
 def test_noise_excuses_no_jump_and_no_miss_of_a_named_standard(report):
     ties = {"opsmith": {"bits": ["0x3f000000", "0x40200000"]}}  # 0.5 and 2.5
     cases = [case("rounds ties away", tensor(2) | ties), case("cancels", tensor(50), **SINGLE_BM)]

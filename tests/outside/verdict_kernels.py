@@ -64,6 +64,11 @@ def rms_norm(x, eps=1e-6):
     return x * (x.square().mean(-1, keepdim=True) + eps).rsqrt()
 
 
+def directions_apart(unit):
+    """Far from both points the directions nearly cancel, and no small move of an input shows that."""
+    return lambda x, a, b: unit(x - a) - unit(x - b)
+
+
 def blockwise(length):
     return lambda x: torch.cat([softmax(part) for part in x.split(length, -1)], -1)
 
@@ -97,6 +102,14 @@ PAIRS = {
     "in fp64": (softmax, lambda x: softmax(x.double()).to(x.dtype)),
     "step by step": (lambda x: x.double().sigmoid(), lambda x: 1 / (1 + (-x.float()).exp()).to(x.dtype)),
     "fast exp": (torch.exp, lambda x: x.exp() * (1 + 2**-18 * x.nan_to_num(0, 0, 0).sin())),
+    "cancels inside": (
+        directions_apart(lambda x: x / x.square().sum(-1, keepdim=True).sqrt()),
+        directions_apart(lambda x: x * x.square().flip(-1).sum(-1, keepdim=True).rsqrt()),
+    ),
+    "cancels inside, times 1.05": (
+        directions_apart(F.normalize),
+        directions_apart(lambda x: F.normalize(x) * 1.05),
+    ),
     "cancels": (lambda x: (x - x.mean()).sum(), lambda x: x.sum() - x.mean() * x.numel()),
 }
 

@@ -110,8 +110,8 @@ static int smallest_first(const void *a_pointer, const void *b_pointer) {
     return a->elements != b->elements ? (a->elements > b->elements ? 1 : -1) : (a > b) - (a < b);
 }
 
-/* One of the first `count` cases that fails the mutant, or NULL. Variants cost far more, so they come last.
- */
+/* One of the first `count` cases that fails the mutant, or NULL. Variants cost far more, so they come
+ * last. */
 static const chk_case *find_catcher(chk_worker *worker, const group *g, size_t count, bool harden,
                                     const chk_mutant *mutant) {
     for (int pass = 0; pass <= harden; pass++)

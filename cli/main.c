@@ -16,9 +16,8 @@ static const char usage[] =
     "  audit [FILE...]  say what the cases cannot detect\n"
     "  gen SOURCE       write an ATK case file\n"
     "  merge REPORT...  join the JSON reports of shards (--json, --junit, --html)\n"
-    "  npu -- COMMAND   run a torch_npu or aclnn program on the CPU (--strict: also fail on races; --env: "
-    "print\n"
-    "                   the settings for a shell)\n"
+    "  npu -- COMMAND   run a torch_npu or aclnn program on the CPU (--strict: also fail on races;\n"
+    "                   --env: print the settings for a shell)\n"
     "  ops [OP]         list the operators, or show one (--markdown: show all)\n"
     "  info             show the version, instruction set, threads and devices\n"
     "\n"
@@ -101,9 +100,9 @@ static int dispatch(int argc, char **argv) {
 }
 
 int main(int argc, char **argv) {
+    /* npu's command must inherit this process's streams and signals as they are. */
     if (argc > 1 && strcmp(argv[1], "npu") == 0 && !asks_for_help(argc < 3 ? argc : 3, argv))
-        return cli_npu(argc,
-                       argv); /* whose command must inherit this process's streams and signals as they are */
+        return cli_npu(argc, argv);
     cli_reserve_streams();
     chk_shortage_handler = chk_remove_unfinished_file;
     signal(SIGXFSZ, SIG_IGN); /* so that a limit on file size is a failed write like any other */

@@ -127,8 +127,8 @@ static bool is_first_of_kernel(cli_driver *driver, const cli_item *item) {
     return is_first;
 }
 
-/* Whether Python could not get as far as the kernel. Every input would fail alike, so none is worth keeping.
- */
+/* Whether Python could not get as far as the kernel. Every input would fail alike, so none is worth
+ * keeping. */
 static bool is_fault_of_setup(const chk_result *result) {
     static const char *const signs[] = {"ModuleNotFoundError: ", "ImportError: ", "SyntaxError: ",
                                         "cannot open shared object file", "the case's arguments do not fit"};

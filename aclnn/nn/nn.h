@@ -29,8 +29,8 @@ osm_tensor columns_of(tensor_ref matrix, int64_t first, int64_t count);
 bool can_take_dots(tensor_ref columns);
 void take_dots(tensor_ref rows, tensor_ref columns, float *tile);
 
-/* a @ b, whose batches broadcast. Without `out`, the result is new, and of the dtype in which it is summed.
- */
+/* a @ b, whose batches broadcast. Without `out`, the result is new, and of the dtype in which it is
+ * summed. */
 tensor_ref multiply(osm_acl_call *c, tensor_ref a, const weights *b, tensor_ref out);
 
 static inline tensor_ref matrix_product(osm_acl_call *c, tensor_ref a, tensor_ref b) {

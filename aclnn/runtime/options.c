@@ -54,8 +54,8 @@ aclError aclSetCompileopt(int option, const char *value) {
     return ACL_SUCCESS;
 }
 
-/* Returns the size that it needs. While compiling just in time counts as on, torch_npu makes blocked formats.
- */
+/* Returns the size that it needs. While compiling just in time counts as on, torch_npu makes blocked
+ * formats. */
 static size_t read_compile_option(int option, char *value, size_t size) {
     pthread_mutex_lock(&lock);
     const int length =

@@ -60,8 +60,8 @@ void chk_warn_of_field(chk_parser *parser, const char *field, const char *words)
                      input.text, field, words);
 }
 
-/* Whether they are the same but for one character that is added, dropped or changed, or two that are swapped.
- */
+/* Whether they are the same but for one character that is added, dropped or changed, or two that are
+ * swapped. */
 static bool is_one_edit_from(const char *a, const char *b) {
     for (; *a && strncasecmp(a, b, 1) == 0; a++)
         b++;

@@ -14,8 +14,8 @@ typedef struct chk_parser {
     chk_text problem;
 } chk_parser;
 
-/* Records the first complaint: the field, what it holds (if `value` is not NULL), and then the given words.
- */
+/* Records the first complaint: the field, what it holds (if `value` is not NULL), and then the given
+ * words. */
 bool chk_complain(chk_parser *parser, const char *field, json_object *value, const char *words);
 
 /* Likewise for a field that is ignored, though its author can hardly have meant that. */
@@ -25,8 +25,8 @@ void chk_warn_of_field(chk_parser *parser, const char *field, const char *words)
  * object's own, with its dot, or "". Anything but an object is passed over. */
 void chk_warn_of_slips(chk_parser *parser, const char *path, json_object *object, const char *keys);
 
-/* Records the first reason why the case is well formed but cannot run. Takes over `reason`, and returns true.
- */
+/* Records the first reason why the case is well formed but cannot run. Takes over `reason`, and returns
+ * true. */
 bool chk_unsupported(chk_parser *parser, char *reason);
 
 /* NULL if absent. Two keys that differ only in letter case are a complaint. */

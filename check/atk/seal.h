@@ -10,8 +10,8 @@
 void chk_put_sealed(const char *text, FILE *file);
 
 /* Whether nothing is lost if `text` replaces the file: it is missing, empty, no regular file, sealed or that
- * same text, or it is a .json file without a list, and so has neither cases nor results. `text` may be NULL.
- */
+ * same text, or it is a .json file without a list, and so has neither cases nor results. `text` may be
+ * NULL. */
 bool chk_may_replace(const char *path, const char *text);
 
 /* Refuses a file that may not be replaced. */

@@ -5,8 +5,8 @@
 
 #include "check/base/files.h"
 
-/* Format 1.0: a magic string, a 16-bit length, and a Python dict padded so that the data are 64-byte aligned.
- */
+/* Format 1.0: a magic string, a 16-bit length, and a Python dict padded so that the data are 64-byte
+ * aligned. */
 static void write_header(FILE *file, const osm_tensor *tensor) {
     enum {
         PREAMBLE_BYTES = 10

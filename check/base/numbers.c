@@ -194,8 +194,8 @@ long double chk_load_one(osm_dtype dtype, const void *src) {
     return load_at(dtype, src, 0);
 }
 
-/* The neighbouring double with an odd significand, which a narrower float can be rounded from without harm.
- */
+/* The neighbouring double with an odd significand, which a narrower float can be rounded from without
+ * harm. */
 static double round_to_odd(long double value) {
     const pun64 nearest = {(double)value};
     if (!isfinite(nearest.value) || nearest.value == value || nearest.bits % 2 == 1)

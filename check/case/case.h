@@ -106,8 +106,8 @@ typedef struct chk_case {
     bool is_variant;         /* its data are not its author's, and may be ill-conditioned */
     bool optional; /* left out if it is invalid, or if a target that covers only part has no such call */
 
-    /* An *outside* case is judged by someone else's reference, so no declaration says what its arguments are.
-     */
+    /* An *outside* case is judged by someone else's reference, so no declaration says what its arguments
+     * are. */
     bool is_outside;
     char *labels; /* its fields that only plug-ins read, as JSON members that each end in a comma */
 } chk_case;

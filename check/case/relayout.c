@@ -17,6 +17,11 @@ static chk_data room_for_storage(const chk_arg *tensor) {
                       .listed_count = count};
 }
 
+char *chk_frozen_element(const chk_arg *frozen, int64_t position) {
+    const int64_t stored = frozen->offset + chk_offset(&frozen->layout, position);
+    return frozen->data.listed + stored * chk_dtype(frozen->layout.dtype)->width;
+}
+
 void chk_freeze_tensor(chk_case *c, int position) {
     chk_arg *tensor = &c->args[position];
     if (chk_storage_count(tensor) == 0)

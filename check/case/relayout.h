@@ -7,6 +7,9 @@
 /* Under the case's own seed. Cuts then keep the values that they leave. */
 void chk_freeze_tensor(chk_case *c, int position);
 
+/* Where a frozen tensor holds the element at a row-major position. */
+char *chk_frozen_element(const chk_arg *frozen, int64_t position);
+
 /* A frozen tensor keeps its values. */
 void chk_make_dense(chk_arg *tensor);
 

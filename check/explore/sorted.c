@@ -17,9 +17,7 @@ static int find_tensor(const chk_case *c, const char *name, int nth) {
 }
 
 static long double value_at(const chk_arg *frozen, int64_t position) {
-    const int64_t stored = frozen->offset + chk_offset(&frozen->layout, position);
-    return chk_load_one(frozen->layout.dtype,
-                        frozen->data.listed + stored * chk_dtype(frozen->layout.dtype)->width);
+    return chk_load_one(frozen->layout.dtype, chk_frozen_element(frozen, position));
 }
 
 /* Along the last axis, with NaN last, and in the sorter's order if there is one. */

@@ -56,9 +56,8 @@ static void try_lone_values(chk_hardening *h, int position, const char *name) {
          i++) {
         chk_arg *tensor = chk_vary(h, position);
         chk_freeze_tensor(&h->variant, position);
-        const int64_t stored = tensor->offset + chk_offset(layout, i == 0 ? 0 : count / (int64_t)i - 1);
         chk_store_one(chk_dtype(layout->dtype)->part, lone[i].value,
-                      tensor->data.listed + stored * chk_dtype(layout->dtype)->width);
+                      chk_frozen_element(tensor, i == 0 ? 0 : count / (int64_t)i - 1));
         chk_try_variant(h, CHK_OTHER_CALL, name, lone[i].words);
     }
 }

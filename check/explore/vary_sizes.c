@@ -69,8 +69,8 @@ static bool is_constrained(const chk_case *c, int position, int64_t size) {
     return false;
 }
 
-/* Halves one of the axes that have another size than `length`. If `is_careful`, it is one that nothing ties.
- */
+/* Halves one of the axes that have another size than `length`. If `is_careful`, it is one that nothing
+ * ties. */
 static bool halve_another(chk_case *c, int64_t length, bool is_careful) {
     chk_cut longest = {.tie = c->is_outside ? CHK_TIE_SIZE : CHK_TIE_BROADCAST, .size = 1};
     for (int a = chk_next_tensor(c, -1); a >= 0; a = chk_next_tensor(c, a)) {
@@ -101,10 +101,9 @@ static void end_with_extremes(chk_case *c, int position, int axis) {
         return;
     chk_uniform(tensor, (double)(low + (high - low) / 8), (double)(high - (high - low) / 8));
     chk_freeze_tensor(c, position);
-    const int64_t last = tensor->offset + chk_offset(layout, chk_count(layout) - 1),
-                  width = chk_dtype(layout->dtype)->width;
-    chk_store_one(layout->dtype, high, tensor->data.listed + last * width);
-    chk_store_one(layout->dtype, low, tensor->data.listed + (last - layout->strides[axis]) * width);
+    char *last = chk_frozen_element(tensor, chk_count(layout) - 1);
+    chk_store_one(layout->dtype, high, last);
+    chk_store_one(layout->dtype, low, last - layout->strides[axis] * chk_dtype(layout->dtype)->width);
 }
 
 bool chk_must_not_repeat(const chk_case *base, int position) {

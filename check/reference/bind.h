@@ -18,8 +18,8 @@ typedef struct chk_binding {
     uint32_t output_flags[OSM_MAX_OPERANDS];
     const osm_param *input_params[CHK_MAX_ENTRIES];
     int param_args[CHK_MAX_PARAMS];    /* the argument of each parameter, or -1 */
-    int input_args[CHK_MAX_ENTRIES];   /* which of the case's arguments each is, if it is a tensor; or else -1
-                                        */
+    int input_args[CHK_MAX_ENTRIES];   /* which of the case's arguments each is, if it is a tensor; or else
+                                        * -1 */
     int output_args[OSM_MAX_OPERANDS]; /* -1 where the case leaves the layout open */
     int64_t items[CHK_MAX_ITEMS];      /* what the call's lists of integers point into */
     int item_count;

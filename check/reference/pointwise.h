@@ -53,8 +53,8 @@ void chk_pull_back_pointwise(const chk_call *call, int input, const osm_tensor *
         __VA_ARGS__                                                                                          \
     }
 
-/* Whether the operands are finite, and so far from the ends of fp64 that no few products of them get there.
- */
+/* Whether the operands are finite, and so far from the ends of fp64 that no few products of them get
+ * there. */
 bool chk_is_moderate(const chk_point *p);
 
 #endif

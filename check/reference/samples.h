@@ -55,8 +55,8 @@ typedef struct chk_rows {
 /* The shape of those axes. */
 chk_shape chk_row_axes(const chk_rows *rows);
 
-/* The same, for rows of every width that an engine tells apart, numbered by `least_axes` to `most_axes` axes.
- */
+/* The same, for rows of every width that an engine tells apart, numbered by `least_axes` to `most_axes`
+ * axes. */
 void chk_add_row_samples(chk_suite *suite, osm_dtype dtype, int least_axes, int most_axes,
                          void (*add)(chk_suite *suite, osm_dtype dtype, const chk_rows *rows));
 

@@ -31,8 +31,8 @@ bool chk_entry_is_green(json_object *entry);
 /* Whether the run was whole, ran a case, and has only green entries. */
 bool chk_report_is_green(json_object *report);
 
-/* NULL, with the cause, unless the text is a report of a known format whose cases have the four basic fields.
- */
+/* NULL, with the cause, unless the text is a report of a known format whose cases have the four basic
+ * fields. */
 json_object *chk_read_report(const char *text, chk_warnings *warnings, chk_text *problem);
 
 /* "" if the field is absent. */

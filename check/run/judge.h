@@ -1,5 +1,5 @@
-/* Deciding whether a finished call did right. Each returns false, with the cause in `result`, if it did not.
- */
+/* Deciding whether a finished call did right. Each returns false, with the cause in `result`, if it did
+ * not. */
 #ifndef CHK_JUDGE_H
 #define CHK_JUDGE_H
 
@@ -10,8 +10,8 @@
 /* Whether the inputs, and the memory around them, are as they were. */
 bool chk_judge_inputs(const chk_workspace *workspace, chk_result *result);
 
-/* Before anything reads through them: whether the views in `made` have the right shape and lie in the input.
- */
+/* Before anything reads through them: whether the views in `made` have the right shape and lie in the
+ * input. */
 bool chk_judge_views(const chk_workspace *workspace, const chk_call *made, chk_result *result);
 
 typedef struct chk_judging {
@@ -24,8 +24,8 @@ typedef struct chk_judging {
 bool chk_judge_outputs(const chk_workspace *workspace, const chk_call *made, chk_judging judging,
                        chk_result *result);
 
-/* Its first and last steps, between which another reference may judge the elements. The last may undo them.
- */
+/* Its first and last steps, between which another reference may judge the elements. The last may undo
+ * them. */
 bool chk_judge_counts(const chk_workspace *workspace, chk_result *result);
 bool chk_judge_surroundings(const chk_workspace *workspace, const chk_call *made, bool exact,
                             chk_result *result);

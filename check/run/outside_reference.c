@@ -142,8 +142,8 @@ static bool ask_comparator(chk_expectation *e, int index, const osm_tensor *got,
     return answer.reply == CHK_ANSWERED;
 }
 
-/* A comparator was written for its file's data. A variant on which it fails the reference itself is left out.
- */
+/* A comparator was written for its file's data. A variant on which it fails the reference itself is left
+ * out. */
 static bool judge_by_comparator(chk_expectation *e, int index, const osm_tensor *got, chk_result *result) {
     if (ask_comparator(e, index, got, result))
         return true;

@@ -103,8 +103,8 @@ static bool judge_by_ratios(const chk_comparison *each, chk_result *result) {
     for (chk_ratio ratio = 0; ratio < CHK_RATIOS && measured > 0; ratio++) {
         const double error = measure(&ours, ratio, measured),
                      usual = fmax(measure(&theirs, ratio, measured), 0x1p-14);
-        /* A reference that rounds its wider run too shows no error, and a right result may be a step from it.
-         */
+        /* A reference that rounds its wider run too shows no error, and a right result may be a step from
+         * it. */
         if (error > usual * chk_ratio_for(each->c->options, ratio) &&
             error > measure(&rounding, ratio, measured))
             return chk_say(&result->message,

@@ -82,8 +82,8 @@ static bool transfer(int socket, bool sends, void *bytes, size_t count) {
     return true;
 }
 
-/* Most variants take less time than waking a process does, so each side looks for a moment before it sleeps.
- */
+/* Most variants take less time than waking a process does, so each side looks for a moment before it
+ * sleeps. */
 static bool linger(int socket) {
     for (const double end = chk_seconds() + 300e-6; chk_seconds() < end; sched_yield())
         if (poll(&(struct pollfd){socket, POLLIN}, 1, 0) > 0)

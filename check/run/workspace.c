@@ -12,8 +12,8 @@ enum {
     GUARD_BYTES = 4096
 };
 
-/* In every floating dtype these bytes make a large negative number: never a NaN, and near no likely result.
- */
+/* In every floating dtype these bytes make a large negative number: never a NaN, and near no likely
+ * result. */
 enum {
     FIRST_POISON = 0xe0,
     LAST_POISON = 0xf7,

@@ -103,8 +103,8 @@ static void add_partners(const sampler *s) {
     keep_comparison_to_opsmith(s);
 }
 
-/* The number takes each place that it can in turn. Optional inputs beside it are left out every other time.
- */
+/* The number takes each place that it can in turn. Optional inputs beside it are left out every other
+ * time. */
 static void add_number(const sampler *s, int turn) {
     const chk_sample_number *number = chk_sample_number_at(turn);
     const long double x = number->real;

@@ -97,8 +97,8 @@ static void add_frozen_blocks(chk_cases *cases) {
         next_id += !is_promoting_where(&cases->items[i]) && add_gradient_case(cases, i, next_id);
 }
 
-/* Which dtypes and numbers go together is the reference's to say, and other interfaces have their own rules.
- */
+/* Which dtypes and numbers go together is the reference's to say, and other interfaces have their own
+ * rules. */
 static void expect_any_refusal(chk_case *c) {
     chk_binding binding;
     chk_text reason;

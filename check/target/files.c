@@ -58,8 +58,8 @@ static bool has_files(const char *folder) {
     return has_any;
 }
 
-/* A refusal comes back as the case's folder without the output. Without such a folder, nobody saw the case.
- */
+/* A refusal comes back as the case's folder without the output. Without such a folder, nobody saw the
+ * case. */
 static osm_status read_file(chk_call *call, int index, osm_tensor output, bool selects, chk_text *refusal) {
     CHK_SCOPED_TEXT char *path = chk_format("%s/output_%d.npy", call->folder, index);
     FILE *file = chk_open_file(path, "rb");

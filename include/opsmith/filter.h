@@ -119,8 +119,8 @@ OSM_API OSM_NODISCARD osm_status osm_subset_create(const osm_context *context, c
 OSM_API void osm_subset_release(osm_subset *subset);
 
 OSM_API int64_t osm_subset_count(const osm_subset *subset);
-/* Gives the first of its rows in row-major order, or 0, and returns whether the others follow without a gap.
- */
+/* Gives the first of its rows in row-major order, or 0, and returns whether the others follow without a
+ * gap. */
 OSM_API bool osm_subset_is_run(const osm_subset *subset, int64_t *first);
 /* Returns the rank, and points to the sizes. */
 OSM_API int32_t osm_subset_shape(const osm_subset *subset, const int64_t **shape);

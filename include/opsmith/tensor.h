@@ -98,8 +98,8 @@ OSM_API OSM_UNREAD(1) osm_tensor osm_vector(const void *data, osm_dtype dtype, i
 OSM_API OSM_UNREAD(1) osm_tensor osm_scalar(const void *data, osm_dtype dtype);
 
 /* A number, for an input that is OSM_PARAM_NUMBER. It lies in the host's memory whatever the call's device,
- * and only its kind counts in promotion: bool, integer, real or complex. So 0.5 leaves an fp16 tensor fp16.
- */
+ * and only its kind counts in promotion: bool, integer, real or complex. So 0.5 leaves an fp16 tensor
+ * fp16. */
 OSM_API OSM_UNREAD(1) osm_tensor osm_number(const void *data, osm_dtype dtype);
 
 #ifdef __cplusplus

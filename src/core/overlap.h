@@ -23,8 +23,8 @@ OSM_INLINE bool osm_overlaps_itself(const osm_tensor *tensor, const osm_extent *
 
 OSM_INLINE bool osm_tensors_overlap(const osm_tensor *a, const osm_extent *a_extent, const osm_tensor *b,
                                     const osm_extent *b_extent) {
-    /* From a's first byte to b's last. A shared byte is as far above the one as the rest is below the other.
-     */
+    /* From a's first byte to b's last. A shared byte is as far above the one as the rest is below the
+     * other. */
     const uint64_t distance =
         (uintptr_t)b->data + (uint64_t)(b_extent->high - 1) - ((uintptr_t)a->data + (uint64_t)a_extent->low);
     return distance <= (uint64_t)(a_extent->high - a_extent->low + b_extent->high - b_extent->low - 2) &&

@@ -35,8 +35,8 @@ osm_dtype osm_holding_both(osm_dtype a, osm_dtype b) {
                                               : OSM_FP64;
 }
 
-/* For a of no lower kind than b. PyTorch lets any float stand for any integer, and NumPy falls back on fp64.
- */
+/* For a of no lower kind than b. PyTorch lets any float stand for any integer, and NumPy falls back on
+ * fp64. */
 static osm_dtype of_pair(osm_promotion rules, osm_dtype a, osm_dtype b) {
     if (rules != OSM_PROMOTE_NUMPY)
         return osm_kind_of(a) >= OSM_KIND_FLOAT && osm_kind_of(b) < OSM_KIND_FLOAT ? a

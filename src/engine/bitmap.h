@@ -1,5 +1,5 @@
-/* Bitmaps that start at any bit. Those given as words start at bit 0, and the rest of their last word is 0.
- */
+/* Bitmaps that start at any bit. Those given as words start at bit 0, and the rest of their last word is
+ * 0. */
 #ifndef OSM_ENGINE_BITMAP_H
 #define OSM_ENGINE_BITMAP_H
 

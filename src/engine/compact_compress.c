@@ -20,8 +20,8 @@ typedef struct sink {
     int64_t next, end;
 } sink;
 
-/* Positions [begin, begin + n), with the bits that select among them. With no src, they are their own values.
- */
+/* Positions [begin, begin + n), with the bits that select among them. With no src, they are their own
+ * values. */
 typedef struct span {
     int64_t begin, n;
     const uint64_t *bits;

@@ -169,8 +169,8 @@ typedef struct osm_engines {
     osm_status (*expand_rows)(const osm_context *context, const osm_selection *selection, osm_view *packed,
                               osm_view *fill, int first, int axes, osm_view *dst);
 
-    /* build_selection and compress in one, with nothing for the host to wait for. It writes as many as fit.
-     */
+    /* build_selection and compress in one, with nothing for the host to wait for. It writes as many as
+     * fit. */
     osm_status (*select_into)(const osm_context *context, osm_view *src, osm_view *mask,
                               const osm_predicate *predicate, const osm_buffers *buffers);
 

@@ -10,8 +10,8 @@ typedef struct osm_evaluator {
     const osm_kernels *kernels;
     const osm_formula *formula;
     int arity;
-    int widest; /* the operand that gains most from being read many rows at a time; scratch memory allows one
-                 */
+    int widest; /* the operand that gains most from being read many rows at a time; scratch memory allows
+                 * one */
     int cost;   /* in bytes read per position */
     osm_dtype takes[OSM_MAX_ARITY], gives;
     osm_dtype rounding; /* the formula's, or else `gives` */

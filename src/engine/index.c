@@ -1,5 +1,5 @@
-/* Entries along an axis, by a list of indices. One that changes during the call still stays within the axis.
- */
+/* Entries along an axis, by a list of indices. One that changes during the call still stays within the
+ * axis. */
 #include <inttypes.h>
 
 #include "core/error.h"

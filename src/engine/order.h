@@ -78,8 +78,8 @@ OSM_INLINE int64_t osm_mark_range(const osm_kernels *kernels, int64_t n, const c
                                                                                    bits);
 }
 
-/* Fills `keys` with the sorted bare keys of `count` elements from all over a line that has at least as many.
- */
+/* Fills `keys` with the sorted bare keys of `count` elements from all over a line that has at least as
+ * many. */
 void osm_sample_line(const osm_kernels *kernels, const osm_line *line, bool descending, int64_t count,
                      osm_block *keys);
 

@@ -150,8 +150,8 @@ static void add_to_share(const osm_kernels *kernels, share *s, int64_t n, const 
     s->next += taken * width;
 }
 
-/* Narrows n keys to the stretch that has the marked ones, in whole words of bits. Returns where that starts.
- */
+/* Narrows n keys to the stretch that has the marked ones, in whole words of bits. Returns where that
+ * starts. */
 static int64_t trim_to_marks(const uint64_t *bits, int64_t *n) {
     int64_t first = 0, end = osm_words(*n);
     while (bits[first] == 0)

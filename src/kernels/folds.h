@@ -71,8 +71,8 @@ typedef struct osm_fold_kernels {
                    int64_t first, osm_totals totals);
     /* Takes n totals into as many others. Of equal keys, the one with the lower number stays. */
     void (*merge)(osm_fold fold, osm_dtype dtype, size_t n, osm_totals later, osm_totals totals);
-    /* Sets the extras to the bits of the elements whose keys the totals are. It is not for a fold that finds.
-     */
+    /* Sets the extras to the bits of the elements whose keys the totals are. It is not for a fold that
+     * finds. */
     void (*unkey)(osm_fold fold, osm_dtype dtype, size_t n, osm_totals totals);
     /* Adds each row of n terms to the totals, and writes what they then are to that row of dst. `from` and
      * `to` are both int64, fp32 or fp64, or else fp32 and fp64. */

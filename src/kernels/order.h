@@ -36,8 +36,8 @@ typedef struct osm_packing {
 } osm_packing;
 
 /* Only the words that belong at [first, end) need get there; the others stay on their side of those. A run
- * that reaches into that range is still sorted whole, if the words that differ only in `run_mask` form one.
- */
+ * that reaches into that range is still sorted whole, if the words that differ only in `run_mask` form
+ * one. */
 typedef struct osm_wanted {
     size_t first, end;
     uint64_t run_mask;
@@ -121,8 +121,8 @@ typedef struct osm_order_kernels {
     void (*search)(const osm_search_tree *tree, size_t n, const char *keys, bool right, int64_t *places);
     /* Sets each byte of `found` to 1 or 0. */
     void (*find_members)(const osm_word_set *set, size_t n, const char *words, char *found);
-    /* Copies from the whole, or else in order to it. At an index that is outside, it stops and returns false.
-     */
+    /* Copies from the whole, or else in order to it. At an index that is outside, it stops and returns
+     * false. */
     bool (*move_elements)(const osm_element_list *list, bool takes, int width);
     /* As `accumulate`, for terms that are not halves to be summed. It stops likewise. */
     bool (*fold_elements)(const osm_element_list *list, osm_fold fold, osm_dtype dtype);

@@ -1,5 +1,5 @@
-/* A set of values of one real or bool dtype, held as the order engine's keys. isin and predicates share it.
- */
+/* A set of values of one real or bool dtype, held as the order engine's keys. isin and predicates share
+ * it. */
 #ifndef OSM_PREDICATE_KEY_SET_H
 #define OSM_PREDICATE_KEY_SET_H
 

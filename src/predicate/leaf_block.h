@@ -1,5 +1,5 @@
-/* One leaf on one block of rows. Each method *finds* rows, and may say anything of those that are not wanted.
- */
+/* One leaf on one block of rows. Each method *finds* rows, and may say anything of those that are not
+ * wanted. */
 #ifndef OSM_PREDICATE_LEAF_BLOCK_H
 #define OSM_PREDICATE_LEAF_BLOCK_H
 

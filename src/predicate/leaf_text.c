@@ -8,8 +8,8 @@ enum {
     WORDS = STEP / 64
 };
 
-/* Rows [row, row + n) of the block. The first `keyed` have keys, and OSM_INLINE_BYTES can be read from each.
- */
+/* Rows [row, row + n) of the block. The first `keyed` have keys, and OSM_INLINE_BYTES can be read from
+ * each. */
 typedef struct batch {
     int64_t row, n, keyed;
     uint64_t keys[STEP];

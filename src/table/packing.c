@@ -8,8 +8,8 @@ enum {
     SLACK = 64 /* that lets the kernels pack a list to its end by whole words */
 };
 
-/* Rows of one part, within one chunk of the selection. Their bits start a word, and have nothing after them.
- */
+/* Rows of one part, within one chunk of the selection. Their bits start a word, and have nothing after
+ * them. */
 typedef struct segment {
     const osm_part *part;
     const uint64_t *bits;

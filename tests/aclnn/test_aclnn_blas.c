@@ -1,6 +1,6 @@
 /* Products from many threads, on whichever OpenBLAS the loader finds. With the argument "serial", that must
- * be a build without threads. Its races are rare on a busy machine, so the callers inside it are counted too.
- */
+ * be a build without threads. Its races are rare on a busy machine, so the callers inside it are counted
+ * too. */
 #include <cblas.h>
 #include <dlfcn.h>
 #include <pthread.h>

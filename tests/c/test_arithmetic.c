@@ -1,5 +1,5 @@
-/* Small inputs that other libraries got wrong, and what numbers, lists and absent inputs mean to a C caller.
- */
+/* Small inputs that other libraries got wrong, and what numbers, lists and absent inputs mean to a C
+ * caller. */
 #include <math.h>
 
 #include "unit.h"

@@ -1,5 +1,5 @@
-/* ATK's spellings of lists, dtypes, numbers and in-place calls, and that a written case keeps their meaning.
- */
+/* ATK's spellings of lists, dtypes, numbers and in-place calls, and that a written case keeps their
+ * meaning. */
 #include <math.h>
 
 #include "cases.h"

@@ -194,8 +194,8 @@ aclnnStatus aclnnMaskedSelectGetWorkspaceSize(const aclTensor *self, const aclTe
                  executor);
 }
 
-/* Stores every element and advances by its flag, which leaves junk past the result, as the interface allows.
- */
+/* Stores every element and advances by its flag, which leaves junk past the result, as the interface
+ * allows. */
 aclnnStatus aclnnMaskedSelect(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor,
                               aclrtStream stream) {
     (void)workspaceSize, (void)stream;

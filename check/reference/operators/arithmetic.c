@@ -81,8 +81,8 @@ static const char *number_problem(chk_call *call, osm_dtype promoted) {
     return chk_has_refused_integer(call, promoted) ? "the result's dtype cannot hold a number" : NULL;
 }
 
-/* `sign` is -1 for a difference. PyTorch tests alpha with it, and gives an unsigned dtype a negative range.
- */
+/* `sign` is -1 for a difference. PyTorch tests alpha with it, and gives an unsigned dtype a negative
+ * range. */
 static const char *alpha_problem(chk_call *call, osm_dtype promoted, int sign) {
     const osm_dtype own = chk_dtype_of_value(&call->attributes[0]);
     if (chk_kind_of(own) > CHK_INTEGER_KIND && chk_kind_of(own) > chk_kind_of(promoted))

@@ -1,5 +1,5 @@
-/* The steps of loops/words.h. AVX2 compares only signed lanes, so words have their top bits turned in them.
- */
+/* The steps of loops/words.h. AVX2 compares only signed lanes, so words have their top bits turned in
+ * them. */
 #ifndef OSM_KERNELS_AVX2_WORDS_H
 #define OSM_KERNELS_AVX2_WORDS_H
 

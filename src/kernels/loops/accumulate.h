@@ -1,5 +1,5 @@
-/* Folding listed rows or elements into their places, and moving such elements, in plain loops for every ISA.
- */
+/* Folding listed rows or elements into their places, and moving such elements, in plain loops for every
+ * ISA. */
 #ifndef OSM_KERNELS_ACCUMULATE_LOOPS_H
 #define OSM_KERNELS_ACCUMULATE_LOOPS_H
 

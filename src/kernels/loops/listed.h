@@ -89,8 +89,8 @@ OSM_INLINE int64_t source_of(const paired_rows *rows, int64_t i) {
 OSM_INLINE void put_all(const void *shared, size_t size, bool twice) {
     const paired_rows rows = *(const paired_rows *)shared;
     const osm_box *box = &rows.box;
-    /* Stores that miss the cache wait for each other. Planes that share a list are small, or taken in order.
-     */
+    /* Stores that miss the cache wait for each other. Planes that share a list are small, or taken in
+     * order. */
     const int64_t fetched_ahead = box->planes == 1 ? box->rows - AHEAD : 0;
     for (int64_t plane = 0; plane < box->planes; plane++) {
         const char *src = box->src + plane * box->from.plane;

@@ -48,8 +48,8 @@ OSM_INLINE uint8x16_t test_16(const char *src, const osm_predicate *predicate, o
                      vreinterpretq_u8_u16(test_8(src + 8 * osm_width(dtype), predicate, dtype)));
 }
 
-/* NEON has no movemask. Each lane keeps the bit of its place, and three rounds of pairwise sums gather them.
- */
+/* NEON has no movemask. Each lane keeps the bit of its place, and three rounds of pairwise sums gather
+ * them. */
 OSM_INLINE uint64_t test_word(const char *src, const osm_predicate *predicate, osm_dtype dtype) {
     const uint8x16_t places = vreinterpretq_u8_u64(vdupq_n_u64(0x8040201008040201U));
     uint8x16_t bits[4];

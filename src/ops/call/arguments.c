@@ -99,8 +99,8 @@ static osm_value coerce(osm_value value, osm_value_kind kind) {
     return value;
 }
 
-/* By its members: the caller has just stored them one by one, and a wider load would have to wait for that.
- */
+/* By its members: the caller has just stored them one by one, and a wider load would have to wait for
+ * that. */
 static void copy_value(osm_value *to, const osm_value *from) {
     to->kind = from->kind;
     if (from->kind == OSM_VALUE_DTYPE)

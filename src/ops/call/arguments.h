@@ -13,8 +13,8 @@ typedef struct osm_arguments {
     size_t output_count;
 } osm_arguments;
 
-/* Fills in the call's arguments, and checks each input and attribute by itself. Pointers are not looked at.
- */
+/* Fills in the call's arguments, and checks each input and attribute by itself. Pointers are not looked
+ * at. */
 osm_status osm_bind_arguments(osm_call *call, const osm_arguments *given);
 
 /* Binds, infers, checks, finds the engines, and provides the blank outputs whose size is known. The call

@@ -4,8 +4,8 @@
 
 #include "ops/pointwise/pointwise.h"
 
-/* Refuses an input, which may be absent, that is a number and would force results outside an integer dtype.
- */
+/* Refuses an input, which may be absent, that is a number and would force results outside an integer
+ * dtype. */
 osm_status osm_check_bound(const osm_call *call, int input, bool is_upper);
 
 /* The whole `infer` of minimum, whose inputs are upper bounds, or of maximum. */

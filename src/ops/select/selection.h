@@ -25,8 +25,8 @@ typedef struct osm_selection_outputs {
 osm_status osm_run_selection(osm_call *call, osm_view *src, osm_view *mask, const osm_predicate *predicate,
                              osm_selection_outputs outputs);
 
-/* For a selection by `mask`, which has the broadcast shape. If `pads`, grad may be longer or shorter than it.
- */
+/* For a selection by `mask`, which has the broadcast shape. If `pads`, grad may be longer or shorter than
+ * it. */
 osm_status osm_selection_gradient(const osm_gradient *gradient, osm_view *mask,
                                   const osm_predicate *predicate, bool pads);
 

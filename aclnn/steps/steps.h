@@ -45,13 +45,11 @@ const osm_acl_argument *argument_named(const osm_acl_call *c, const char *name);
 /* The first that is written. */
 tensor_ref output(osm_acl_call *c);
 
-/* Refuses a tensor whose rank is outside [least, most], or in the second, whose dtype is not real floating.
- */
+/* Refuses a tensor whose rank is outside [least, most], or in the second, that is not real floating. */
 tensor_ref of_rank(osm_acl_call *c, const char *name, int least, int most);
 tensor_ref floating(osm_acl_call *c, const char *name, int least, int most);
 
-/* The first refuses any tensor that is tagged NHWC or the like, for steps that tell channels from positions.
- */
+/* The first refuses a tensor tagged NHWC or the like, for steps that tell channels from positions. */
 void expect_channels_first(osm_acl_call *c);
 void expect_index_output(osm_acl_call *c);
 
@@ -176,8 +174,7 @@ tensor_ref without_axis(osm_acl_call *c, tensor_ref x, int axis); /* its first e
 /* The axis as two, of `outer` and `inner` entries. */
 tensor_ref split(osm_acl_call *c, tensor_ref x, int axis, int64_t outer, int64_t inner);
 
-/* The axes from `first` to `last` as one, and x in the shape of `like`. Both copy x unless it is row-major.
- */
+/* The axes from `first` to `last` as one, and x shaped as `like`. Both copy x unless it is row-major. */
 tensor_ref merged(osm_acl_call *c, tensor_ref x, int first, int last);
 tensor_ref shaped_like(osm_acl_call *c, tensor_ref x, tensor_ref like);
 

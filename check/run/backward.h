@@ -11,8 +11,8 @@ void chk_check_gradients(const chk_target *target, const chk_workspace *workspac
                          double (*available_memory)(void), chk_result *result);
 
 /* For another reference to judge: sets the call's grad_input, whose data are to be freed either way. Its grad
- * may have any dtype of the result's kind. False, with the verdict, if the target refused or wrote elsewhere.
- */
+ * may have any dtype of the result's kind. False, with the verdict, if the target refused, or wrote
+ * outside its outputs. */
 bool chk_take_gradient(const chk_target *target, const chk_workspace *workspace, chk_gradient_call *call,
                        chk_result *result);
 

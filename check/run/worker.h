@@ -8,8 +8,7 @@
 
 #include "check/run/runner.h"
 
-/* Work for the process, which has the runner. Both pointers must be to what was constant before it started.
- */
+/* Work for the process, which has the runner. Both must point to what was constant before it started. */
 typedef struct chk_job {
     void (*run)(chk_runner *runner, const chk_case *c, const void *argument, chk_result *result);
     const void *argument;
@@ -30,8 +29,7 @@ typedef struct chk_worker {
 /* Starts the process, and the host if need be, and waits until it has opened the target and any reference. */
 bool chk_start_worker(chk_worker *worker, chk_text *problem);
 
-/* As chk_run_case, in a new process if the last one ended. Either folder may be NULL. False if interrupted.
- */
+/* As chk_run_case, in a new process if the last ended. Either folder may be NULL. False if interrupted. */
 bool chk_run_in_worker(chk_worker *worker, const chk_case *c, const char *save_folder,
                        const char *recorded_folder, chk_result *result);
 

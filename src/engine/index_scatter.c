@@ -49,8 +49,7 @@ typedef struct rounding_job {
     osm_view sums, whole;
 } rounding_job;
 
-/* An element that no term has changed is not stored to, and so keeps its bits, and may be another thread's.
- */
+/* An element that no term has changed is not stored to: it keeps its bits, and may be another thread's. */
 static void round_chunk(void *job_pointer, const osm_chunk *chunk) {
     const rounding_job *job = job_pointer;
     const osm_kernels *kernels = job->kernels;

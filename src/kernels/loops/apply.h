@@ -158,8 +158,7 @@ OSM_INLINE void moderate_gradients(size_t n, const char *grads, const char *root
     }
 }
 
-/* Likewise for the roots' gradients in fp64 and complex128, whose loops vectorise only without the scaling.
- */
+/* Likewise for the roots' gradients in fp64 and complex128, which vectorise only without the scaling. */
 static void wide_root_gradients(size_t n, const char *grads, const char *roots, char *dst,
                                 osm_function function, osm_dtype dtype) {
     const size_t width = (size_t)osm_width(dtype);

@@ -1,5 +1,4 @@
-/* Transposing in registers: interleaving as many vectors as they have lanes turns a square tile over.
- */
+/* Transposing in registers: interleaving as many vectors as they have lanes turns a square tile over. */
 #ifndef OSM_KERNELS_TRANSPOSE_LOOPS_H
 #define OSM_KERNELS_TRANSPOSE_LOOPS_H
 

@@ -1,11 +1,14 @@
 """Runs calls with PyTorch's own kernels and with Opsmith's, and compares all that a program could tell."""
 
 import contextlib
+import subprocess
+import sys
 import warnings
 import zlib
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -23,6 +26,19 @@ class Case:
     label: str
     call: Callable
     tensors: list  # whose state after the call is compared too
+
+
+def run_alone(program):
+    """For what would crash, or depends on what other tests leave in the process."""
+    result = subprocess.run(
+        [sys.executable, "-c", program],
+        cwd=Path(__file__).parent,
+        capture_output=True,
+        text=True,
+        timeout=300,
+    )
+    assert (result.returncode, result.stderr) == (0, "")
+    return result.stdout
 
 
 @contextlib.contextmanager

@@ -6,13 +6,13 @@ import platform
 import opsmith
 import pytest
 import torch
-from stock import needs_accelerate, torch_threads
+from stock import needs_accelerate, run_alone, torch_threads
 
 pytestmark = [
     needs_accelerate,
     pytest.mark.skipif(platform.machine() != "x86_64", reason="PyTorch has a malloc of its own here"),
 ]
-LARGE = 10 << 20  # fp32 that malloc maps afresh each time
+LARGE = 10 << 20  # fp32 that malloc maps afresh each time, unless its heap has that much free
 
 
 @pytest.fixture(autouse=True)
@@ -27,7 +27,7 @@ def is_reused():
     return torch.empty(LARGE)[LARGE // 2].item() == 7
 
 
-def test_freed_memory_is_reused_only_while_a_handle_is_live():
+def reuse_only_while_a_handle_is_live():
     assert not is_reused()
     with opsmith.accelerate():
         assert is_reused()
@@ -35,7 +35,7 @@ def test_freed_memory_is_reused_only_while_a_handle_is_live():
     assert not is_reused()
 
 
-def test_tensors_outlive_either_setting():
+def outlive_either_setting():
     before = torch.ones(LARGE)
     with opsmith.accelerate():
         during, lazy = torch.ones(LARGE), torch.ones(LARGE)._lazy_clone()
@@ -45,6 +45,14 @@ def test_tensors_outlive_either_setting():
     assert lazy._lazy_clone().add_(1)[-1] == 2 and lazy[-1] == 1
     del during, lazy
     assert not is_reused()
+
+
+def test_freed_memory_is_reused_only_while_a_handle_is_live():
+    run_alone("import test_accelerate_memory as own; own.reuse_only_while_a_handle_is_live()")
+
+
+def test_tensors_outlive_either_setting():
+    run_alone("import test_accelerate_memory as own; own.outlive_either_setting()")
 
 
 def test_a_forked_child_shares_only_what_was_shared():

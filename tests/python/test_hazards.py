@@ -1,20 +1,17 @@
 """Inference tensors, short storages, small stacks and calls at exit: where PyTorch raises or copes."""
 
 import contextlib
-import subprocess
-import sys
 import threading
 import warnings
 from collections import deque
 from concurrent.futures import ThreadPoolExecutor
 from itertools import product
-from pathlib import Path
 
 import numpy as np
 import opsmith
 import pytest
 import torch
-from stock import needs_accelerate
+from stock import needs_accelerate, run_alone
 
 WRITES = {
     "fill_": lambda x, out: opsmith.fill_(out, 1),
@@ -53,19 +50,6 @@ def test_an_inference_tensor_is_written_only_in_inference_mode(name, size, kind)
     with torch.inference_mode():
         WRITES[name](x, out.zero_())
     assert out.all()
-
-
-def run_alone(program):
-    """What would crash needs a process of its own."""
-    result = subprocess.run(
-        [sys.executable, "-c", program],
-        cwd=Path(__file__).parent,
-        capture_output=True,
-        text=True,
-        timeout=300,
-    )
-    assert (result.returncode, result.stderr) == (0, "")
-    return result.stdout
 
 
 # Each has the operator that serves it, and the operands that it takes.

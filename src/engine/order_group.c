@@ -154,13 +154,15 @@ static void invert_counted(void *job_pointer, const osm_chunk *chunk) {
     }
 }
 
-/* Backwards, so that the first is written last. Few groups have usually all appeared early in the line. */
+/* Backwards, so that the first is written last. Few groups have usually all appeared early in the line. One
+ * that is not yet found has the last index, and keeps it if another thread has changed its elements. */
 static void find_firsts(const group_job *job) {
     const osm_view *firsts = job->out.firsts;
     const int64_t count = job->groups.count, step = firsts->strides[0];
+    const uint64_t last = (uint64_t)job->line->length - 1;
     int64_t groups[OSM_KEY_STEP], missing = count;
     for (int64_t group = 0; group < count; group++)
-        osm_store_bits(firsts->data + group * step, UINT64_MAX, 8);
+        osm_store_bits(firsts->data + group * step, last, 8);
     for (int64_t length = 16 * count; missing > 0; length *= 16) {
         for (int64_t end = osm_min(length, job->line->length), n; end > 0; end -= n) {
             n = osm_min(end, OSM_KEY_STEP);
@@ -174,7 +176,7 @@ static void find_firsts(const group_job *job) {
         }
         missing = 0;
         for (int64_t group = 0; group < count && length < job->line->length; group++)
-            missing += osm_load_bits(firsts->data + group * step, 8) == UINT64_MAX;
+            missing += osm_load_bits(firsts->data + group * step, 8) == last;
     }
 }
 
@@ -335,6 +337,12 @@ static osm_status group_by_sorting(group_job *job, const osm_grouping *grouping,
         OSM_TRY(status);
     } else {
         OSM_TRY(make_outputs(job, grouping));
+    }
+    if (job->indices && job->out.inverse) { /* if the line changed meanwhile, the indices miss some places */
+        const int64_t none = 0;
+        osm_view zero;
+        osm_view_constant(&zero, &none, job->out.inverse);
+        osm_cpu_fill_from(job->team->context, &zero, job->out.inverse, 0);
     }
     osm_run_chunks(job->team->context, &job->groups.split, deliver_sorted, job);
     if (sorting.is_bare)

@@ -266,13 +266,14 @@ def test_an_input_that_changes_meanwhile_leads_nowhere_outside():
     thread = threading.Thread(target=scribble)
     thread.start()
     try:
-        for _ in range(20):
+        for _ in range(200):
             for indices in (
                 opsmith.argsort(x),
                 opsmith.topk(x, 50)[1],
-                opsmith.unique(x, return_index=True, return_inverse=True)[2],
+                *opsmith.unique(x, return_index=True, return_inverse=True)[1:],
             ):
                 assert 0 <= indices.min() <= indices.max() < len(x)
+                indices[:] = -1  # for a later result that reuses the memory
             opsmith.isin(x, x)
     finally:
         done.set()

@@ -207,10 +207,16 @@ void chk_judge_results(chk_expectation *e, const osm_tensor *results, int count,
         return;
     osm_tensor matched[2] = {{0}};
     if (count >= 2 && !e->runner->as_written && !uses_comparator(e->c) &&
-        chk_match_order(e->c, e->native.tensors, results, matched))
-        judge_each(e, matched, 2, poison, result); /* without the gradients, which follow the order */
-    else
+        chk_match_order(e->c, e->native.tensors, results, matched)) {
+        judge_each(e, matched, 2, poison, result);
+        if (result->verdict == CHK_PASSED && count > 2) {
+            result->verdict = CHK_UNSUPPORTED;
+            chk_say(&result->message, "the results are right, but in another order than the reference's, so "
+                                      "the gradients cannot be compared");
+        }
+    } else {
         judge_each(e, results, count, poison, result);
+    }
     free(matched[0].data);
     free(matched[1].data);
 }

@@ -159,9 +159,11 @@ UNSORTED = [attr("bool", False, "sorted")]
     ],
 )
 def test_an_unsorted_topk_may_have_any_order(report, kernel, options, verdict):
-    cases = [{"name": "torch.topk", "inputs": [bf16(16, 128), attr("int", 8), *options], "backward": True}]
+    cases = [{"name": "torch.topk", "inputs": [bf16(16, 128), attr("int", 8), *options]}]
     options = [*TORCH, "--target", f"python:{KERNELS}:{kernel}", "--no-shrink"]
     assert outcome(report(cases, *options, status=int(verdict != "passed"))[0]) == verdict
+    unjudged = "unsupported" if verdict == "passed" else verdict
+    assert outcome(report([cases[0] | {"backward": True}], *options, status=1)[0]) == unjudged
 
 
 @pytest.mark.parametrize(("side", "verdict"), [("<", "passed"), ("<=", "wrong_value")])

@@ -133,5 +133,7 @@ def test_a_view_keeps_a_large_results_memory_from_the_next_result():
     still_used = opsmith.masked_select(x, True)[:4]
     second = opsmith.sqrt(x)
     assert still_used.tolist() == [0, 1, 2, 3]
+    del still_used
+    assert np.array_equal(opsmith.masked_select(x, x > 9), x[10:])
     second.resize(1 << 22, refcheck=False)
     assert second[4] == 2
